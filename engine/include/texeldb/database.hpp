@@ -3,6 +3,7 @@
 #include <texeldb/batch.hpp>
 #include <texeldb/device.hpp>
 #include <texeldb/pack.hpp>
+#include <texeldb/statement.hpp>
 
 #include <chrono>
 
@@ -112,6 +113,9 @@ public:
 
     [[nodiscard]] const Pack& pack() const;
     [[nodiscard]] OpenTable table(std::string_view name) const;
+    /// Plans a statement whose table `input` has these columns. One that is outside the subset is
+    /// an error of kind `usage`, and an unknown name or a wrong type one of kind `data`.
+    [[nodiscard]] Statement prepare(std::string_view sql, const Schema& input = {}) const;
 
     /// The device and storage in use, in one line.
     [[nodiscard]] std::string describe() const;

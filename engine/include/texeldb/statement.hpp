@@ -1,0 +1,127 @@
+#pragma once
+
+#include <texeldb/batch.hpp>
+
+#include <variant>
+
+namespace texeldb {
+
+namespace detail {
+class Prepared;
+class Execution;
+} // namespace detail
+
+/// A column of a statement's input or result.
+struct Field {
+    std::string name{};
+    ColumnType type{};
+    /// For input whose type was guessed from text, such as postal codes that look like numbers:
+    /// a statement that compares the column with a string takes it as strings instead.
+    bool or_string = false;
+};
+
+using Schema = std::vector<Field>;
+
+/// The value of a `?`. The first alternative is null. A string may spell a date or a number.
+using Value = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, Date,
+                           Timestamp, std::string>;
+
+struct RunOptions {
+    std::vector<Value> parameters{}; ///< One for each `?`, in order.
+    bool count_misses = false;       ///< Fills `joins` in the result, at some cost in speed.
+    std::vector<cl_event> wait_for{};
+    /// Counts the input rows of the batch in hand, or all the rows of a table or a range.
+    Progress progress{};
+};
+
+/// How one join fared.
+struct JoinCount {
+    std::string name{};       ///< The table's alias in the statement.
+    std::uint64_t rows = 0;   ///< That reached it: earlier joins and filters had kept them.
+    std::uint64_t misses = 0; ///< Of those, the ones that matched no row.
+};
+
+/// Rows of a statement's result, in host memory. A null's value is 0.
+struct TEXELDB_API QueryResult {
+    std::vector<Column> columns{};
+    std::vector<JoinCount> joins{}; ///< For `RunOptions::count_misses`: the counts so far.
+    std::string note{};             ///< As `Result::note`.
+
+    [[nodiscard]] std::size_t size() const { return columns.empty() ? 0 : columns[0].size(); }
+    [[nodiscard]] const Column& operator[](std::string_view name) const;
+};
+
+/// The same on the device. Strings are the pack's codes.
+struct TEXELDB_API DeviceQueryResult {
+    std::vector<DeviceColumn> columns{};
+    std::vector<JoinCount> joins{};
+    std::string note{};
+    Event done{}; ///< Completes when the rows are written.
+
+    [[nodiscard]] std::size_t size() const { return columns.empty() ? 0 : columns[0].size; }
+    [[nodiscard]] const DeviceColumn& operator[](std::string_view name) const;
+    /// Blocks until `done`, without spinning a core, and throws if the device failed.
+    void wait() const;
+};
+
+/// One run of a statement, a batch at a time, in memory that does not grow with the rows.
+/// It belongs to one thread at a time. After an error, every call on it is an error.
+class TEXELDB_API QueryStream {
+public:
+    QueryStream(QueryStream&&) noexcept;
+    QueryStream& operator=(QueryStream&&) noexcept;
+    ~QueryStream();
+
+    /// For `FROM input`: gives the result's rows for this batch; none if the statement aggregates.
+    QueryResult add(const Queries& input);
+    QueryResult add(const DeviceQueries& input);
+    /// For `FROM` a table or a range: the same for its next rows, and nothing after the last.
+    std::optional<QueryResult> next();
+    /// Gives the aggregates of all the batches; no rows if the statement has none.
+    QueryResult finish();
+
+private:
+    friend class Statement;
+    explicit QueryStream(std::unique_ptr<detail::Execution> execution);
+
+    std::unique_ptr<detail::Execution> execution_;
+};
+
+/// A SQL statement, planned for one database, which it keeps open. Its kernel is built at the first
+/// run. Copies share it, and any number of threads may run it at once.
+///
+/// Input is one array for each field of `input_schema()`, of that type, with or without nulls.
+/// An array that the statement does not read may be left empty, as long as one gives the length.
+class TEXELDB_API Statement {
+public:
+    /// As given to `Database::prepare`, but for what `Field::or_string` changed.
+    [[nodiscard]] const Schema& input_schema() const;
+    [[nodiscard]] const Schema& result_schema() const;
+    [[nodiscard]] const std::vector<ColumnType>& parameter_types() const;
+    /// False for `FROM` a table or a range.
+    [[nodiscard]] bool takes_input() const;
+    /// Whether it reads that field of the input.
+    [[nodiscard]] bool reads(std::size_t field) const;
+    [[nodiscard]] bool aggregates() const;
+    /// The plan, the bytes fetched for each row, and the kernel's source.
+    [[nodiscard]] std::string explain() const;
+
+    /// These block until the whole result is in host memory.
+    [[nodiscard]] QueryResult run(const RunOptions& options = {}) const;
+    [[nodiscard]] QueryResult run(const Queries& input, const RunOptions& options = {}) const;
+    [[nodiscard]] QueryResult run(const DeviceQueries& input, const RunOptions& options = {}) const;
+    /// Leaves the result on the device, in the buffers that `result` already has if they will do.
+    /// It returns at once, unless the statement can drop rows, aggregates, or can fail on the data.
+    void run_into(DeviceQueryResult& result, const DeviceQueries& input,
+                  const RunOptions& options = {}) const;
+
+    [[nodiscard]] QueryStream stream(const RunOptions& options = {}) const;
+
+private:
+    friend class Database;
+    explicit Statement(std::shared_ptr<const detail::Prepared> prepared);
+
+    std::shared_ptr<const detail::Prepared> prepared_;
+};
+
+} // namespace texeldb
