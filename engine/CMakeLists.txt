@@ -70,7 +70,8 @@ texeldb_add_part(tune
 
 texeldb_add_part(api
   USES pack tune
-  SOURCES database.cpp engine.cpp host_call.cpp open_table.cpp pack.cpp probe.cpp resident.cpp
+  SOURCES background_call.cpp pending.cpp
+          database.cpp engine.cpp host_call.cpp open_table.cpp pack.cpp probe.cpp resident.cpp
           resident_call.cpp tune.cpp)
 
 foreach(part device api)

@@ -1,3 +1,4 @@
+#include "api/background_call.hpp"
 #include "api/host_call.hpp"
 #include "api/resident_call.hpp"
 #include "base/fail.hpp"
@@ -21,6 +22,19 @@ const AnyColumn& column_named(const std::vector<AnyColumn>& columns, std::string
     std::vector<std::string> names(columns.size());
     std::ranges::transform(columns, names.begin(), name_of);
     return columns[index_of_name(name, names, "result column")];
+}
+
+/// Starts `call(options)`, a blocking call, leaving its events and progress to the background.
+template <class CallOptions, class Call>
+auto in_background(const Engine& engine, CallOptions options, Call call) {
+    const std::vector<cl_event> waits = std::exchange(options.wait_for, {});
+    Progress report = std::exchange(options.progress, {});
+    return std::make_unique<BackgroundCall>(
+        engine.loaded() != nullptr ? engine.require_device("a batch").device.context() : nullptr,
+        waits, std::move(report), [options, call](Progress progress) mutable {
+            options.progress = std::move(progress);
+            return call(options);
+        });
 }
 
 } // namespace
@@ -82,6 +96,27 @@ DeviceResult OpenTable::reduce(const DeviceBags& bags, const BagOptions& options
 void OpenTable::reduce_into(DeviceResult& result, const DeviceBags& bags,
                             const BagOptions& options) const {
     about(table(), [&] { reduce_resident(*engine_, index_, result, bags, options); });
+}
+
+PendingResult OpenTable::lookup_async(const Queries& queries, const LookupOptions& options) const {
+    return PendingResult(
+        in_background(*engine_, options, [*this, queries](const LookupOptions& watched) {
+            return lookup(queries, watched);
+        }));
+}
+
+PendingResult OpenTable::lookup_into_async(const ResultView& result, const Queries& queries,
+                                           const LookupOptions& options) const {
+    return PendingResult(
+        in_background(*engine_, options, [*this, result, queries](const LookupOptions& watched) {
+            return Result{.note = lookup_into(result, queries, watched)};
+        }));
+}
+
+PendingResult OpenTable::reduce_async(const Bags& bags, const BagOptions& options) const {
+    return PendingResult(in_background(*engine_, options, [*this, bags](const BagOptions& watched) {
+        return reduce(bags, watched);
+    }));
 }
 
 } // namespace texeldb

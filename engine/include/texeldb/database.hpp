@@ -3,6 +3,7 @@
 #include <texeldb/batch.hpp>
 #include <texeldb/device.hpp>
 #include <texeldb/pack.hpp>
+#include <texeldb/pending.hpp>
 #include <texeldb/statement.hpp>
 
 #include <chrono>
@@ -74,8 +75,9 @@ TEXELDB_API std::vector<TablePlacement> placements(const Pack& pack, const Tunin
 
 /// One table of an open database, which it keeps open. Any number of threads may use it at once.
 ///
-/// Calls on host arrays block. Calls on resident arrays are enqueued on the database's queue and
-/// return at once, unless they are strict or can fail on the data (ragged bags, 64-bit sums).
+/// Calls on host arrays block, but for the `_async` ones. Calls on resident arrays are enqueued on
+/// the database's queue and return at once, unless they are strict or can fail on the data (ragged
+/// bags, 64-bit sums).
 class TEXELDB_API OpenTable {
 public:
     [[nodiscard]] const Table& table() const;
@@ -96,6 +98,16 @@ public:
     [[nodiscard]] DeviceResult reduce(const DeviceBags& bags, const BagOptions& options = {}) const;
     void reduce_into(DeviceResult& result, const DeviceBags& bags,
                      const BagOptions& options = {}) const;
+
+    /// The calls on host arrays, in the background. They return at once, and touch no array before
+    /// the events in `wait_for` complete. The arrays must outlive the call, so none may be a
+    /// temporary. Errors in the queries and options come from the `PendingResult`.
+    [[nodiscard]] PendingResult lookup_async(const Queries& queries,
+                                             const LookupOptions& options = {}) const;
+    [[nodiscard]] PendingResult lookup_into_async(const ResultView& result, const Queries& queries,
+                                                  const LookupOptions& options = {}) const;
+    [[nodiscard]] PendingResult reduce_async(const Bags& bags,
+                                             const BagOptions& options = {}) const;
 
 private:
     friend class Database;

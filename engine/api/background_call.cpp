@@ -1,0 +1,120 @@
+#include "api/background_call.hpp"
+
+#include "base/fail.hpp"
+#include "device/opencl.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using namespace std::chrono_literals;
+
+cl_int status_of(cl_event event) {
+    return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
+} // namespace
+
+BackgroundCall::BackgroundCall(cl_context context, std::span<const cl_event> waits, Progress report,
+                               Work work)
+    : waits_(waits.begin(), waits.end()), report_(std::move(report)), work_(std::move(work)),
+      done_(context != nullptr ? create("make an event", clCreateUserEvent, context) : Event()) {
+    try {
+        thread_ = std::thread(&BackgroundCall::run, this);
+    } catch (const std::system_error& error) {
+        const std::string cause =
+            fmt::format("no thread could be started for the call ({}); let earlier ones end first",
+                        error.what());
+        end({}, std::make_exception_ptr(Error(ErrorKind::device, cause)));
+    }
+}
+
+BackgroundCall::~BackgroundCall() {
+    cancel();
+    if (thread_.joinable()) {
+        thread_.join();
+    }
+}
+
+void BackgroundCall::cancel() {
+    const std::scoped_lock lock(mutex_);
+    cancelled_ = true;
+    changed_.notify_all();
+}
+
+bool BackgroundCall::wait_for(std::chrono::duration<double> patience) {
+    // The clock's ticks cannot count to infinity, which is a natural thing to ask for.
+    constexpr std::chrono::duration<double> longest = std::chrono::years(100);
+    std::unique_lock lock(mutex_);
+    return patience > 0s
+               ? changed_.wait_for(lock, std::min(patience, longest), [&] { return ended_; })
+               : ended_;
+}
+
+const Result& BackgroundCall::result() {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return ended_; });
+    if (error_) {
+        std::rethrow_exception(error_);
+    }
+    return result_;
+}
+
+void BackgroundCall::run() {
+    Result result;
+    std::exception_ptr error;
+    try {
+        for (const Event& event : waits_) {
+            await(event.get());
+        }
+        if (cancelled_) {
+            fail(ErrorKind::cancelled, "cancelled before the first query");
+        }
+        result = work_(std::bind_front(&BackgroundCall::on_progress, this));
+    } catch (...) {
+        error = std::current_exception();
+    }
+    end(std::move(result), error);
+}
+
+/// Unlike any wait of OpenCL's own, it gives up when the call is cancelled.
+void BackgroundCall::await(cl_event event) {
+    if (auto* const queue =
+            query<cl_command_queue>(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE)) {
+        check(clFlush(queue), "start its work");
+    }
+    const auto start = Clock::now();
+    while (status_of(event) > CL_COMPLETE) {
+        const auto nap = std::clamp<Clock::duration>((Clock::now() - start) / 16, 20us, 2ms);
+        std::unique_lock lock(mutex_);
+        if (changed_.wait_for(lock, nap, [&] { return cancelled_.load(); })) {
+            return;
+        }
+    }
+    if (const cl_int status = status_of(event); status != CL_COMPLETE) {
+        fail(ErrorKind::device, "the call did not start, since an event in `wait_for` failed: {}",
+             status_name(status));
+    }
+    detail::wait_for(event); // Makes what it wrote visible here.
+}
+
+bool BackgroundCall::on_progress(std::size_t done, std::size_t total) {
+    answered_ = done;
+    return (!report_ || report_(done, total)) && (done == total || !cancelled_);
+}
+
+void BackgroundCall::end(Result result, const std::exception_ptr& error) {
+    const std::scoped_lock lock(mutex_);
+    result_ = std::move(result);
+    error_ = error;
+    ended_ = true;
+    if (done_) {
+        clSetUserEventStatus(done_.get(),
+                             error ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
+    }
+    changed_.notify_all();
+}
+
+} // namespace texeldb::detail
