@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_folder=$root/build
+test_venv=$build_folder/venv
 cores=$(nproc)
 
 build_packages=(
@@ -14,7 +15,7 @@ build_packages=(
 )
 test_packages=(
     libgtest-dev libgmock-dev pocl-opencl-icd oclgrind
-    python3 python3-numpy python3-scipy python3-h5py
+    python3 python3-dev python3-venv
 )
 
 say() {
@@ -60,6 +61,20 @@ install_missing() {
         die "apt could not install: ${missing[*]}"
 }
 
+# The one virtual environment of all the Python tests.
+install_test_venv() {
+    local requirements=$root/tests/requirements.txt
+    ! cmp --silent "$requirements" "$test_venv/installed" || return 0
+    say "Installing with pip into $test_venv: what $requirements lists"
+    # The system's interpreter is the one whose headers apt installed.
+    local python=/usr/bin/python3
+    [[ -x $python ]] || python=python3
+    [[ -x $test_venv/bin/python ]] || "$python" -m venv "$test_venv"
+    "$test_venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+        --requirement "$requirements" >&2
+    cp "$requirements" "$test_venv/installed"
+}
+
 is_configured() {
     [[ -f $build_folder/build.ninja || -f $build_folder/Makefile ]]
 }
@@ -80,10 +95,8 @@ configure() {
 # configure_with_tests [CMAKE_OPTION...]
 configure_with_tests() {
     install_missing "${build_packages[@]}" "${test_packages[@]}"
-    # Debian's Python packages serve Debian's interpreter, which need not be first on the PATH.
-    local python=/usr/bin/python3
-    "$python" -c 'import numpy, scipy, h5py' 2>/dev/null || python=$(command -v python3)
-    configure -DTEXELDB_BUILD_TESTS=ON -DTEXELDB_TEST_PYTHON:FILEPATH="$python" "$@"
+    install_test_venv
+    configure -DTEXELDB_BUILD_TESTS=ON -DTEXELDB_TEST_PYTHON:FILEPATH="$test_venv/bin/python" "$@"
 }
 
 # build [TARGET...]
