@@ -1,5 +1,10 @@
 find_package(Threads REQUIRED)
-find_package(OpenCL REQUIRED)
+find_package(OpenCL)
+if(NOT OpenCL_FOUND)
+  message(FATAL_ERROR "Building TexelDB needs CL/cl.h and the OpenCL loader; it needs no driver. "
+          "On Debian or Ubuntu: apt-get install ocl-icd-opencl-dev. "
+          "Elsewhere, set OpenCL_INCLUDE_DIR and OpenCL_LIBRARY.")
+endif()
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt REQUIRED)

@@ -16,10 +16,12 @@ function(texeldb_add_part name)
   add_library(texeldb_${name} OBJECT ${ARG_SOURCES})
   target_include_directories(texeldb_${name} PUBLIC ${view} ${CMAKE_CURRENT_SOURCE_DIR}/include)
   target_link_libraries(texeldb_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_LIBRARIES})
-  if(BUILD_SHARED_LIBS)
+  if(BUILD_SHARED_LIBS AND WIN32)
     target_compile_definitions(texeldb_${name} PRIVATE TEXELDB_BUILDING_SHARED)
   endif()
 
   target_sources(texeldb PRIVATE $<TARGET_OBJECTS:texeldb_${name}>)
+  # Whoever links the static library should not have to find these, which are only headers.
+  list(REMOVE_ITEM ARG_LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
   target_link_libraries(texeldb PRIVATE ${ARG_LIBRARIES})
 endfunction()

@@ -24,8 +24,5 @@ target_include_directories(texeldb_datasets
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texeldb_datasets
   PUBLIC TexelDB::texeldb
-  PRIVATE texeldb_base texeldb_opencl Threads::Threads ZLIB::ZLIB libzip::zip netCDF::netcdf
-          tomlplusplus::tomlplusplus HDF5::HDF5)
-if(BUILD_SHARED_LIBS)
-  target_compile_definitions(texeldb_datasets PRIVATE TEXELDB_BUILDING_SHARED)
-endif()
+  PRIVATE $<BUILD_INTERFACE:texeldb_base> $<BUILD_INTERFACE:texeldb_opencl> Threads::Threads
+          ZLIB::ZLIB libzip::zip netCDF::netcdf tomlplusplus::tomlplusplus HDF5::HDF5)

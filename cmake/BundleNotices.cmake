@@ -1,0 +1,20 @@
+# Run while installing: copies the licence of each library in the folder `bundle` into the folder
+# `notices`, where dpkg knows it.
+find_program(dpkg_query dpkg-query)
+set(root "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
+file(GLOB libraries RELATIVE "${root}/${bundle}" "${root}/${bundle}/*")
+if(NOT dpkg_query OR NOT libraries)
+  return()
+endif()
+
+list(TRANSFORM libraries PREPEND "*/")
+execute_process(COMMAND ${dpkg_query} --search ${libraries} OUTPUT_VARIABLE owners ERROR_QUIET)
+string(REGEX MATCHALL "\n[^:\n]+" packages "\n${owners}")
+list(TRANSFORM packages STRIP)
+list(REMOVE_DUPLICATES packages)
+file(MAKE_DIRECTORY "${root}/${notices}")
+foreach(package IN LISTS packages)
+  if(EXISTS /usr/share/doc/${package}/copyright)
+    file(COPY_FILE /usr/share/doc/${package}/copyright "${root}/${notices}/${package}")
+  endif()
+endforeach()
