@@ -5,6 +5,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_folder=$root/build
 test_venv=$build_folder/venv
 cores=$(nproc)
+# Paths in the cache are then relative, so the tests that build a copy of the tree compile nothing.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root}
 
 build_packages=(
     g++ cmake ninja-build pkg-config
@@ -16,6 +18,7 @@ build_packages=(
 test_packages=(
     libgtest-dev libgmock-dev pocl-opencl-icd oclgrind
     python3 python3-dev python3-venv
+    ccache git file dpkg-dev ffmpeg g++-mingw-w64-x86-64-posix
 )
 
 say() {
