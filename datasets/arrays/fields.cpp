@@ -12,7 +12,7 @@ namespace texeldb::datasets {
 namespace {
 
 using Bytes = std::vector<std::byte>;
-using Coding = Field::Coding;
+using Coding = RecordField::Coding;
 
 template <class T>
 T load(const std::byte* at) {
@@ -36,7 +36,7 @@ void swap_bytes(Bytes& values, std::size_t unit) {
     }
 }
 
-std::string decode_text(const std::byte* at, const Field& field) {
+std::string decode_text(const std::byte* at, const RecordField& field) {
     if (field.coding == Coding::pointer) {
         const char* text = load<const char*>(at);
         return as_utf8(text != nullptr ? text : "");
@@ -59,7 +59,7 @@ std::string decode_text(const std::byte* at, const Field& field) {
     return text;
 }
 
-Column decode_strings(const Bytes& values, const Field& field) {
+Column decode_strings(const Bytes& values, const RecordField& field) {
     auto dictionary = std::make_shared<Dictionary>();
     std::vector<std::uint32_t> codes(values.size() / field.bytes);
     for (std::size_t row = 0; row < codes.size(); ++row) {
@@ -68,7 +68,7 @@ Column decode_strings(const Bytes& values, const Field& field) {
     return {field.name, Type::string, SharedBytes::of(std::move(codes)), dictionary};
 }
 
-Column decode_times(const Bytes& values, const Field& field, Notes& notes) {
+Column decode_times(const Bytes& values, const RecordField& field, Notes& notes) {
     constexpr std::int64_t not_a_time = std::numeric_limits<std::int64_t>::min();
     const auto factor = static_cast<std::int64_t>(std::max(field.tick, 1.0));
     const std::int64_t divisor = std::llround(std::max(1 / field.tick, 1.0));
@@ -92,7 +92,7 @@ Column decode_times(const Bytes& values, const Field& field, Notes& notes) {
     return convert(column, field.type.element).column;
 }
 
-Column decode(Bytes values, const Field& field, Notes& notes) {
+Column decode(Bytes values, const RecordField& field, Notes& notes) {
     if (field.coding == Coding::datetime) {
         return decode_times(values, field, notes);
     }
@@ -133,9 +133,9 @@ std::size_t checked_count(const Shape& shape, std::size_t item_bytes) {
 }
 
 std::vector<Column> decode_records(std::span<const std::byte> records, std::size_t record_bytes,
-                                   const std::vector<Field>& fields, Notes& notes) {
+                                   const std::vector<RecordField>& fields, Notes& notes) {
     std::vector<Column> columns;
-    for (const Field& field : fields) {
+    for (const RecordField& field : fields) {
         Bytes values = field.bytes == record_bytes
                            ? Bytes(records.begin(), records.end())
                            : gather(records, record_bytes, field.offset, field.bytes);

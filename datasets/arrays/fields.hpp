@@ -12,7 +12,7 @@ std::string describe_shape(const Shape& shape);
 std::size_t checked_count(const Shape& shape, std::size_t item_bytes);
 
 /// Where and how one column lies in binary records.
-struct Field {
+struct RecordField {
     enum class Coding : std::uint8_t {
         plain,    ///< Values of `type`.
         bytes,    ///< Text padded with zeros.
@@ -33,7 +33,7 @@ struct Field {
 
 /// A column for each field, from records of `record_bytes` each.
 std::vector<Column> decode_records(std::span<const std::byte> records, std::size_t record_bytes,
-                                   const std::vector<Field>& fields, Notes& notes);
+                                   const std::vector<RecordField>& fields, Notes& notes);
 
 /// Makes booleans named NAME_null the null mask of column NAME, as the result writers mean them.
 std::vector<Column> fold_null_columns(const std::vector<Column>& columns);

@@ -13,8 +13,9 @@ std::string raw_member_name(hid_t type, unsigned member) {
     return name ? name.get() : "";
 }
 
-MemoryLayout single(Id type, ColumnType column, Field::Coding coding = Field::Coding::plain) {
-    const Field field{.type = column, .coding = coding, .bytes = H5Tget_size(type)};
+MemoryLayout single(Id type, ColumnType column,
+                    RecordField::Coding coding = RecordField::Coding::plain) {
+    const RecordField field{.type = column, .coding = coding, .bytes = H5Tget_size(type)};
     return {std::move(type), {field}};
 }
 
@@ -49,11 +50,11 @@ MemoryLayout string_layout(hid_t type) {
         Id pointer(H5Tcopy(H5T_C_S1));
         check(H5Tset_size(pointer, H5T_VARIABLE));
         check(H5Tset_cset(pointer, H5Tget_cset(type)));
-        return single(std::move(pointer), Type::string, Field::Coding::pointer);
+        return single(std::move(pointer), Type::string, RecordField::Coding::pointer);
     }
     const bool spaced = H5Tget_strpad(type) == H5T_STR_SPACEPAD;
     return single(Id(H5Tcopy(type)), Type::string,
-                  spaced ? Field::Coding::spaced : Field::Coding::bytes);
+                  spaced ? RecordField::Coding::spaced : RecordField::Coding::bytes);
 }
 
 std::optional<MemoryLayout> array_layout(hid_t type) {
@@ -89,7 +90,7 @@ std::optional<MemoryLayout> compound_layout(hid_t type) {
         offset = (offset + 7) / 8 * 8; // HDF5 wants its pointers aligned.
         check(H5Tset_size(whole.type, (offset + H5Tget_size(part->type) + 7) / 8 * 8));
         check(H5Tinsert(whole.type, raw_name.c_str(), offset, part->type));
-        for (Field field : part->fields) {
+        for (RecordField field : part->fields) {
             field.name = field.name.empty() ? name : name + "." + field.name;
             field.offset += offset;
             whole.fields.push_back(std::move(field));
@@ -189,7 +190,7 @@ std::vector<Column> read_columns(const MemoryLayout& layout, hid_t space,
         check(read(records.data()));
     }
     const bool has_pointers =
-        std::ranges::count(layout.fields, Field::Coding::pointer, &Field::coding) != 0;
+        std::ranges::count(layout.fields, RecordField::Coding::pointer, &RecordField::coding) != 0;
     const std::unique_ptr<void, Reclaimer> strings(has_pointers ? records.data() : nullptr,
                                                    {layout.type, space});
     return decode_records(records, bytes, layout.fields, notes);

@@ -8,7 +8,7 @@ namespace texeldb::datasets::hdf5 {
 /// How values of a file's type are read into memory, with nothing narrowed.
 struct MemoryLayout {
     Id type;
-    std::vector<Field> fields{};
+    std::vector<RecordField> fields{};
     Names left_out{}; ///< Members of a compound that no column can hold.
 };
 

@@ -34,11 +34,12 @@ std::optional<Type> number_type(nc_type type) {
 /// `count` values that `get` writes; for characters, `count` strings of `width` each.
 Column read_values(nc_type type, std::size_t count, std::size_t width,
                    const std::function<int(void*)>& get) {
-    Field field{.type = Type::string, .coding = Field::Coding::pointer, .bytes = sizeof(char*)};
+    RecordField field{
+        .type = Type::string, .coding = RecordField::Coding::pointer, .bytes = sizeof(char*)};
     if (const auto number = number_type(type)) {
         field = {.type = *number, .bytes = size_of(*number)};
     } else if (type == NC_CHAR) {
-        field.coding = Field::Coding::spaced;
+        field.coding = RecordField::Coding::spaced;
         field.bytes = std::max<std::size_t>(width, 1);
     } else if (type != NC_STRING) {
         fail(ErrorKind::data, "its type is user-defined; try --format hdf5");

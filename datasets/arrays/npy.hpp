@@ -11,7 +11,7 @@ struct NpyHeader {
     Shape shape{};
     bool fortran_order = false;
     bool has_fields = false;
-    std::vector<Field> fields{};
+    std::vector<RecordField> fields{};
     std::size_t item_bytes = 0;
     std::size_t data_offset = 0;
 };

@@ -22,9 +22,9 @@ std::size_t to_size(std::string_view digits) {
 }
 
 /// One element from its code, such as "<f8", "|S10" or "<M8[ns]". Nothing for padding.
-std::optional<Field> parse_element(const std::string& code, std::size_t& bytes) {
+std::optional<RecordField> parse_element(const std::string& code, std::size_t& bytes) {
     std::string_view text = code;
-    Field field;
+    RecordField field;
     const bool big = take(text, ">");
     const bool little = take(text, "<");
     field.swapped = std::endian::native == std::endian::little ? big : little;
@@ -48,10 +48,10 @@ std::optional<Field> parse_element(const std::string& code, std::size_t& bytes) 
     }
     if ((kind == 'S' || kind == 'U') && bytes > 0) {
         field.type = Type::string;
-        field.coding = kind == 'S' ? Field::Coding::bytes : Field::Coding::ucs4;
+        field.coding = kind == 'S' ? RecordField::Coding::bytes : RecordField::Coding::ucs4;
     } else if (kind == 'M' && bytes == 8 && tick) {
         field.type = *tick >= microseconds_per_day ? Type::date : Type::timestamp;
-        field.coding = Field::Coding::datetime;
+        field.coding = RecordField::Coding::datetime;
         field.tick = *tick;
     } else if (text == "b1") {
         field.type = Type::boolean;

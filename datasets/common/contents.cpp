@@ -1,6 +1,27 @@
 #include "common/contents.hpp"
 
+#include "text/numbers.hpp"
+
+#include <cmath>
+
 namespace texeldb::datasets {
+namespace {
+
+bool holds_value(const ColumnView& column, std::size_t row, const Number& wanted) {
+    const Type type = column.type().element;
+    const double value = column.number(row);
+    if (is_integer(type)) {
+        return value == wanted.value && wanted.fits(type) &&
+               (std::abs(value) < 0x1p53 ||
+                static_cast<const std::uint64_t*>(column.data())[row] == wanted.bits());
+    }
+    const double stored = type == Type::float64   ? wanted.value
+                          : type == Type::float32 ? static_cast<float>(wanted.value)
+                                                  : to_float(to_half(wanted.value));
+    return value == stored || (std::isnan(value) && std::isnan(stored));
+}
+
+} // namespace
 
 Axis axis_from(const Column& column) {
     const Type type = column.type().element;
@@ -38,6 +59,27 @@ Column with_nulls_where(const Column& column, const std::function<bool(std::size
         nulls[row] = column.is_null(row) || is_missing(row) ? 1 : 0;
     }
     return contains(nulls, 1) ? column.with_nulls(std::move(nulls)) : column;
+}
+
+Column without_missing(const Column& column, const std::string& missing) {
+    const ColumnView view = column;
+    if (column.type() == Type::string) {
+        return with_nulls_where(column, [&](std::size_t row) { return view.text(row) == missing; });
+    }
+    const Number number = parse_number(missing);
+    if (!number || column.type().is_vector() || !is_number(column.type().element)) {
+        return column;
+    }
+    return with_nulls_where(column,
+                            [&](std::size_t row) { return holds_value(view, row, number); });
+}
+
+Column as_text(const Column& column) {
+    Names texts(column.size());
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+        texts[row] = column.format(row);
+    }
+    return Column(column.name(), ColumnView(texts).with_nulls(column.nulls()));
 }
 
 } // namespace texeldb::datasets

@@ -24,4 +24,8 @@ std::vector<double> even_nodes(double first, double last, std::size_t count);
 /// Makes null the rows for which `is_missing` holds, besides those that are null already.
 Column with_nulls_where(const Column& column, const std::function<bool(std::size_t)>& is_missing);
 
+/// Makes null the strings or numbers that `missing` spells.
+Column without_missing(const Column& column, const std::string& missing);
+Column as_text(const Column& column);
+
 } // namespace texeldb::datasets

@@ -5,12 +5,14 @@
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
-#include <sstream>
+#include <limits>
 
 namespace texeldb::datasets {
 namespace {
 
 constexpr std::size_t chunk_bytes = std::size_t{1} << 16;
+/// Enough for the first look at a file, so that only a second pass needs the disk.
+constexpr std::size_t unspooled_bytes = std::size_t{4} << 20;
 
 [[noreturn]] void fail_to_read() {
     fail(ErrorKind::file, "cannot read it: {}", std::generic_category().message(errno));
@@ -89,15 +91,15 @@ Input::Input(const fs::path& file, Passes passes) : path_(file) {
             stored_size_ = fs::file_size(file, ignored);
         }
     }
-    if (!regular_ && passes == Passes::several) {
-        std::string all;
-        std::string chunk(chunk_bytes, '\0');
-        while (const std::size_t count = read_stored(chunk.data(), chunk.size())) {
-            all.append(chunk, 0, count);
+    records_ = !regular_ && passes != Passes::one;
+    if (records_) {
+        recording_.emplace(passes == Passes::spooled ? unspooled_bytes
+                                                     : std::numeric_limits<std::size_t>::max());
+    }
+    if (records_ && passes == Passes::several) {
+        for (std::string chunk(chunk_bytes, '\0'); read_stored(chunk.data(), chunk.size()) != 0;) {
         }
-        stored_size_ = all.size();
-        stored_position_ = 0;
-        stream_ = std::make_unique<std::istringstream>(std::move(all));
+        seek(0);
     }
     detect_gzip();
 }
@@ -111,15 +113,27 @@ void Input::detect_gzip() {
     }
 }
 
-std::size_t Input::read_stored(char* out, std::size_t size) {
+std::size_t Input::read_source(char* out, std::size_t size) {
     const std::size_t count = stream_
                                   ? stream_->read(out, static_cast<std::streamsize>(size)).gcount()
                                   : std::fread(out, 1, size, stdin);
     if (stream_ ? stream_->bad() : std::ferror(stdin) != 0) {
         fail_to_read();
     }
-    stored_position_ += count;
     return count;
+}
+
+std::size_t Input::read_stored(char* out, std::size_t size) {
+    const std::size_t replayed = recording_ ? recording_->replay(out, size) : 0;
+    const std::size_t fresh = replayed < size ? read_source(out + replayed, size - replayed) : 0;
+    if (records_) {
+        recording_->record({out + replayed, fresh});
+    }
+    stored_position_ += replayed + fresh;
+    if (recording_ && replayed + fresh < size) {
+        stored_size_ = stored_position_;
+    }
+    return replayed + fresh;
 }
 
 std::size_t Input::read_fresh(char* out, std::size_t size) {
@@ -141,8 +155,12 @@ std::string_view Input::peek(std::size_t size) {
 }
 
 void Input::seek(std::uint64_t position) {
-    stream_->clear();
-    stream_->seekg(static_cast<std::streamoff>(position));
+    if (recording_) {
+        recording_->rewind();
+    } else {
+        stream_->clear();
+        stream_->seekg(static_cast<std::streamoff>(position));
+    }
     stored_position_ = position;
     peeked_.clear();
     if (inflater_) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/base.hpp"
+#include "common/recording.hpp"
 
 #include <iosfwd>
 
@@ -13,9 +13,13 @@ std::string display_name(const fs::path& file);
 /// Errors leave it to the caller to name the file.
 class Input {
 public:
-    enum class Passes : std::uint8_t { one, several };
+    /// How often it is read, which says what becomes of the bytes of a pipe.
+    enum class Passes : std::uint8_t {
+        one,
+        several, ///< They are all read into memory at once.
+        spooled, ///< They are copied to a temporary file as they come, until `begin_last_pass`.
+    };
 
-    /// A pipe that is read several times is kept in memory.
     Input(const fs::path& file, Passes passes);
     ~Input();
     Input(const Input&) = delete;
@@ -27,6 +31,8 @@ public:
     std::string_view peek(std::size_t size);
     /// To a position in a plain file, or to 0 in any input of several passes.
     void seek(std::uint64_t position);
+    /// Promises that there will be no more seeking.
+    void begin_last_pass() { records_ = false; }
 
     [[nodiscard]] const fs::path& path() const { return path_; }
     /// Whether it is a regular file, not compressed, that another library can open by its path.
@@ -36,6 +42,7 @@ public:
 private:
     class Inflater;
 
+    std::size_t read_source(char* out, std::size_t size);
     std::size_t read_stored(char* out, std::size_t size);
     std::size_t read_fresh(char* out, std::size_t size);
     void detect_gzip();
@@ -43,6 +50,8 @@ private:
     fs::path path_;
     bool regular_ = false;
     std::unique_ptr<std::istream> stream_; ///< Null for standard input.
+    std::optional<Recording> recording_;   ///< Of a pipe that is read several times.
+    bool records_ = false;
     std::optional<std::uint64_t> stored_size_;
     std::uint64_t stored_position_ = 0;
     std::unique_ptr<Inflater> inflater_;

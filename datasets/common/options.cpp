@@ -64,25 +64,33 @@ constexpr std::array all_options{
                             "comma, semicolon, tab, bar, space, none, or one character")),
     for_queries_too(a_value("decimal", "point|comma", &R::decimal,
                             "the decimal mark; the other one groups thousands")),
-    for_queries_too(a_value("date-order", "dmy|mdy", &R::date_order, "how to read 01/02/2024")),
+    for_queries_too(a_value("date-order", "dmy|mdy|ymd", &R::date_order, "how to read 01/02/2024")),
+    for_queries_too(a_value("first-year", "YEAR", &R::first_year,
+                            "two-digit years lie in the hundred years from this one")),
+    for_queries_too(a_list("zone", "NAME=OFFSET", &R::zone,
+                           "what a time zone's name stands for, as in CST=-06:00")),
     for_queries_too(
         a_value("encoding", "NAME", &R::encoding, "utf-8, utf-16le, utf-16be or windows-1252")),
 };
 
 /// A comma inside quotes or brackets is part of its item, as in "torque (Nm, input)".
+/// Inside quotes, two quotes stand for one.
 Names split_items(Text text) {
     Names items(1);
     bool in_quotes = false;
     int depth = 0;
-    for (const char c : text) {
-        if (c == '"') {
+    while (!text.empty()) {
+        if (in_quotes && take(text, R"("")")) {
+            items.back() += '"';
+        } else if (take(text, "\"")) {
             in_quotes = !in_quotes;
-        } else if (c == ',' && !in_quotes && depth <= 0) {
+        } else if (!in_quotes && depth <= 0 && take(text, ",")) {
             items.emplace_back();
         } else {
-            depth += c == '(' && !in_quotes ? 1 : 0;
-            depth -= c == ')' && !in_quotes ? 1 : 0;
-            items.back() += c;
+            depth += text[0] == '(' && !in_quotes ? 1 : 0;
+            depth -= text[0] == ')' && !in_quotes ? 1 : 0;
+            items.back() += text[0];
+            text.remove_prefix(1);
         }
     }
     return items;

@@ -80,25 +80,31 @@ Number ParameterParser::number(std::string_view cell, std::uint64_t line) {
 }
 
 std::optional<Moment> ParameterParser::moment(std::string_view cell, std::uint64_t line) {
-    const auto usual = parse_moment(cell, conventions_.order.value_or(DateOrder::dmy), true);
+    const auto usual =
+        parse_moment(cell, conventions_.order.value_or(DateOrder::dmy), true, conventions_.times);
     if (conventions_.order || (usual && !usual->ordered)) {
         return usual;
     }
-    if (!usual && !parse_moment(cell, DateOrder::mdy, true)) {
+    if (!usual && !parse_moment(cell, DateOrder::mdy, true, conventions_.times)) {
         return std::nullopt;
     }
     own_.see_moment(cell, line);
     conventions_.order = own_.decide_order(file_, column_);
-    return parse_moment(cell, *conventions_.order, true);
+    return parse_moment(cell, *conventions_.order, true, conventions_.times);
 }
 
 void ParameterParser::require_null(std::string_view cell, std::uint64_t line,
                                    std::string_view expected) const {
-    if (!is_missing(cell) && !is_null_word(cell)) {
-        const bool is_mixed = is_value(cell) && (conventions_.decimal || conventions_.order);
-        fail(ErrorKind::data, "{}{}", wrong_cell(line, column_, cell, expected),
-             is_mixed ? "; see --decimal and --date-order if it is spelled unlike the others" : "");
+    if (is_missing(cell) || is_null_word(cell)) {
+        return;
     }
+    const bool takes_times = is_time(wanted_.parameter.type) || wanted_.time;
+    std::string advice = takes_times ? advice_on_time(cell, conventions_.times) : "";
+    if (advice.empty() && is_value(cell) && (conventions_.decimal || conventions_.order)) {
+        advice = "see --decimal and --date-order if it is spelled unlike the others";
+    }
+    fail(ErrorKind::data, "{}{}{}", wrong_cell(line, column_, cell, expected),
+         advice.empty() ? "" : "; ", advice);
 }
 
 /// An integer beyond the type's range matches nothing, just as a null does.

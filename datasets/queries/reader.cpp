@@ -5,11 +5,7 @@ namespace texeldb::datasets {
 
 struct QueryReader::State {
     State(const fs::path& file, const Table& table, const QueryOptions& options)
-        : input(file, Input::Passes::one), format(detect_format(input)) {
-        if (format != Format::text && format != Format::npy) {
-            fail(ErrorKind::data, "queries are read from text or .npy, and this is {}",
-                 to_string(format));
-        }
+        : input(file, Input::Passes::one), format(detect_query_format(input, options.read)) {
         const auto open = format == Format::npy ? npy_queries : text_queries;
         source = open(input, wanted_by(table, options), options);
     }

@@ -4,6 +4,9 @@
 
 namespace texeldb::datasets {
 
+/// The most that a block of queries may take in the file.
+inline constexpr std::size_t block_bytes = std::size_t{16} << 20;
+
 /// One of the values that a query must give.
 struct Wanted {
     Parameter parameter{};

@@ -1,13 +1,9 @@
 #include "common/names.hpp"
 #include "queries/parameter_parser.hpp"
-#include "text/text_file.hpp"
-
-#include <utility>
+#include "queries/text_rows.hpp"
 
 namespace texeldb::datasets {
 namespace {
-
-constexpr std::size_t block_bytes = std::size_t{16} << 20;
 
 /// Copies of cells, which stay where they are as more arrive.
 class Arena {
@@ -85,7 +81,7 @@ class TextQueries final : public QuerySource {
 public:
     TextQueries(Input& input, std::vector<Wanted> wanted, const QueryOptions& options)
         : wanted_(std::move(wanted)), options_(options),
-          file_(input, options.read, expectations(wanted_, options)) {
+          file_(input, options.read, expectations(wanted_, options)), text_rows_(file_) {
         const Heading& heading = file_.heading();
         names = options.read.names.empty() ? heading.names : options.read.names;
         names.resize(heading.width != 0 ? heading.width : wanted_.size());
@@ -164,35 +160,15 @@ private:
         }
     }
 
-    void add_row(Rows& rows, const Record* record, std::uint64_t line) {
-        for (std::size_t column = 0; column < names.size(); ++column) {
-            const bool present = record != nullptr && column < record->cells.size();
-            rows.columns[column].push_back(present ? rows.arena.keep(record->cells[column]) : "");
-        }
-        rows.lines.push_back(line);
-    }
-
-    /// In a file of one column, a blank line is a null query, unless only blank lines follow it.
     std::shared_ptr<const Rows> read_rows() {
         auto rows = std::make_shared<Rows>();
         rows->columns.resize(names.size());
-        const std::size_t most = std::max<std::size_t>(options_.block_rows, 1);
-        const std::size_t row_bytes = names.size() * sizeof(std::string_view);
-        for (std::size_t bytes = 0; rows->lines.size() < most && bytes < block_bytes;) {
-            held_ = held_ != nullptr ? held_ : file_.next();
-            if (held_ == nullptr) {
-                break;
+        text_rows_.read_block(options_.block_rows, [&](RowCells cells, std::uint64_t line) {
+            for (std::size_t column = 0; column < names.size(); ++column) {
+                rows->columns[column].push_back(rows->arena.keep(cells[column]));
             }
-            if (held_->cells.size() == 1 && held_->is_empty()) {
-                blank_lines_ += names.size() == 1 ? 1 : 0;
-                held_ = nullptr;
-            } else if (blank_lines_ > 0) {
-                add_row(*rows, nullptr, file_.line() - blank_lines_--);
-            } else {
-                add_row(*rows, held_, file_.line());
-                bytes += std::exchange(held_, nullptr)->bytes + row_bytes;
-            }
-        }
+            rows->lines.push_back(line);
+        });
         return rows;
     }
 
@@ -253,11 +229,10 @@ private:
     std::vector<Wanted> wanted_;
     QueryOptions options_;
     TextFile file_;
+    TextRows text_rows_;
     Match match_;
     std::vector<ParameterParser> parsers_; ///< One for each parameter, then one for weights.
 
-    const Record* held_ = nullptr; ///< Read, and waiting behind blank lines.
-    std::uint64_t blank_lines_ = 0;
     std::shared_ptr<const Rows> rows_;
     std::size_t served_ = 0;
     std::size_t count_ = 0; ///< Rows in the block that is being made.

@@ -88,4 +88,33 @@ Format detect_format(Input& input) {
                                                                         : Format::text;
 }
 
+void check_applies(Format format, const ReadOptions& options) {
+    const bool for_arrays = !options.dataset.empty() || !options.axis.empty();
+    const bool for_sheets = options.matrix || options.header || options.no_header ||
+                            !options.skip.empty() || !options.separator.empty() ||
+                            !options.decimal.empty() || !options.date_order.empty() ||
+                            !options.zone.empty();
+    if (for_arrays && (format == Format::text || format == Format::cube)) {
+        fail(ErrorKind::usage, "--dataset and --axis are for files of arrays, and this is text; "
+                               "see --axes and --matrix");
+    }
+    if (for_sheets && format != Format::text) {
+        fail(ErrorKind::usage,
+             "--matrix, --skip, --header, --no-header, --separator, --decimal, --date-order and "
+             "--zone "
+             "are for delimited text, and this is {}",
+             to_string(format));
+    }
+}
+
+Format detect_query_format(Input& input, const ReadOptions& options) {
+    const Format format = detect_format(input);
+    if (format != Format::text && format != Format::npy) {
+        fail(ErrorKind::data, "queries are read from text or .npy, and this is {}",
+             to_string(format));
+    }
+    check_applies(format, options);
+    return format;
+}
+
 } // namespace texeldb::datasets

@@ -13,4 +13,10 @@ Format parse_format(std::string_view word);
 /// to do. netCDF-4 counts as HDF5.
 Format detect_format(Input& input);
 
+/// An option that does nothing for this format is a misunderstanding, better told than ignored.
+void check_applies(Format format, const ReadOptions& options);
+
+/// Text or .npy, the formats that can be streamed; any other is refused.
+Format detect_query_format(Input& input, const ReadOptions& options);
+
 } // namespace texeldb::datasets

@@ -14,24 +14,6 @@ std::string default_name(const fs::path& file) {
     return (compressed ? file.stem() : file).stem().string();
 }
 
-/// An option that does nothing for this format is a misunderstanding, better told than ignored.
-void check_applies(Format format, const ReadOptions& options) {
-    const bool for_arrays = !options.dataset.empty() || !options.axis.empty();
-    const bool for_sheets = options.matrix || options.header || options.no_header ||
-                            !options.skip.empty() || !options.separator.empty() ||
-                            !options.decimal.empty() || !options.date_order.empty();
-    if (for_arrays && (format == Format::text || format == Format::cube)) {
-        fail(ErrorKind::usage, "--dataset and --axis are for files of arrays, and this is text; "
-                               "see --axes and --matrix");
-    }
-    if (for_sheets && format != Format::text) {
-        fail(ErrorKind::usage,
-             "--matrix, --skip, --header, --no-header, --separator, --decimal and --date-order are "
-             "for delimited text, and this is {}",
-             to_string(format));
-    }
-}
-
 Contents read_contents(const fs::path& file, const ReadOptions& options, const Progress& progress) {
     Input input(file, Input::Passes::several);
     const Format format =

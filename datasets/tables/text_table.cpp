@@ -48,8 +48,7 @@ void plan_types(Plans& plans, const Names& names, const ReadOptions& options) {
     for (const std::string& text : options.type) {
         const Assignment type = parse_assignment(text, "--type COL=TYPE");
         if (auto& typed = plans[require_name(names, type.name, "column")]) {
-            typed->hex = type.value == "hex";
-            typed->type = typed->hex ? std::nullopt : std::optional(parse_type(type.value));
+            typed->set_type(type.value);
         }
     }
     // The other bound may well have no letter in it, and would pass for decimal.
@@ -122,8 +121,9 @@ public:
         note_odd_rows(contents.notes);
         const Names& units = file_.heading().units;
         for (OpenColumn& column : columns_) {
-            contents.columns.push_back(column.reader.finish(contents.notes)
-                                           .with_unit(units.empty() ? "" : units[column.cell]));
+            column.reader.explain(contents.notes);
+            contents.columns.push_back(
+                column.reader.take_values().with_unit(units.empty() ? "" : units[column.cell]));
         }
         if (options_.matrix) {
             return as_matrix(std::move(contents));

@@ -6,8 +6,8 @@ namespace texeldb::datasets {
 
 bool is_value(std::string_view cell) {
     return parse_number(cell, Decimal::point) || parse_number(cell, Decimal::comma) ||
-           parse_moment(cell, DateOrder::dmy, false) || parse_moment(cell, DateOrder::mdy, false) ||
-           parse_boolean(cell, false).has_value();
+           scan_moment(cell, DateOrder::dmy) || scan_moment(cell, DateOrder::mdy) ||
+           scan_moment(cell, DateOrder::ymd) || parse_boolean(cell, false).has_value();
 }
 
 bool is_label(std::string_view cell) { return !is_value(cell) && !is_null_word(cell); }
@@ -34,8 +34,8 @@ void Evidence::add(const Evidence& other) {
 
 Conventions Conventions::from(const ReadOptions& options) {
     constexpr detail::EnumWords<Decimal, 2> marks{"decimal mark", {"point", "comma"}};
-    constexpr detail::EnumWords<DateOrder, 2> orders{"date order", {"dmy", "mdy"}};
-    Conventions given;
+    constexpr detail::EnumWords<DateOrder, 3> orders{"date order", {"dmy", "mdy", "ymd"}};
+    Conventions given{.times = TimeRules::from(options)};
     if (is_one_of(options.decimal, {".", ","})) {
         given.decimal = options.decimal == "." ? Decimal::point : Decimal::comma;
     } else if (!options.decimal.empty()) {
@@ -54,7 +54,8 @@ void Witness::see_number(std::string_view cell, std::uint64_t line) {
 
 void Witness::see_moment(std::string_view cell, std::uint64_t line) {
     const auto reads = [&](DateOrder tried) {
-        return parse_moment(cell, tried, false).value_or(Moment{}).ordered;
+        const Moment moment = scan_moment(cell, tried).value_or(Moment{});
+        return moment.ordered && !moment.lacks_century;
     };
     order.see(cell, line, reads(DateOrder::dmy), reads(DateOrder::mdy));
 }

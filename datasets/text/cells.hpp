@@ -25,10 +25,11 @@ struct Evidence {
     void add(const Evidence& other);
 };
 
-/// The two things that a cell cannot always say for itself.
+/// What a cell cannot always say for itself.
 struct Conventions {
     std::optional<Decimal> decimal{};
     std::optional<DateOrder> order{};
+    TimeRules times{};
 
     static Conventions from(const ReadOptions& options);
 };

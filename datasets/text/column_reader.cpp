@@ -36,8 +36,13 @@ SharedBytes narrowed(const std::vector<std::uint64_t>& words) {
 
 } // namespace
 
+void ColumnPlan::set_type(std::string_view word) {
+    hex = word == "hex";
+    type = hex ? std::nullopt : std::optional(parse_type(word));
+}
+
 ColumnReader::ColumnReader(ColumnPlan plan, Conventions given)
-    : plan_(std::move(plan)), given_(given) {
+    : plan_(std::move(plan)), given_(std::move(given)) {
     list_readings();
     infers_ = readings_.size() > 1 && readings_.back().type == Type::string;
     restart();
@@ -66,16 +71,29 @@ void ColumnReader::reserve(std::size_t rows) {
     }
 }
 
-void ColumnReader::restart() {
+void ColumnReader::drop_values() {
     words_.clear();
     codes_.clear();
     nulls_.clear();
     previous_text_.clear();
     dictionary_ = std::make_shared<Dictionary>();
-    witness_ = {};
     rows_ = 0;
+}
+
+void ColumnReader::restart() {
+    drop_values();
+    witness_ = {};
     null_words_ = 0;
     stale_ = false;
+}
+
+bool ColumnReader::is_certain() const {
+    const auto is_open = [](const Evidence& evidence) {
+        return !evidence.doubt.empty() && !evidence.is_settled();
+    };
+    const bool in_doubt = (!given_.decimal && is_open(witness_.decimal)) ||
+                          (!given_.order && is_open(witness_.order));
+    return reading().type == Type::string || (plan_.type && !in_doubt);
 }
 
 void ColumnReader::add(std::string_view cell, std::uint64_t line) {
@@ -108,9 +126,10 @@ void ColumnReader::reconsider(std::string_view cell, std::uint64_t line) {
         first_value_ = cell;
     }
     if (reading().type == Type::string) {
-        first_misfit_ =
-            fmt::format("line {} has {}{}", line,
-                        parse_number(cell).padded ? "leading zeros in " : "", excerpt(cell));
+        const std::string advice = advice_on_time(cell, given_.times);
+        first_misfit_ = fmt::format(
+            "line {} has {}{}; {}", line, parse_number(cell).padded ? "leading zeros in " : "",
+            excerpt(cell), advice.empty() ? "--type overrules that" : advice);
     }
 }
 
@@ -124,6 +143,11 @@ void ColumnReader::refuse(std::string_view cell, std::uint64_t line) const {
     }
     if (!plan_.type && !first_value_.empty()) {
         expected += fmt::format(" like the column's first, {}", excerpt(first_value_));
+    }
+    const bool takes_times = is_time(readings_.back().type);
+    if (const std::string advice = advice_on_time(cell, given_.times);
+        takes_times && !advice.empty()) {
+        fail(ErrorKind::data, "{}; {}", wrong_cell(line, plan_.name, cell, expected), advice);
     }
     const bool may_be_hex = !plan_.hex && plan_.use == Use::ordered && parse_hex(cell);
     fail(ErrorKind::data, "{}; mend it, or give {}", wrong_cell(line, plan_.name, cell, expected),
@@ -185,7 +209,7 @@ bool ColumnReader::store_vector(std::string_view cell, std::uint64_t line) {
 }
 
 bool ColumnReader::store_moment(std::string_view cell, std::uint64_t line) {
-    const auto moment = parse_moment(cell, reading().order, plan_.type.has_value());
+    const auto moment = parse_moment(cell, reading().order, plan_.type.has_value(), given_.times);
     const bool as_date = reading().type == Type::date;
     if (!moment || (as_date && (plan_.type ? !moment->is_midnight() : moment->has_time))) {
         return false;
@@ -243,16 +267,19 @@ bool ColumnReader::settle(const Witness& file, char separator) {
     return false;
 }
 
-/// Text that is mostly numbers or dates is more often a slip than meant.
-void ColumnReader::explain_text(Notes& notes) const {
+bool ColumnReader::is_mostly_values() const {
     const std::size_t tried = std::min<std::size_t>(dictionary_->size(), 1000);
     std::size_t values = 0;
     for (std::uint32_t code = 0; code < tried; ++code) {
         values += is_value((*dictionary_)[code]) ? 1 : 0;
     }
-    if (2 * values >= tried && values > 0 && !first_misfit_.empty()) {
-        notes.push_back(fmt::format("column '{}' is text because {}; --type overrules that",
-                                    plan_.name, first_misfit_));
+    return 2 * values >= tried && values > 0;
+}
+
+/// Text that is mostly numbers or dates is more often a slip than meant.
+void ColumnReader::explain_text(Notes& notes) const {
+    if (!first_misfit_.empty() && is_mostly_values()) {
+        notes.push_back(fmt::format("column '{}' is text because {}", plan_.name, first_misfit_));
     }
     for (std::uint32_t code = 0; code < dictionary_->size(); ++code) {
         if (const std::string_view text = (*dictionary_)[code];
@@ -282,7 +309,7 @@ Column ColumnReader::make_column() {
     }
 }
 
-Column ColumnReader::finish(Notes& notes) {
+void ColumnReader::explain(Notes& notes) const {
     if (reading().type == Type::string) {
         explain_text(notes);
     }
@@ -296,12 +323,13 @@ Column ColumnReader::finish(Notes& notes) {
     if (is_number(reading().type) && reading().decimal == Decimal::comma && !first_value_.empty()) {
         notes.push_back(fmt::format("column '{}': the decimal mark is a comma", plan_.name));
     }
-    Column column = make_column();
-    if (nulls_.empty()) {
-        return column;
-    }
-    nulls_.resize(rows_);
-    return column.with_nulls(std::move(nulls_));
+}
+
+Column ColumnReader::take_values() {
+    nulls_.resize(nulls_.empty() ? 0 : rows_);
+    const Column column = make_column().with_nulls(std::move(nulls_));
+    drop_values();
+    return column;
 }
 
 Column read_cells(ColumnReader reader, const Names& cells, std::uint64_t line, const Witness& file,
@@ -312,8 +340,7 @@ Column read_cells(ColumnReader reader, const Names& cells, std::uint64_t line, c
             reader.add(cell, line);
         }
     } while (!reader.settle(file, separator));
-    Notes unused;
-    return reader.finish(unused);
+    return reader.take_values();
 }
 
 } // namespace texeldb::datasets

@@ -18,6 +18,9 @@ struct ColumnPlan {
     std::optional<ColumnType> type{};
     bool hex = false;
     Names missing{};
+
+    /// From the right-hand side of `--type COL=TYPE`.
+    void set_type(std::string_view word);
 };
 
 /// Reads a column in the narrowest way that suits all its cells. It goes by the cells so far, and
@@ -31,11 +34,20 @@ public:
     bool settle(const Witness& file, char separator);
     /// Forgets the values, but not what was learnt of the type.
     void restart();
+    /// Forgets the values, and goes on with the same pass.
+    void drop_values();
     void reserve(std::size_t rows);
 
     [[nodiscard]] const Witness& witness() const { return witness_; }
-    /// Numbers come at full width: int64, uint64 or float64.
-    Column finish(Notes& notes);
+    /// By the cells so far.
+    [[nodiscard]] ColumnType type() const { return plan_.type.value_or(reading().type); }
+    [[nodiscard]] bool has_values() const { return !first_value_.empty(); }
+    /// Whether no later cell can change how those so far are read.
+    [[nodiscard]] bool is_certain() const;
+    /// What the user should know about how the cells were read.
+    void explain(Notes& notes) const;
+    /// The values since the last call. Numbers come at full width: int64, uint64 or float64.
+    Column take_values();
 
 private:
     /// One way to read the cells.
@@ -55,6 +67,7 @@ private:
     void store_null();
     [[noreturn]] void refuse(std::string_view cell, std::uint64_t line) const;
     void explain_text(Notes& notes) const;
+    [[nodiscard]] bool is_mostly_values() const;
     Column make_column();
 
     [[nodiscard]] const Reading& reading() const { return readings_[current_]; }

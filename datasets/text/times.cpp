@@ -1,5 +1,7 @@
 #include "text/times.hpp"
 
+#include "common/names.hpp"
+
 #include <chrono>
 
 namespace texeldb::datasets {
@@ -7,19 +9,19 @@ namespace {
 
 constexpr std::int64_t microseconds_per_second = 1'000'000;
 
-struct Field {
+struct Digits {
     int value = 0;
-    std::size_t digits = 0;
+    std::size_t count = 0;
 };
 
-Field take_field(std::string_view& text, std::size_t most_digits) {
-    Field field;
-    while (field.digits < most_digits && !text.empty() && is_digit(text[0])) {
-        field.value = field.value * 10 + (text[0] - '0');
-        ++field.digits;
+Digits take_digits(std::string_view& text, std::size_t most_digits) {
+    Digits number;
+    while (number.count < most_digits && !text.empty() && is_digit(text[0])) {
+        number.value = number.value * 10 + (text[0] - '0');
+        ++number.count;
         text.remove_prefix(1);
     }
-    return field;
+    return number;
 }
 
 void skip(std::string_view& text, std::string_view characters) {
@@ -44,71 +46,96 @@ int take_month(std::string_view& text) {
                             "august", "september", "october", "november", "december"});
 }
 
-std::optional<Moment> midnight(Field year, int month, Field day) {
-    namespace chrono = std::chrono;
-    const chrono::year_month_day date{chrono::year(year.value), chrono::month(month),
-                                      chrono::day(day.value)};
-    if (year.digits != 4 || day.digits > 2 || month > 12 || !date.ok()) {
-        return std::nullopt;
-    }
-    return Moment{chrono::sys_days(date).time_since_epoch().count() * microseconds_per_day};
-}
+class DateScanner {
+public:
+    DateScanner(DateOrder order, bool loosely, const TimeRules& rules)
+        : order_(order), loosely_(loosely), first_year_(rules.first_year) {}
 
-std::optional<Moment> take_date_after_name(std::string_view& text) {
-    const int month = take_month(text);
-    const Field day = take_field(text, 2);
-    const std::size_t length = text.size();
-    skip(text, " ,-/");
-    return text.size() == length ? std::nullopt : midnight(take_field(text, 4), month, day);
-}
+    std::optional<Moment> take_date(std::string_view& text) const {
+        if (is_letter(text[0])) {
+            take_name(text, {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
+                             "sunday"});
+        }
+        const Digits first = take_digits(text, 4);
+        if (first.count == 0) {
+            return take_after_month(text);
+        }
+        const std::string_view mark = text.substr(0, 1);
+        if (loosely_ && !mark.empty() && is_digit(mark[0])) {
+            const int month = take_digits(text, 2).value;
+            const Digits day = take_digits(text, 2);
+            return day.count == 2 ? midnight(first, month, day) : std::nullopt;
+        }
+        if (!is_one_of(mark, {"-", "/", ".", " "})) {
+            return std::nullopt;
+        }
+        text.remove_prefix(1);
+        const Digits second = take_digits(text, 2);
+        if (second.count == 0) {
+            skip(text, " ");
+            const int month = take_month(text);
+            const Digits last = take_digits(text, 4);
+            const bool year_first =
+                first.count == 4 || (order_ == DateOrder::ymd && last.count < 4);
+            return year_first ? midnight(first, month, last) : midnight(last, month, first);
+        }
+        if (mark == " " || !take(text, mark)) {
+            const bool is_month = loosely_ && mark == "-" && first.count == 4;
+            return is_month ? midnight(first, second.value, {1, 1}) : std::nullopt;
+        }
+        return of_numbers(first, second, take_digits(text, 4));
+    }
 
-std::optional<Moment> take_date(std::string_view& text, DateOrder order, bool loosely) {
-    if (is_letter(text[0])) {
-        take_name(text,
-                  {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"});
-    }
-    const Field first = take_field(text, 4);
-    if (first.digits == 0) {
-        return take_date_after_name(text);
-    }
-    const std::string_view mark = text.substr(0, 1);
-    if (loosely && !mark.empty() && is_digit(mark[0])) {
-        const int month = take_field(text, 2).value;
-        const Field day = take_field(text, 2);
-        return day.digits == 2 ? midnight(first, month, day) : std::nullopt;
-    }
-    if (!is_one_of(mark, {"-", "/", ".", " "})) {
-        return std::nullopt;
-    }
-    text.remove_prefix(1);
-    const Field second = take_field(text, 2);
-    if (second.digits == 0) {
-        skip(text, " ");
+private:
+    std::optional<Moment> take_after_month(std::string_view& text) const {
         const int month = take_month(text);
-        const Field last = take_field(text, 4);
-        return first.digits == 4 ? midnight(first, month, last) : midnight(last, month, first);
+        const Digits day = take_digits(text, 2);
+        const std::size_t length = text.size();
+        skip(text, " ,-/");
+        return text.size() == length ? std::nullopt : midnight(take_digits(text, 4), month, day);
     }
-    if (mark == " " || !take(text, mark)) {
-        return loosely && mark == "-" ? midnight(first, second.value, {1, 1}) : std::nullopt;
+
+    [[nodiscard]] std::optional<Moment> of_numbers(Digits first, Digits second,
+                                                   Digits third) const {
+        if (first.count == 4 || order_ == DateOrder::ymd) {
+            return midnight(first, second.value, third);
+        }
+        auto moment = order_ == DateOrder::dmy ? midnight(third, second.value, first)
+                                               : midnight(third, first.value, second);
+        if (moment) {
+            moment->ordered = first.value != second.value;
+        }
+        return moment;
     }
-    const Field third = take_field(text, 4);
-    if (first.digits == 4) {
-        return midnight(first, second.value, third);
+
+    [[nodiscard]] std::optional<Moment> midnight(Digits year, int month, Digits day) const {
+        namespace chrono = std::chrono;
+        const bool is_short = year.count == 2;
+        if (is_short) {
+            const int first = first_year_.value_or(2000);
+            year.value = first + (year.value + 100 - first % 100) % 100;
+        }
+        const chrono::year_month_day date{chrono::year(year.value), chrono::month(month),
+                                          chrono::day(day.value)};
+        if ((year.count != 4 && !is_short) || day.count > 2 || month > 12 || !date.ok()) {
+            return std::nullopt;
+        }
+        return Moment{.microseconds =
+                          chrono::sys_days(date).time_since_epoch().count() * microseconds_per_day,
+                      .lacks_century = is_short && !first_year_};
     }
-    auto moment = order == DateOrder::dmy ? midnight(third, second.value, first)
-                                          : midnight(third, first.value, second);
-    if (moment) {
-        moment->ordered = first.value != second.value;
-    }
-    return moment;
-}
+
+    DateOrder order_;
+    bool loosely_;
+    std::optional<int> first_year_;
+};
 
 void take_fraction(std::string_view& text, Moment& moment) {
     if (!take(text, ".") && !take(text, ",")) {
         return;
     }
-    Field fraction = take_field(text, 6);
-    for (; fraction.digits < 6; ++fraction.digits) {
+    Digits fraction = take_digits(text, 6);
+    for (; fraction.count < 6; ++fraction.count) {
         fraction.value *= 10;
     }
     moment.microseconds += fraction.value;
@@ -118,11 +145,11 @@ void take_fraction(std::string_view& text, Moment& moment) {
 }
 
 bool take_time_of_day(std::string_view& text, Moment& moment) {
-    Field hour = take_field(text, 2);
+    Digits hour = take_digits(text, 2);
     const bool colons = take(text, ":");
-    const Field minute = take_field(text, 2);
-    const Field second = !colons || take(text, ":") ? take_field(text, 2) : Field{};
-    if (second.digits != 0) {
+    const Digits minute = take_digits(text, 2);
+    const Digits second = !colons || take(text, ":") ? take_digits(text, 2) : Digits{};
+    if (second.count != 0) {
         take_fraction(text, moment);
     }
     skip(text, " ");
@@ -137,40 +164,142 @@ bool take_time_of_day(std::string_view& text, Moment& moment) {
     const int seconds = (hour.value * 60 + minute.value) * 60 + second.value;
     moment.microseconds += seconds * microseconds_per_second;
     moment.has_time = true;
-    return hour.digits != 0 && minute.digits != 0 && minute.value < 60 && second.value <= 60 &&
+    return hour.count != 0 && minute.count != 0 && minute.value < 60 && second.value <= 60 &&
            seconds <= 24 * 60 * 60;
 }
 
-bool take_zone(std::string_view& text, Moment& moment) {
-    skip(text, " ");
-    for (const std::string_view name : {"Z", "z", "UTC", "GMT"}) {
-        take(text, name);
-    }
+/// +01:00, -0500 or +1, in minutes.
+std::optional<int> take_offset(std::string_view& text) {
     const bool east = take(text, "+");
     if (!east && !take(text, "-")) {
-        return true;
+        return std::nullopt;
     }
-    const Field hours = take_field(text, 2);
+    const Digits hours = take_digits(text, 2);
     take(text, ":");
-    const Field minutes = take_field(text, 2);
-    const std::int64_t offset = (hours.value * 60 + minutes.value) * 60 * microseconds_per_second;
-    moment.microseconds += east ? -offset : offset;
-    return hours.digits != 0 && hours.value < 24 && minutes.value < 60;
+    const Digits minutes = take_digits(text, 2);
+    if (hours.count == 0 || hours.value >= 24 || minutes.value >= 60) {
+        return std::nullopt;
+    }
+    return (east ? 1 : -1) * (hours.value * 60 + minutes.value);
+}
+
+/// CEST or Europe/Oslo, perhaps in brackets.
+std::string_view take_zone_name(std::string_view& text) {
+    skip(text, " ([");
+    const auto is_in_name = [](char c) { return is_letter(c) || c == '/' || c == '_'; };
+    const std::string_view name(text.begin(), std::ranges::find_if_not(text, is_in_name));
+    const bool is_abbreviation =
+        name.size() <= 5 && std::ranges::all_of(name, [](char c) { return c >= 'A' && c <= 'Z'; });
+    if (!is_abbreviation && name != "z" && !contains(name, '/')) {
+        return {};
+    }
+    text.remove_prefix(name.size());
+    skip(text, ")]");
+    return name;
+}
+
+/// CST, CDT, BST, IST and AST are left out, as each means several zones in common use.
+std::optional<int> minutes_of_zone(std::string_view name, const TimeRules& rules) {
+    static const std::vector<Zone> known{
+        {"", 0},       {"Z", 0},      {"z", 0},      {"UTC", 0},    {"GMT", 0},    {"UT", 0},
+        {"WET", 0},    {"WEST", 60},  {"CET", 60},   {"CEST", 120}, {"EET", 120},  {"EEST", 180},
+        {"HKT", 480},  {"SGT", 480},  {"JST", 540},  {"KST", 540},  {"AEST", 600}, {"AEDT", 660},
+        {"NZST", 720}, {"NZDT", 780}, {"EST", -300}, {"EDT", -240}, {"MST", -420}, {"MDT", -360},
+        {"PST", -480}, {"PDT", -420}};
+    for (const auto* zones : {&rules.zones, &known}) {
+        if (const auto zone = std::ranges::find(*zones, name, &Zone::name); zone != zones->end()) {
+            return zone->minutes;
+        }
+    }
+    return std::nullopt;
+}
+
+/// A name that follows an offset, as in "+0100 CET", only repeats it.
+bool take_zone(std::string_view& text, Moment& moment, const TimeRules& rules) {
+    const std::string_view name = take_zone_name(text);
+    std::optional<int> minutes = minutes_of_zone(name, rules);
+    skip(text, " ");
+    if (!text.empty()) {
+        minutes = take_offset(text);
+        if (!minutes) {
+            return false;
+        }
+        take_zone_name(text);
+    }
+    moment.unknown_zone = minutes ? "" : name;
+    moment.microseconds -= std::int64_t{minutes.value_or(0)} * 60 * microseconds_per_second;
+    return text.empty();
 }
 
 } // namespace
 
-std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool loosely) {
+TimeRules TimeRules::from(const ReadOptions& options) {
+    TimeRules rules;
+    if (!options.first_year.empty()) {
+        std::string_view text = options.first_year;
+        const Digits year = take_digits(text, 4);
+        if (year.count != 4 || !text.empty()) {
+            fail(ErrorKind::usage, "--first-year needs a year such as 1970, not {}",
+                 excerpt(options.first_year));
+        }
+        if (options.date_order.empty()) {
+            fail(ErrorKind::usage, "--first-year needs --date-order, since any part of 01/02/03 "
+                                   "could be the year");
+        }
+        rules.first_year = year.value;
+    }
+    for (const std::string& item : options.zone) {
+        const Assignment zone = parse_assignment(item, "--zone NAME=OFFSET");
+        std::string_view text = zone.value;
+        const std::optional<int> minutes = take_offset(text);
+        if (!minutes || !text.empty()) {
+            fail(ErrorKind::usage, "--zone needs an offset from UTC such as {}=-06:00, not {}",
+                 zone.name, excerpt(zone.value));
+        }
+        rules.zones.push_back({zone.name, *minutes});
+    }
+    return rules;
+}
+
+std::optional<Moment> scan_moment(std::string_view text, DateOrder order, bool loosely,
+                                  const TimeRules& rules) {
     text = trimmed(text);
-    auto moment = text.size() >= 6 ? take_date(text, order, loosely) : std::nullopt;
+    auto moment =
+        text.size() >= 6 ? DateScanner(order, loosely, rules).take_date(text) : std::nullopt;
     if (!moment || text.empty()) {
         return moment;
     }
     const std::size_t length = text.size();
     skip(text, "Tt ,");
     const bool whole = text.size() != length && take_time_of_day(text, *moment) &&
-                       take_zone(text, *moment) && text.empty();
+                       (text.empty() || take_zone(text, *moment, rules));
     return whole ? moment : std::nullopt;
+}
+
+std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool loosely,
+                                   const TimeRules& rules) {
+    const auto moment = scan_moment(text, order, loosely, rules);
+    return moment && !moment->lacks_century && moment->unknown_zone.empty() ? moment : std::nullopt;
+}
+
+std::string advice_on_time(std::string_view text, const TimeRules& rules) {
+    for (const DateOrder order : {DateOrder::dmy, DateOrder::mdy, DateOrder::ymd}) {
+        const Moment moment = scan_moment(text, order, false, rules).value_or(Moment{});
+        if (moment.lacks_century) {
+            return "for years of two digits, give --date-order and --first-year, the first of "
+                   "the hundred years that they lie in";
+        }
+        if (contains(moment.unknown_zone, '/')) {
+            return fmt::format("the rules of zones such as {0} are not known; write the times in "
+                               "UTC, or give --zone {0}=+HH:MM if one offset holds for all",
+                               moment.unknown_zone);
+        }
+        if (!moment.unknown_zone.empty()) {
+            return fmt::format("give --zone {0}=+HH:MM to say which zone {0} is",
+                               moment.unknown_zone);
+        }
+    }
+    return {};
 }
 
 std::optional<double> time_unit(std::string_view word) {

@@ -4,7 +4,20 @@
 
 namespace texeldb::datasets {
 
-enum class DateOrder : std::uint8_t { dmy, mdy };
+enum class DateOrder : std::uint8_t { dmy, mdy, ymd };
+
+struct Zone {
+    std::string name{};
+    int minutes = 0; ///< East of UTC.
+};
+
+/// What options add to times that do not say everything.
+struct TimeRules {
+    std::optional<int> first_year{}; ///< Of the hundred in which two-digit years lie.
+    std::vector<Zone> zones{};
+
+    static TimeRules from(const ReadOptions& options);
+};
 
 /// A date or timestamp as it was written.
 struct Moment {
@@ -12,14 +25,22 @@ struct Moment {
     bool has_time = false;
     bool ordered = false;   ///< Its meaning depends on the order of day and month.
     bool truncated = false; ///< It had digits beyond microseconds.
+    bool lacks_century = false;
+    std::string_view unknown_zone{};
 
     [[nodiscard]] bool is_midnight() const { return microseconds % microseconds_per_day == 0; }
     [[nodiscard]] std::int64_t days() const { return microseconds / microseconds_per_day; }
 };
 
 /// Takes 2024-01-31, 2024/1/31, 31.01.2024, 1/31/2024, 31 Jan 2024 and January 31, 2024, each with
-/// an optional time of day and UTC offset. If `loosely`, also 20240131 and 2024-01.
-std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool loosely);
+/// an optional time of day and zone. If `loosely`, also 20240131 and 2024-01.
+std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool loosely,
+                                   const TimeRules& rules = {});
+/// The same, but it also takes text that lacks its century or has an unknown zone, and says so.
+std::optional<Moment> scan_moment(std::string_view text, DateOrder order, bool loosely = false,
+                                  const TimeRules& rules = {});
+/// The options that would make a time of this text, with the reason; empty if none is lacking.
+std::string advice_on_time(std::string_view text, const TimeRules& rules);
 
 /// Microseconds in "s", "hours", "d" and their like; nothing for months and years, which vary.
 std::optional<double> time_unit(std::string_view word);

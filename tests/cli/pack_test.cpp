@@ -191,6 +191,8 @@ TEST_F(Packing, AnExportPacksToTheSameTable) {
     }
     expect_round_trip("'odd names.csv' --range '\"it'\\''s, low\",hi=gh' --half-open "
                       "--overlap narrowest --type v=string");
+    write("pipes.csv", "\"bore 3\"\"\",\"\"\"a\"\", b\"\n1,2\n");
+    expect_round_trip(R"(pipes.csv --key '"bore 3""","""a"", b"')");
     expect_round_trip("rates.csv --key who --asof day --tolerance 30");
     expect_round_trip("rates.csv --asof at --tolerance 90s --duplicates last");
     expect_round_trip("rates.csv --axes day --values rate");

@@ -42,6 +42,22 @@ protected:
     const Table grid = table("x,y,v\n0,0,1\n", "--axes x,y");
 };
 
+TEST_F(QueryFiles, TimesTakeTheSameOptionsAsInTables) {
+    EXPECT_THAT(ask(rates, "land,day\nFR,01/02/24\n"), fails_with("line 2", "--first-year"));
+    EXPECT_EQ(ask(rates, "FR,01/02/24\n", {.read = flags("--first-year 1970 --date-order mdy")}),
+              "string:FR date:2024-01-02");
+    EXPECT_THAT(ask(rates, "FR,2024-02-01 09:00 IST\n"), fails_with("--zone IST="));
+    EXPECT_EQ(ask(rates, "FR,2024-02-01 09:00 IST\n", {.read = flags("--zone IST=+05:30")}),
+              "string:FR timestamp:2024-02-01T03:30:00Z");
+}
+
+TEST_F(QueryFiles, AnArrayHeedsOrRefusesEachOption) {
+    const std::string array = npy("'<i8'", "(2,)", bytes_of<std::int64_t>({0, -999}));
+    EXPECT_EQ(ask(ranges, array, {.read = flags("--missing -999")}), "int64:0|~");
+    EXPECT_THAT(ask(ranges, array, {.read = flags("--skip 1")}), fails_with("delimited text"));
+    EXPECT_THAT(ask(ranges, npy("'|O'", "(1,)", "x")), fails_with("pickled"));
+}
+
 TEST_F(QueryFiles, ColumnsMatchByNameThenPosition) {
     const std::string expected = "float64:1 float64:2";
     EXPECT_EQ(ask(grid, "id,Y , x\nq,2,1\n"), expected);

@@ -196,6 +196,38 @@ TEST_F(Text, DayAndMonthAreNeverGuessed) {
     EXPECT_THAT(column("13/01/2024|01/13/2024", "--asof v"), fails_with("line 3", "01/13/2024"));
 }
 
+TEST_F(Text, TheCenturyIsNeverGuessed) {
+    for (const char* date : {"31/01/24", "1/31/24", "31-Jan-24", "24-01-31", "01/02/03 10:00"}) {
+        EXPECT_THAT(column(date, "--asof v"), fails_with("line 2", "--first-year")) << date;
+    }
+    EXPECT_THAT(load("v\n31/01/24\n").notes, Contains(mentions("'v' is text", "--first-year")));
+    EXPECT_EQ(column("31/12/49|1/1/50|31-Jan-24|1/2/1900", "--first-year 1950 --date-order dmy"),
+              "date:2049-12-31|1950-01-01|2024-01-31|1900-02-01");
+    EXPECT_EQ(column("01/02/03", "--first-year 2000 --date-order mdy"), "date:2003-01-02");
+    EXPECT_EQ(column("01/02/03|01-Feb-03", "--first-year 2000 --date-order ymd"),
+              "date:2001-02-03|2001-02-03");
+    EXPECT_EQ(column("29.02.00", "--first-year 1900 --date-order dmy"), "string:29.02.00");
+    EXPECT_THAT(column("01/02/03", "--first-year 2000"), fails_with("--date-order"));
+    EXPECT_THAT(column("1", "--first-year 50 --date-order dmy"), fails_with("such as 1970"));
+    EXPECT_EQ(read("31/01/24,5\n"), "c0=string:31/01/24 c1=int64:5");
+}
+
+TEST_F(Text, ZonesAreReadByNameUnlessItIsAmbiguous) {
+    for (const char* time :
+         {"2024-01-31 08:05 EST", "2024-01-31 14:05:00 CET", "2024-01-31 22:05JST",
+          "2024-01-31 14:05:00 +0100 CET", "2024-01-31T14:05+01:00[Europe/Oslo]",
+          "2024-01-31 07:05 -0600 (CST)", "2024-01-31 18:35 UTC+05:30", "1/31/2024 5:05 AM PST"}) {
+        EXPECT_EQ(column(time), "timestamp:2024-01-31T13:05:00Z") << time;
+    }
+    EXPECT_THAT(column("2024-01-31 07:05 CST", "--asof v"), fails_with("line 2", "--zone CST="));
+    EXPECT_THAT(column("2024-01-31 14:05 Europe/Oslo", "--asof v"), fails_with("in UTC"));
+    EXPECT_EQ(column("2024-01-31 07:05 CST|2024-01-31 23:05 EST", "--zone CST=-06:00,EST=+10"),
+              "timestamp:2024-01-31T13:05:00Z|2024-01-31T13:05:00Z");
+    EXPECT_THAT(column("01/02/2024 07:05 CST", "--zone CST=-6"), fails_with("--date-order"));
+    EXPECT_THAT(column("1", "--zone CST=6"), fails_with("CST=-06:00"));
+    EXPECT_EQ(column("2024-01-31 12:00 lunch"), "string:2024-01-31 12:00 lunch");
+}
+
 TEST_F(Text, HeadersAreToldFromData) {
     EXPECT_EQ(read("1,5,NA\n6,9,US\n"), "c0=int64:1|6 c1=int64:5|9 c2=string:NA|US");
     EXPECT_EQ(read("1,2\n3,4\n", "--names a,b"), "a=int64:1|3 b=int64:2|4");

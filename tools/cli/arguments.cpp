@@ -19,6 +19,17 @@ std::vector<Flag> flags_of(const Command& command) {
     return flags;
 }
 
+/// SQL that starts with a comment is no flag.
+std::vector<po::option> take_commented_text(std::vector<std::string>& words) {
+    const std::string& word = words.front();
+    if (!word.starts_with("--") || word.find_first_of(" \n") >= word.find('=')) {
+        return {};
+    }
+    const po::option operand("", {word});
+    words.erase(words.begin());
+    return {operand};
+}
+
 std::vector<po::option> parse(std::span<const Flag> flags, std::span<const std::string> words) {
     po::options_description description;
     for (const Flag& flag : flags) {
@@ -34,6 +45,7 @@ std::vector<po::option> parse(std::span<const Flag> flags, std::span<const std::
         return po::command_line_parser({words.begin(), words.end()})
             .options(description)
             .style(po::command_line_style::default_style & ~po::command_line_style::allow_guessing)
+            .extra_style_parser(take_commented_text)
             .allow_unregistered()
             .run()
             .options;

@@ -69,6 +69,7 @@ std::string help_for(std::span<const Command> commands);
 
 Command pack_command();
 Command lookup_command();
+Command query_command();
 Command info_command();
 Command verify_command();
 Command export_command();

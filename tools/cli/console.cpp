@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <system_error>
 
@@ -71,6 +72,14 @@ std::string printable(std::string_view text) {
     return shown;
 }
 
+std::string printable_lines(std::string_view text) {
+    std::string shown;
+    for (const char& letter : text) {
+        shown += letter == '\n' ? "\n" : printable({&letter, 1});
+    }
+    return shown;
+}
+
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural) {
     std::string digits = std::to_string(count);
     for (std::size_t end = digits.size(); end > 3; end -= 3) {
@@ -102,15 +111,28 @@ std::string aligned(const std::vector<TextRow>& rows, bool heading) {
     return text;
 }
 
+void NoteTeller::tell(const std::string& note) {
+    if (!note.empty() && std::ranges::count(told_, note) == 0) {
+        told_.push_back(note);
+        tell_notes({note});
+    }
+}
+
 void ProgressLine::show(std::string_view task, double fraction) {
     if (Clock::now() < next_ || !detail::os::standard_error_is_terminal()) {
         return;
     }
     next_ = Clock::now() + std::chrono::milliseconds(200);
     wipe();
-    const std::string line = fmt::format("{}: {:.0f}%", printable(task), 100 * fraction);
+    const std::string line =
+        printable(task) + (std::isnan(fraction) ? "" : fmt::format(": {:.0f}%", 100 * fraction));
     width_ = line.size();
     write_error_stream(line + '\r');
+}
+
+void ProgressLine::show_rows(std::string_view task, std::size_t rows,
+                             std::optional<double> fraction) {
+    show(fmt::format("{} {}", task, counted(rows, "row")), fraction.value_or(std::nan("")));
 }
 
 void ProgressLine::wipe() {

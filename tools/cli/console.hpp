@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,8 @@ void tell_notes(const std::vector<std::string>& notes);
 
 /// Text from a file, with its control characters spelt out so that they cannot steer a terminal.
 std::string printable(std::string_view text);
+/// The same, but line breaks stay.
+std::string printable_lines(std::string_view text);
 /// "1 row", "42,049 rows".
 std::string counted(std::size_t count, std::string_view noun, std::string_view plural = {});
 
@@ -26,6 +29,15 @@ using TextRow = std::vector<std::string>;
 /// if that row is a `heading`.
 std::string aligned(const std::vector<TextRow>& rows, bool heading = false);
 
+/// Tells each note once, although every block of results brings it.
+class NoteTeller {
+public:
+    void tell(const std::string& note);
+
+private:
+    std::vector<std::string> told_;
+};
+
 /// Shows on a terminal how far long work has come, and wipes that line at its end.
 class ProgressLine {
 public:
@@ -34,7 +46,10 @@ public:
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
 
+    /// The fraction is NaN if it is unknown.
     void show(std::string_view task, double fraction);
+    /// For input of a size that may be unknown.
+    void show_rows(std::string_view task, std::size_t rows, std::optional<double> fraction);
     void wipe();
 
 private:

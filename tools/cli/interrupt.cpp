@@ -26,8 +26,10 @@ void defer() {
     }
 }
 
+bool is_noted() { return noted != 0; }
+
 void check() {
-    if (noted != 0) {
+    if (is_noted()) {
         detail::fail(ErrorKind::cancelled, "interrupted; nothing was written");
     }
 }

@@ -68,7 +68,7 @@ ExitStatus run(std::span<const std::string> words) {
     try {
         return dispatch(words, invocation);
     } catch (const Error& error) {
-        report(error.kind() == ErrorKind::build ? error.what() : printable(error.what()));
+        report(error.kind() == ErrorKind::build ? error.what() : printable_lines(error.what()));
         if (error.kind() == ErrorKind::usage) {
             tell(fmt::format("See '{} --help'.", invocation));
             return bad_usage;

@@ -35,8 +35,8 @@ public:
 
     void list(std::string_view name, std::vector<std::string> items) {
         for (std::string& item : items) {
-            if (item.find_first_of(",()") != std::string::npos) {
-                item = '"' + item + '"';
+            if (item.find_first_of(",()\"") != std::string::npos) {
+                item = '"' + replace_all(item, "\"", "\"\"") + '"';
             }
         }
         flag(name, detail::join(items, ","));

@@ -11,7 +11,8 @@ namespace texeldb::cli {
 namespace {
 
 bool applies(const datasets::Option& option, Reading reading) {
-    return reading == Reading::tables || option.for_queries;
+    return reading == Reading::tables || option.for_queries ||
+           (reading == Reading::sql_input && option.name == "type");
 }
 
 std::size_t parse_image_width(const std::string& text) {

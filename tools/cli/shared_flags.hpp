@@ -22,7 +22,7 @@ FlagGroup device_flags();
 /// A database opened with these says on standard error which device and storage it uses.
 Options database_options(const Arguments& arguments);
 
-enum class Reading : std::uint8_t { tables, queries };
+enum class Reading : std::uint8_t { tables, queries, sql_input };
 
 std::vector<Flag> read_flags(Reading reading);
 datasets::ReadOptions read_options(const Arguments& arguments, Reading reading);

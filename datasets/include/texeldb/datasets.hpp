@@ -1,6 +1,6 @@
 #pragma once
 
-#include <texeldb/batch.hpp>
+#include <texeldb/database.hpp>
 #include <texeldb/table.hpp>
 
 #include <filesystem>
@@ -53,6 +53,8 @@ struct ReadOptions {
     std::string decimal{};
     std::string date_order{};
     std::string encoding{};
+    std::string first_year{};
+    std::vector<std::string> zone{};
 };
 
 /// A field of `ReadOptions` as a command-line flag and as a manifest field.
@@ -150,6 +152,43 @@ public:
     /// Nothing after the last block. Only the first block of a file with no queries is empty,
     /// so that a caller always learns the types of the results.
     std::optional<QueryBlock> next();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+struct BatchOptions {
+    ReadOptions read{}; ///< Only `type` and the options marked `for_queries` count.
+    std::size_t batch_rows = std::size_t{1} << 18; ///< The most rows in a batch.
+    /// For the pass that finds the types. The fraction is NaN while the size is unknown.
+    Progress progress{};
+};
+
+/// Reads delimited text ("-" is standard input) or .npy as the `input` of one SQL statement, in
+/// memory that does not grow with the file.
+///
+/// A column's type comes from all its rows, so text is read twice, and a pipe goes through a
+/// temporary file, unless the first rows or `ReadOptions::type` settle every column that is read.
+class TEXELDB_API BatchReader {
+public:
+    /// Finds the types of the columns that the statement reads, and prepares it for them.
+    BatchReader(const std::filesystem::path& file, const Database& db, std::string_view sql,
+                const BatchOptions& options = {});
+    ~BatchReader();
+    BatchReader(BatchReader&&) noexcept;
+    BatchReader& operator=(BatchReader&&) noexcept;
+
+    [[nodiscard]] const Statement& statement() const;
+    /// What is worth telling about how the file was understood, a line each; often nothing.
+    [[nodiscard]] const std::vector<std::string>& notes() const;
+    /// How much of the file has been read, if its size is known.
+    [[nodiscard]] std::optional<double> fraction_read() const;
+    [[nodiscard]] std::uint64_t rows_read() const;
+
+    /// The next rows, for `QueryStream::add`; nothing after the last. Columns that the statement
+    /// does not read are empty or null.
+    std::optional<std::vector<Column>> next();
 
 private:
     struct State;

@@ -114,11 +114,9 @@ public:
             queries_ += result.size();
             misses_ += result.miss_count();
             progress_.wipe();
-            tell_once(result.note);
+            notes_.tell(result.note);
             write(*block, result);
-            if (const auto fraction = reader_.fraction_read()) {
-                progress_.show("looking up", *fraction);
-            }
+            progress_.show_rows("looked up", queries_, reader_.fraction_read());
         }
         progress_.wipe();
         interrupt::check();
@@ -198,13 +196,6 @@ private:
         writer_->write(columns);
     }
 
-    void tell_once(const std::string& note) {
-        if (!note.empty() && std::ranges::count(told_, note) == 0) {
-            told_.push_back(note);
-            tell_notes({note});
-        }
-    }
-
     [[nodiscard]] std::string summary() const {
         const std::string misses = counted(misses_, "miss", "misses");
         if (!reduction_) {
@@ -223,7 +214,7 @@ private:
     /// Opened at the first answers, which name the columns.
     std::optional<datasets::ResultWriter> writer_;
     ProgressLine progress_;
-    std::vector<std::string> told_;
+    NoteTeller notes_;
     std::size_t queries_ = 0;
     std::size_t misses_ = 0;
     std::size_t ids_ = 0;
