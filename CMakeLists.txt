@@ -52,6 +52,6 @@ if(TEXELDB_INSTALL)
 endif()
 
 if(TEXELDB_BUILD_TESTS)
-  add_subdirectory(tests)
   add_subdirectory(examples)
+  add_subdirectory(tests)
 endif()

@@ -74,12 +74,16 @@ texeldb_add_part(api
           database.cpp engine.cpp host_call.cpp open_table.cpp pack.cpp probe.cpp resident.cpp
           resident_call.cpp tune.cpp)
 
-foreach(part device api)
+texeldb_add_part(c
+  USES base
+  SOURCES arrays.cpp call.cpp database.cpp edge.cpp lookup.cpp pack.cpp result.cpp)
+
+foreach(part device api c)
   target_compile_definitions(texeldb_${part} PRIVATE TEXELDB_VERSION="${PROJECT_VERSION}")
 endforeach()
 
 # These parts run once for each kernel or call, never for each row, so size beats speed.
-foreach(part codegen device storage tune api)
+foreach(part codegen device storage tune api c)
   target_compile_options(texeldb_${part} PRIVATE
     $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
 endforeach()

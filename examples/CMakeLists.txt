@@ -1,8 +1,19 @@
-add_executable(own_kernel own_kernel.cpp)
-target_link_libraries(own_kernel PRIVATE TexelDB::texeldb texeldb_opencl)
-set_target_properties(own_kernel PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+# Also a project of its own: cmake -S examples -B build-examples -DCMAKE_PREFIX_PATH=PREFIX
+if(NOT TARGET TexelDB::texeldb)
+  cmake_minimum_required(VERSION 3.22)
+  project(TexelDBExamples LANGUAGES C CXX)
+  find_package(TexelDB REQUIRED OPTIONAL_COMPONENTS datasets)
+endif()
+find_package(OpenCL REQUIRED)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-add_test(NAME own_kernel_example COMMAND own_kernel)
-set_tests_properties(own_kernel_example PROPERTIES
-  ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}"
-  PASS_REGULAR_EXPRESSION "image: 20 25 0\nbuffer: 20 25 0\n")
+foreach(example own_kernel cross_sections track_particles)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE TexelDB::texeldb OpenCL::OpenCL)
+  target_compile_definitions(${example} PRIVATE CL_TARGET_OPENCL_VERSION=120)
+endforeach()
+
+if(TARGET TexelDB::datasets)
+  add_executable(grade_frames grade_frames.cpp)
+  target_link_libraries(grade_frames PRIVATE TexelDB::datasets)
+endif()

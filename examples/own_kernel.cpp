@@ -1,9 +1,8 @@
-// An OpenCL application reads two tables from its own kernel, in its own queue, and switches
-// storage without touching the kernel.
+// An OpenCL application that already has a context, a queue, buffers and a kernel moves its tables
+// into TexelDB. That takes the three marked lines, and then it can switch storage without touching
+// the kernel.
 
-#include <texeldb/texeldb.hpp>
-
-#include <CL/cl.h>
+#include "launch.hpp"
 
 #include <array>
 #include <iostream>
@@ -34,32 +33,35 @@ texeldb::Pack make_tables() {
                               .build()});
 }
 
-void check(cl_int status) {
-    if (status != CL_SUCCESS) {
-        throw std::runtime_error("OpenCL error " + std::to_string(status));
-    }
+template <class Array>
+texeldb::Buffer make_buffer(cl_context context, Array values) {
+    return texeldb::Buffer::adopt(
+        clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values.data(), nullptr));
 }
 
-void run(const texeldb::Pack& pack, cl_command_queue queue, texeldb::Storage storage) {
-    const texeldb::Database db(pack, {.queue = queue, .storage = storage});
-    const auto program = texeldb::Handle<cl_program>::adopt(db.build(source));
-    const auto kernel = texeldb::Handle<cl_kernel>::adopt(
-        clCreateKernel(program.get(), "field_at_probes", nullptr));
-    db.bind(kernel.get(), 0);
+void run(const texeldb::Pack& pack, cl_context context, cl_command_queue queue,
+         texeldb::Storage storage) {
+    const texeldb::Database db(pack, {.queue = queue, .storage = storage});    // 1: open
+    const auto program = texeldb::Handle<cl_program>::adopt(db.build(source)); // 2: build
+    const auto kernel = Kernel::adopt(clCreateKernel(program.get(), "field_at_probes", nullptr));
+    db.bind(kernel.get(), 0); // 3: bind
 
-    const texeldb::DeviceColumn ids = db.upload(std::array<cl_uint, 3>{0, 1, 2});
-    const texeldb::DeviceColumn out = db.upload(std::array<float, 3>{});
+    std::array<float, 3> strengths{};
+    const std::size_t count = strengths.size();
+    const texeldb::Buffer ids = make_buffer(context, std::array<cl_uint, 3>{0, 1, 2});
+    const texeldb::Buffer out = make_buffer(context, strengths);
     cl_uint argument = 1;
-    for (cl_mem buffer : {ids.values.get(), out.values.get()}) {
+    for (cl_mem buffer : {ids.get(), out.get()}) {
         check(
             clSetKernelArg(kernel.get(), argument++, sizeof(cl_mem), static_cast<void*>(&buffer)));
     }
-    check(clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &ids.size, nullptr, 0, nullptr,
+    check(clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &count, nullptr, 0, nullptr,
                                  nullptr));
+    check(clEnqueueReadBuffer(queue, out.get(), CL_TRUE, 0, sizeof strengths, strengths.data(), 0,
+                              nullptr, nullptr));
 
-    const texeldb::Column strengths = db.download(out);
     std::cout << to_string(db.storage()) << ':';
-    for (const float strength : strengths.values<float>()) {
+    for (const float strength : strengths) {
         std::cout << ' ' << strength;
     }
     std::cout << '\n';
@@ -70,15 +72,24 @@ void run(const texeldb::Pack& pack, cl_command_queue queue, texeldb::Storage sto
 int main() try {
     // The application's own set-up, on the device that TexelDB would choose.
     const texeldb::DeviceList list = texeldb::list_devices();
-    cl_device_id device = list.devices.at(texeldb::choose_device(list).index.value()).id;
+    const texeldb::DeviceChoice choice = texeldb::choose_device(list);
+    if (!choice.index) {
+        throw std::runtime_error("a kernel needs an OpenCL device: " + choice.reason);
+    }
+    const texeldb::DeviceInfo& device = list.devices[*choice.index];
+    std::cout << device.name << '\n';
     const auto context = texeldb::Handle<cl_context>::adopt(
-        clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr));
+        clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, nullptr));
     const auto queue = texeldb::Handle<cl_command_queue>::adopt(
-        clCreateCommandQueue(context.get(), device, 0, nullptr));
+        clCreateCommandQueue(context.get(), device.id, 0, nullptr));
 
     const texeldb::Pack pack = make_tables();
-    run(pack, queue.get(), texeldb::Storage::image);
-    run(pack, queue.get(), texeldb::Storage::buffer);
+    using enum texeldb::Storage;
+    for (const texeldb::Storage storage : {image, image_buffer, buffer}) {
+        if (device.images || storage == buffer) {
+            run(pack, context.get(), queue.get(), storage);
+        }
+    }
 } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 1;

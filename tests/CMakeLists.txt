@@ -1,4 +1,6 @@
 add_subdirectory(engine)
+add_subdirectory(c)
+add_subdirectory(examples)
 
 if(TEXELDB_BUILD_TOOLS)
   add_subdirectory(datasets)

@@ -1,0 +1,174 @@
+#include "c/call.hpp"
+
+#include <array>
+
+namespace texeldb::detail::c {
+namespace {
+
+static_assert(static_cast<int>(Reduction::max) == TEXELDB_MAX);
+
+struct KindRules {
+    std::string_view name;
+    std::uint32_t flags;
+};
+
+constexpr std::array<KindRules, 3> kinds{{
+    {"a lookup",
+     TEXELDB_STRICT | TEXELDB_BY_ROW | TEXELDB_ROW_NUMBERS | TEXELDB_NO_VALUES | TEXELDB_GRADIENT},
+    {"bags", TEXELDB_STRICT | TEXELDB_BY_ROW},
+    {"a statement", TEXELDB_COUNT_MISSES},
+}};
+
+void refuse_if(bool misplaced, std::string_view field, std::string_view call) {
+    if (misplaced) {
+        fail(ErrorKind::usage, "`options->{}` does not apply to {}", field, call);
+    }
+}
+
+template <class Opaque>
+std::span<Opaque* const> objects_of(Opaque* const* items, std::size_t count,
+                                    std::string_view name) {
+    check_list(static_cast<const void*>(items), count, name);
+    for (std::size_t i = 0; i < count; ++i) {
+        require_pointer(items[i], fmt::format("{}[{}]", name, i));
+    }
+    return {items, count};
+}
+
+Value value_of(const ColumnView& cell, std::string_view name) {
+    if (cell.size() != 1 || cell.type().is_vector()) {
+        fail(ErrorKind::usage, "`{}` has {} rows of {}, but a parameter is one value", name,
+             cell.size(), to_string(cell.type()));
+    }
+    if (cell.is_null(0)) {
+        return {};
+    }
+    const Type type = cell.type().element;
+    switch (type) {
+    case Type::boolean:
+        return cell.number(0) != 0;
+    case Type::int64:
+        return *static_cast<const std::int64_t*>(cell.data());
+    case Type::uint64:
+        return *static_cast<const std::uint64_t*>(cell.data());
+    case Type::date:
+        return *static_cast<const Date*>(cell.data());
+    case Type::timestamp:
+        return *static_cast<const Timestamp*>(cell.data());
+    case Type::string:
+        if (!cell.holds_text()) {
+            fail(ErrorKind::usage, "`{}` is a code; give a string as TEXELDB_TEXT", name);
+        }
+        return std::string(cell.text(0));
+    default:
+        return is_float(type) ? Value(cell.number(0)) : static_cast<std::int64_t>(cell.number(0));
+    }
+}
+
+} // namespace
+
+Call::Call(const texeldb_call_options* options, Kind kind, bool resident)
+    : given_(read_sized(options, "options")) {
+    const KindRules& rules = kinds.at(static_cast<std::size_t>(kind));
+    const std::uint32_t misplaced_flags = given_.flags & ~rules.flags;
+    if (misplaced_flags != 0) {
+        fail(ErrorKind::usage, "`options->flags` has {}, which does not apply to {}",
+             misplaced_flags, rules.name);
+    }
+    const bool inverse = given_.inverse_axis != nullptr || given_.inverse_channel != nullptr;
+    refuse_if(inverse && kind != Kind::lookup, "inverse_axis", rules.name);
+    refuse_if(given_.column_count > 0 && kind == Kind::statement, "columns", rules.name);
+    refuse_if(given_.parameter_count > 0 && kind != Kind::statement, "parameters", rules.name);
+    refuse_if(given_.recycle != nullptr && !resident, "recycle", "a result on the host");
+    refuse_if(given_.buffer_count > 0 && !resident, "buffers", "a result on the host");
+}
+
+LookupOptions Call::lookup_options() const {
+    LookupOptions options{.columns = columns(),
+                          .values = !has(TEXELDB_NO_VALUES),
+                          .row_numbers = has(TEXELDB_ROW_NUMBERS),
+                          .by_row = has(TEXELDB_BY_ROW),
+                          .gradient = has(TEXELDB_GRADIENT),
+                          .strict = has(TEXELDB_STRICT),
+                          .wait_for = waits(),
+                          .progress = progress()};
+    if (given_.inverse_axis != nullptr || given_.inverse_channel != nullptr) {
+        options.inverse =
+            Inverse{std::string(text_of(given_.inverse_axis, "options->inverse_axis")),
+                    std::string(text_of(given_.inverse_channel, "options->inverse_channel"))};
+    }
+    return options;
+}
+
+BagOptions Call::bag_options(texeldb_reduction reduction) const {
+    return {.reduction = enum_of(reduction, Reduction::max, "bags->reduction"),
+            .columns = columns(),
+            .by_row = has(TEXELDB_BY_ROW),
+            .strict = has(TEXELDB_STRICT),
+            .wait_for = waits(),
+            .progress = progress()};
+}
+
+RunOptions Call::run_options() const {
+    RunOptions options{
+        .count_misses = has(TEXELDB_COUNT_MISSES), .wait_for = waits(), .progress = progress()};
+    HostArrays read;
+    for (const texeldb_array& parameter :
+         list_of(given_.parameters, given_.parameter_count, "options->parameters")) {
+        const std::string name = fmt::format("options->parameters[{}]", options.parameters.size());
+        options.parameters.push_back(value_of(read(parameter, name), name));
+    }
+    return options;
+}
+
+DeviceResult Call::buffers() const {
+    DeviceResult start;
+    if (given_.recycle != nullptr) {
+        const texeldb_result& earlier = object_of(given_.recycle, "options->recycle");
+        if (!earlier.resident) {
+            fail(ErrorKind::usage, "`options->recycle` is on the host, so it has no buffers");
+        }
+        start = earlier.resident->answers;
+    }
+    const auto own = objects_of(given_.buffers, given_.buffer_count, "options->buffers");
+    start.columns.resize(std::max(start.columns.size(), own.size()));
+    for (std::size_t i = 0; i < own.size(); ++i) {
+        start.columns[i].values = own[i];
+    }
+    return start;
+}
+
+void Call::check_buffers_were_used(const std::vector<DeviceColumn>& columns) const {
+    if (given_.buffer_count > 0 && given_.buffer_count != columns.size()) {
+        fail(ErrorKind::data, "`options->buffers` has {} buffers, but the result has {} columns",
+             given_.buffer_count, columns.size());
+    }
+    for (std::size_t i = 0; i < given_.buffer_count; ++i) {
+        if (columns[i].values.get() != given_.buffers[i]) {
+            fail(ErrorKind::data,
+                 "`options->buffers[{}]` is too small for '{}', {} rows of {}, or has another use "
+                 "in this call",
+                 i, columns[i].name, columns[i].size, to_string(columns[i].type));
+        }
+    }
+}
+
+std::vector<std::string> Call::columns() const {
+    return texts_of(given_.columns, given_.column_count, "options->columns");
+}
+
+std::vector<cl_event> Call::waits() const {
+    const auto events = objects_of(given_.wait_for, given_.wait_count, "options->wait_for");
+    return {events.begin(), events.end()};
+}
+
+Progress Call::progress() const {
+    if (given_.progress == nullptr) {
+        return {};
+    }
+    return [tell = given_.progress, user = given_.user](std::size_t done, std::size_t total) {
+        return tell(done, total, user) == 0;
+    };
+}
+
+} // namespace texeldb::detail::c

@@ -1,0 +1,94 @@
+#pragma once
+
+#include "c/arrays.hpp"
+
+#include <texeldb/database.hpp>
+
+#include <mutex>
+
+namespace texeldb::detail::c {
+
+/// Text that is made when it is first asked for, and then stays where it is.
+class LazyText {
+public:
+    template <class Make>
+    const char* get(const Make& make) const {
+        const std::scoped_lock lock(mutex_);
+        if (text_.empty()) {
+            text_ = make();
+        }
+        return text_.c_str();
+    }
+
+private:
+    mutable std::mutex mutex_;
+    mutable std::string text_;
+};
+
+/// A table, as `texeldb_table_info` points at it.
+struct TableFields {
+    explicit TableFields(const Table& table);
+
+    std::vector<Parameter> parameter_list;
+    std::vector<texeldb_field> parameters;
+    std::vector<texeldb_field> columns;
+    std::vector<texeldb_array> column_values;
+    std::vector<texeldb_axis> axes;
+};
+
+} // namespace texeldb::detail::c
+
+// NOLINTBEGIN(readability-identifier-naming): texeldb.h names these.
+
+struct texeldb_pack : texeldb::detail::c::Tagged {
+    static constexpr char tag[] = "texeldb_pack";
+    explicit texeldb_pack(texeldb::Pack opened);
+
+    texeldb::Pack pack;
+    std::vector<const char*> table_names;
+    std::vector<texeldb::detail::c::TableFields> tables;
+};
+
+struct texeldb_database : texeldb::detail::c::Tagged {
+    static constexpr char tag[] = "texeldb_database";
+    explicit texeldb_database(texeldb::Database opened)
+        : Tagged(tag), database(std::move(opened)), description(database.describe()) {}
+
+    texeldb::Database database;
+    std::string description;
+    texeldb::detail::c::LazyText header;
+};
+
+/// The answer of a lookup, of bags or of a statement. Only a statement's has `joins`.
+struct texeldb_result : texeldb::detail::c::Tagged {
+    using Joins = std::optional<std::vector<texeldb::JoinCount>>;
+    struct Resident {
+        texeldb::Database database;
+        texeldb::DeviceResult answers;
+    };
+
+    static constexpr char tag[] = "texeldb_result";
+    explicit texeldb_result(texeldb::Result answers, Joins statement_joins = {});
+    explicit texeldb_result(Resident answers, Joins statement_joins = {});
+
+    texeldb::Result host;
+    std::optional<Resident> resident;
+    Joins joins;
+
+    // What `texeldb_result_info` points at.
+    std::vector<const char*> names;
+    std::vector<texeldb_array> columns;
+    std::optional<texeldb_array> missing;
+    std::optional<texeldb_array> row_numbers;
+    std::vector<texeldb_join_count> join_counts;
+    const char* note = "";
+
+    [[nodiscard]] std::size_t rows() const;
+    [[nodiscard]] std::size_t column_index(const char* name) const;
+
+private:
+    template <class Answers>
+    void point_at(const Answers& answers);
+};
+
+// NOLINTEND(readability-identifier-naming)
