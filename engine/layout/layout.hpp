@@ -105,7 +105,7 @@ struct LayoutOptions {
 /// Roughly what lookups touch before any layout has spent anything.
 std::size_t plain_bytes(const std::vector<Table>& tables);
 
-/// Adds the tables to `row`.
+/// Adds the tables to `row`, which they must outlive.
 std::vector<TableLayout> lay_out(const std::vector<Table>& tables, const LayoutOptions& options,
                                  TexelRow& row);
 

@@ -107,7 +107,49 @@ std::size_t choose_stride(std::size_t bits, std::size_t places, SpareCache& spar
     return spare.spend((padded - tight) / 8 * places) ? padded : tight;
 }
 
+/// One field, and where its values come from.
+struct FieldWriter {
+    Field field;
+    RecordPacker::NumberAt number_at;
+    ColumnView copied; ///< Where there is no `number_at`.
+
+    /// Into `words`, which start with the record at `begin`.
+    void write(const PlaceRows& row_at, std::size_t begin, std::size_t end,
+               std::span<std::uint32_t> words) const;
+};
+
+void FieldWriter::write(const PlaceRows& row_at, std::size_t begin, std::size_t end,
+                        std::span<std::uint32_t> words) const {
+    const std::size_t bytes = field.bits / 8;
+    const auto* const values = static_cast<const std::byte*>(copied.data());
+    for (std::size_t place = begin; place < end; ++place) {
+        const std::size_t bit = (place - begin) * field.records.stride_bits + field.first_bit;
+        std::uint32_t* const word = &words[bit / word_bits];
+        if (field.bits > word_bits && !number_at) {
+            std::memcpy(word, values + row_at(place) * bytes, bytes);
+            continue;
+        }
+        std::uint64_t number = 0;
+        if (number_at) {
+            number = number_at(place) - field.base;
+        } else {
+            std::memcpy(&number, values + row_at(place) * bytes, bytes);
+        }
+        word[0] |= static_cast<std::uint32_t>(number << bit % word_bits);
+        if (field.bits > word_bits) {
+            word[1] = static_cast<std::uint32_t>(number >> word_bits);
+        }
+    }
+}
+
 } // namespace
+
+PlaceRows PlaceRows::owning(std::vector<std::uint32_t> rows) {
+    const auto owner = std::make_shared<const std::vector<std::uint32_t>>(std::move(rows));
+    PlaceRows places(*owner);
+    places.owner_ = owner;
+    return places;
+}
 
 void RecordPacker::add_values(Field& field, const ColumnView& column) {
     const Type type = column.type().element;
@@ -120,18 +162,20 @@ void RecordPacker::add_values(Field& field, const ColumnView& column) {
         return column.is_null(row) ? std::nullopt : std::optional(ordered_at(column, row));
     });
     field = extent.field(order_flip(type));
-    const NumberAt number_at = [this, column, base = field.base](std::size_t place) {
+    const NumberAt number_at = [row_at = rows_, column, base = field.base](std::size_t place) {
         return column.is_null(row_at(place)) ? base : integer_at(column, row_at(place));
     };
     sources_.push_back({&field, number_at, {}});
 }
 
 void RecordPacker::add_null_flags(Field& field, const ColumnView& column) {
-    add_numbers(field, [this, column](std::size_t place) { return column.is_null(row_at(place)); });
+    add_numbers(field, [row_at = rows_, column](std::size_t place) {
+        return column.is_null(row_at(place));
+    });
 }
 
 void RecordPacker::add_numbers(Field& field, NumberAt number_at) {
-    field = extent_of(places_, number_at).field(0);
+    field = extent_of(rows_.size(), number_at).field(0);
     sources_.push_back({&field, std::move(number_at), {}});
 }
 
@@ -151,48 +195,27 @@ Records RecordPacker::write(TexelRow& row, SpareCache& spare) {
     if (bits == 0) {
         return {};
     }
-    const std::size_t stride = choose_stride(bits, places_, spare);
-    // A query with no answer reads place 0, so there is one even in an empty table.
-    const TexelRow::Block block =
-        row.add(divide_up(std::max<std::size_t>(places_, 1) * stride, word_bits));
-    const Records records{block.first_word, static_cast<std::uint32_t>(stride)};
+    const std::size_t stride = choose_stride(bits, rows_.size(), spare);
+    const Records records{static_cast<std::uint32_t>(row.texels() * texel_words),
+                          static_cast<std::uint32_t>(stride)};
+    std::vector<FieldWriter> writers;
     for (const Source& source : sources_) {
         source.field->records = records;
+        writers.push_back({*source.field, source.number_at, source.copied});
     }
-    // Blocks are whole words, so that no two threads share one.
-    const std::size_t places_per_block =
-        round_up(std::min<std::size_t>((8 << 20) / stride, 1 << 17), word_bits);
-    parallel_blocks(places_, places_per_block, [&](std::size_t begin, std::size_t end) {
-        for (const Source& source : sources_) {
-            write_source(source, block.words, begin, end);
-        }
-    });
+    // A query with no answer reads place 0, so there is one even in an empty table.
+    row.add_deferred(
+        divide_up(std::max<std::size_t>(rows_.size(), 1) * stride, word_bits),
+        divide_up(stride, texel_bits),
+        [rows = rows_, writers, stride](std::size_t offset, std::span<std::uint32_t> words) {
+            const std::size_t begin = offset * word_bits / stride;
+            const std::size_t end =
+                std::min(rows.size(), begin + words.size() * word_bits / stride);
+            for (const FieldWriter& writer : writers) {
+                writer.write(rows, begin, end, words);
+            }
+        });
     return records;
-}
-
-void RecordPacker::write_source(const Source& source, std::span<std::uint32_t> words,
-                                std::size_t begin, std::size_t end) const {
-    const Field& field = *source.field;
-    const std::size_t bytes = field.bits / 8;
-    const auto* const copied = static_cast<const std::byte*>(source.copied.data());
-    for (std::size_t place = begin; place < end; ++place) {
-        const std::size_t bit = place * field.records.stride_bits + field.first_bit;
-        std::uint32_t* const word = &words[bit / word_bits];
-        if (field.bits > word_bits && !source.number_at) {
-            std::memcpy(word, copied + row_at(place) * bytes, bytes);
-            continue;
-        }
-        std::uint64_t number = 0;
-        if (source.number_at) {
-            number = source.number_at(place) - field.base;
-        } else {
-            std::memcpy(&number, copied + row_at(place) * bytes, bytes);
-        }
-        word[0] |= static_cast<std::uint32_t>(number << bit % word_bits);
-        if (field.bits > word_bits) {
-            word[1] = static_cast<std::uint32_t>(number >> word_bits);
-        }
-    }
 }
 
 } // namespace texeldb::detail

@@ -23,23 +23,19 @@ struct Field {
     std::uint64_t base = 0; ///< An integer is stored as its distance from this.
 };
 
-/// Packs fields tightly into records. Each `Field` given is filled in by `write`.
-class RecordPacker {
+/// The row that the record at each place shows. Copies share the list.
+class PlaceRows {
 public:
-    /// The record at each place shows the row with that number, or without `rows` its own.
-    /// A place with `no_row` repeats row 0.
-    RecordPacker(std::size_t places, std::span<const std::uint32_t> rows)
-        : places_(places), rows_(rows) {}
+    /// Each place shows its own row.
+    explicit PlaceRows(std::size_t places) : places_(places) {}
+    /// Borrows a table's list. A place with `no_row` repeats row 0.
+    explicit PlaceRows(std::span<const std::uint32_t> rows) : places_(rows.size()), rows_(rows) {}
+    static PlaceRows owning(std::vector<std::uint32_t> rows);
 
-    /// Integers take only the bits that their range needs; floats and vectors are copied.
-    void add_values(Field& field, const ColumnView& column);
-    void add_null_flags(Field& field, const ColumnView& column);
-    /// An unsigned number for each place.
-    void add_numbers(Field& field, std::function<std::uint64_t(std::size_t place)> number_at);
-
-    Records write(TexelRow& row, SpareCache& spare);
-
-    [[nodiscard]] std::size_t row_at(std::size_t place) const {
+    [[nodiscard]] std::size_t size() const { return places_; }
+    /// Empty where each place shows its own.
+    [[nodiscard]] std::span<const std::uint32_t> list() const { return rows_; }
+    std::size_t operator()(std::size_t place) const {
         if (rows_.empty()) {
             return place;
         }
@@ -47,7 +43,29 @@ public:
     }
 
 private:
+    std::size_t places_;
+    std::span<const std::uint32_t> rows_;
+    std::shared_ptr<const void> owner_;
+};
+
+/// Packs fields tightly into records. Each `Field` given is filled in by `write`. The records are
+/// made only when the texels are read, so what the columns and functions refer to must last as
+/// long.
+class RecordPacker {
+public:
     using NumberAt = std::function<std::uint64_t(std::size_t place)>;
+
+    explicit RecordPacker(PlaceRows rows) : rows_(std::move(rows)) {}
+
+    /// Integers take only the bits that their range needs; floats and vectors are copied.
+    void add_values(Field& field, const ColumnView& column);
+    void add_null_flags(Field& field, const ColumnView& column);
+    /// An unsigned number for each place.
+    void add_numbers(Field& field, NumberAt number_at);
+
+    Records write(TexelRow& row, SpareCache& spare);
+
+private:
     struct Source {
         Field* field;
         NumberAt number_at;
@@ -55,11 +73,8 @@ private:
     };
 
     std::size_t arrange();
-    void write_source(const Source& source, std::span<std::uint32_t> words, std::size_t begin,
-                      std::size_t end) const;
 
-    std::size_t places_;
-    std::span<const std::uint32_t> rows_;
+    PlaceRows rows_;
     std::vector<Source> sources_;
 };
 

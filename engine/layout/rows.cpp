@@ -13,58 +13,45 @@ std::span<const std::uint32_t> rows_of_slots(const TableData& table) {
 }
 
 /// Which row each place shows. It borrows the index's list unless it must change it.
-class Places {
-public:
-    explicit Places(const TableData& table)
-        : table_(table), rows_(table.kind() == TableKind::key ? rows_of_slots(table)
-                                                              : std::span(table.segments.rows)) {
-        if (table.kind() == TableKind::key && table.definition.duplicates == Duplicates::last) {
-            const std::vector<std::uint32_t>& slots = table.keys->slot_of_row;
-            changed_.assign(rows_.begin(), rows_.end());
-            for (std::uint32_t row = 0; row < slots.size(); ++row) {
-                changed_[slots[row]] = row;
-            }
-            rows_ = changed_;
-        }
-        are_rows_ = table.kind() == TableKind::rows ||
-                    std::ranges::equal(rows_, std::views::iota(std::size_t{0}, table.rows()));
+PlaceRows rows_of_places(const TableData& table) {
+    if (table.kind() != TableKind::key) {
+        return PlaceRows(table.segments.rows);
     }
-
-    [[nodiscard]] bool are_rows() const { return are_rows_; }
-    [[nodiscard]] RecordPacker packer() const {
-        return are_rows_ ? RecordPacker(table_.rows(), {}) : RecordPacker(rows_.size(), rows_);
+    const std::span firsts = rows_of_slots(table);
+    const std::vector<std::uint32_t>& slots = table.keys->slot_of_row;
+    if (table.definition.duplicates != Duplicates::last || slots.empty()) {
+        return PlaceRows(firsts);
     }
-
-    /// Writes each row's place. A row that lost to a duplicate or an overlap gets one here, so
-    /// that it can still be read by its number.
-    std::uint32_t write_places_of_rows(TexelRow& texels) {
-        const TexelRow::Block block = texels.add(table_.rows());
-        for (std::uint32_t place = 0; place < rows_.size(); ++place) {
-            if (rows_[place] != no_row) {
-                block.words[rows_[place]] = place;
-            }
-        }
-        std::vector<std::uint32_t> losers;
-        for (std::uint32_t row = 0; row < table_.rows(); ++row) {
-            if (block.words[row] == 0 && (rows_.empty() || rows_[0] != row)) {
-                block.words[row] = static_cast<std::uint32_t>(rows_.size() + losers.size());
-                losers.push_back(row);
-            }
-        }
-        if (!losers.empty()) {
-            losers.insert(losers.begin(), rows_.begin(), rows_.end());
-            changed_ = std::move(losers);
-            rows_ = changed_;
-        }
-        return block.first_word;
+    std::vector<std::uint32_t> lasts(firsts.begin(), firsts.end());
+    for (std::uint32_t row = 0; row < slots.size(); ++row) {
+        lasts[slots[row]] = row;
     }
+    return PlaceRows::owning(std::move(lasts));
+}
 
-private:
-    const TableData& table_;
-    std::span<const std::uint32_t> rows_;
-    std::vector<std::uint32_t> changed_;
-    bool are_rows_ = false;
-};
+/// Writes each row's place. A row that lost to a duplicate or an overlap gets one here, so that it
+/// can still be read by its number.
+std::uint32_t write_places_of_rows(std::size_t count, PlaceRows& places, TexelRow& texels) {
+    const std::span rows = places.list();
+    const TexelRow::Block block = texels.add(count);
+    for (std::uint32_t place = 0; place < rows.size(); ++place) {
+        if (rows[place] != no_row) {
+            block.words[rows[place]] = place;
+        }
+    }
+    std::vector<std::uint32_t> losers;
+    for (std::uint32_t row = 0; row < count; ++row) {
+        if (block.words[row] == 0 && (rows.empty() || rows[0] != row)) {
+            block.words[row] = static_cast<std::uint32_t>(rows.size() + losers.size());
+            losers.push_back(row);
+        }
+    }
+    if (!losers.empty()) {
+        losers.insert(losers.begin(), rows.begin(), rows.end());
+        places = PlaceRows::owning(std::move(losers));
+    }
+    return block.first_word;
+}
 
 /// The search has already used these columns, so they lie apart and cost no cache unless read.
 bool is_searched(const TableData& table, std::size_t column) {
@@ -118,18 +105,18 @@ void lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spare) {
 
 void lay_out_slots(TableLayout& layout, std::span<const KnotRun> runs, TexelRow& row,
                    SpareCache& spare) {
-    const std::span rows = rows_of_slots(layout.data());
     const std::vector<ColumnView> keys = layout.data().key_views();
     SlotLayout& slots = layout.slots;
-    RecordPacker packer(rows.size(), rows);
+    RecordPacker packer{PlaceRows(rows_of_slots(layout.data()))};
     slots.keys.resize(keys.size());
     for (std::size_t part = 0; part < keys.size(); ++part) {
         packer.add_values(slots.keys[part], keys[part]);
     }
-    packer.add_numbers(slots.begin, [&](std::size_t slot) { return runs[slot].begin; });
-    packer.add_numbers(slots.end, [&](std::size_t slot) { return runs[slot].end; });
+    const auto kept = std::make_shared<const std::vector<KnotRun>>(runs.begin(), runs.end());
+    packer.add_numbers(slots.begin, [kept](std::size_t slot) { return (*kept)[slot].begin; });
+    packer.add_numbers(slots.end, [kept](std::size_t slot) { return (*kept)[slot].end; });
     packer.add_numbers(slots.lower_side_holds,
-                       [&](std::size_t slot) { return runs[slot].lower_side_holds; });
+                       [kept](std::size_t slot) { return (*kept)[slot].lower_side_holds; });
     packer.write(row, spare);
 }
 
@@ -139,12 +126,17 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     if (!table.segments.begins.empty()) {
         lay_out_search(layout, row, spare);
     }
-    Places places(table);
-    if (!places.are_rows()) {
-        rows.place_of_row_word = places.write_places_of_rows(row);
+    PlaceRows places = rows_of_places(table);
+    const bool places_are_rows =
+        table.kind() == TableKind::rows ||
+        std::ranges::equal(places.list(), std::views::iota(std::size_t{0}, table.rows()));
+    if (places_are_rows) {
+        places = PlaceRows(table.rows());
+    } else {
+        rows.place_of_row_word = write_places_of_rows(table.rows(), places, row);
     }
-    RecordPacker hot = places.packer();
-    RecordPacker cold = places.packer();
+    RecordPacker hot(places);
+    RecordPacker cold(places);
     rows.columns.resize(table.columns.size());
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
         if (is_among_keys(table, column)) {
@@ -161,8 +153,8 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
         }
     }
     add_segment_ends(hot, table.segments, rows);
-    if (!places.are_rows()) {
-        cold.add_numbers(rows.row.emplace(), [&](std::size_t place) { return cold.row_at(place); });
+    if (!places_are_rows) {
+        cold.add_numbers(rows.row.emplace(), places);
     }
     rows.stride_bits = hot.write(row, spare).stride_bits;
     SpareCache nothing(0);

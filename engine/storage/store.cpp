@@ -118,17 +118,17 @@ TexelStore::TexelStore(const Device& device, const StoragePlan& plan, const Texe
     const Queue queue = device.make_queue();
     if (plan.storage == Storage::image) {
         image_ = make_image(device, plan, nullptr);
-        for (const TexelRow::Block& block : row.blocks()) {
+        row.for_each_piece([&](const TexelRow::Block& block) {
             write_wrapped(queue.get(), image_.get(), plan.width, block);
-        }
+        });
         return;
     }
     buffer_ = device.make_buffer(row.bytes(), CL_MEM_READ_ONLY);
-    for (const TexelRow::Block& block : row.blocks()) {
+    row.for_each_piece([&](const TexelRow::Block& block) {
         wait_for(write_buffer(queue.get(), buffer_.get(), block.first_texel() * texel_bytes,
                               block.words.size_bytes(), block.words.data())
                      .get());
-    }
+    });
     if (plan.storage == Storage::image_buffer) {
         image_ = make_image(device, plan, buffer_.get());
     }

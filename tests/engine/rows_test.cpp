@@ -84,6 +84,15 @@ TEST_P(Gather, TakesMoreColumnsThanAKernelHasArguments) {
     }
 }
 
+TEST_P(Gather, ReadsATableThatIsUploadedInPieces) {
+    // Records of 37 texels, which divide neither a piece nor a line of the image.
+    constexpr std::size_t rows = 15'000;
+    std::mt19937_64 random(1);
+    const Column wide = awkward_column("v", {Type::uint64, 74}, rows, random);
+    const OpenTable table = open(TableBuilder("t").add(wide), {.cache_bytes = 1});
+    expect_same(table.lookup(counting(0, rows))["v"], wide);
+}
+
 TEST_P(Gather, AnEmptyTableAnswersNothing) {
     EXPECT_EQ(open(tens(0)).lookup(Longs{0, 1}).miss_count(), 2);
 }
