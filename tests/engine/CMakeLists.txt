@@ -1,9 +1,18 @@
 texeldb_add_test(table_test SOURCES pack_test.cpp table_test.cpp LIBRARIES TexelDB::texeldb)
 target_compile_definitions(table_test PRIVATE TEXELDB_TEST_PACKS="${PROJECT_SOURCE_DIR}/tests/packs")
 
-foreach(topic rows search grid kernel)
+foreach(topic rows search grid kernel async)
   texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES TexelDB::texeldb texeldb_opencl)
 endforeach()
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_executable(cache_user cache_user.cpp)
+  target_link_libraries(cache_user PRIVATE TexelDB::texeldb texeldb_opencl ${CMAKE_DL_LIBS})
+  set_target_properties(cache_user PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  texeldb_add_test(cache_test SOURCES cache_test.cpp LIBRARIES TexelDB::texeldb)
+  add_dependencies(cache_test cache_user)
+  target_compile_definitions(cache_test PRIVATE TEXELDB_CACHE_USER="$<TARGET_FILE:cache_user>")
+endif()
 
 # A shared library hides what these tests look at.
 if(NOT BUILD_SHARED_LIBS)

@@ -1,5 +1,5 @@
 // What no device at hand can show through the public API: other cards' limits, other compilers'
-// logs, wrong answers, and a cache that has been tampered with.
+// logs, wrong answers, and the insides of the cache.
 
 #include "codegen/includes.hpp"
 #include "device/disk_cache.hpp"
@@ -13,7 +13,6 @@ namespace texeldb::test {
 namespace {
 
 using namespace detail;
-namespace fs = std::filesystem;
 
 TEST(Limits, EachStorageNamesTheOneThatItBreaks) {
     DeviceInfo card{.max_allocation_bytes = 32 << 20,
@@ -55,14 +54,9 @@ TEST(CompilerLog, GetsItsTrueLinesWhereTheCompilerIgnoresLineDirectives) {
 /// Gives each test a cache folder of its own.
 class Cache : public testing::Test {
 protected:
-    Cache() { move_cache(scratch.path()); }
-
-    static void move_cache(const fs::path& folder) { setenv("TEXELDB_CACHE", folder.c_str(), 1); }
+    Cache() { setenv("TEXELDB_CACHE", scratch.path().c_str(), 1); }
 
     static Pack pack() { return Pack({TableBuilder("t").add({"v", Floats{10, 20}}).build()}); }
-    static double answer(const Place& place) {
-        return Database(pack(), place.options()).table("t").lookup(Longs{1})["v"].number(0);
-    }
 
     Scratch scratch;
 };
@@ -74,21 +68,6 @@ TEST_F(Cache, MissesAfterADriverUpdate) {
     EXPECT_EQ(disk_cache::load(card, "programs", "other source"), std::nullopt);
     card.driver = "1.1";
     EXPECT_EQ(disk_cache::load(card, "programs", "source"), std::nullopt);
-}
-
-TEST_F(Cache, RebuildsADamagedProgram) {
-    EXPECT_EQ(answer(storages[0]), 20);
-    const fs::path entry = fs::directory_iterator(scratch / "programs")->path();
-    for (const std::uintmax_t size : {fs::file_size(entry) / 2, std::uintmax_t{0}}) {
-        fs::resize_file(entry, size);
-        EXPECT_EQ(answer(storages[0]), 20);
-        EXPECT_GT(fs::file_size(entry), size);
-    }
-}
-
-TEST_F(Cache, MayBeImpossibleToWrite) {
-    move_cache(scratch.write("a file", "") / "cache");
-    EXPECT_EQ(answer(storages[0]), 20);
 }
 
 TEST_F(Cache, NeverShowsHalfAnEntryToAnotherWriter) {
