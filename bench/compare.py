@@ -17,26 +17,36 @@ Record = dict[str, Any]
 @dataclass(frozen=True)
 class Target:
     yardstick: str  # "peer" for the best one, or the name of a contender.
-    must: float
+    must: float | None = None
     goal: float | None = None
     every_storage: bool = False  # Otherwise it binds `auto` alone.
 
+    def bars(self) -> dict[str, float]:
+        return {name: bar for name, bar in (("must", self.must), ("goal", self.goal)) if bar}
+
 
 GPU_TARGETS = {
-    "sampler": Target("handwritten", 0.95, 1.0, every_storage=True),
-    "gather": Target("peer", 1.35, 1.5),
-    "bag": Target("peer", 1.25, 1.45),
-    "key": Target("peer", 4.5, 8),
-    "range": Target("peer", 3.5, 6),
-    "range-skewed": Target("peer", 2.5, 6),
-    "curve": Target("peer", 3, 5),
-    "trilinear": Target("peer", 1.8, 2.5),
-    "trilinear4": Target("peer", 1.5, 2.2),
+    "sampler": [Target("handwritten", 0.95, 1.0, every_storage=True)],
+    "gather": [Target("peer", 1.35, 1.5)],
+    "bag": [Target("peer", 1.25, 1.45)],
+    "key": [Target("peer", 4.5, 8)],
+    "range": [Target("peer", 3.5, 6)],
+    "range-skewed": [Target("peer", 2.5, 6)],
+    "curve": [Target("peer", 3, 5)],
+    "trilinear": [Target("peer", 1.8, 2.5)],
+    "trilinear4": [Target("peer", 1.5, 2.2)],
+    "star": [Target("peer", 3), Target("unfused", 2), Target("duckdb")],
 }
 CPU_TARGET = Target("openmp", 0.8)
 
-OURS = ("handwritten", "openmp", "texeldb")
-YARDSTICK_NAMES = {"peer": "best peer", "handwritten": "hand-written", "openmp": "OpenMP"}
+# Every contender that is not named here is a peer.
+YARDSTICK_NAMES = {
+    "peer": "best peer",
+    "duckdb": "DuckDB",
+    "handwritten": "hand-written",
+    "openmp": "OpenMP",
+    "unfused": "unfused",
+}
 
 
 def read_records(path: Path) -> list[Record]:
@@ -53,7 +63,8 @@ def read_records(path: Path) -> list[Record]:
 
 
 def role(record: Record) -> str:
-    return str(record["contender"]) if record["contender"] in OURS else "peer"
+    contender = str(record["contender"])
+    return contender if contender in (*YARDSTICK_NAMES, "texeldb") else "peer"
 
 
 def fastest(records: list[Record], wanted: str) -> Record | None:
@@ -61,10 +72,15 @@ def fastest(records: list[Record], wanted: str) -> Record | None:
     return max(checked, key=lambda record: record["per_second"], default=None)
 
 
-def target_of(records: list[Record]) -> Target | None:
-    target = GPU_TARGETS.get(records[0]["workload"])
-    on_cpu = any(record.get("device_kind") == "CPU" for record in records)
-    return CPU_TARGET if target and on_cpu else target
+def targets_of(records: list[Record]) -> list[Target]:
+    workload = records[0]["workload"]
+    if workload not in GPU_TARGETS:
+        return [Target("handwritten")]
+    if all(record.get("device_kind") != "CPU" for record in records):
+        return GPU_TARGETS[workload]
+    if workload == "star":  # It has no OpenMP loop.
+        return [Target(target.yardstick) for target in GPU_TARGETS[workload]]
+    return [CPU_TARGET]
 
 
 def ratio(record: Record, records: list[Record], target: Target) -> float | None:
@@ -76,11 +92,19 @@ def ratio(record: Record, records: list[Record], target: Target) -> float | None
     return float(record["per_second"] / yardstick["per_second"])
 
 
-def verdict(times: float | None, bar: float | None) -> str:
-    if bar is None:
-        return ""
+def verdict(times: float | None, bar: float) -> str:
     outcome = "not measured" if times is None else "met" if times >= bar else "**missed**"
     return f"{bar:g}x: {outcome}"
+
+
+def judge(record: Record, records: list[Record], target: Target) -> tuple[list[str], bool]:
+    """The record's cells for one target, and whether it reached what it must."""
+    is_ours = role(record) == "texeldb"
+    times = ratio(record, records, target) if is_ours else None
+    is_bound = is_ours and (target.every_storage or record["storage"] == "auto")
+    cells = ["" if times is None else f"{times:.2f}x"]
+    cells += [verdict(times, bar) if is_bound else "" for bar in target.bars().values()]
+    return cells, not is_bound or times is None or times >= (target.must or 0)
 
 
 def describe(record: Record) -> list[str]:
@@ -97,25 +121,24 @@ def describe(record: Record) -> list[str]:
 
 def compare(records: list[Record]) -> tuple[str, bool]:
     """One workload's table, and whether all is well with it."""
-    target = target_of(records)
-    measure = target or Target("handwritten", 0)
+    targets = targets_of(records)
     failed = [r for r in records if not r["checked"] and "skipped" not in r]
-    best_peer = fastest(records, "peer")
-    shown = [r for r in records if role(r) == "peer" and (r is best_peer or r in failed)]
-    shown += [r for contender in OURS for r in records if r["contender"] == contender]
+    shown = []
+    for kind in (*YARDSTICK_NAMES, "texeldb"):
+        own = [record for record in records if role(record) == kind]
+        has_forms = kind in ("peer", "duckdb")
+        shown += [r for r in own if not has_forms or r is fastest(own, kind) or r in failed]
 
     passed = not failed
-    to_yardstick = f"to {YARDSTICK_NAMES[measure.yardstick]}"
-    rows = [["contender", "storage", "billion/s", "spread", to_yardstick, "must", "goal"]]
-    rows.append(["---", "---", "--:", "--:", "--:", "---", "---"])
-    for record in shown:
-        times = ratio(record, records, measure) if role(record) == "texeldb" else None
-        verdicts = ["", ""]
-        is_bound = measure.every_storage or record["storage"] == "auto"
-        if target and role(record) == "texeldb" and is_bound:
-            verdicts = [verdict(times, target.must), verdict(times, target.goal)]
-            passed = passed and (times is None or times >= target.must)
-        rows.append([*describe(record), "" if times is None else f"{times:.2f}x", *verdicts])
+    rows = [["contender", "storage", "billion/s", "spread"], ["---", "---", "--:", "--:"]]
+    rows += [describe(record) for record in shown]
+    for target in targets:
+        rows[0] += [f"to {YARDSTICK_NAMES[target.yardstick]}", *target.bars()]
+        rows[1] += ["--:", *["---"] * len(target.bars())]
+        for row, record in zip(rows[2:], shown, strict=True):
+            cells, reached = judge(record, records, target)
+            row += cells
+            passed = passed and reached
 
     devices = dict.fromkeys(record["device"] for record in shown)
     scales = dict.fromkeys(f"{record.get('scale', 1):.3g}" for record in shown)

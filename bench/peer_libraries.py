@@ -5,10 +5,12 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from peer_problems import Array, Problem
+from peer_star import CATEGORIES, EXCLUDED_COUNTRY, SHARDS
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Form:
     name: str
     function: Callable[..., Any]
     inputs: tuple[Array, ...]
+    finish: Callable[..., Any] | None = None  # Takes the function's results, and is not compiled.
+    problem: Problem | None = None  # A smaller one that it solves instead.
 
 
 class Peer(ABC):
@@ -34,6 +38,17 @@ class Peer(ABC):
     def wait(self, result: Any) -> None: ...
 
     @abstractmethod
+    def forms(self, problem: Problem) -> list[Form]: ...
+
+    def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
+        return function
+
+    def release_memory(self) -> None:  # noqa: B027
+        """Hands cached blocks back, since all the peers share one card."""
+
+
+class ArrayLibrary(Peer):
+    @abstractmethod
     def count_up_to(self, points: Any, x: Any) -> Any:
         """How many of the sorted points are at or below each x."""
 
@@ -43,17 +58,21 @@ class Peer(ABC):
     def to_float(self, array: Any) -> Any:
         return array.astype(np.float32)
 
+    def to_double(self, array: Any) -> Any:
+        return array.astype(np.float64)
+
     def take(self, table: Any, ids: Any) -> Any:
         return table[ids]
 
-    def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
-        return function
-
-    def release_memory(self) -> None:  # noqa: B027
-        """Hands cached blocks back, since all the peers share one card."""
+    def add_up(self, bins: Any, values: Any, count: int) -> Any:
+        """The sum of the values in each of `count` bins."""
+        return np.bincount(bins, values, count)
 
     def forms(self, problem: Problem) -> list[Form]:
         """The form that any array library can run. A peer adds its ready-made functions."""
+        if problem.kind == "star":
+            shards = np.arange(SHARDS, dtype=np.int32)
+            return [Form("sharded bins", self.star_sharded, (shards, *problem.inputs))]
         plain: dict[str, tuple[str, Callable[..., Any]]] = {
             "gather": ("index", self.gather),
             "bag": ("index, then sum", self.bag),
@@ -101,8 +120,45 @@ class Peer(ABC):
             values = [values[n] + t[axis] * (values[n + 1] - values[n]) for n in pairs]
         return values[0]
 
+    def star_rows(self, *inputs: Any) -> tuple[Any, Any]:
+        """Each sale's category and amount, which is 0 if a join or the filter drops it."""
+        product, day, address, quantity, ids, prices, currencies, categories = inputs[:8]
+        calendar, firsts, lasts, countries = inputs[8:]
+        row = (self.count_up_to(ids, product) - 1).clip(0, len(ids) - 1)
+        rate = self.take(calendar.reshape(-1), self.take(currencies, row) * calendar.shape[1] + day)
+        below = self.count_up_to(firsts, address)
+        network = (below - 1).clip(0, len(firsts) - 1)
+        kept = (self.take(ids, row) == product) & (below > 0)
+        kept = kept & (address <= self.take(lasts, network))
+        kept = kept & (self.take(countries, network) != EXCLUDED_COUNTRY)
+        amount = self.to_float(quantity * kept) * self.take(prices, row) * rate
+        return self.take(categories, row), amount
 
-class Torch(Peer):
+    def star_sharded(self, shards: Any, *inputs: Any) -> Any:
+        """Many bins for each category, so that atomic additions seldom meet, and float32 does."""
+        category, amount = self.star_rows(*inputs)
+        bins = (category.reshape(-1, SHARDS) * SHARDS + shards).reshape(-1)
+        return self.add_up(bins, amount, CATEGORIES * SHARDS).reshape(CATEGORIES, SHARDS).sum(1)
+
+    def star_scatter(self, *inputs: Any) -> Any:
+        """Millions of additions to one bin need float64."""
+        category, amount = self.star_rows(*inputs)
+        return self.add_up(category, self.to_double(amount), CATEGORIES)
+
+    def star_one_hot(self, keep: Callable[[Any], Any], codes: Any, *inputs: Any) -> Any:
+        category, amount = keep(self.star_rows(*inputs))
+        return ((codes[:, None] == category) * amount).sum(1)
+
+    def compiled_star_forms(self, problem: Problem, keep: Callable[[Any], Any]) -> list[Form]:
+        """`keep` stops the compiler from repeating the joins for each category, if it would."""
+        codes = np.arange(CATEGORIES, dtype=np.int32)
+        return [
+            Form("float64 bins", self.star_scatter, problem.inputs),
+            Form("one-hot", partial(self.star_one_hot, keep), (codes, *problem.inputs)),
+        ]
+
+
+class Torch(ArrayLibrary):
     def __init__(self, on_cpu: bool) -> None:
         # Starting a pool of compilers takes longer than these few kernels do.
         os.environ.setdefault("TORCHINDUCTOR_COMPILE_THREADS", "1")
@@ -126,6 +182,12 @@ class Torch(Peer):
 
     def to_float(self, array: Any) -> Any:
         return array.float()
+
+    def to_double(self, array: Any) -> Any:
+        return array.double()
+
+    def add_up(self, bins: Any, values: Any, count: int) -> Any:
+        return values.new_zeros(count).index_add(0, bins, values)
 
     def count_up_to(self, points: Any, x: Any) -> Any:
         return self.torch.searchsorted(points, x, right=True, out_int32=True)
@@ -163,12 +225,24 @@ class TorchEager(Torch):
 
 
 class TorchCompiled(Torch):
+    def forms(self, problem: Problem) -> list[Form]:
+        forms = super().forms(problem)
+        if problem.kind == "star":
+            forms += self.compiled_star_forms(problem, keep=lambda arrays: arrays)
+            forms.append(Form("bincount", self.star_rows, problem.inputs, finish=self.bincount))
+        return forms
+
+    def bincount(self, category: Any, amount: Any) -> Any:
+        """Its length depends on the data, so it cannot be compiled. A CPU sums it in one run."""
+        weights = amount if self.place == "cuda" else amount.double()
+        return self.torch.bincount(category, weights, CATEGORIES)
+
     def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
         compiled: Callable[..., Any] = self.torch.compile(function, dynamic=False, fullgraph=True)
         return compiled
 
 
-class Jax(Peer):
+class Jax(ArrayLibrary):
     def __init__(self, on_cpu: bool) -> None:
         os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
         self.jax = importlib.import_module("jax")
@@ -194,12 +268,21 @@ class Jax(Peer):
     def take(self, table: Any, ids: Any) -> Any:
         return table.at[ids].get(mode="promise_in_bounds")
 
+    def add_up(self, bins: Any, values: Any, count: int) -> Any:
+        return self.jax.ops.segment_sum(values, bins, count, mode="promise_in_bounds")
+
+    def forms(self, problem: Problem) -> list[Form]:
+        forms = super().forms(problem)
+        if problem.kind == "star":
+            forms += self.compiled_star_forms(problem, keep=self.jax.lax.optimization_barrier)
+        return forms
+
     def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
         compiled: Callable[..., Any] = self.jax.jit(function)
         return compiled
 
 
-class CuPy(Peer):
+class CuPy(ArrayLibrary):
     def __init__(self, on_cpu: bool) -> None:
         if on_cpu:
             raise ModuleNotFoundError("it runs only on a GPU")
@@ -241,7 +324,7 @@ class CuPy(Peer):
         return ndimage.map_coordinates(cube, places, order=1, mode="nearest")
 
 
-PEERS: dict[str, Callable[[bool], Peer]] = {
+ARRAY_LIBRARIES: dict[str, Callable[[bool], Peer]] = {
     "pytorch": TorchEager,
     "torch.compile": TorchCompiled,
     "jax.jit": Jax,

@@ -22,6 +22,7 @@ class Problem:
     rows: int
     lookups: int
     tolerance: float = 0.0
+    relative: bool = False  # Whether the tolerance is a fraction of the answer.
 
     @property
     def answers(self) -> int:
@@ -127,7 +128,7 @@ def trilinear(source: Source, full_side: int, channels: int) -> Problem:
     return Problem("trilinear", (cube, points), expected, side**3, source.queries, tolerance=5e-5)
 
 
-PROBLEMS: dict[str, Callable[[Source], Problem]] = {
+LOOKUPS: dict[str, Callable[[Source], Problem]] = {
     "gather": gather,
     "bag": bag,
     "key": key,

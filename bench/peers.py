@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times PyTorch, torch.compile, jax.jit and CuPy on the workloads of texeldb-bench.
+"""Times PyTorch, torch.compile, jax.jit, CuPy and DuckDB on the workloads of texeldb-bench.
 
 Prints the same JSON records, one for each form of each peer, and progress on standard error.
 Inputs are resident and results stay on the device. Exits with 1 if any form fails.
@@ -15,10 +15,15 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from peer_libraries import PEERS, Form, Peer
-from peer_problems import PROBLEMS, Problem, Source
+from peer_duckdb import DuckDB
+from peer_libraries import ARRAY_LIBRARIES, Form, Peer
+from peer_problems import LOOKUPS, Problem, Source
+from peer_star import star
 
 Record = dict[str, Any]
+
+PROBLEMS = LOOKUPS | {"star": star}
+PEERS = ARRAY_LIBRARIES | {"duckdb": DuckDB}
 
 ROUNDS = 7
 ROUND_SECONDS = 0.02  # Long enough for the one wait not to count.
@@ -37,7 +42,7 @@ class Entry:
         self.contender = contender
         self.peer = peer
         self.form = form
-        self.problem = problem
+        self.problem = form.problem or problem
         self.function = form.function
         self.inputs: list[Any] = []
         self.passes = 1
@@ -51,11 +56,15 @@ class Entry:
             except Exception as error:
                 self.error = describe(error)
 
+    def call(self) -> Any:
+        result = self.function(*self.inputs)
+        return self.form.finish(*result) if self.form.finish else result
+
     def seconds_for(self, passes: int) -> float:
         start = time.perf_counter()
         for _ in range(passes - 1):
-            self.function(*self.inputs)
-        self.peer.wait(self.function(*self.inputs))
+            self.call()
+        self.peer.wait(self.call())
         return time.perf_counter() - start
 
     def warm_up(self) -> None:
@@ -68,14 +77,15 @@ class Entry:
         self.rates.append(self.passes * self.problem.lookups / self.seconds_for(self.passes))
 
     def check(self) -> None:
-        result = self.function(*self.inputs)
+        result = self.call()
         if len(result) != self.problem.answers:
             raise ValueError(f"{len(result)} answers, not {self.problem.answers}")
         at = np.linspace(0, len(result) - 1, min(len(result), CHECKED_ANSWERS)).astype(np.int64)
         expected = self.problem.expected(at)
         found = self.peer.download(result[self.peer.upload(at)]).reshape(expected.shape)
         tolerance = self.problem.tolerance
-        right = np.abs(found - expected) <= tolerance if tolerance else found == expected
+        allowed = tolerance * np.abs(expected) if self.problem.relative else tolerance
+        right = np.abs(found - expected) <= allowed if tolerance else found == expected
         if not right.all():
             first = tuple(np.argwhere(~right)[0])
             raise ValueError(f"answer {at[first[0]]} is {found[first]}, not {expected[first]}")
@@ -98,12 +108,17 @@ class Entry:
         } | ({"error": self.error} if self.error else {})
 
 
+def entries_of(contender: str, peer: Peer, problem: Problem) -> list[Entry]:
+    try:
+        return [Entry(contender, peer, form, problem) for form in peer.forms(problem)]
+    except Exception as error:
+        failed = Entry(contender, peer, Form("its set-up", list, ()), problem)
+        failed.error = describe(error)
+        return [failed]
+
+
 def race(problem: Problem, peers: dict[str, Peer]) -> list[Record]:
-    entries = [
-        Entry(name, peer, form, problem)
-        for name, peer in peers.items()
-        for form in peer.forms(problem)
-    ]
+    entries = [entry for name, peer in peers.items() for entry in entries_of(name, peer, problem)]
     for step in [Entry.warm_up, *[Entry.time_one_round] * ROUNDS, Entry.check]:
         for entry in entries:
             entry.attempt(step)
@@ -165,7 +180,7 @@ def main() -> int:
     arguments = parse_arguments()
     peers, passed = start_peers(arguments.only, arguments.device == "cpu")
     if not peers:
-        print("no peer can run: install torch, jax or cupy", file=sys.stderr)
+        print("no peer can run: install torch, jax, cupy or duckdb", file=sys.stderr)
         return 1
     separator = "\n"
     print("[", end="")

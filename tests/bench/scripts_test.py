@@ -45,13 +45,24 @@ class Compare(unittest.TestCase):
         self.assertTrue(compare.compare([*baselines, sampler("texeldb", 49, "image")])[1])
         self.assertFalse(compare.compare([*baselines, sampler("texeldb", 90, "buffer")])[1])
 
+    def test_star_is_held_to_the_peers_and_to_unfused_and_shown_beside_duckdb(self) -> None:
+        def star(billions: float) -> Any:
+            others = {"jax.jit": 5, "torch.compile": 4, "unfused": 9, "duckdb": 0.1}
+            records = [record(name, rate, workload="star") for name, rate in others.items()]
+            return compare.compare([*records, record("texeldb", billions, storage="auto")])
+
+        self.assertIn("| 3.60x | 3x: met | 2.00x | 2x: met | 180.00x |", star(18)[0])
+        self.assertTrue(star(18)[1])
+        self.assertIn("| 3.20x | 3x: met | 1.78x | 2x: **missed** |", star(16)[0])
+        self.assertFalse(star(16)[1])
+
     def test_a_cpu_is_held_to_openmp(self) -> None:
         ours = record("texeldb", 0.9, storage="auto", device_kind="CPU")
         self.assertIn("| 0.90x | 0.8x: met |", compare.compare([record("openmp", 1), ours])[0])
 
 
 class NumPyPeer:
-    """The methods that `Peer` leaves to each library."""
+    """The methods that `ArrayLibrary` leaves to each library."""
 
     device = "host"
     version = "any"
@@ -74,7 +85,8 @@ class NumPyPeer:
 class Peers(unittest.TestCase):
     def setUp(self) -> None:
         self.peers = importlib.import_module("peers")
-        self.peer_type = type("NumPy", (NumPyPeer, self.peers.Peer), {})
+        library = importlib.import_module("peer_libraries").ArrayLibrary
+        self.peer_type = type("NumPy", (NumPyPeer, library), {})
 
     def race(self, workload: str, **peers: Any) -> Any:
         return self.peers.race(self.peers.PROBLEMS[workload](self.peers.Source(1e-6)), peers)
@@ -83,6 +95,18 @@ class Peers(unittest.TestCase):
         for workload in self.peers.PROBLEMS:
             (result,) = self.race(workload, numpy=self.peer_type())
             self.assertTrue(result["checked"], (workload, result))
+
+    def test_star_is_checked_to_a_fraction_of_each_sum(self) -> None:
+        wrong = self.peer_type()
+        right_sums = wrong.add_up
+        wrong.add_up = lambda *arguments: right_sums(*arguments) * 1.001
+        (result,) = self.race("star", wrong=wrong)
+        self.assertIn("answer 0", result["error"])
+
+    @unittest.skipUnless(importlib.util.find_spec("duckdb"), "DuckDB is not installed")
+    def test_duckdb_gives_the_expected_sums(self) -> None:
+        results = self.race("star", duckdb=self.peers.DuckDB(on_cpu=True))
+        self.assertEqual([result.get("error") for result in results], [None, None])
 
     def test_a_wrong_peer_fails_alone(self) -> None:
         wrong = self.peer_type()
