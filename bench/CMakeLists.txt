@@ -16,6 +16,7 @@ add_library(texeldb_bench STATIC
   harness/batch.cpp
   harness/check.cpp
   harness/host_race.cpp
+  harness/launch_log.cpp
   harness/opencl.cpp
   harness/process.cpp
   harness/race.cpp
@@ -23,6 +24,7 @@ add_library(texeldb_bench STATIC
   harness/settings.cpp
   harness/timeline.cpp
   program.cpp
+  workloads/budget.cpp
   workloads/first_answer.cpp
   workloads/key.cpp
   workloads/latency.cpp
@@ -40,7 +42,7 @@ target_include_directories(texeldb_bench
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(texeldb_bench
   PUBLIC TexelDB::texeldb texeldb_base texeldb_opencl OpenMP::OpenMP_CXX
-  PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+  PRIVATE ${CMAKE_DL_LIBS} Boost::program_options nlohmann_json::nlohmann_json)
 
 add_executable(texeldb-bench main.cpp)
 target_link_libraries(texeldb-bench PRIVATE texeldb_bench)

@@ -13,6 +13,18 @@ Record HostProblem::blank_record(const Setup& setup) const {
     return record;
 }
 
+void HostProblem::check_resident(const Database& database, const DeviceResult& result,
+                                 Record& record) const {
+    const Result answers = database.download(result);
+    record.checksum = check({.count = answers.size(),
+                             .parts = {{answers.columns[0].bytes().data(), reference.answer_bytes}},
+                             .missing = answers.missing.bytes().data()},
+                            reference);
+    record.status = Status::checked;
+    record.contender = "texeldb";
+    record.storage = record.chosen_storage = to_string(database.storage());
+}
+
 HostArrays::HostArrays(const HostProblem& of, std::size_t answers, const Allocate& allocate)
     : problem(of), count(answers) {
     const auto take = [&](std::size_t bytes) {

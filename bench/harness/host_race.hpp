@@ -16,6 +16,8 @@ struct HostProblem {
     [[nodiscard]] std::size_t size() const { return queries.front().size(); }
     [[nodiscard]] const Column& asked() const { return table.columns().back(); }
     [[nodiscard]] Record blank_record(const Setup& setup) const;
+    /// Throws unless those are its answers; otherwise marks the record as TexelDB's, and checked.
+    void check_resident(const Database& database, const DeviceResult& result, Record& record) const;
 };
 
 /// A copy of a problem's queries, and room for `count` answers, in one kind of host memory.

@@ -52,9 +52,10 @@ Context make_context(cl_device_id device) {
     return context;
 }
 
-Queue make_queue(const Context& context, cl_device_id device) {
+Queue make_queue(const Context& context, cl_device_id device,
+                 cl_command_queue_properties properties) {
     cl_int status = CL_SUCCESS;
-    Queue queue(clCreateCommandQueue(context.get(), device, 0, &status));
+    Queue queue(clCreateCommandQueue(context.get(), device, properties, &status));
     require(status, "clCreateCommandQueue");
     return queue;
 }

@@ -26,7 +26,8 @@ using Queue = Owned<cl_command_queue, clReleaseCommandQueue>;
 void require(cl_int status, const char* call);
 
 Context make_context(cl_device_id device);
-Queue make_queue(const Context& context, cl_device_id device);
+Queue make_queue(const Context& context, cl_device_id device,
+                 cl_command_queue_properties properties = 0);
 
 class Kernel {
 public:
@@ -57,7 +58,9 @@ public:
 
     [[nodiscard]] const DeviceInfo& device() const { return device_; }
     [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
-    [[nodiscard]] Queue another_queue() const { return make_queue(context_, device_.id); }
+    [[nodiscard]] Queue another_queue(cl_command_queue_properties properties = 0) const {
+        return make_queue(context_, device_.id, properties);
+    }
 
     [[nodiscard]] Buffer allocate(std::size_t bytes) const;
     [[nodiscard]] Buffer upload(std::span<const std::byte> bytes) const;

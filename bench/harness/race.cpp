@@ -28,6 +28,8 @@ void describe(const Database& database, const std::string& table, Record& record
         if (placement.table == table) {
             record.table_bytes = placement.bytes;
             record.layout = placement.layout;
+        } else if (table.empty()) {
+            record.table_bytes += placement.bytes;
         }
     }
 }
@@ -55,13 +57,17 @@ Record Setup::blank_record() const {
             .scale = scale};
 }
 
+Options Setup::options(const Configuration& configuration) const {
+    return {.queue = session.queue(),
+            .storage = configuration.storage,
+            .image_width = configuration.image_width,
+            .tuning = configuration.tuning,
+            .log = [](std::string_view) {}};
+}
+
 Database Setup::open(const Pack& pack, const Configuration& configuration) const {
     try {
-        return Database(pack, {.queue = session.queue(),
-                               .storage = configuration.storage,
-                               .image_width = configuration.image_width,
-                               .tuning = configuration.tuning,
-                               .log = [](std::string_view) {}});
+        return Database(pack, options(configuration));
     } catch (const Error& error) {
         std::uint64_t bytes = 0;
         for (const TablePlacement& placement : placements(pack, configuration.tuning)) {

@@ -26,6 +26,7 @@ struct Setup {
     [[nodiscard]] std::size_t queries(std::size_t answer_bytes) const;
     [[nodiscard]] bool on_cpu() const { return session.device().kind == DeviceKind::cpu; }
     [[nodiscard]] Record blank_record() const;
+    [[nodiscard]] Options options(const Configuration& configuration) const;
     /// On the session's queue. Throws `DoesNotFit` where that is why it cannot.
     [[nodiscard]] Database open(const Pack& pack, const Configuration& configuration) const;
 };
@@ -69,7 +70,7 @@ public:
     /// Every record starts as a copy of `common`.
     Race(const Setup& setup, Record common) : setup_(setup), common_(std::move(common)) {}
 
-    /// One contender for each configuration in the settings.
+    /// One contender for each configuration in the settings. No `table` means all of them.
     void enter_texeldb(const Pack& pack, const std::string& table, const DatabaseMaker& make);
     void enter_handwritten(Storage storage, const Maker& make);
     void enter_openmp(const Maker& make);

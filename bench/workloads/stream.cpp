@@ -129,16 +129,8 @@ Record time_waiting(const Setup& setup, const HostProblem& problem, const Databa
     }
     std::ranges::sort(record.rates);
 
-    const Result answers = database.download(result);
-    record.checksum =
-        check({.count = answers.size(),
-               .parts = {{answers.columns[0].bytes().data(), problem.reference.answer_bytes}},
-               .missing = answers.missing.bytes().data()},
-              problem.reference);
-    record.status = Status::checked;
-    record.contender = "texeldb";
+    problem.check_resident(database, result, record);
     record.variant = "resident";
-    record.storage = record.chosen_storage = to_string(database.storage());
     record.figures = {
         {"wait_seconds", waited}, {"thread_cpu_seconds", thread}, {"process_cpu_seconds", process}};
     if (thread > waited / 2) {

@@ -34,6 +34,8 @@ const std::vector<Workload>& all_workloads() {
          1.0 / 64, true},
         {"latency", "host batches of 1 to 1M, on the device and on the host", latency, 1.0 / 64,
          true},
+        {"budget", "the longest launch of a resident batch, under four launch budgets", budget,
+         1.0 / 64, true},
         {"sustain", "sampler again and again, alone and under load: rate and memory over time",
          sustain, 4.0 / 7600, true},
         {"startup", "from opening a 20 MB pack to its first answer, in a new process", startup, 1,

@@ -54,6 +54,7 @@ std::unique_ptr<Contender> texeldb_sampler(const Setup& setup, const Database& d
 
 Outcome stream(const Setup& setup);
 Outcome latency(const Setup& setup);
+Outcome budget(const Setup& setup);
 Outcome sustain(const Setup& setup);
 Outcome startup(const Setup& setup);
 

@@ -87,6 +87,10 @@ Loaded::Loaded(Device on, const Pack& pack, const Options& asked) : device(std::
 
 Engine::Engine(Pack pack, const Options& options) : pack_(std::move(pack)), host_(pack_.tables()) {
     (void)wanted_storage(options); // A misspelt one is an error on the host too.
+    if (!(options.launch_budget.count() > 0)) {
+        fail(ErrorKind::usage, "launch_budget is {} seconds, but must be above 0",
+             options.launch_budget.count());
+    }
     device_was_named_ = options.queue != nullptr || !device_wish(options.device).empty();
     if (options.queue != nullptr) {
         check_not_forked();

@@ -1,5 +1,5 @@
 texeldb_add_test(bench_tests
-  SOURCES harness_test.cpp program_test.cpp
+  SOURCES harness_test.cpp launch_test.cpp program_test.cpp
   LIBRARIES texeldb_bench nlohmann_json::nlohmann_json)
 # `startup` starts its own program again, so its test runs the real one.
 add_dependencies(bench_tests texeldb-bench)

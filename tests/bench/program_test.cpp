@@ -191,6 +191,17 @@ TEST_F(OnDevice, StreamHasAYardstickForEachKindOfMemory) {
     EXPECT_GT(records[4].at("wait_seconds"), 0);
 }
 
+TEST_F(OnDevice, BudgetTimesTheLaunchesUnderEachBudget) {
+    const auto records = records_of({"budget", "--storage", "buffer"});
+    ASSERT_THAT(records, SizeIs(4 * 4));
+    for (const auto& record : records) {
+        EXPECT_GE(record.at("launches"), 1);
+        EXPECT_GT(record.at("longest_launch_seconds"), 0);
+        EXPECT_EQ(record.contains("warnings"),
+                  record.at("longest_launch_seconds") > record.at("budget_seconds"));
+    }
+}
+
 TEST_F(OnDevice, SustainGivesSamplesAndAPlot) {
     const test::Scratch scratch;
     const auto sustain = [](const std::filesystem::path& plot) {
