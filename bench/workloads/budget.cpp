@@ -10,6 +10,15 @@ namespace {
 
 constexpr std::array budget_seconds{50e-3, 2e-3, 0.5e-3, 0.1e-3};
 
+/// A table of 20 kB, which is read far faster than the answers can be written.
+HostProblem small_problem(const Setup& setup, std::size_t count) {
+    Setup small = setup;
+    small.scale = 1e-7;
+    HostProblem problem = gather_problem(small, count);
+    problem.name = "small";
+    return problem;
+}
+
 Record time_launches(const Setup& setup, const HostProblem& problem, const Database& database,
                      const DeviceQueries& queries) {
     const OpenTable table = database.table(problem.table.name());
@@ -61,7 +70,9 @@ Outcome budget(const Setup& setup) {
         .lines = {"budget: the longest launch of eight resident batches, by the device's clock",
                   fmt::format("{:<8}{:>10}{:>10}{:>12}{:>11}{:>11}", "table", "budget ms",
                               "launches", "longest ms", "to budget", "billion/s")}};
-    for (const auto make_problem : host_problems) {
+    std::vector<std::function<HostProblem(const Setup&, std::size_t)>> makers{small_problem};
+    makers.insert(makers.end(), host_problems.begin(), host_problems.end());
+    for (const auto& make_problem : makers) {
         const HostProblem problem = make_problem(setup, setup.queries(texel_bytes));
         DeviceQueries queries;
         for (const Column& column : problem.queries) {

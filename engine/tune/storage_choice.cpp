@@ -14,6 +14,8 @@ namespace {
 
 /// Larger tables miss every cache alike.
 constexpr std::size_t most_measured_texels = (std::size_t{96} << 20) / texel_bytes;
+/// Smaller tables may fit a first-level cache, which a batch's queries and answers never do.
+constexpr std::size_t least_paced_texels = (std::size_t{4} << 20) / texel_bytes;
 /// A storage must be this much faster to beat one that is preferred, so that noise decides nothing.
 constexpr double margin = 1.05;
 
@@ -121,6 +123,11 @@ StorageChoice choose_storage(const Device& device, const TexelRow& row, std::siz
     }
     std::rotate(choice.plans.begin(), choice.plans.begin() + best, choice.plans.begin() + best + 1);
     choice.reason = "chosen by measurement";
+    if (row.texels() < least_paced_texels) {
+        const double paced =
+            Rates(device, least_paced_texels).of({.may_restrict = choice.plans[0].may_restrict});
+        choice.fetches_per_second = std::min(choice.fetches_per_second, paced);
+    }
     return choice;
 }
 

@@ -6,7 +6,8 @@ namespace texeldb::detail {
 
 struct StorageChoice {
     std::vector<StoragePlan> plans; ///< Best first; the rest are for when it fails.
-    double fetches_per_second = 0;  ///< Under the best; 0 if nothing was measured.
+    /// Under the best, but no more than from beyond a first-level cache; 0 if nothing was measured.
+    double fetches_per_second = 0;
     std::string reason;
 };
 

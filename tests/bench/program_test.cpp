@@ -193,7 +193,7 @@ TEST_F(OnDevice, StreamHasAYardstickForEachKindOfMemory) {
 
 TEST_F(OnDevice, BudgetTimesTheLaunchesUnderEachBudget) {
     const auto records = records_of({"budget", "--storage", "buffer"});
-    ASSERT_THAT(records, SizeIs(4 * 4));
+    ASSERT_THAT(records, SizeIs(5 * 4));
     for (const auto& record : records) {
         EXPECT_GE(record.at("launches"), 1);
         EXPECT_GT(record.at("longest_launch_seconds"), 0);
