@@ -26,7 +26,7 @@ const AnyColumn& column_named(const std::vector<AnyColumn>& columns, std::string
 
 /// Starts `call(options)`, a blocking call, leaving its events and progress to the background.
 template <class CallOptions, class Call>
-auto in_background(const Engine& engine, CallOptions options, Call call) {
+auto in_background(const Engine& engine, CallOptions options, const Call& call) {
     const std::vector<cl_event> waits = std::exchange(options.wait_for, {});
     Progress report = std::exchange(options.progress, {});
     return std::make_unique<BackgroundCall>(
