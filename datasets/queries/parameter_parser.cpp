@@ -55,6 +55,9 @@ ParameterParser::ParameterParser(Wanted wanted, std::string column, const ReadOp
 
 void ParameterParser::preview(std::string_view cell, std::uint64_t line, Witness& file) {
     if (wanted_.parameter.type != Type::string) {
+        if (parse_number(cell).is_surely_address()) {
+            conventions_.decimal = Decimal::point;
+        }
         own_.see_number(cell, line);
         own_.see_moment(cell, line);
         file.decimal.add(own_.decimal);

@@ -98,6 +98,7 @@ public:
             parsers_.emplace_back(weight, names[*match_.weights], options.read, file_.separator());
         }
         preview();
+        note_padded_keys();
     }
 
     QueryBlock next() override {
@@ -142,6 +143,22 @@ private:
             std::ranges::none_of(wanted_, is_named)) {
             notes.push_back(
                 fmt::format("line {} ({}) is taken as the header", line, excerpt(written[0])));
+        }
+    }
+
+    void note_padded_keys() {
+        for (std::size_t i = 0; i < wanted_.size() && !options_.bags; ++i) {
+            const auto misses_by_spaces = [&](const SampleRow& row) {
+                const std::string& cell = row.cells[column_of(i)];
+                const auto& strings = wanted_[i].strings;
+                return strings && strings->find(cell) == Dictionary::absent &&
+                       strings->find(trimmed(cell)) != Dictionary::absent;
+            };
+            const auto row = std::ranges::find_if(file_.sample(), misses_by_spaces);
+            if (row != file_.sample().end()) {
+                notes.push_back(fmt::format("line {}: the spaces in {} are part of the key",
+                                            row->line, excerpt(row->cells[column_of(i)])));
+            }
         }
     }
 

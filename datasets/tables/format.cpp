@@ -15,7 +15,7 @@ struct Unreadable {
     std::string_view advice;
 };
 
-constexpr std::array<Unreadable, 11> unreadables{{
+constexpr std::array<Unreadable, 10> unreadables{{
     {"\x89TEXELDB", "a pack already; 'texeldb export' writes its tables to files"},
     {"\xD0\xCF\x11\xE0", "a spreadsheet; save the sheet as CSV"},
     {"PAR1\x15", "Parquet; convert it to CSV, .npy or HDF5"},
@@ -25,7 +25,6 @@ constexpr std::array<Unreadable, 11> unreadables{{
     {"\xFD\x37zXZ", "compressed with xz; decompress it first"},
     {"\x28\xB5\x2F\xFD", "compressed with zstd; decompress it first"},
     {"BZh91AY", "compressed with bzip2; decompress it first"},
-    {"\x80\x04\x95", "a pickle, which can run code and is never read; save it with numpy.save"},
     {"version https://git-lfs", "a Git LFS pointer; fetch the data with 'git lfs pull'"},
 }};
 
@@ -37,6 +36,12 @@ bool is_hdf5(std::string_view start) {
         }
     }
     return false;
+}
+
+/// Protocols 0 and 1 have no signature.
+bool is_pickle(std::string_view start, std::string_view suffix) {
+    return is_one_of(start.substr(0, 2), {"\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"}) ||
+           is_one_of(suffix, {".pkl", ".pickle"});
 }
 
 bool has_cube_keyword(std::string_view start) {
@@ -61,6 +66,10 @@ Format detect_format(Input& input) {
         if (start.starts_with(format.signature)) {
             fail(ErrorKind::data, "it is {}", format.advice);
         }
+    }
+    if (is_pickle(start, suffix)) {
+        fail(ErrorKind::data,
+             "it is a pickle, which can run code and is never read; save it with numpy.save");
     }
     if (start.starts_with("\x93NUMPY")) {
         return Format::npy;

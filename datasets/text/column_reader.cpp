@@ -3,6 +3,7 @@
 #include "common/names.hpp"
 
 #include <bit>
+#include <utility>
 
 namespace texeldb::datasets {
 namespace {
@@ -27,6 +28,11 @@ std::vector<Type> types_to_try(const ColumnPlan& plan) {
         return {Type::int64, Type::uint64,    Type::float64, Type::boolean,
                 Type::date,  Type::timestamp, Type::string};
     }
+}
+
+/// A spreadsheet shows, and saves, 1234567890123456 as 1.23457E+15.
+bool is_rounded_id(const Number& number, std::string_view cell) {
+    return number.marked && number.value >= 1e11 && cell.size() <= 12 && contains(cell, 'E');
 }
 
 template <class T>
@@ -91,7 +97,7 @@ bool ColumnReader::is_certain() const {
     const auto is_open = [](const Evidence& evidence) {
         return !evidence.doubt.empty() && !evidence.is_settled();
     };
-    const bool in_doubt = (!given_.decimal && is_open(witness_.decimal)) ||
+    const bool in_doubt = (!given_.decimal && !has_addresses_ && is_open(witness_.decimal)) ||
                           (!given_.order && is_open(witness_.order));
     return reading().type == Type::string || (plan_.type && !in_doubt);
 }
@@ -174,7 +180,9 @@ bool ColumnReader::store(std::string_view cell, std::uint64_t line) {
 }
 
 bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
-    const Number number = plan_.hex ? parse_hex(cell) : parse_number(cell, reading().decimal);
+    const Number number =
+        plan_.hex ? parse_hex(cell)
+                  : parse_number(cell, has_addresses_ ? Decimal::point : reading().decimal);
     if (!number || (infers_ && number.padded)) {
         return false;
     }
@@ -192,6 +200,12 @@ bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
             return false;
         }
         words_.push_back(number.bits());
+        if (plan_.use == Use::key && rounded_key_.empty() && is_rounded_id(number, cell)) {
+            rounded_key_ = fmt::format("line {} has {}", line, excerpt(cell));
+        }
+    }
+    if (number.is_surely_address() && !std::exchange(has_addresses_, true)) {
+        stale_ = stale_ || reading().decimal == Decimal::comma;
     }
     if (number.marked && !witness_.decimal.is_settled()) {
         witness_.see_number(cell, line);
@@ -254,7 +268,8 @@ bool ColumnReader::settle(const Witness& file, char separator) {
         return false;
     }
     const Reading used = reading();
-    if (is_number(used.type) && !given_.decimal && !witness_.decimal.doubt.empty()) {
+    if (is_number(used.type) && !given_.decimal && !has_addresses_ &&
+        !witness_.decimal.doubt.empty()) {
         given_.decimal = witness_.decide_decimal(file, separator, plan_.name);
     } else if (is_time(used.type) && !given_.order && !witness_.order.doubt.empty()) {
         given_.order = witness_.decide_order(file, plan_.name);
@@ -317,10 +332,16 @@ void ColumnReader::explain(Notes& notes) const {
         notes.push_back(fmt::format("column '{}': {} such as NA read as null", plan_.name,
                                     counted(null_words_, "word")));
     }
+    if (!rounded_key_.empty() && is_integer(reading().type)) {
+        notes.push_back(fmt::format("column '{}': {}, which looks like an id that a spreadsheet "
+                                    "has rounded; save the column as text",
+                                    plan_.name, rounded_key_));
+    }
     if (truncated_ && reading().type == Type::timestamp) {
         notes.push_back(fmt::format("column '{}': times cut to whole microseconds", plan_.name));
     }
-    if (is_number(reading().type) && reading().decimal == Decimal::comma && !first_value_.empty()) {
+    if (is_number(reading().type) && reading().decimal == Decimal::comma && has_values() &&
+        !has_addresses_) {
         notes.push_back(fmt::format("column '{}': the decimal mark is a comma", plan_.name));
     }
 }

@@ -80,6 +80,7 @@ private:
     std::size_t current_ = 0;
     Witness witness_;
     std::string first_value_;
+    bool has_addresses_ = false; ///< Then no dot in the column marks thousands.
 
     std::vector<std::uint64_t> words_;
     std::vector<std::uint32_t> codes_;
@@ -92,6 +93,7 @@ private:
 
     std::size_t null_words_ = 0;
     bool truncated_ = false;
+    std::string rounded_key_;  ///< The first that a spreadsheet seems to have cut short, and where.
     std::string first_misfit_; ///< Why the column is text, and where.
 };
 

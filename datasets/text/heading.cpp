@@ -26,6 +26,11 @@ bool is_bracketed(std::string_view cell) {
            (cell.starts_with('[') && cell.ends_with(']'));
 }
 
+/// Unlike the "-" and "?" that stand for missing values.
+bool may_be_unit(std::string_view cell) {
+    return std::ranges::any_of(cell, is_letter) || is_one_of(cell, {"%", "$", "€", "£", "¥", "°"});
+}
+
 /// Puts "torque (Nm" and " input)" back together.
 Names join_brackets(const Names& cells, char separator) {
     Names joined;
@@ -273,8 +278,8 @@ private:
         const std::uint64_t line = rows_[index].line;
         const bool only_above_values =
             std::ranges::count_if(cells, is_label) == static_cast<std::ptrdiff_t>(votes.labels);
-        const bool may_be_units = only_above_values && !expected_.is_queries &&
-                                  std::ranges::any_of(join(cells), is_letter);
+        const bool may_be_units =
+            only_above_values && !expected_.is_queries && std::ranges::any_of(cells, may_be_unit);
         if (are_distinct_labels(cells) && (has_the_names || !are_distinct_labels(heading_.names))) {
             heading_.notes.push_back(fmt::format("passed over line {}", heading_.header_line));
             heading_.header_line = line;

@@ -83,7 +83,9 @@ Number parse_ipv4(std::string_view text) {
         }
         address = address << 8 | byte;
     }
-    return text.empty() ? integer(address) : Number{};
+    Number number = text.empty() ? integer(address) : Number{};
+    number.address = text.empty();
+    return number;
 }
 
 /// The parts of a decimal, with its thousands marks gone.
@@ -121,11 +123,14 @@ bool take_groups(std::string_view& text, Decimal mark, Digits& digits) {
 }
 
 bool take_exponent(std::string_view& text, Digits& digits) {
-    if (text.empty() || !contains(std::string_view("eEdD"), text[0])) {
+    // Fortran drops the letter before an exponent of three digits: 0.1234-105.
+    const bool bare = digits.fraction.size() >= 3 && text.size() == 4 && text[1] != '0' &&
+                      (text[0] == '+' || text[0] == '-');
+    if (!bare && (text.empty() || !contains(std::string_view("eEdD"), text[0]))) {
         return true;
     }
     const bool fortran = text[0] == 'd' || text[0] == 'D';
-    text.remove_prefix(1);
+    text.remove_prefix(bare ? 0 : 1);
     const bool negative = take(text, "-");
     const bool has_sign = negative || take(text, "+");
     const auto size = to_unsigned(take_digits(text));
@@ -184,7 +189,7 @@ Number parse_decimal(const std::string_view all, Decimal mark) {
         digits.marked = true;
     }
     const bool has_digits = !digits.whole.empty() || !digits.fraction.empty();
-    const bool fortran = text.starts_with('d') || text.starts_with('D');
+    const bool fortran = !text.empty() && text[0] != 'e' && text[0] != 'E';
     if (!has_digits || !take_exponent(text, digits) || !text.empty()) {
         return {};
     }
@@ -203,17 +208,26 @@ Number parse_unsigned(std::string_view text, Decimal mark) {
         return {};
     }
     const std::string word = lower_case(text);
-    if (is_one_of(word, {"inf", "infinity", "\u221E"})) {
+    if (is_one_of(word, {"inf", "infinity", "\u221E", "1.#inf"})) {
         return {.value = std::numeric_limits<double>::infinity(), .form = Form::real};
     }
-    if (word == "nan") {
+    if (is_one_of(word, {"nan", "nan(ind)", "1.#qnan", "1.#ind"})) {
         return {.value = std::numeric_limits<double>::quiet_NaN(), .form = Form::real};
     }
     return word.starts_with("0x") || word.starts_with("u+") ? parse_hex(word) : Number{};
 }
 
-Number parse_unusual(std::string_view text, Decimal mark) {
+/// Text copied from a web page is padded with no-break spaces.
+std::string_view without_padding(std::string_view text) {
+    constexpr std::string_view no_break = "\u00A0";
     text = trimmed(text);
+    take(text, no_break);
+    text.remove_suffix(text.ends_with(no_break) ? no_break.size() : 0);
+    return text;
+}
+
+Number parse_unusual(std::string_view text, Decimal mark) {
+    text = without_padding(text);
     if (take(text, "-") || take(text, "\u2212")) {
         return negated(parse_unsigned(text, mark));
     }
@@ -223,12 +237,15 @@ Number parse_unusual(std::string_view text, Decimal mark) {
     if (take(text, "+")) {
         return parse_unsigned(text, mark);
     }
-    const bool dotted = std::ranges::count(text, '.') == 3;
-    if (const Number address = dotted && mark == Decimal::point ? parse_ipv4(text) : Number{}) {
-        return address;
+    Number address = std::ranges::count(text, '.') == 3 ? parse_ipv4(text) : Number{};
+    if (!address) {
+        return parse_unsigned(text, mark);
     }
-    const Number number = parse_unsigned(text, mark);
-    return number || !dotted ? number : parse_ipv4(text);
+    // Thousands come in threes, which most addresses fail at a glance.
+    const bool in_threes = text.size() >= 13 && text[text.size() - 12] == '.';
+    const Number grouped = in_threes ? parse_decimal(text, Decimal::comma) : Number{};
+    address.marked = grouped.marked;
+    return grouped && mark == Decimal::comma ? grouped : address;
 }
 
 } // namespace

@@ -21,11 +21,14 @@ struct Number {
     std::uint64_t magnitude = 0;
     Form form = Form::none;
     bool negative = false;
-    bool padded = false; ///< An integer with leading zeros, which may be a code.
-    bool marked = false; ///< Its meaning depends on the decimal mark.
+    bool padded = false;  ///< An integer with leading zeros, which may be a code.
+    bool marked = false;  ///< Its meaning depends on the decimal mark.
+    bool address = false; ///< It was read as IPv4.
 
     explicit operator bool() const { return form != Form::none; }
     [[nodiscard]] bool is_whole() const { return form == Form::integer || form == Form::whole; }
+    /// Unlike 10.0.0.1, 192.168.100.200 could be a number with its thousands marked.
+    [[nodiscard]] bool is_surely_address() const { return address && !marked; }
     /// Whether it is whole and within the range of this integer type.
     [[nodiscard]] bool fits(Type type) const {
         const bool wide = type == Type::int64 || type == Type::uint64;

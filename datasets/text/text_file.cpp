@@ -139,7 +139,7 @@ void TextFile::fill_sample() {
             const std::string_view line = trimmed(take_line(text));
             rows += line.empty() || starts_comment(line) ? 0 : 1;
         }
-        return rows == 64 || (rows > 2 && rest().size() > limits::string_bytes);
+        return rows == 64 || (rows > 1 && rest().size() > limits::string_bytes);
     };
     do {
         fill();

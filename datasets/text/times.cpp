@@ -28,6 +28,19 @@ void skip(std::string_view& text, std::string_view characters) {
     text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
 }
 
+bool take_any(std::string_view& text, std::initializer_list<std::string_view> prefixes) {
+    return std::ranges::any_of(prefixes, [&](std::string_view each) { return take(text, each); });
+}
+
+/// Up to `most_digits`, and the ending of 1st or 31st.
+Digits take_ordinal(std::string_view& text, std::size_t most_digits) {
+    const Digits number = take_digits(text, most_digits);
+    if (number.count != 0 && !text.empty() && is_letter(text[0])) {
+        take_any(text, {"st", "nd", "rd", "th"});
+    }
+    return number;
+}
+
 /// The number, from 1, of the name that the text starts with or abbreviates; otherwise 0.
 int take_name(std::string_view& text, std::initializer_list<std::string_view> names) {
     const std::string word = lower_case({text.begin(), std::ranges::find_if_not(text, is_letter)});
@@ -56,12 +69,13 @@ public:
             take_name(text, {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
                              "sunday"});
         }
-        const Digits first = take_digits(text, 4);
+        const Digits first = take_ordinal(text, 4);
         if (first.count == 0) {
             return take_after_month(text);
         }
         const std::string_view mark = text.substr(0, 1);
-        if (loosely_ && !mark.empty() && is_digit(mark[0])) {
+        const bool has_time = text.size() > 4 && text[4] == 'T';
+        if ((loosely_ || has_time) && !mark.empty() && is_digit(mark[0])) {
             const int month = take_digits(text, 2).value;
             const Digits day = take_digits(text, 2);
             return day.count == 2 ? midnight(first, month, day) : std::nullopt;
@@ -89,7 +103,7 @@ public:
 private:
     std::optional<Moment> take_after_month(std::string_view& text) const {
         const int month = take_month(text);
-        const Digits day = take_digits(text, 2);
+        const Digits day = take_ordinal(text, 2);
         const std::size_t length = text.size();
         skip(text, " ,-/");
         return text.size() == length ? std::nullopt : midnight(take_digits(text, 4), month, day);
@@ -154,8 +168,8 @@ bool take_time_of_day(std::string_view& text, Moment& moment) {
     }
     skip(text, " ");
     take(text, "\u202F");
-    const bool afternoon = take(text, "PM") || take(text, "pm");
-    if (afternoon || take(text, "AM") || take(text, "am")) {
+    const bool afternoon = take_any(text, {"PM", "pm", "p.m."});
+    if (afternoon || take_any(text, {"AM", "am", "a.m."})) {
         if (hour.value > 12) {
             return false;
         }
@@ -299,7 +313,10 @@ std::string advice_on_time(std::string_view text, const TimeRules& rules) {
                                moment.unknown_zone);
         }
     }
-    return {};
+    const Digits serial = take_digits(text, 5);
+    const bool is_serial = serial.value >= 20'000 && serial.value < 60'000 &&
+                           (text.empty() || text[0] == '.' || text[0] == ',');
+    return is_serial ? "if it is a spreadsheet's serial number, format the cells as dates" : "";
 }
 
 std::optional<double> time_unit(std::string_view word) {

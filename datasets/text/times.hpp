@@ -39,7 +39,7 @@ std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool 
 /// The same, but it also takes text that lacks its century or has an unknown zone, and says so.
 std::optional<Moment> scan_moment(std::string_view text, DateOrder order, bool loosely = false,
                                   const TimeRules& rules = {});
-/// The options that would make a time of this text, with the reason; empty if none is lacking.
+/// What would make a time of this text, such as the options that it lacks; often nothing.
 std::string advice_on_time(std::string_view text, const TimeRules& rules);
 
 /// Microseconds in "s", "hours", "d" and their like; nothing for months and years, which vary.

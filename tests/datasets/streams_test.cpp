@@ -51,6 +51,16 @@ TEST_F(QueryFiles, TimesTakeTheSameOptionsAsInTables) {
               "string:FR timestamp:2024-02-01T03:30:00Z");
 }
 
+TEST_F(QueryFiles, AnAddressStaysOneAmongDecimalCommas) {
+    EXPECT_EQ(ask(ranges, "1.200.100.000\n0.0.1.0\n", {.read = flags("--decimal comma")}),
+              "int64:29910016|256");
+}
+
+TEST_F(QueryFiles, AKeyThatMissesByItsSpacesIsPointedOut) {
+    const QueryReader reader(scratch.write("q", "n,code\n1,7\n2,00501 \n"), codes);
+    EXPECT_THAT(reader.notes(), ElementsAre(mentions("line 3", "'00501 '")));
+}
+
 TEST_F(QueryFiles, AnArrayHeedsOrRefusesEachOption) {
     const std::string array = npy("'<i8'", "(2,)", bytes_of<std::int64_t>({0, -999}));
     EXPECT_EQ(ask(ranges, array, {.read = flags("--missing -999")}), "int64:0|~");

@@ -171,14 +171,44 @@ TEST_F(Text, AMarkThatCouldBeEitherIsNeverGuessed) {
     EXPECT_EQ(read("1,5 2,5\n3,5 4,5\n"), "c0=float64:1.5|3.5 c1=float64:2.5|4.5");
 }
 
+TEST_F(Text, AddressesAreToldFromThousands) {
+    EXPECT_EQ(read("a;b\n1.200.100.000;0,5\n"), "a=int64:1200100000 b=float64:0.5");
+    EXPECT_EQ(read("a,b\n1.200.100.000,0.5\n"), "a=int64:29910016 b=float64:0.5");
+    EXPECT_THAT(read("a;b\n1.200.100.000;1\n"), fails_with("line 2", "--decimal"));
+    for (const char* options : {"", "--decimal comma"}) {
+        EXPECT_EQ(read("a;b\n1.200.100.000;0,5\n0.0.1.0;1\n", options),
+                  "a=int64:29910016|256 b=float64:0.5|1");
+    }
+    const Table late =
+        load("a;b\n" + repeated("1.200.100.000;0,5\n", 600) + "0.0.1.0;1\n", "--decimal comma")
+            .table;
+    EXPECT_EQ(late.column("a").format(0), "29910016");
+}
+
+TEST_F(Text, NumbersAsFortranWindowsAndWebPagesWriteThem) {
+    EXPECT_EQ(column("0.125-102|-0.250+101|1.0D+03"), "float64:1.25e-103|-2.5e+100|1000");
+    EXPECT_EQ(column("5.4-100"), "string:5.4-100");
+    EXPECT_EQ(column("1.#INF|-1.#INF|1.#QNAN"), "float64:inf|-inf|nan");
+    EXPECT_EQ(column("\u00A02|3\u00A0"), "int64:2|3");
+    EXPECT_EQ(read("id,price,tax\n,$,%\n1,2,3\n4,5,6\n"),
+              "id=int64:1|4 price=int64:2|5 tax=int64:3|6");
+}
+
+TEST_F(Text, WhatASpreadsheetSpoiledIsPointedOut) {
+    EXPECT_THAT(load("id,v\n7,0\n1.23457E+15,1\n", "--key id").notes,
+                Contains(mentions("line 3", "rounded")));
+    EXPECT_THAT(column("2024-01-31|45323", "--asof v"), fails_with("line 3", "serial number"));
+}
+
 TEST_F(Text, DatesInTheirUsualSpellings) {
-    for (const char* date : {"2024-01-31", "2024/1/31", "31.01.2024", "1/31/2024", "31 Jan 2024",
-                             "31-JAN-2024", "January 31, 2024", "Wed, 31 Jan 2024"}) {
+    for (const char* date :
+         {"2024-01-31", "2024/1/31", "31.01.2024", "1/31/2024", "31 Jan 2024", "31-JAN-2024",
+          "31st January 2024", "Jan 31st, 2024", "January 31, 2024", "Wed, 31 Jan 2024"}) {
         EXPECT_EQ(column(date), "date:2024-01-31") << date;
     }
     for (const char* time : {"2024-01-31T13:05:00Z", "2024-01-31 13:05", "1/31/2024 1:05 PM",
-                             "2024-01-31T14:05:00+01:00", "2024-01-31 08:05:00.000 -0500",
-                             "Wed, 31 Jan 2024 13:05:00 GMT"}) {
+                             "1/31/2024 1:05 p.m.", "20240131T130500Z", "2024-01-31T14:05:00+01:00",
+                             "2024-01-31 08:05:00.000 -0500", "Wed, 31 Jan 2024 13:05:00 GMT"}) {
         EXPECT_EQ(column(time), "timestamp:2024-01-31T13:05:00Z") << time;
     }
     EXPECT_EQ(column("1969-12-31T23:59:59.5"), "timestamp:1969-12-31T23:59:59.5Z");
@@ -264,6 +294,9 @@ TEST_F(Text, BadFilesNameThePlace) {
     EXPECT_THAT(read(std::string(100, '\1')), fails_with("neither text"));
     EXPECT_THAT(read(repeated("1,", 5000) + "1\n"), fails_with("4096 columns"));
     EXPECT_THAT(read("a,b\n" + std::string(17 << 20, 'x') + ",1\n"), fails_with("line 2", "limit"));
+    EXPECT_THAT(read("a,b\n1,\"" + std::string(80 << 20, 'x')), fails_with("line 2", "quote"));
+    EXPECT_THAT(read("\x80\x03]q."), fails_with("pickle"));
+    EXPECT_THAT(read("(lp0\n.", "", "list.pkl"), fails_with("pickle"));
     EXPECT_THAT(read_path(scratch / "absent.csv"), fails_with("absent.csv", "No such file"));
     EXPECT_THAT(read_path(scratch.path()), fails_with("folder"));
 }
