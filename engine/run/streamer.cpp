@@ -96,6 +96,12 @@ private:
         }
     }
 
+    /// Leaves room for a larger chunk, as far as the device allows.
+    [[nodiscard]] std::size_t with_room(std::size_t bytes) const {
+        const std::size_t most = streamer_.device_.info().max_allocation_bytes;
+        return std::max(bytes, std::min(std::bit_ceil(bytes), most));
+    }
+
     /// Gives the transfer a buffer, which is kept for later chunks unless it is far too large.
     cl_mem add(Transfer transfer) {
         slots_.resize(std::max(slots_.size(), transfers_.size() + 1));
@@ -103,8 +109,8 @@ private:
         if (!slot.buffer || slot.bytes < transfer.bytes ||
             slot.bytes > transfer.bytes + 2 * pinned_chunk_bytes) {
             slot = {};
-            const std::size_t roomy = std::max(
-                transfer.bytes, std::min(std::bit_ceil(transfer.bytes), pinned_chunk_bytes));
+            const std::size_t roomy =
+                std::max(transfer.bytes, std::min(with_room(transfer.bytes), pinned_chunk_bytes));
             slot = {streamer_.device_.make_buffer(roomy), roomy};
         }
         transfer.buffer = slot.buffer.get();
@@ -127,8 +133,8 @@ private:
             needed += needs_staging(transfer) ? padded(transfer) : 0;
         }
         if (needed > staging_bytes_) {
-            staging_ = streamer_.pinned_->allocate(std::bit_ceil(needed));
-            staging_bytes_ = std::bit_ceil(needed);
+            staging_ = streamer_.pinned_->allocate(with_room(needed));
+            staging_bytes_ = with_room(needed);
         }
         std::byte* next = staging_.get();
         for (Transfer& transfer : transfers_) {
