@@ -109,10 +109,9 @@ Engine::Engine(Pack pack, const Options& options) : pack_(std::move(pack)), host
 void Engine::open_best_device(const Options& options) {
     const std::string wish = device_wish(options.device);
     DeviceList list = wish == "host" ? DeviceList{} : list_devices();
-    std::string failures;
     for (;;) {
         const DeviceChoice choice = choose_device(list, options.device);
-        device_reason_ = choice.reason + failures;
+        device_reason_ = choice.reason + passed_over(list);
         if (!choice.index) {
             return;
         }
@@ -123,7 +122,6 @@ void Engine::open_best_device(const Options& options) {
         } catch (const Error& error) {
             // A driver can list a device that it then cannot open.
             info.unusable = error.what();
-            failures += "; " + info.unusable;
             continue;
         }
         loaded_ = std::make_unique<Loaded>(std::move(*device), pack_, options);

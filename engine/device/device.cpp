@@ -14,6 +14,14 @@ namespace {
 /// Some drivers print warnings to the application's standard error.
 constexpr const char* own_options = "-cl-std=CL1.2 -w";
 
+std::string build_log(cl_program program, cl_device_id device) {
+    try {
+        return query_text(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+    } catch (const Error&) {
+        return "the driver gives no log";
+    }
+}
+
 } // namespace
 
 Device::Device(DeviceInfo info) : info_(std::move(info)) {
@@ -55,8 +63,7 @@ Program Device::build(const std::string& source, const std::string& options) con
         clBuildProgram(program.get(), 1, &info_.id, options.c_str(), nullptr, nullptr);
     if (status != CL_SUCCESS) {
         fail(ErrorKind::build, "the kernel did not build for {} ({}):\n{}", info_.name,
-             status_name(status),
-             query_text(clGetProgramBuildInfo, program.get(), info_.id, CL_PROGRAM_BUILD_LOG));
+             status_name(status), build_log(program.get(), info_.id));
     }
     return program;
 }

@@ -18,6 +18,10 @@ using namespace detail;
 constexpr EnumWords<DeviceKind, 5> kind_words{
     "kind", {"discrete GPU", "integrated GPU", "accelerator", "CPU", "host"}};
 
+constexpr std::string_view no_devices = "no devices";
+/// CL_PLATFORM_NOT_FOUND_KHR, which the loader gives when there is no driver.
+constexpr cl_int no_platform = -1001;
+
 template <class Value>
 Value property(cl_device_id id, cl_device_info name) {
     return query<Value>(clGetDeviceInfo, id, name);
@@ -64,7 +68,7 @@ void add_platform(cl_platform_id platform, DeviceList& list) {
         cl_uint count = 0;
         const cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
         if (status == CL_DEVICE_NOT_FOUND || (status == CL_SUCCESS && count == 0)) {
-            fail(ErrorKind::device, "no devices");
+            fail(ErrorKind::device, "{}", no_devices);
         }
         check(status, "list its devices");
         std::vector<cl_device_id> ids(count);
@@ -102,8 +106,8 @@ bool matches(const DeviceInfo& device, std::size_t index, const std::string& wis
                         device.unusable.empty() ? to_string(device.kind) : device.unusable));
     }
     known.emplace_back("host");
-    fail(ErrorKind::device, "no usable OpenCL device matches '{}'; the choices are {}", wish,
-         join(known, "; "));
+    fail(ErrorKind::device, "no usable OpenCL device matches '{}'; the choices are {}{}", wish,
+         join(known, "; "), passed_over({.skipped = list.skipped}));
 }
 
 } // namespace
@@ -117,11 +121,17 @@ DeviceList list_devices() {
     const std::scoped_lock lock(mutex);
     DeviceList list;
     cl_uint count = 0;
-    if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) {
+    cl_int status = clGetPlatformIDs(0, nullptr, &count);
+    if (status == no_platform || (status == CL_SUCCESS && count == 0)) {
         return list;
     }
     std::vector<cl_platform_id> platforms(count);
-    check(clGetPlatformIDs(count, platforms.data(), nullptr), "list its platforms");
+    if (status == CL_SUCCESS) {
+        status = clGetPlatformIDs(count, platforms.data(), nullptr);
+    }
+    if (status != CL_SUCCESS) {
+        return {.skipped = {"every platform: OpenCL could not list them: " + status_name(status)}};
+    }
     for (cl_platform_id platform : platforms) {
         add_platform(platform, list);
     }
@@ -202,6 +212,21 @@ std::vector<std::size_t> detail::rank_devices(const DeviceList& list, const std:
                           device.name);
     });
     return ranked;
+}
+
+std::string detail::passed_over(const DeviceList& list) {
+    std::string text;
+    for (const DeviceInfo& device : list.devices) {
+        if (!device.unusable.empty()) {
+            text += fmt::format("; passed over {}: {}", device.name, device.unusable);
+        }
+    }
+    for (const std::string& platform : list.skipped) {
+        if (!platform.ends_with(no_devices)) {
+            text += "; passed over " + platform;
+        }
+    }
+    return text;
 }
 
 void detail::check_not_forked() {

@@ -17,6 +17,29 @@ void unless_null(Raw handle, Function function) {
     }
 }
 
+/// Gives the status in which the event ends.
+cl_int poll(cl_event event) {
+    using Clock = std::chrono::steady_clock;
+    using std::chrono::microseconds;
+    if (auto* const queue =
+            query<cl_command_queue>(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE)) {
+        check(clFlush(queue), "start its work");
+    }
+    // Short work is awaited awake. Then each nap is a small share of the wait so far.
+    const auto start = Clock::now();
+    cl_int status = CL_QUEUED;
+    while ((status = query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS)) >
+           CL_COMPLETE) {
+        const auto waited = Clock::now() - start;
+        if (waited < microseconds(60)) {
+            std::this_thread::yield();
+        } else {
+            std::this_thread::sleep_for(std::min<Clock::duration>(waited / 16, microseconds(2000)));
+        }
+    }
+    return status;
+}
+
 } // namespace
 
 void retain(cl_context handle) noexcept { unless_null(handle, clRetainContext); }
@@ -53,6 +76,7 @@ std::string status_name(cl_int status) {
         TEXELDB_NAMED(CL_INVALID_MEM_OBJECT),
         TEXELDB_NAMED(CL_INVALID_IMAGE_SIZE),
         TEXELDB_NAMED(CL_INVALID_BUILD_OPTIONS),
+        TEXELDB_NAMED(CL_INVALID_PROGRAM),
         TEXELDB_NAMED(CL_INVALID_KERNEL),
         TEXELDB_NAMED(CL_INVALID_ARG_INDEX),
         TEXELDB_NAMED(CL_INVALID_ARG_VALUE),
@@ -78,25 +102,12 @@ void check(cl_int status, std::string_view action) {
 }
 
 void wait_for(cl_event event) {
-    using Clock = std::chrono::steady_clock;
-    using std::chrono::microseconds;
-    if (auto* const queue =
-            query<cl_command_queue>(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE)) {
-        check(clFlush(queue), "start its work");
+    try {
+        check(poll(event), "finish its work");
+    } catch (const Error&) {
+        clWaitForEvents(1, &event); // A copy may still be using memory that the caller will free.
+        throw;
     }
-    // Short work is awaited awake. Then each nap is a small share of the wait so far.
-    const auto start = Clock::now();
-    cl_int status = CL_QUEUED;
-    while ((status = query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS)) >
-           CL_COMPLETE) {
-        const auto waited = Clock::now() - start;
-        if (waited < microseconds(60)) {
-            std::this_thread::yield();
-        } else {
-            std::this_thread::sleep_for(std::min<Clock::duration>(waited / 16, microseconds(2000)));
-        }
-    }
-    check(status, "finish its work");
     check(clWaitForEvents(1, &event), "finish its work"); // This is what makes results visible.
 }
 
