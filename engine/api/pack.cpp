@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "pack/envelope.hpp"
 #include "pack/pack_data.hpp"
 #include "table/encode.hpp"
 
@@ -46,6 +47,7 @@ Pack::Pack(PackData data) : data_(std::make_shared<const PackData>(std::move(dat
 Pack::Pack(const std::vector<Table>& tables) : Pack(joined({}, tables)) {}
 
 Pack Pack::open(const std::filesystem::path& path) {
+    at_place(path.string(), [&] { envelope::inspect(path); });
     const os::FileContent content = os::read_file(path);
     PackData pack = at_place(path.string(), [&] { return read_pack(content); });
     pack.file->path = path;

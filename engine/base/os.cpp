@@ -35,9 +35,17 @@ namespace fs = std::filesystem;
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
 
-fs::path resolved(const fs::path& path) {
+fs::path resolved(fs::path path) {
+    // Link by link, since the last may name a file that is yet to be made.
+    constexpr int most_links = 40;
     std::error_code error;
-    return fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
+    for (int links = 0; fs::is_symlink(path, error); ++links) {
+        if (links == most_links) {
+            fail_on("write", path, std::make_error_code(std::errc::too_many_symbolic_link_levels));
+        }
+        path = path.parent_path() / fs::read_symlink(path, error);
+    }
+    return path;
 }
 
 fs::path hidden_sibling(const fs::path& path, std::string_view suffix) {
@@ -45,6 +53,23 @@ fs::path hidden_sibling(const fs::path& path, std::string_view suffix) {
     name += path.filename();
     name += suffix;
     return path.parent_path() / name;
+}
+
+constexpr std::size_t temporary_digits = 8;
+
+/// A writer that was killed leaves its temporary file, which may be gigabytes. Under the lock, any
+/// such file is a dead writer's.
+void remove_abandoned_temporaries(const fs::path& target) {
+    const fs::path prefix = hidden_sibling(target, "").filename();
+    const fs::path folder = target.has_parent_path() ? target.parent_path() : ".";
+    std::error_code error;
+    for (fs::directory_iterator file(folder, error), end; file != end; file.increment(error)) {
+        const fs::path stem = file->path().stem();
+        if (file->path().extension() == ".tmp" && stem.stem() == prefix &&
+            stem.extension().native().size() == 1 + temporary_digits) {
+            fs::remove(file->path(), error);
+        }
+    }
 }
 
 #ifdef _WIN32
@@ -165,7 +190,8 @@ std::string read_text_file(const fs::path& path) {
 
 Replacement::Replacement(const fs::path& target)
     : target_(resolved(target)),
-      temporary_(hidden_sibling(target_, fmt::format(".{:08x}.tmp", std::random_device{}()))) {
+      temporary_(hidden_sibling(
+          target_, fmt::format(".{:0{}x}.tmp", std::random_device{}(), temporary_digits))) {
     std::error_code error;
     if (fs::exists(target_, error) && !fs::is_regular_file(target_, error)) {
         fail(ErrorKind::file, "cannot write {}: it is not a regular file", target.string());
@@ -192,6 +218,8 @@ void Replacement::commit() {
     if (error) {
         fail_on("write", target_, error);
     }
+    // The new name lasts through a power cut only once its folder does. Not every system can.
+    flush_to_disk(target_.parent_path() / ".");
 }
 
 void replace_file(const fs::path& path, std::span<const std::byte> bytes) {
@@ -214,6 +242,7 @@ WriteLock::WriteLock(const fs::path& path) : lock_path_(hidden_sibling(resolved(
                                   FILE_FLAG_DELETE_ON_CLOSE, nullptr);
         if (file != INVALID_HANDLE_VALUE) {
             handle_ = reinterpret_cast<std::intptr_t>(file);
+            remove_abandoned_temporaries(resolved(path));
             return;
         }
         if (GetLastError() != ERROR_SHARING_VIOLATION) {
@@ -237,6 +266,7 @@ WriteLock::WriteLock(const fs::path& path) : lock_path_(hidden_sibling(resolved(
             ::flock(file, LOCK_EX) == 0 ? std::error_code() : last_error();
         if (!error && is_still_named(file, lock_path_)) {
             handle_ = file;
+            remove_abandoned_temporaries(resolved(path));
             return;
         }
         ::close(file);

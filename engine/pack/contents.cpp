@@ -1,12 +1,17 @@
 // What a pack holds, and under which names. docs/pack-format.md describes the same.
 
+#include "pack/contents.hpp"
+
 #include "base/fail.hpp"
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "pack/archive.hpp"
 #include "pack/envelope.hpp"
-#include "pack/pack_data.hpp"
 
 #include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <utility>
 
 namespace texeldb::detail {
 namespace {
@@ -44,8 +49,45 @@ Json describe_rules(const TableDefinition& rules) {
     return json;
 }
 
+/// The library would take any value for a list of one, and null for a list of none.
+const Json& list_at(const Json& json, const char* field, std::size_t most) {
+    const Json& list = json.at(field);
+    if (!list.is_array() || list.size() > most) {
+        fail(ErrorKind::data, "'{}' is not a list of at most {}", field, most);
+    }
+    return list;
+}
+
+/// The library would cast any number, whether or not it fits.
+template <class Integer>
+Integer whole_number_at(const Json& json, const char* field) {
+    const Json& number = json.at(field);
+    const bool fits =
+        number.is_number_unsigned()
+            ? std::in_range<Integer>(number.get<std::uint64_t>())
+            : number.is_number_integer() && std::in_range<Integer>(number.get<std::int64_t>());
+    if (!fits) {
+        fail(ErrorKind::data, "'{}' is not a whole number in its range", field);
+    }
+    return number.get<Integer>();
+}
+
+/// The builder leaves nulls so, and layouts count on it.
+void check_nulls(const Column& column) {
+    const std::size_t width = column.type().bytes();
+    const auto is_zero = [](std::byte byte) { return byte == std::byte{0}; };
+    for (std::size_t row = 0; row < column.nulls().size(); ++row) {
+        const std::uint8_t null = column.nulls()[row];
+        if (null > 1 || (null == 1 && !std::ranges::all_of(
+                                          column.bytes().subspan(row * width, width), is_zero))) {
+            fail(ErrorKind::data, "row {}: column '{}' has a null that is not a 1 over zeros", row,
+                 column.name());
+        }
+    }
+}
+
 TableDefinition parse_rules(const Json& json) {
-    TableDefinition rules{.key = json.at("key"),
+    TableDefinition rules{.key = list_at(json, "key", limits::key_columns),
                           .duplicates = parse_duplicates(json.at("duplicates").get<std::string>()),
                           .low = json.at("low"),
                           .high = json.at("high"),
@@ -54,11 +96,11 @@ TableDefinition parse_rules(const Json& json) {
                           .asof = json.at("asof"),
                           .method = parse_method(json.at("method").get<std::string>()),
                           .precision = parse_precision(json.at("precision").get<std::string>()),
-                          .log_channels = json.at("log_channels")};
+                          .log_channels = list_at(json, "log_channels", limits::columns)};
     if (!json.at("tolerance").is_null()) {
         rules.tolerance = json.at("tolerance").get<double>();
     }
-    for (const Json& inverse : json.at("inverses")) {
+    for (const Json& inverse : list_at(json, "inverses", limits::axes * limits::columns)) {
         rules.inverses.push_back({inverse.at("axis"), inverse.at("channel")});
     }
     return rules;
@@ -138,12 +180,12 @@ private:
 
 class Reader {
 public:
-    explicit Reader(const os::FileContent& content) : archive_(content) {}
+    explicit Reader(const ArraySource& source) : source_(source) {}
 
     PackData read() && {
         pack_.dictionary = read_dictionary();
-        const Json schema = Json::parse(read_vector<std::uint8_t>(schema_path), refuse_depth);
-        for (const Json& table : schema.at("tables")) {
+        const Json schema = Json::parse(read_vector<std::uint8_t>(schema_path));
+        for (const Json& table : list_at(schema, "tables", limits::tables)) {
             const std::string name = table.at("name");
             pack_.add(
                 at_place(fmt::format("table '{}'", name), [&] { return read_table(name, table); }));
@@ -152,22 +194,15 @@ public:
     }
 
 private:
-    static bool refuse_depth(int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-        if (depth > 16) {
-            fail(ErrorKind::data, "its schema is nested too deeply");
-        }
-        return true;
-    }
-
     template <class T>
     [[nodiscard]] std::vector<T> read_vector(const std::string& path) const {
-        const SharedBytes bytes = archive_.read(path, type_of<T>());
+        const SharedBytes bytes = source_(path, type_of<T>());
         const auto* const first = static_cast<const T*>(bytes.data.get());
         return {first, first + bytes.size / sizeof(T)};
     }
 
     [[nodiscard]] std::shared_ptr<Dictionary> read_dictionary() const {
-        const SharedBytes bytes = archive_.read(dictionary_text_path, Type::uint8);
+        const SharedBytes bytes = source_(dictionary_text_path, Type::uint8);
         const std::string_view text(static_cast<const char*>(bytes.data.get()), bytes.size);
         auto dictionary = std::make_shared<Dictionary>();
         std::uint64_t begin = 0;
@@ -184,15 +219,19 @@ private:
 
     [[nodiscard]] Table read_table(const std::string& name, const Json& json) const {
         TableData table{.name = name, .definition = parse_rules(json)};
-        for (const Json& column : json.at("columns")) {
-            table.columns.push_back(read_column(name, column));
+        for (const Json& column : list_at(json, "columns", limits::columns)) {
+            check_nulls(table.columns.emplace_back(read_column(name, column)));
         }
-        for (const Json& axis : json.at("axes")) {
+        for (const Json& axis : list_at(json, "axes", limits::axes)) {
             table.definition.axes.push_back(read_axis(name, axis));
+        }
+        if (table.kind() != TableKind::grid && table.definition.precision != Precision::f32) {
+            fail(ErrorKind::data, "it has a precision, but no axes");
         }
         std::optional<PerfectHash> hash;
         if (json.contains("index") && json["index"].at("version") == PerfectHash::version) {
-            hash = PerfectHash{json["index"].at("seed"), json["index"].at("slots"),
+            hash = PerfectHash{whole_number_at<std::uint64_t>(json["index"], "seed"),
+                               whole_number_at<std::uint32_t>(json["index"], "slots"),
                                read_vector<std::uint16_t>(path_of(name, "index", "pilots"))};
         }
         return finish_table(std::move(table), name_row_by_number, std::move(hash));
@@ -201,10 +240,10 @@ private:
     [[nodiscard]] Column read_column(const std::string& table, const Json& json) const {
         const std::string name = json.at("name");
         const ColumnType type = parse_type(json.at("type").get<std::string>());
-        const Column column(name, type, archive_.read(path_of(table, "columns", name), type),
+        const Column column(name, type, source_(path_of(table, "columns", name), type),
                             type == Type::string ? pack_.dictionary : nullptr);
         return column.with_unit(json.at("unit"))
-            .with_nulls(json.at("nulls") ? archive_.read(path_of(table, "nulls", name), Type::uint8)
+            .with_nulls(json.at("nulls") ? source_(path_of(table, "nulls", name), Type::uint8)
                                          : SharedBytes{});
     }
 
@@ -216,8 +255,11 @@ private:
                   .edge = parse_edge(json.at("edge").get<std::string>()),
                   .period = json.at("period"),
                   .log = json.at("log")};
+        if (axis.edge != Edge::wrap && axis.period != 0) {
+            fail(ErrorKind::data, "axis '{}' has a period, but does not wrap", name);
+        }
         if (json.contains("time")) {
-            axis.time = TimeScale{{json["time"].at("epoch").get<std::int64_t>()},
+            axis.time = TimeScale{{whole_number_at<std::int64_t>(json["time"], "epoch")},
                                   json["time"].at("microseconds_per_unit")};
         }
         if (json.contains("input_edge")) {
@@ -228,7 +270,7 @@ private:
         return axis;
     }
 
-    ArchiveReader archive_;
+    const ArraySource& source_;
     PackData pack_;
 };
 
@@ -240,21 +282,33 @@ std::vector<std::byte> write_pack(const PackData& pack) {
     return file;
 }
 
+PackData read_contents(const ArraySource& source) {
+    try {
+        return Reader(source).read();
+    } catch (const Json::exception& error) {
+        fail(ErrorKind::data, "its schema is wrong: {}", error.what());
+    }
+}
+
 PackData read_pack(const os::FileContent& content) {
     const PackFile file = envelope::verify(content.bytes());
-    const auto refuse = [](const std::exception& cause) {
-        fail(ErrorKind::data, "its checksum holds, but it is not a valid pack: {}", cause.what());
-    };
-    PackData pack;
     try {
-        pack = Reader(content).read();
+        const ArchiveReader archive(content);
+        // Many names for the same bytes would make a small file take any amount of memory.
+        std::size_t unread = content.size;
+        PackData pack = read_contents([&](const std::string& path, ColumnType type) {
+            SharedBytes bytes = archive.read(path, type);
+            if (bytes.size > unread) {
+                fail(ErrorKind::data, "{} shares its bytes with other arrays", path);
+            }
+            unread -= bytes.size;
+            return bytes;
+        });
+        pack.file = file;
+        return pack;
     } catch (const Error& error) {
-        refuse(error);
-    } catch (const Json::exception& error) {
-        refuse(error);
+        fail(ErrorKind::data, "its checksum holds, but it is not a valid pack: {}", error.what());
     }
-    pack.file = file;
-    return pack;
 }
 
 } // namespace texeldb::detail

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <fstream>
 
 namespace texeldb::detail::envelope {
 namespace {
@@ -21,16 +22,8 @@ struct Header {
 };
 static_assert(sizeof(Header) == 32);
 
-} // namespace
-
-void seal(std::span<std::byte> file) {
-    std::ranges::fill(file.first(size), std::byte{0});
-    Header header{{}, pack_format_version, file.size(), hash_bytes(file.subspan(sizeof(Header)))};
-    std::ranges::copy(magic, header.signature.begin());
-    std::memcpy(file.data(), &header, sizeof header);
-}
-
-PackFile verify(std::span<const std::byte> file) {
+/// `file` may be only the first `size` bytes of the `length` that there are.
+Header checked_header(std::span<const std::byte> file, std::uint64_t length) {
     const std::string_view start(reinterpret_cast<const char*>(file.data()),
                                  std::min(file.size(), magic.size()));
     if (file.empty() || !magic.starts_with(start)) {
@@ -47,10 +40,37 @@ PackFile verify(std::span<const std::byte> file) {
              "it has format version {}, and this TexelDB reads up to {}; upgrade TexelDB",
              header.version, pack_format_version);
     }
-    if (header.length != file.size()) {
+    if (header.length != length) {
         fail(ErrorKind::data, "it is {}: {} bytes instead of {}; copy or pack it again",
-             file.size() < header.length ? "truncated" : "too long", file.size(), header.length);
+             length < header.length ? "truncated" : "too long", length, header.length);
     }
+    return header;
+}
+
+} // namespace
+
+void seal(std::span<std::byte> file) {
+    std::ranges::fill(file.first(size), std::byte{0});
+    Header header{{}, pack_format_version, file.size(), hash_bytes(file.subspan(sizeof(Header)))};
+    std::ranges::copy(magic, header.signature.begin());
+    std::memcpy(file.data(), &header, sizeof header);
+}
+
+void inspect(const std::filesystem::path& path) {
+    std::error_code unknown;
+    if (!std::filesystem::is_regular_file(path, unknown)) {
+        return;
+    }
+    std::ifstream file(path, std::ios::binary | std::ios::ate);
+    const std::streamoff length = file.tellg();
+    std::array<std::byte, size> block{};
+    if (file.seekg(0).read(reinterpret_cast<char*>(block.data()), size)) {
+        checked_header(block, static_cast<std::uint64_t>(length));
+    }
+}
+
+PackFile verify(std::span<const std::byte> file) {
+    const Header header = checked_header(file, file.size());
     if (header.version == 0 || header.checksum != hash_bytes(file.subspan(sizeof(Header)))) {
         fail(ErrorKind::data,
              "it is damaged or was edited: the checksum does not match; copy or pack it again");

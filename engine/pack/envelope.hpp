@@ -10,6 +10,10 @@ inline constexpr std::size_t size = 512;
 /// Fills in the first `size` bytes of a finished file.
 void seal(std::span<std::byte> file);
 
+/// Refuses a file whose first block already shows it to be wrong, before memory is taken for the
+/// rest. It lets pass what it cannot read.
+void inspect(const std::filesystem::path& path);
+
 /// Refuses anything but a whole, unchanged pack of a known version.
 PackFile verify(std::span<const std::byte> file);
 
