@@ -7,6 +7,12 @@ if(TEXELDB_BUILD_TOOLS)
   add_subdirectory(cli)
 endif()
 
+# These look inside the library, and need a loader that reads OPENCL_LAYERS.
+if(TEXELDB_BUILD_TOOLS AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHARED_LIBS)
+  add_subdirectory(faults)
+  add_subdirectory(fuzz)
+endif()
+
 if(TARGET texeldb_bench)
   add_subdirectory(bench)
 endif()

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "faults/layer.hpp"
+
+#include <mutex>
+#include <optional>
+#include <string_view>
+
+namespace texeldb::test::layer {
+
+/// All that the layer remembers. It never calls OpenCL, and any thread may use it.
+class Ledger {
+public:
+    static Ledger& instance();
+
+    void inject(const Fault& fault);
+    std::string heal();
+    /// Whether the fault strikes this call or command.
+    bool strikes(Stage stage, std::string_view function);
+
+    void wear(const Disguise& disguise);
+    Disguise disguise();
+
+    void add_reference(std::string_view kind, const void* object, std::ptrdiff_t change);
+    std::map<std::string, std::ptrdiff_t> references();
+
+    void mark_failed(const void* event);
+    bool has_failed(const void* event);
+    void set_bytes(const void* buffer, std::size_t bytes);
+    std::size_t bytes_in_use();
+
+private:
+    struct Object {
+        std::ptrdiff_t references = 0;
+        std::size_t bytes = 0;
+        bool failed = false;
+    };
+
+    std::mutex mutex_;
+    std::optional<Fault> fault_;
+    std::string struck_;
+    Disguise disguise_;
+    std::map<std::pair<std::string_view, const void*>, Object> objects_;
+};
+
+} // namespace texeldb::test::layer

@@ -1,0 +1,136 @@
+#include "faults/rig.hpp"
+
+#include "device/device.hpp"
+
+namespace texeldb::test {
+namespace {
+
+constexpr std::int64_t item_count = 300;
+
+std::int64_t id_of(std::int64_t item) { return item * item * 977; }
+
+/// Three chunks' worth, a few of them absent.
+const Longs& ids() {
+    static const Longs all = [] {
+        Longs made = counting(0, 150);
+        std::ranges::transform(made, made.begin(), [](auto i) { return id_of(i * 7 % 320); });
+        return made;
+    }();
+    return all;
+}
+
+const Longs present{id_of(3), id_of(299), id_of(0)};
+const Longs offsets{0, 1, 1, 40, 70, 100, 150};
+const Floats xs{0, 0.25F, 1.5F, 2, 9};
+
+Table items() {
+    Longs id = counting(0, item_count);
+    const Longs stock = counting(1000, item_count);
+    const Floats price(stock.begin(), stock.end());
+    std::ranges::transform(id, id.begin(), id_of);
+    return TableBuilder("items")
+        .add({"id", id})
+        .add({"stock", stock})
+        .add({"price", price})
+        .key({"id"})
+        .build();
+}
+
+Answers look_up(const Database& db) { return answers_of(db.table("items").lookup(ids())); }
+
+Answers look_up_pinned(const Database& db) {
+    const auto memory = db.allocate_pinned(ids().size() * sizeof(std::int64_t));
+    const std::span pinned(reinterpret_cast<std::int64_t*>(memory.get()), ids().size());
+    std::ranges::copy(ids(), pinned.begin());
+    return answers_of(db.table("items").lookup(pinned));
+}
+
+Answers look_up_async(const Database& db) {
+    return answers_of(db.table("items").lookup_async(ids()).get());
+}
+
+Answers interpolate(const Database& db) { return answers_of(db.table("map").lookup({xs, xs})); }
+
+Answers sum_bags(const Database& db) {
+    return answers_of(db.table("items").reduce(Bags{.ids = ids(), .offsets = offsets}));
+}
+
+Answers look_up_resident(const Database& db) {
+    return answers_of(db.download(db.table("items").lookup(db.upload(ids()))));
+}
+
+Answers look_up_resident_strictly(const Database& db) {
+    return answers_of(db.download(db.table("items").lookup(db.upload(present), {.strict = true})));
+}
+
+/// Doubles are not the grid's type, so they go by way of the host.
+Answers convert_resident(const Database& db) {
+    const DeviceColumn x = db.upload(Doubles(xs.begin(), xs.end()));
+    return answers_of(db.download(db.table("map").lookup(DeviceQueries{x, x})));
+}
+
+Answers sum_resident_bags(const Database& db) {
+    const DeviceBags bags{.ids = db.upload(ids()), .offsets = db.upload(offsets)};
+    return answers_of(db.download(db.table("items").reduce(bags)));
+}
+
+Answers run_own_kernel(const Database& db) {
+    const auto program = detail::Program::adopt(db.build(R"(
+        #include "texeldb.cl"
+        __kernel void run(TEXELDB db, __global long* ids) {
+            ids[get_global_id(0)] = items_find(db, ids[get_global_id(0)]).stock;
+        })"));
+    const auto kernel = detail::create("make a kernel", clCreateKernel, program.get(), "run");
+    const DeviceColumn column = db.upload(present);
+    db.bind(kernel.get(), 0);
+    detail::ArgumentSetter(kernel.get(), 1).add(column.values.get());
+    detail::wait_for(detail::launch(db.queue(), kernel.get(), present.size(), 1).get());
+    return {texts(db.download(column))};
+}
+
+} // namespace
+
+const Pack& shop() {
+    static const Pack pack({items(), TableBuilder("map")
+                                         .axis({.name = "x", .nodes = {0, 1, 2}})
+                                         .axis({.name = "y", .nodes = {0, 2}})
+                                         .add({"v", Floats{1, 2, 4, 8, 16, 32}})
+                                         .build()});
+    return pack;
+}
+
+const std::vector<Use>& uses() {
+    static const std::vector<Use> all{{"lookup", look_up},
+                                      {"pinned", look_up_pinned},
+                                      {"async", look_up_async},
+                                      {"grid", interpolate},
+                                      {"bags", sum_bags},
+                                      {"resident", look_up_resident},
+                                      {"resident_strict", look_up_resident_strictly},
+                                      {"resident_converted", convert_resident},
+                                      {"resident_bags", sum_resident_bags},
+                                      {"own_kernel", run_own_kernel}};
+    return all;
+}
+
+const Use& use_named(std::string_view name) {
+    return uses().at(std::ranges::find(uses(), name, &Use::name) - uses().begin());
+}
+
+Answers answers_of(const Result& result) {
+    Answers answers{texts(result.missing)};
+    std::ranges::transform(result.columns, std::back_inserter(answers), texts);
+    return answers;
+}
+
+Options quiet_options(Storage storage) {
+    return {.storage = storage, .tuning = {.chunk_queries = 64}, .log = [](std::string_view) {}};
+}
+
+void Layered::TearDown() {
+    layer::heal();
+    layer::wear({});
+    EXPECT_THAT(layer::references(), testing::IsEmpty());
+}
+
+} // namespace texeldb::test
