@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <cstring>
 
 using Kernel = texeldb::Handle<cl_kernel>;
 
@@ -60,10 +61,9 @@ inline std::size_t count_argument(int argc, char** argv, std::size_t usual) {
     if (argc == 1) {
         return usual;
     }
-    const std::string_view text = argv[1];
     std::size_t count = 0;
-    const char* const end = text.data() + text.size();
-    if (argc > 2 || std::from_chars(text.data(), end, count).ptr != end || count == 0) {
+    const char* const end = argv[1] + std::strlen(argv[1]);
+    if (argc > 2 || std::from_chars(argv[1], end, count).ptr != end || count == 0) {
         throw std::runtime_error("usage: " + std::string(argv[0]) + " [COUNT]");
     }
     return count;

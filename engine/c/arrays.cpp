@@ -10,8 +10,13 @@ namespace {
 /// More than any machine can address, and far from overflowing what the engine computes from it.
 constexpr std::uint64_t most_bytes = std::uint64_t{1} << 47;
 
-/// The type that is laid out as `const char*` is.
-constexpr Type pointer_type = type_of<std::uintptr_t>();
+/// One element of a `TEXELDB_TEXT` array. Its length is found when, and where, it is encoded.
+struct Text {
+    static constexpr Type laid_out_as = type_of<std::uintptr_t>();
+    operator std::string_view() const { return characters; }
+
+    const char* characters;
+};
 
 void check_extent(const void* memory, std::size_t rows, ColumnType type, std::string_view name) {
     if (rows > 0 && memory == nullptr) {
@@ -81,7 +86,7 @@ ColumnView HostArrays::operator()(const texeldb_array& array, std::string_view n
         fail(ErrorKind::usage, "`{}` has a buffer on the device, but must be on the host", name);
     }
     if (array.type == TEXELDB_TEXT) {
-        check_memory(array.values, array.rows, pointer_type, name);
+        check_memory(array.values, array.rows, Text::laid_out_as, name);
         return view_text(array);
     }
     check_memory(array.values, array.rows, type, name);
@@ -89,13 +94,14 @@ ColumnView HostArrays::operator()(const texeldb_array& array, std::string_view n
 }
 
 ColumnView HostArrays::view_text(const texeldb_array& array) {
-    const std::span texts(static_cast<const char* const*>(array.values), array.rows);
+    const std::span texts(static_cast<const Text*>(array.values), array.rows);
     std::vector<std::uint8_t>& mask = masks_.emplace_back();
-    if (array.nulls != nullptr || std::ranges::count(texts, nullptr) > 0) {
+    if (array.nulls != nullptr || std::ranges::count(texts, nullptr, &Text::characters) > 0) {
         mask.resize(array.rows);
     }
     for (std::size_t row = 0; row < mask.size(); ++row) {
-        mask[row] = texts[row] == nullptr || (array.nulls != nullptr && array.nulls[row] != 0);
+        mask[row] =
+            texts[row].characters == nullptr || (array.nulls != nullptr && array.nulls[row] != 0);
     }
     return ColumnView(texts).with_nulls(mask);
 }
