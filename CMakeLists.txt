@@ -6,6 +6,7 @@ option(TEXELDB_BUILD_TOOLS "Build the file readers, the command line and the ben
        ${PROJECT_IS_TOP_LEVEL})
 option(TEXELDB_BUILD_DATASETS "Build the file readers, even without the tools" OFF)
 option(TEXELDB_BUILD_BENCH "Build the benchmark, if the tools are built" ON)
+option(TEXELDB_BUILD_PYTHON "Build the Python module, which needs the tools and nanobind" OFF)
 option(TEXELDB_INSTALL "Make install rules and packages" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELDB_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELDB_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
@@ -42,6 +43,10 @@ if(TEXELDB_BUILD_TOOLS)
   if(TEXELDB_BUILD_BENCH)
     add_subdirectory(bench)
   endif()
+endif()
+
+if(TEXELDB_BUILD_PYTHON)
+  add_subdirectory(tools/python)
 endif()
 
 if(TEXELDB_INSTALL)

@@ -12,7 +12,7 @@ add_library(texeldb_datasets
   arrays/hdf5_types.cpp arrays/netcdf.cpp arrays/netcdf_classic.cpp arrays/npy_header.cpp
   arrays/numpy.cpp arrays/selection.cpp
   tables/cube.cpp tables/declare.cpp tables/format.cpp tables/manifest.cpp tables/option_values.cpp
-  tables/read_table.cpp tables/text_table.cpp
+  tables/declare_columns.cpp tables/read_table.cpp tables/text_table.cpp
   queries/match.cpp queries/npy_queries.cpp queries/npy_rows.cpp queries/parameter_parser.cpp
   queries/reader.cpp queries/text_queries.cpp queries/text_rows.cpp
   results/hdf5_sink.cpp results/npy_sink.cpp results/spool.cpp results/text_sink.cpp

@@ -16,3 +16,7 @@ endif()
 if(TARGET texeldb_bench)
   add_subdirectory(bench)
 endif()
+
+if(TEXELDB_BUILD_PYTHON AND TEXELDB_TEST_PYTHON)
+  add_subdirectory(python)
+endif()

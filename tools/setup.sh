@@ -99,7 +99,8 @@ configure() {
 configure_with_tests() {
     install_missing "${build_packages[@]}" "${test_packages[@]}"
     install_test_venv
-    configure -DTEXELDB_BUILD_TESTS=ON -DTEXELDB_TEST_PYTHON:FILEPATH="$test_venv/bin/python" "$@"
+    configure -DTEXELDB_BUILD_TESTS=ON -DTEXELDB_BUILD_PYTHON=ON \
+        -DTEXELDB_TEST_PYTHON:FILEPATH="$test_venv/bin/python" "$@"
 }
 
 # build [TARGET...]

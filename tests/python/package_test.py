@@ -1,0 +1,40 @@
+import ast
+from pathlib import Path
+
+import texeldb
+from texeldb import _core
+
+
+def test_numpy_is_the_only_library_needed(run_script):
+    printed = run_script("""
+        import sys
+        for name in ("pandas", "pyarrow", "xarray", "pyopencl", "scipy", "dask"):
+            sys.modules[name] = None
+        import texeldb
+        db = texeldb.open(texeldb.table({"k": ["a"], "s": ["b"]}, key="k"), device="host")
+        found = db.table().lookup(["a", "c"])
+        print(found["s"].tolist())
+        try:
+            found.to_arrow()
+        except ImportError as error:
+            print(error)
+    """)
+    assert printed == "['b', None]\nto_arrow needs pyarrow: pip install pyarrow\n"
+
+
+def test_the_stub_names_what_the_compiled_module_has():
+    def declared(body):
+        names = {
+            node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", "_")
+            for node in body
+        }
+        return public(names)
+
+    def public(names):
+        return {name for name in names if not name.startswith("_")}
+
+    stub = ast.parse(Path(texeldb.__file__).with_name("_core.pyi").read_text())
+    assert declared(stub.body) == public(dir(_core))
+    for node in stub.body:
+        if isinstance(node, ast.ClassDef):
+            assert declared(node.body) == public(dir(getattr(_core, node.name))), node.name

@@ -1,0 +1,113 @@
+#include "core.hpp"
+
+#include <future>
+
+namespace texeldb::python {
+namespace {
+
+const char* exception_name(ErrorKind kind) {
+    switch (kind) {
+    case ErrorKind::usage:
+        return "UsageError";
+    case ErrorKind::data:
+        return "DataError";
+    case ErrorKind::file:
+        return "FileError";
+    case ErrorKind::device:
+        return "DeviceError";
+    case ErrorKind::build:
+        return "BuildError";
+    default:
+        return "Error";
+    }
+}
+
+void translate(const std::exception_ptr& thrown, void*) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const Error& error) {
+        const nb::object type =
+            nb::module_::import_("texeldb._errors").attr(exception_name(error.kind()));
+        PyErr_SetObject(type.ptr(), lenient_text(error.what()).ptr());
+    }
+}
+
+bool finishes_within(const std::future<void>& work, std::chrono::milliseconds time) {
+    const nb::gil_scoped_release released;
+    return work.wait_for(time) == std::future_status::ready;
+}
+
+} // namespace
+
+Progress Watch::progress() {
+    return [this](std::size_t done, std::size_t total) {
+        total_ = total;
+        done_ = done;
+        return !stopped_;
+    };
+}
+
+void Watch::supervise(const std::function<void()>& work, std::size_t size, nb::handle observer) {
+    constexpr std::size_t brief = 1 << 16;
+    if (size <= brief && observer.is_none()) {
+        const nb::gil_scoped_release released;
+        return work();
+    }
+    std::future<void> running = std::async(std::launch::async, std::cref(work));
+    try {
+        while (!finishes_within(running, std::chrono::milliseconds(50))) {
+            if (PyErr_CheckSignals() != 0) {
+                throw nb::python_error();
+            }
+            tell(observer);
+        }
+    } catch (const std::exception&) {
+        stopped_ = true;
+        const nb::gil_scoped_release released;
+        running.wait();
+        throw;
+    }
+    running.get();
+    tell(observer);
+}
+
+void Watch::tell(nb::handle observer) const {
+    if (!observer.is_none() && total_ != 0) {
+        observer(done_.load(), total_.load());
+    }
+}
+
+nb::str lenient_text(std::string_view text) {
+    PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+    if (decoded == nullptr) {
+        throw nb::python_error();
+    }
+    return nb::steal<nb::str>(decoded);
+}
+
+nb::list lenient_texts(const std::vector<std::string>& texts) {
+    nb::list list;
+    for (const std::string& text : texts) {
+        list.append(lenient_text(text));
+    }
+    return list;
+}
+
+std::vector<cl_event> events_at(const std::vector<std::uintptr_t>& addresses) {
+    std::vector<cl_event> events(addresses.size());
+    std::ranges::transform(addresses, events.begin(), handle_at<cl_event>);
+    return events;
+}
+
+} // namespace texeldb::python
+
+NB_MODULE(_core, module) {
+    using namespace texeldb::python;
+    // Objects that a program still holds when it ends are not leaks.
+    nb::set_leak_warnings(false);
+    nb::register_exception_translator(translate);
+    module.attr("version") = lenient_text(texeldb::version());
+    bind_arrays(module);
+    bind_packs(module);
+    bind_database(module);
+}

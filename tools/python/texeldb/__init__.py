@@ -1,0 +1,53 @@
+"""An embedded, read-only database of lookup tables for any OpenCL card.
+
+texeldb.pack("airports.csv", key="iata").save("airports.texel")
+db = texeldb.open("airports.texel")
+db["airports"].lookup(["SFO", "OSL"])["latitude"]
+"""
+
+from . import _core
+from ._column import Column
+from ._database import Database, Device, devices, open
+from ._errors import BuildError, DataError, DeviceError, Error, FileError, UsageError
+from ._interpolate import RegularGridInterpolator
+from ._kernels import Kernel, Program
+from ._lookup import OpenTable
+from ._options import TableOptions
+from ._pack import Pack, pack
+from ._resident import DeviceColumn, DeviceResult
+from ._result import JoinCount, Result
+from ._table import Axis, Table, table
+
+__version__: str = _core.version
+
+__all__ = [
+    "Axis",
+    "BuildError",
+    "Column",
+    "DataError",
+    "Database",
+    "Device",
+    "DeviceColumn",
+    "DeviceError",
+    "DeviceResult",
+    "Error",
+    "FileError",
+    "JoinCount",
+    "Kernel",
+    "OpenTable",
+    "Pack",
+    "Program",
+    "RegularGridInterpolator",
+    "Result",
+    "Table",
+    "TableOptions",
+    "UsageError",
+    "devices",
+    "open",
+    "pack",
+    "table",
+]
+
+# So that a traceback shows the name to catch.
+for _error in (Error, *Error.__subclasses__()):
+    _error.__module__ = __name__

@@ -1,0 +1,89 @@
+"""Whatever a caller gives as one column, as the engine's array."""
+
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._column import Column, array_of, from_core, taken
+from ._errors import Error
+from ._from_arrow import from_arrow
+from ._from_numpy import UNTYPED, either, from_numpy, from_objects
+from ._optional import is_a, require
+
+
+@contextmanager
+def about(what: str) -> Iterator[None]:
+    """Puts the name of the thing in hand before the message of an error about it."""
+    try:
+        yield
+    except Error as error:
+        raise type(error)(f"{what}: {error}") from None
+    except TypeError as error:
+        raise TypeError(f"{what}: {error}") from None
+    except (ValueError, OverflowError, IndexError) as error:
+        raise ValueError(f"{what}: {error}") from None
+
+
+def is_pandas(values: object) -> bool:
+    return is_a(values, "pandas", "Series", "Index") or is_a(
+        values, "pandas.api.extensions", "ExtensionArray"
+    )
+
+
+def is_arrow(values: object) -> bool:
+    exports = hasattr(values, "__arrow_c_array__") or hasattr(values, "__arrow_c_stream__")
+    return exports and not is_pandas(values)
+
+
+def is_scalar(value: object) -> bool:
+    if isinstance(value, np.ndarray):
+        return value.ndim == 0
+    return (
+        isinstance(value, str | bytes | np.generic)
+        or not (hasattr(value, "__len__") or hasattr(value, "__iter__") or is_arrow(value))
+        or is_a(value, "pyarrow", "Scalar")
+    )
+
+
+def to_array(values: Any, hint: str = UNTYPED) -> _core.Array:
+    """`hint` is the type for values that have none: an empty list, or nothing but nulls."""
+    if isinstance(values, np.ndarray):
+        return from_numpy(values, None, hint)
+    if isinstance(values, Column):
+        return array_of(values)
+    if is_pandas(values):
+        return _from_pandas(values, hint)
+    if is_arrow(values):
+        return from_arrow(values, hint)
+    if isinstance(values, range):
+        return from_numpy(np.arange(values.start, values.stop, values.step))
+    if is_scalar(values) or isinstance(values, Mapping | Set):
+        raise TypeError(f"it is a {type(values).__name__}, not an array or a list")
+    if hasattr(values, "__array__"):
+        return from_numpy(np.asarray(values), None, hint)
+    return from_objects(values, None, hint)
+
+
+def _from_pandas(values: Any, hint: str) -> _core.Array:
+    """What pandas calls missing is null, NaN too."""
+    pandas = require("pandas", "a pandas array")
+    dtype = values.dtype
+    array = getattr(values, "array", values)
+    if isinstance(dtype, pandas.CategoricalDtype):
+        words = from_core(_from_pandas(dtype.categories, hint).copy())
+        return array_of(taken(words, array.codes, either(None, array.codes < 0)))
+    if isinstance(array, pandas.arrays.ArrowExtensionArray):
+        return from_arrow(array.__arrow_array__(), hint)
+    if isinstance(dtype, pandas.DatetimeTZDtype):
+        array = array.tz_convert(None)
+    nulls = either(None, np.asarray(array.isna()))
+    if isinstance(dtype, pandas.StringDtype):
+        hint = "string"
+    plain = getattr(dtype, "numpy_dtype", None)
+    if plain is not None and plain.kind in "biuf":
+        filled = array.to_numpy(plain) if nulls is None else array.to_numpy(plain, na_value=0)
+        return from_numpy(filled, nulls)
+    return from_numpy(np.asarray(array), nulls, hint)

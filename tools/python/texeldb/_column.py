@@ -1,0 +1,190 @@
+"""A column as the engine gives it, and its way out to NumPy, pandas and Arrow."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._optional import require
+from ._types import Mask, Values, row_shape, storage_of
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """One column in the engine's own form, which a lookup or a query takes without converting.
+
+    `values` has a row for each row: days for a date, microseconds for a timestamp, and a code for a
+    string. `nulls` is true where a row is null; it is None if none can be.
+    """
+
+    name: str
+    type: str
+    values: Values
+    nulls: Mask | None = None
+    unit: str = ""
+    _dictionary: _core.Dictionary | None = None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return f"<texeldb.Column {self.name!r}: {len(self)} of {self.type}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._dictionary is None:
+            return Column, (self.name, self.type, self.values, self.nulls, self.unit)
+        codes, nulls, words = self._coded()
+        bare = replace(self, values=codes, nulls=nulls, _dictionary=None)
+        return _with_words, (bare, words.tolist())
+
+    def to_numpy(self) -> np.ma.MaskedArray[Any, Any]:
+        """Masked where null. Under the mask lies NaN, NaT, None or 0, as the type allows."""
+        values, nulls = self._plain()
+        mask: Any = np.ma.nomask
+        if nulls is not None:
+            # A copy, since assigning to a masked array changes its mask, and columns share theirs.
+            mask = np.broadcast_to(nulls.reshape(-1, *[1] * (values.ndim - 1)), values.shape).copy()
+        fill = np.nan if values.dtype.kind == "f" else None
+        return np.ma.MaskedArray(values, mask, fill_value=fill)
+
+    def to_pandas(self, *, categorical: bool = False) -> Any:
+        """A Series. Integers and booleans take pandas' nullable types if any is null."""
+        pandas = require("pandas", "to_pandas")
+        if self.type == "string":
+            codes, nulls, words = self._coded()
+            codes = codes.view(np.int32)
+            if nulls is not None:
+                codes[nulls] = -1
+            categories = pandas.Index(words.tolist(), dtype=str)
+            array = (
+                pandas.Categorical.from_codes(codes, categories)
+                if categorical
+                else categories.array.take(codes, allow_fill=True)
+            )
+            return pandas.Series(array, name=self.name, copy=False)
+        values, nulls = self._plain()
+        array = values
+        if values.ndim > 1:
+            array = np.fromiter(values, object, len(values))
+            if nulls is not None:
+                array[nulls] = None
+        elif nulls is not None and values.dtype.kind in "biu":
+            kinds = pandas.arrays
+            nullable = kinds.BooleanArray if values.dtype.kind == "b" else kinds.IntegerArray
+            array = nullable(values, nulls.copy())
+        return pandas.Series(array, name=self.name, copy=False)
+
+    def to_arrow(self, *, categorical: bool = False) -> Any:
+        """An Arrow array, which shares the memory of numbers and times."""
+        arrow = require("pyarrow", "to_arrow")
+        if self.type == "string":
+            return self._arrow_strings(arrow, categorical)
+        nulls = self._some_nulls()
+        if self.values.ndim > 1:
+            return arrow.FixedSizeListArray.from_arrays(
+                arrow.array(self.values.reshape(-1)),
+                self.values.shape[1],
+                mask=None if nulls is None else arrow.array(nulls),
+            )
+        array = arrow.array(self.values, mask=nulls)
+        times = {"date": arrow.date32(), "timestamp": arrow.timestamp("us")}
+        return array.view(times[self.type]) if self.type in times else array
+
+    def _arrow_strings(self, arrow: Any, categorical: bool) -> Any:
+        codes, nulls, words = self._coded()
+        offsets = np.concatenate([np.zeros(1, np.int64), words.ends.view(np.int64)])
+        buffers = [None, arrow.py_buffer(offsets), arrow.py_buffer(words.text)]
+        distinct = arrow.Array.from_buffers(arrow.large_string(), len(words), buffers)
+        distinct = distinct.cast(arrow.string())
+        indices = arrow.array(codes.view(np.int32), mask=nulls)
+        if categorical:
+            return arrow.DictionaryArray.from_arrays(indices, distinct)
+        # One array of Arrow strings holds less than 2 GiB.
+        most = (2**31 - 2) // int(np.diff(offsets).max(initial=1))
+        if len(codes) <= most:
+            return distinct.take(indices)
+        starts = range(0, len(codes), most)
+        return arrow.chunked_array([distinct.take(indices[at : at + most]) for at in starts])
+
+    def _some_nulls(self) -> Mask | None:
+        return self.nulls if self.nulls is not None and self.nulls.any() else None
+
+    def _coded(self) -> tuple[Values, Mask | None, _core.Dictionary]:
+        """New codes, in a dictionary of just the strings that occur."""
+        assert self._dictionary is not None
+        nulls = self.values >= len(self._dictionary)  # What `Pack.encode` did not find.
+        if self.nulls is not None:
+            nulls |= self.nulls
+        compact = from_core(array_of(replace(self, nulls=nulls)).copy())
+        assert compact._dictionary is not None
+        return compact.values, compact._some_nulls(), compact._dictionary
+
+    def _plain(self) -> tuple[Values, Mask | None]:
+        """The values in NumPy's own types, blank where null so that a lost mask is noticed."""
+        if self.type == "string":
+            codes, nulls, words = self._coded()
+            if nulls is not None:
+                codes[nulls] = len(words)
+            return np.array([*words.tolist(), None], object)[codes], nulls
+        values, nulls = self.values, self._some_nulls()
+        if self.type == "date":
+            values = values.astype("datetime64[D]")
+        elif not values.flags.writeable:
+            values = values.copy()
+        if self.type == "timestamp":
+            values = values.view("datetime64[us]")
+        if nulls is not None and values.dtype.kind in "fM":
+            values[nulls] = np.nan if values.dtype.kind == "f" else "NaT"
+        return values, nulls
+
+
+def from_core(column: _core.Column, *, shared: bool = False) -> Column:
+    """Views the engine's memory, read-only if a table `shared` it."""
+    type_name = column.type
+    values = column.values.view(storage_of(type_name)).reshape(-1, *row_shape(type_name))
+    mask = column.nulls
+    nulls = None if mask is None else mask.view(np.bool_)
+    for array in (values, nulls) if shared else ():
+        if array is not None:
+            array.flags.writeable = False
+    return Column(column.name, type_name, values, nulls, column.unit, column.dictionary)
+
+
+def as_bytes(values: Values) -> Values:
+    """The same memory if it is contiguous and aligned, and otherwise a copy."""
+    if not (values.flags.c_contiguous and values.flags.aligned):
+        values = np.array(values, order="C")
+    return values.reshape(-1).view(np.uint8)
+
+
+def mask_bytes(nulls: Mask | None) -> Values | None:
+    return None if nulls is None else as_bytes(nulls)
+
+
+def array_of(column: Column) -> _core.Array:
+    values = column.values
+    if values.dtype != storage_of(column.type) or values.shape[1:] != row_shape(column.type):
+        raise TypeError(f"a column of {column.type} cannot have {values.dtype} {values.shape}")
+    return _core.Array.of_values(
+        column.type, as_bytes(values), mask_bytes(column.nulls), column._dictionary
+    )
+
+
+def taken(column: Column, rows: Values, nulls: Mask | None = None) -> Column:
+    """The column's values at these rows, and null where `nulls` says. Strings stay codes."""
+    if nulls is not None:
+        if nulls.all():
+            zeros = np.zeros((len(rows), *column.values.shape[1:]), column.values.dtype)
+            return replace(column, values=zeros, nulls=nulls)
+        rows = np.where(nulls, 0, rows)
+    if column.nulls is not None:
+        nulls = column.nulls[rows] | (False if nulls is None else nulls)
+    return replace(column, values=column.values[rows], nulls=nulls)
+
+
+def _with_words(bare: Column, words: list[str]) -> Column:
+    distinct = from_core(_core.Array.of_objects(tuple(words), None).copy())
+    return replace(taken(distinct, bare.values, bare.nulls), name=bare.name, unit=bare.unit)

@@ -1,0 +1,179 @@
+"""The compiled layer, whose source is in ../core. Bytes are flat uint8 arrays, and OpenCL handles
+are addresses, 0 for none."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Bytes: TypeAlias = NDArray[np.uint8]
+_Offsets: TypeAlias = NDArray[np.int64]
+_Flags: TypeAlias = list[tuple[str, list[str]]]
+_NamedArrays: TypeAlias = list[tuple[str, str, Array]]
+_Observer: TypeAlias = Callable[[int, int], object] | None
+
+version: str
+
+class Dictionary:
+    def __init__(self) -> None: ...
+    def __len__(self) -> int: ...
+    @property
+    def text(self) -> _Bytes: ...
+    @property
+    def ends(self) -> NDArray[np.uint64]: ...
+    def tolist(self) -> list[str]: ...
+
+class Column:
+    name: str
+    unit: str
+    type: str
+    dictionary: Dictionary | None
+    values: _Bytes
+    nulls: _Bytes | None
+
+class Array:
+    type: str
+    @staticmethod
+    def of_values(
+        type: str, values: _Bytes, nulls: _Bytes | None, dictionary: Dictionary | None
+    ) -> Array: ...
+    @staticmethod
+    def of_text(text: _Bytes, starts: _Offsets, ends: _Offsets, nulls: _Bytes | None) -> Array: ...
+    @staticmethod
+    def of_objects(objects: tuple[object, ...], nulls: _Bytes | None) -> Array: ...
+    def __len__(self) -> int: ...
+    def copy(self) -> Column: ...
+
+class Table:
+    name: str
+    kind: str
+    rows: int
+    columns: list[Column]
+    parameters: list[tuple[str, str]]
+    axes: list[tuple[Column, str]]
+
+class LoadedTable:
+    table: Table
+    notes: list[str]
+
+def read_table(file: Path, flags: _Flags, /) -> LoadedTable: ...
+def read_manifest(file: Path, /) -> list[LoadedTable]: ...
+def declare_columns(columns: _NamedArrays, axes: _NamedArrays, flags: _Flags, /) -> LoadedTable: ...
+
+class Pack:
+    tables: list[Table]
+    checksum: int
+    @staticmethod
+    def of(tables: list[Table], /) -> Pack: ...
+    @staticmethod
+    def open(path: Path, /) -> Pack: ...
+    @staticmethod
+    def from_bytes(data: bytes, /) -> Pack: ...
+    @staticmethod
+    def append(path: Path, tables: list[Table], /) -> Pack: ...
+    def save(self, path: Path, /) -> None: ...
+    def to_bytes(self) -> bytes: ...
+    def table(self, name: str, /) -> Table: ...
+    def encode(self, strings: Array, /) -> Column: ...
+
+class Result:
+    columns: list[Column]
+    missing: Column
+    rows: Column | None
+    note: str
+
+class DeviceColumn:
+    name: str
+    rows: int
+    type: str
+    values: int
+    nulls: int
+    def __init__(self, type: str, rows: int, values: int, nulls: int, /) -> None: ...
+
+class DeviceResult:
+    columns: list[DeviceColumn]
+    missing: DeviceColumn
+    rows: DeviceColumn | None
+    note: str
+    done: int
+    def __init__(self) -> None: ...
+
+def wait_for(events: Sequence[int], /) -> None: ...
+
+class LookupOptions:
+    def __init__(
+        self,
+        columns: list[str] | None,
+        row_numbers: bool,
+        by_row: bool,
+        gradient: bool,
+        inverse: tuple[str, str] | None,
+        strict: bool,
+        wait_for: list[int],
+    ) -> None: ...
+
+class BagOptions:
+    def __init__(
+        self, reduction: str, columns: list[str], by_row: bool, strict: bool, wait_for: list[int], /
+    ) -> None: ...
+
+class OpenTable:
+    def lookup(
+        self, queries: list[Array], options: LookupOptions, observer: _Observer
+    ) -> Result: ...
+    def lookup_into(
+        self,
+        columns: list[Array],
+        missing: Array,
+        rows: Array | None,
+        queries: list[Array],
+        options: LookupOptions,
+        observer: _Observer,
+    ) -> str: ...
+    def reduce(
+        self,
+        ids: list[Array],
+        length: int,
+        offsets: Array | None,
+        weights: Array | None,
+        options: BagOptions,
+        observer: _Observer,
+    ) -> Result: ...
+    def lookup_resident(
+        self, queries: list[DeviceColumn], options: LookupOptions, reused: DeviceResult, /
+    ) -> DeviceResult: ...
+    def reduce_resident(
+        self,
+        ids: list[DeviceColumn],
+        length: int,
+        offsets: DeviceColumn | None,
+        weights: DeviceColumn | None,
+        options: BagOptions,
+        reused: DeviceResult,
+    ) -> DeviceResult: ...
+
+def devices() -> list[dict[str, Any]]: ...
+
+class Database:
+    device: dict[str, Any]
+    storage: str
+    queue: int
+    @staticmethod
+    def open(
+        pack: Pack,
+        device: str,
+        storage: str,
+        queue: int,
+        image_width: int,
+        launch_budget: float | None,
+    ) -> Database: ...
+    def describe(self) -> str: ...
+    def table(self, name: str, /) -> OpenTable: ...
+    def header(self) -> str: ...
+    def pinned(self, size: int, /) -> _Bytes: ...
+    def build(self, source: str, name: str, folders: list[Path], options: str, /) -> int: ...
+    def bind(self, kernel: int, argument: int, /) -> None: ...
+    def upload(self, array: Array, /) -> DeviceColumn: ...
+    def download(self, column: DeviceColumn, /) -> Column: ...

@@ -1,0 +1,235 @@
+"""A pack, open on one device."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from . import _core
+from ._arrays import about, to_array
+from ._core import Database as CoreDatabase
+from ._errors import UsageError
+from ._files import PathLike, is_path
+from ._kernels import Program
+from ._lookup import OpenTable
+from ._optional import is_a, require
+from ._pack import Pack
+from ._pack import pack as make_pack
+from ._resident import DeviceColumn, wrap
+from ._session import Session, Shipment, arrivals
+from ._table import Table
+from ._types import Values
+
+Storage: TypeAlias = Literal["auto", "image", "image-buffer", "buffer"]
+
+
+@dataclass(frozen=True)
+class Device:
+    name: str
+    kind: str
+    """One of "discrete GPU", "integrated GPU", "accelerator", "CPU" and "host"."""
+    vendor: str
+    platform: str
+    driver: str
+    memory_bytes: int
+    fp64: bool
+    images: bool
+    unusable: str
+    """Why TexelDB cannot run on it; empty if it can."""
+
+
+def devices() -> list[Device]:
+    """Every OpenCL device. A position in this list is a `device` for `open`."""
+    return [Device(**fields) for fields in _core.devices()]
+
+
+def open(
+    source: PathLike | bytes | Pack | Table,
+    *,
+    device: str | int | None = None,
+    storage: Storage = "auto",
+    queue: Any = None,
+    image_width: int = 0,
+    launch_budget: float | None = None,
+    pickle_as: Literal["path", "bytes"] | None = None,
+) -> Database:
+    """Opens a pack, a pack's file or bytes, or one table, on a device.
+
+    Args:
+        device: "gpu", "cpu", "host", an index or part of a name. By default `TEXELDB_DEVICE`
+            decides, or else it is the best there is.
+        storage: how the tables are held there. It changes speed, never answers.
+        queue: a `pyopencl.CommandQueue`, in whose context and on whose device to open.
+        image_width: where the storage "image" wraps its row of texels.
+        launch_budget: how many seconds one launch of a kernel should take at most.
+        pickle_as: what other processes are sent. By default "path", if the pack has a file.
+    """
+    if queue is not None and not is_a(queue, "pyopencl", "CommandQueue"):
+        raise TypeError(f"queue must be a pyopencl.CommandQueue, not {type(queue).__name__}")
+    if queue is not None and device is not None:
+        raise ValueError("give a device or a queue, not both")
+    if image_width < 0 or (launch_budget is not None and not launch_budget > 0):
+        raise ValueError("image_width and launch_budget must be above 0")
+    pack = _pack_of(source)
+    if pickle_as not in (None, "bytes", "path" if pack.path else None):
+        raise ValueError('pickle_as is "bytes", or "path" for a pack that was read from a file')
+    address = 0 if queue is None else queue.int_ptr
+    name = "" if device is None else str(device)
+    session = Session(pack, name, storage, address, image_width, launch_budget)
+    return Database(session, by_path=pack.path is not None and pickle_as != "bytes")
+
+
+def _pack_of(source: Any) -> Pack:
+    if isinstance(source, Pack):
+        return source
+    if isinstance(source, Table):
+        return make_pack(source)
+    if isinstance(source, bytes | bytearray | memoryview):
+        return Pack.from_bytes(source)
+    if is_path(source):
+        return Pack.load(source)
+    raise TypeError(f"a {type(source).__name__} is not a pack; texeldb.pack makes one of it")
+
+
+class Database:
+    """A pack, open on one device: `database["name"]` is a table to look up in.
+
+    Any number of threads may use it at once. It pickles, and in another process opens at its first
+    use, on that process's own device, once however many copies arrive.
+    """
+
+    def __init__(self, source: Session | Shipment, by_path: bool = False) -> None:
+        self._opened = source if isinstance(source, Session) else None
+        self._shipment = source if isinstance(source, Shipment) else None
+        self._by_path = by_path
+        self._closed = False
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.pack)
+
+    def __getitem__(self, name: str) -> OpenTable:
+        return OpenTable(self, self.pack[name].name)
+
+    def __repr__(self) -> str:
+        if self._opened is None:
+            return f"<texeldb.Database, {'closed' if self._closed else 'not yet open'}>"
+        return f"<texeldb.Database of {', '.join(self)} on {self.device.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._shipment is None:
+            self._shipment = Shipment.of(self.pack, self._by_path)
+        return Database, (self._shipment,)
+
+    def __copy__(self) -> Database:
+        """Shares the open database, where pickling would open it anew on the default device."""
+        twin = object.__new__(Database)
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def __deepcopy__(self, _: object) -> Database:
+        return self.__copy__()
+
+    def close(self) -> None:
+        """Lets go of the device's memory, as dropping the database would, once calls have ended."""
+        self._closed, self._opened, self._shipment = True, None, None
+
+    def table(self, name: str | None = None) -> OpenTable:
+        """The name may be left out if there is only one table."""
+        if name is not None:
+            return self[name]
+        if len(self.pack) != 1:
+            raise UsageError(f"name one of the tables: {', '.join(self)}")
+        return self[self.pack.tables[0].name]
+
+    @property
+    def pack(self) -> Pack:
+        return self._session.pack
+
+    @property
+    def device(self) -> Device:
+        return Device(**self._core.device)
+
+    @property
+    def storage(self) -> str:
+        """The one in use: never "auto"."""
+        return self._core.storage
+
+    def describe(self) -> str:
+        """The device and the storage, and why, in one line."""
+        return self._core.describe()
+
+    def upload(self, values: Any) -> DeviceColumn:
+        """Copies a column to the device. Strings become the pack's codes."""
+        with about("the array"):
+            array = to_array(values)
+        return DeviceColumn(self._core, self._core.upload(array))
+
+    def wrap(self, values: Any, *, nulls: Any = None, type: str | None = None) -> DeviceColumn:
+        """Gives a PyOpenCL array a mask of nulls, or the type "string", "date" or "timestamp"."""
+        with about("the array"):
+            return wrap(self._core, values, nulls, type)
+
+    def pinned(self, shape: int | Sequence[int], dtype: DTypeLike) -> Values:
+        """Like `numpy.empty`, in memory that crosses to the device at its link's full rate."""
+        extents = [shape] if isinstance(shape, int | np.integer) else list(shape)
+        element = np.dtype(dtype)
+        if element.hasobject or element.itemsize == 0 or min(extents, default=0) < 0:
+            raise ValueError(f"there can be no pinned array of {element} in shape {shape}")
+        memory = self._core.pinned(math.prod(map(int, extents)) * element.itemsize)
+        return memory.view(element).reshape(extents)
+
+    @property
+    def queue(self) -> Any:
+        """The `pyopencl.CommandQueue` that calls on resident arrays use; None on the host."""
+        address = self._core.queue
+        return (
+            require("pyopencl", "a queue").CommandQueue.from_int_ptr(address) if address else None
+        )
+
+    def header(self) -> str:
+        """The text of "texeldb.cl". It fits this database alone."""
+        return self._core.header()
+
+    def build(
+        self,
+        source: str,
+        *,
+        name: str = "kernel.cl",
+        include_folders: Sequence[PathLike] = (),
+        options: str = "",
+    ) -> Program:
+        """Compiles OpenCL C that includes "texeldb.cl". Errors call the source by `name`."""
+        opencl = require("pyopencl", "building a kernel")
+        address = self._core.build(source, name, [Path(each) for each in include_folders], options)
+        return Program(self, opencl.Program.from_int_ptr(address, retain=False))
+
+    def bind(self, kernel: Any, argument: int) -> None:
+        """Sets a `pyopencl.Kernel`'s TEXELDB parameter. Keep the database open while it runs."""
+        if not is_a(kernel, "pyopencl", "Kernel"):
+            raise TypeError(f"expected a pyopencl.Kernel, not {type(kernel).__name__}")
+        self._core.bind(kernel.int_ptr, argument)
+
+    @property
+    def _session(self) -> Session:
+        session, shipment = self._opened, self._shipment
+        if session is None:
+            if shipment is None:
+                raise UsageError("the database is closed")
+            session = self._opened = arrivals.session_for(shipment)
+        return session
+
+    @property
+    def _core(self) -> CoreDatabase:
+        return self._session.core

@@ -1,0 +1,27 @@
+"""Paths, and the formats that pyarrow reads for us."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from ._errors import FileError
+from ._optional import require
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() in (".parquet", ".pq")
+
+
+def open_parquet(path: Path) -> Any:
+    parquet = require("pyarrow.parquet", "a Parquet file")
+    try:
+        # Reading ahead would hold more of the file the longer it is.
+        return parquet.ParquetFile(path, pre_buffer=False, buffer_size=1 << 20)
+    except (OSError, ValueError) as error:
+        raise FileError(f"{path}: {error}") from None

@@ -1,0 +1,88 @@
+"""The options of `texeldb pack` as keyword arguments."""
+
+import datetime
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+
+from ._types import name_of
+
+Names: TypeAlias = str | Sequence[str]
+Flags: TypeAlias = list[tuple[str, list[str]]]
+
+
+class TableOptions(TypedDict, total=False):
+    """Each means what the flag of `texeldb pack` with the same name does."""
+
+    name: str
+    values: Names
+    names: Names
+    type: Mapping[str, Any]
+    unit: Mapping[str, str]
+
+    key: Names
+    range: Sequence[str]
+    half_open: bool
+    asof: str
+    tolerance: float | str | datetime.timedelta | np.timedelta64
+    duplicates: Literal["refuse", "first", "last"]
+    overlap: Literal["refuse", "first", "last", "narrowest"]
+
+    axes: Names | Mapping[str, Any]
+    axis: Mapping[str, tuple[float, float]]
+    matrix: bool
+    edge: str | Mapping[str, str]
+    method: Literal["nearest", "linear", "cubic", "pchip", "tetrahedral"]
+    log: Names
+    inverse: Mapping[str, str] | Sequence[tuple[str, str]]
+    precision: Literal["f32", "f64"]
+
+    format: str
+    dataset: str
+    missing: str | float | Sequence[str | float]
+    skip: int
+    header: bool
+    separator: str
+    decimal: Literal["point", "comma"]
+    date_order: Literal["dmy", "mdy"]
+    encoding: str
+
+
+def flags_of(options: Mapping[str, Any]) -> Flags:
+    flags: Flags = []
+    for name, value in options.items():
+        if name not in TableOptions.__annotations__:
+            known = ", ".join(TableOptions.__annotations__)
+            raise TypeError(f"a table has no option {name!r}; its options are {known}")
+        if value is None:
+            continue
+        if name == "header":
+            flags.append(("header" if value else "no-header", []))
+        elif name in ("half_open", "matrix"):
+            flags += [(name.replace("_", "-"), [])] if value else []
+        else:
+            flags.append(
+                ("table" if name == "name" else name.replace("_", "-"), _items(name, value))
+            )
+    return flags
+
+
+def _items(option: str, value: Any) -> list[str]:
+    if isinstance(value, datetime.timedelta | np.timedelta64):
+        return [f"{np.timedelta64(value, 'us').astype(np.int64)}us"]
+    if isinstance(value, Mapping):
+        return [_assignment(option, name, each) for name, each in value.items()]
+    if isinstance(value, str) or not hasattr(value, "__iter__"):
+        return [str(value)]
+    return [_assignment(option, *each) if isinstance(each, tuple) else str(each) for each in value]
+
+
+def _assignment(option: str, name: object, value: Any) -> str:
+    if option == "inverse":
+        return f"{name}:{value}"
+    if option == "type":
+        value = name_of(value)
+    elif isinstance(value, tuple | list):
+        value = ":".join(map(str, value))
+    return f"{name}={value}"

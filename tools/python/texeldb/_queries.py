@@ -1,0 +1,167 @@
+"""The arguments of a lookup or of bags, as one array for each of a table's parameters."""
+
+import itertools
+import math
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import _core
+from ._arrays import about, is_arrow, is_pandas, is_scalar, to_array
+from ._frames import columns_of, is_frame
+from ._from_arrow import is_list, whole
+from ._from_numpy import repeated
+from ._optional import is_a, require
+from ._resident import is_resident
+
+
+@dataclass
+class Queries:
+    arrays: list[_core.Array]
+    shape: tuple[int, ...]
+
+
+def one_for_each(given: Sequence[Any], names: Sequence[str]) -> list[Any]:
+    """Takes apart a frame or an array of points, if that is what was given."""
+    wanted = f"a query has {len(names)} column{'s' * (len(names) != 1)} ({', '.join(names)})"
+    if len(given) == 1 and is_frame(given[0]):
+        columns = columns_of(given[0])
+        if len(columns) == len(names) == 1:
+            return list(columns.values())
+        if absent := [name for name in names if name not in columns]:
+            raise ValueError(f"{wanted}, but {absent[0]!r} is not among {', '.join(columns)}")
+        return [columns[name] for name in names]
+    if len(given) == 1 and len(names) > 1 and isinstance(given[0], np.ndarray | list):
+        points = given[0]
+        if isinstance(points, list):
+            points = np.array(points, object) if points else np.empty((0, len(names)), object)
+        if points.ndim < 2 or points.shape[-1] != len(names):
+            raise ValueError(
+                f"{wanted}: give an array for each, or one of shape (..., {len(names)}), "
+                f"not {points.shape}"
+            )
+        return [points[..., i] for i in range(len(names))]
+    if len(given) != len(names):
+        raise TypeError(f"{wanted}, but {len(given)} {'was' if len(given) == 1 else 'were'} given")
+    return list(given)
+
+
+def index_of(given: Sequence[Any]) -> Any:
+    """The pandas index that the queries share, or None."""
+    indexes = [each.index for each in given if is_a(each, "pandas", "Series", "DataFrame")]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        raise ValueError("the Series have different indexes; align them, or give their arrays")
+    return indexes[0] if indexes else None
+
+
+def convert(given: Sequence[Any], parameters: Mapping[str, str]) -> Queries:
+    """Arrays must have one shape, and a scalar stands for an array full of it."""
+    arrays: dict[str, _core.Array] = {}
+    shapes: dict[str, tuple[int, ...]] = {}
+    for (name, hint), values in zip(parameters.items(), given, strict=True):
+        if not is_scalar(values):
+            with about(f"query column {name!r}"):
+                arrays[name], shapes[name] = _flattened(values, hint)
+    if len(set(shapes.values())) > 1:
+        each = ", ".join(f"{name!r} is {shape}" for name, shape in shapes.items())
+        raise ValueError(f"the query columns differ in shape: {each}")
+    shape = next(iter(shapes.values()), (1,))
+    for (name, hint), value in zip(parameters.items(), given, strict=True):
+        if name not in arrays:
+            with about(f"query column {name!r}"):
+                arrays[name] = repeated(value, math.prod(shape), hint)
+    return Queries([arrays[name] for name in parameters], shape)
+
+
+def _flattened(values: Any, hint: str) -> tuple[_core.Array, tuple[int, ...]]:
+    if isinstance(values, list | tuple) and values and not is_scalar(values[0]):
+        values = np.array(values, object)
+    elif getattr(values, "ndim", 1) > 1 and not is_pandas(values):
+        values = np.asanyarray(values)
+    if isinstance(values, np.ndarray) and values.ndim > 1:
+        plain = values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
+        return to_array(plain.reshape(-1), hint), values.shape
+    array = to_array(values, hint)
+    return array, (len(array),)
+
+
+@dataclass
+class Lists:
+    """Lists back to back, and where they part: at every `length`, or at `offsets`."""
+
+    items: Any
+    length: int = 0
+    offsets: Any = None
+
+    def parts_like(self, other: "Lists") -> bool:
+        return bool(np.array_equal(self._bounds(), other._bounds()))
+
+    def _bounds(self) -> Any:
+        return np.arange(0, len(self.items) + 1, self.length) if self.length else self.offsets
+
+
+def lists_of(values: Any) -> Lists:
+    """From the rows of a 2-D array, an Arrow list array, or a sequence of sequences."""
+    if is_resident(values):
+        if getattr(values, "ndim", 1) == 2 and values.shape[1] > 0:
+            return Lists(values.reshape(-1), length=values.shape[1])
+    elif isinstance(values, np.ndarray) and values.ndim == 2:
+        if values.shape[1] == 0:
+            return Lists([], offsets=np.zeros(len(values) + 1, np.int64))
+        return Lists(values.reshape(-1), length=values.shape[1])
+    elif is_arrow(values):
+        array = whole(values)
+        if is_list(array.type) or require("pyarrow", "bags").types.is_fixed_size_list(array.type):
+            return Lists(array.flatten(), offsets=_offsets(array.value_lengths().fill_null(0)))
+    elif not is_scalar(values) and hasattr(values, "__iter__"):
+        bags = [() if bag is None else bag for bag in values]
+        if not any(map(is_scalar, bags)):
+            return Lists(_joined(bags), offsets=_offsets([len(bag) for bag in bags]))
+    raise ValueError(
+        "give a 2-D array or a list of lists, a row for each bag; or a flat array with length= or "
+        "offsets="
+    )
+
+
+def _joined(bags: list[Any]) -> Any:
+    filled = [bag for bag in bags if len(bag)]
+    if {type(bag) for bag in filled} == {np.ndarray} and len({bag.dtype for bag in filled}) == 1:
+        return np.concatenate(filled)
+    return list(itertools.chain.from_iterable(filled))
+
+
+def _offsets(lengths: Any) -> Any:
+    return np.concatenate([[0], np.cumsum(np.asarray(lengths, np.int64))])
+
+
+@dataclass
+class Bags:
+    """Flat ids, an array for each of the table's parameters, and what goes with them."""
+
+    ids: list[Any]
+    weights: Any
+    length: int
+    offsets: Any
+
+
+def bags_of(
+    given: Sequence[Any], names: Sequence[str], weights: Any, length: int | None, offsets: Any
+) -> Bags:
+    if len(given) > len(names) and isinstance(given[-1], str):
+        raise TypeError(f"name the reduction: how={given[-1]!r}")
+    if length is not None and (offsets is not None or operator.index(length) < 1):
+        raise ValueError("give either a length of 1 or more, or offsets")
+    ids = one_for_each(given, names)
+    if length is not None or offsets is not None:
+        if any(getattr(each, "ndim", 1) != 1 or is_scalar(each) for each in ids):
+            raise ValueError("with length or offsets, the ids must be flat arrays")
+        return Bags(ids, weights, length or 0, offsets)
+    lists = [lists_of(each) for each in (*ids, weights) if each is not None]
+    if len(lists) < len(ids) or not all(each.parts_like(lists[0]) for each in lists[1:]):
+        raise ValueError("the ids and the weights differ in the lengths of their lists")
+    items = [each.items for each in lists]
+    flat_weights = None if weights is None else items.pop()
+    return Bags(items, flat_weights, lists[0].length, lists[0].offsets)

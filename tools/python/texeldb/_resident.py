@@ -1,0 +1,215 @@
+"""Arrays that stay on the device, and their way to and from PyOpenCL."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Protocol
+
+import numpy as np
+
+from . import _core
+from ._column import Column, from_core
+from ._optional import is_a, require
+from ._result import JoinCount, Masked, Result, pick
+from ._types import is_number, row_shape, storage_of
+
+
+class OpenCLArray(Protocol):
+    """A `pyopencl.array.Array`, to a type checker."""
+
+    @property
+    def base_data(self) -> Any: ...
+
+
+class DeviceColumn:
+    """An array on the device: from `Database.upload`, `Database.wrap` or a `DeviceResult`."""
+
+    def __init__(
+        self,
+        database: _core.Database,
+        core: _core.DeviceColumn,
+        events: Sequence[int] = (),
+        owner: object = None,
+    ) -> None:
+        self._database = database
+        self._core = core
+        self._events = list(events)
+        self._owner = owner  # Keeps the events alive, and pooled memory out of its pool.
+
+    def __len__(self) -> int:
+        return self._core.rows
+
+    def __repr__(self) -> str:
+        return f"<texeldb.DeviceColumn {self.name!r}: {len(self)} of {self.type}>"
+
+    @property
+    def name(self) -> str:
+        return self._core.name
+
+    @property
+    def type(self) -> str:
+        return self._core.type
+
+    @property
+    def values(self) -> Any:
+        """A PyOpenCL array over the same memory, in the form of `Column.values`."""
+        shape = (len(self), *row_shape(self.type))
+        return self._to_pyopencl(self._core.values, shape, storage_of(self.type))
+
+    @property
+    def nulls(self) -> Any:
+        """A PyOpenCL array of bytes, not 0 where a row is null; or None."""
+        mask = self._core.nulls
+        return self._to_pyopencl(mask, (len(self),), np.dtype(np.uint8)) if mask else None
+
+    def download(self) -> Column:
+        _core.wait_for(self._events)
+        return from_core(self._database.download(self._core))
+
+    def to_numpy(self) -> Masked:
+        return self.download().to_numpy()
+
+    def _to_pyopencl(self, memory: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
+        opencl = require("pyopencl", "a device array")
+        return require("pyopencl.array", "a device array").Array(
+            opencl.CommandQueue.from_int_ptr(self._database.queue),
+            shape,
+            dtype,
+            data=opencl.Buffer.from_int_ptr(memory) if memory else None,
+            events=[opencl.Event.from_int_ptr(event) for event in self._events],
+        )
+
+
+class DeviceResult:
+    """Answers on the device, which may still be on their way: `result["name"]` is a DeviceColumn.
+
+    Pass it as `out` to have a later call write into the same buffers.
+    """
+
+    def __init__(self, database: _core.Database) -> None:
+        self._database = database
+        self._core = _core.DeviceResult()
+        self._inputs: Sequence[object] = ()
+        self.joins: list[JoinCount] = []
+
+    def __len__(self) -> int:
+        columns = self._core.columns
+        return columns[0].rows if columns else self._core.missing.rows
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __getitem__(self, name: str) -> DeviceColumn:
+        return self._column(pick(self._core.columns, self.keys(), name))
+
+    def __repr__(self) -> str:
+        return f"<texeldb.DeviceResult: {len(self)} rows of {', '.join(self)}>"
+
+    def keys(self) -> list[str]:
+        return [column.name for column in self._core.columns]
+
+    @property
+    def note(self) -> str:
+        return self._core.note
+
+    @property
+    def missing(self) -> DeviceColumn | None:
+        """For a lookup, booleans: true where a query had no answer."""
+        return self._column(self._core.missing) if self._core.missing.name else None
+
+    @property
+    def row_numbers(self) -> DeviceColumn | None:
+        rows = self._core.rows
+        return None if rows is None else self._column(rows)
+
+    def wait(self) -> None:
+        """Blocks until the answers are written, and raises if the device failed."""
+        _core.wait_for([self._core.done] if self._core.done else [])
+
+    def download(self) -> Result:
+        missing, rows = self.missing, self.row_numbers
+        return Result(
+            [self._column(column).download() for column in self._core.columns],
+            (len(self),),
+            self.note,
+            self.joins,
+            _missing=None if missing is None else missing.download(),
+            _rows=None if rows is None else rows.download(),
+        )
+
+    def _column(self, core: _core.DeviceColumn) -> DeviceColumn:
+        events = [self._core.done] if self._core.done else []
+        return DeviceColumn(self._database, core, events, (self._core, self._inputs))
+
+    def _fill(self, core: _core.DeviceResult, inputs: Sequence[DeviceColumn]) -> DeviceResult:
+        self._core = core
+        # Only PyOpenCL's arrays: holding earlier results too would chain them up without end.
+        self._inputs = [each._owner for each in inputs if isinstance(each._owner, list)]
+        return self
+
+
+def result_for(database: _core.Database, out: object) -> DeviceResult:
+    if out is None:
+        return DeviceResult(database)
+    if not isinstance(out, DeviceResult) or out._database is not database:
+        raise TypeError("with arrays on the device, out must be a DeviceResult of this database")
+    return out
+
+
+def is_resident(values: object) -> bool:
+    return isinstance(values, DeviceColumn) or is_a(values, "pyopencl.array", "Array")
+
+
+def all_resident(arrays: Sequence[object]) -> bool:
+    """Whether the arrays are on the device. Some but not all is an error."""
+    count = sum(map(is_resident, arrays))
+    if 0 < count < len(arrays):
+        raise TypeError("some arrays are on the device and some are not; see Database.upload")
+    return count > 0
+
+
+def events_of(columns: Sequence[DeviceColumn]) -> list[int]:
+    return [event for column in columns for event in column._events]
+
+
+def wrap(
+    database: _core.Database, values: Any, nulls: Any = None, type_name: str | None = None
+) -> DeviceColumn:
+    if isinstance(values, DeviceColumn) and nulls is None and type_name is None:
+        if values.type == "string" and values._database is not database:
+            raise ValueError("its strings are the codes of another database")
+        return values
+    arrays = [_from_its_start(array) for array in (values, nulls) if array is not None]
+    own_type = _type_of(values)
+    type_name = type_name or own_type
+    if (storage_of(type_name), row_shape(type_name)) != (storage_of(own_type), row_shape(own_type)):
+        raise TypeError(f"{type_name} is held in {storage_of(type_name)}, not in {own_type}")
+    if nulls is not None and (nulls.dtype.itemsize != 1 or nulls.shape != values.shape[:1]):
+        raise ValueError(
+            f"the nulls are {nulls.dtype} of shape {nulls.shape}, but must be a byte for each of "
+            f"the {len(values)} rows"
+        )
+    memory = [array.base_data.int_ptr if array.size else 0 for array in arrays]
+    core = _core.DeviceColumn(type_name, len(values), memory[0], memory[1] if memory[1:] else 0)
+    events = [event for array in arrays for event in array.events]
+    return DeviceColumn(database, core, [event.int_ptr for event in events], [*arrays, *events])
+
+
+def _type_of(array: Any) -> str:
+    if not is_number(array.dtype) or not array.dtype.isnative:
+        raise TypeError(f"it holds {array.dtype}, not numbers or booleans")
+    if array.ndim not in (1, 2):
+        raise ValueError(f"it has shape {array.shape}, but a column has one or two dimensions")
+    is_vector = array.shape[1:] not in ((), (1,))
+    return f"{array.dtype.name}[{array.shape[1]}]" if is_vector else str(array.dtype.name)
+
+
+def _from_its_start(array: Any) -> Any:
+    """The array, or a copy of a slice, at the start of its buffer."""
+    if not is_a(array, "pyopencl.array", "Array"):
+        raise TypeError(f"expected a pyopencl.array.Array, not {type(array).__name__}")
+    if not array.flags.c_contiguous:
+        raise ValueError("an array on the device must be contiguous")
+    if array.size and not is_a(array.base_data, "pyopencl", "MemoryObjectHolder"):
+        raise TypeError("an array on the device must be in a buffer, not in shared virtual memory")
+    return array.copy() if array.offset else array

@@ -1,0 +1,129 @@
+"""Answers in host memory."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from ._column import Column, taken
+from ._optional import require
+from ._types import Mask
+
+Masked = np.ma.MaskedArray[Any, Any]
+Named = TypeVar("Named")
+
+
+class JoinCount(NamedTuple):
+    """How many `rows` reached a join, and how many of them were `misses`."""
+
+    name: str
+    rows: int
+    misses: int
+
+
+def pick(columns: Sequence[Named], names: Sequence[str], name: str) -> Named:
+    if name not in names:
+        raise KeyError(f"there is no column {name!r}, only {', '.join(names) or 'none'}")
+    return columns[names.index(name)]
+
+
+@dataclass(eq=False, repr=False)
+class Result:
+    """Columns of answers: `result["name"]` is a NumPy array, masked where it is null.
+
+    As with a DataFrame, its length counts rows and iterating gives the columns' names.
+    """
+
+    columns: list[Column]
+    shape: tuple[int, ...]
+    """That of the queries. Arrays come in this shape; frames and tables are flat."""
+    note: str = ""
+    """Empty, unless the call did not run where `Database.describe` says: then where, and why."""
+    joins: list[JoinCount] = field(default_factory=list)
+    """For a statement run with `count_misses`."""
+    _missing: Column | None = None
+    _rows: Column | None = None
+    _index: Any = None
+    _request: object = None
+
+    def __len__(self) -> int:
+        return math.prod(self.shape)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.keys())
+
+    def __getitem__(self, name: str) -> Masked:
+        return self._shaped(self.column(name))
+
+    def __repr__(self) -> str:
+        shown = np.arange(min(len(self), 10))
+        head = Result([taken(column, shown) for column in self.columns], shown.shape)
+        lines = [self.keys(), [column.type for column in self.columns]]
+        lines += [["null" if x is None else str(x) for x in row] for row in head.to_rows()]
+        widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+        table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        return "\n".join([*table, f"({len(self)} {'row' if len(self) == 1 else 'rows'})"])
+
+    def keys(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def column(self, name: str) -> Column:
+        """The column unconverted: the quickest to pass on to another lookup."""
+        return pick(self.columns, self.keys(), name)
+
+    @property
+    def found(self) -> Mask:
+        """Whether each query of a lookup had an answer."""
+        if self._missing is None:
+            return np.ones(self.shape, np.bool_)
+        return np.logical_not(self._missing.values).reshape(self.shape)
+
+    @property
+    def row_numbers(self) -> Masked:
+        """The table's row for each query."""
+        if self._rows is None:
+            raise ValueError("there are no row numbers; look up with row_numbers=True")
+        return self._shaped(self._rows)
+
+    def to_dict(self) -> dict[str, Masked]:
+        return {column.name: self._shaped(column) for column in self.columns}
+
+    def to_rows(self) -> list[tuple[Any, ...]]:
+        """A tuple of Python values for each row, with None for null."""
+        if not self.columns:
+            return [()] * len(self)
+        return list(zip(*map(_as_list, self.columns), strict=True))
+
+    def to_pandas(self, *, categorical: bool = False) -> Any:
+        """A DataFrame. A lookup's has the index of its queries, so the two can be joined."""
+        pandas = require("pandas", "to_pandas")
+        series = [column.to_pandas(categorical=categorical) for column in self.columns]
+        frame = pandas.DataFrame(dict(enumerate(series)), pandas.RangeIndex(len(self)), copy=False)
+        frame.columns = self.keys()
+        if self._index is not None:
+            frame.index = self._index
+        return frame
+
+    def to_arrow(self, *, categorical: bool = False) -> Any:
+        """A `pyarrow.Table`."""
+        arrays = [column.to_arrow(categorical=categorical) for column in self.columns]
+        return require("pyarrow", "to_arrow").table(arrays, names=self.keys())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def _shaped(self, column: Column) -> Masked:
+        array = column.to_numpy()
+        return array if len(self.shape) == 1 else array.reshape(*self.shape, *array.shape[1:])
+
+
+def _as_list(column: Column) -> list[Any]:
+    if column.values.ndim == 1 or column.nulls is None:
+        values: list[Any] = column.to_numpy().tolist()
+        return values
+    rows = replace(column, nulls=None).to_numpy().tolist()
+    return [None if null else row for row, null in zip(rows, column.nulls, strict=True)]

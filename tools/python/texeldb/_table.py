@@ -1,0 +1,104 @@
+"""Tables, made from files or from data in memory."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Unpack
+
+from . import _core
+from ._column import from_core
+from ._files import is_parquet, is_path, open_parquet
+from ._options import TableOptions, flags_of
+from ._result import Result
+from ._sources import source_of
+from ._types import Values
+
+
+class Axis(NamedTuple):
+    name: str
+    nodes: Values
+    unit: str
+    edge: str
+
+
+class Table:
+    """An immutable table, which `texeldb.table` makes. To look up in it, pack it and open that."""
+
+    def __init__(self, core: _core.Table, notes: Sequence[str] = ()) -> None:
+        self._core = core
+        self.notes = list(notes)
+        """What was understood and what was changed in making it, such as values rounded."""
+
+    def __len__(self) -> int:
+        """The number of rows, or of a grid's nodes."""
+        return self._core.rows
+
+    def __repr__(self) -> str:
+        by, columns = ", ".join(self.parameters), ", ".join(self.columns)
+        return f"<texeldb.Table {self.name!r}: {self.kind}, {len(self)} rows, ({by}) -> {columns}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (_core.Pack.of([self._core]).to_bytes(), self.notes)
+
+    @property
+    def name(self) -> str:
+        return self._core.name
+
+    @property
+    def kind(self) -> str:
+        """One of "rows", "key", "range", "as-of" and "grid"."""
+        return self._core.kind
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        """What a query gives, in order: names and types."""
+        return dict(self._core.parameters)
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """Names and types."""
+        return {column.name: column.type for column in self._core.columns}
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [
+            Axis(nodes.name, from_core(nodes).values, nodes.unit, edge)
+            for nodes, edge in self._core.axes
+        ]
+
+    def read(self) -> Result:
+        """Every row. A grid gives its channels, last axis varying fastest."""
+        columns = [from_core(column, shared=True) for column in self._core.columns]
+        return Result(columns, (len(self),))
+
+
+def table(source: Any, /, **options: Unpack[TableOptions]) -> Table:
+    """Makes a table, copying what it needs from the source.
+
+    The source is a file's path, a dict of arrays, a NumPy array, a pandas DataFrame, an Arrow
+    table or an xarray dataset. The options are those of `texeldb pack`:
+
+        texeldb.table(frame, name="rates", key="currency", asof="day")
+        texeldb.table({"depth": z}, name="sea", axes={"x": xs, "y": ys}, edge="clamp")
+    """
+    remaining: dict[str, Any] = dict(options)
+    if is_path(source):
+        path = Path(source)
+        if not is_parquet(path):
+            return from_loaded(_core.read_table(path, flags_of(remaining)))
+        remaining.setdefault("name", path.stem)
+        source = open_parquet(path).read()
+    found = source_of(source, remaining)
+    axes = found.axis_arrays()
+    columns = found.column_arrays(tuple(len(nodes) for _, _, nodes in axes))
+    loaded = _core.declare_columns(columns, axes, flags_of(remaining))
+    return Table(loaded.table, found.notes + loaded.notes)
+
+
+def from_loaded(loaded: _core.LoadedTable) -> Table:
+    return Table(loaded.table, loaded.notes)
+
+
+def _unpickle(data: bytes, notes: list[str]) -> Table:
+    return Table(_core.Pack.from_bytes(data).tables[0], notes)

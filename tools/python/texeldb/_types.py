@@ -1,0 +1,50 @@
+"""The engine's column types, such as "date" and "float32[4]", and their NumPy forms."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Values: TypeAlias = NDArray[Any]
+Mask: TypeAlias = NDArray[np.bool_]
+
+_STORAGE = {"date": "int32", "timestamp": "int64", "string": "uint32"}
+
+
+def element_of(type_name: str) -> str:
+    return type_name.partition("[")[0]
+
+
+def row_shape(type_name: str) -> tuple[int, ...]:
+    """Empty for a scalar, and the length of a vector."""
+    length = type_name.partition("[")[2].rstrip("]")
+    return (int(length),) if length else ()
+
+
+def storage_of(type_name: str) -> np.dtype[Any]:
+    """The dtype of the numbers that stand for the type's elements."""
+    element = element_of(type_name)
+    return np.dtype(_STORAGE.get(element, element))
+
+
+def is_number(dtype: np.dtype[Any]) -> bool:
+    """Whether the engine has this type under NumPy's name for it."""
+    return dtype.kind in "biuf" and dtype.itemsize <= 8
+
+
+def name_of(dtype: Any) -> str:
+    """The engine's name for a dtype or a Python type. A string is taken to be one already."""
+    if isinstance(dtype, str) and not dtype.startswith("datetime64"):
+        return dtype
+    known = np.dtype(dtype)
+    if known.kind == "M":
+        return "date" if counts_days(known) else "timestamp"
+    if known.kind in "UST":
+        return "string"
+    if not is_number(known):
+        raise TypeError(f"a column cannot hold {dtype}")
+    return str(known.name)
+
+
+def counts_days(dtype: np.dtype[Any]) -> bool:
+    return np.datetime_data(dtype)[0] in ("Y", "M", "W", "D")
