@@ -38,7 +38,15 @@ texeldb_add_part(pack
 texeldb_add_part(query
   USES table
   LIBRARIES Boost::headers
-  SOURCES adapter.cpp evaluator.cpp host_bags.cpp host_batch.cpp plan.cpp request.cpp)
+  SOURCES adapter.cpp block.cpp block_lookups.cpp columns.cpp coordinate_map.cpp evaluator.cpp
+          exact_sum.cpp host_bags.cpp host_batch.cpp nulls.cpp operators.cpp outcome.cpp plan.cpp
+          request.cpp)
+
+texeldb_add_part(sql
+  USES query
+  SOURCES arguments.cpp binder.cpp builtins.cpp describe.cpp expression_parser.cpp graph.cpp
+          groups.cpp joins.cpp literals.cpp numbers.cpp query.cpp ranges.cpp rows.cpp scope.cpp
+          select_parser.cpp strings.cpp text.cpp times.cpp tokens.cpp totals.cpp typing.cpp)
 
 texeldb_add_part(layout
   USES table
@@ -56,12 +64,13 @@ texeldb_add_part(storage
 
 texeldb_add_part(codegen
   USES layout query
-  SOURCES answers.cpp bag_sink.cpp grid_accessors.cpp header.cpp includes.cpp kernel.cpp names.cpp
-          record_reader.cpp row_accessors.cpp row_sink.cpp source.cpp)
+  SOURCES answers.cpp bag_sink.cpp fetches.cpp grid_accessors.cpp group_sink.cpp header.cpp
+          includes.cpp kernel.cpp known.cpp names.cpp operations.cpp record_reader.cpp report.cpp
+          reporting.cpp row_accessors.cpp row_sink.cpp source.cpp)
 
 texeldb_add_part(run
   USES codegen storage
-  SOURCES launcher.cpp pinned.cpp streamer.cpp)
+  SOURCES buffer_pool.cpp compactor.cpp launcher.cpp pinned.cpp statement_launcher.cpp streamer.cpp)
 
 texeldb_add_part(tune
   USES run
@@ -69,8 +78,8 @@ texeldb_add_part(tune
           sample_queries.cpp storage_choice.cpp winners.cpp)
 
 texeldb_add_part(api
-  USES pack tune
-  SOURCES background_call.cpp pending.cpp
+  USES pack sql tune
+  SOURCES background_call.cpp execution.cpp pending.cpp prepared.cpp statement.cpp statement_batch.cpp
           database.cpp engine.cpp host_call.cpp open_table.cpp pack.cpp probe.cpp resident.cpp
           resident_call.cpp tune.cpp)
 
@@ -83,7 +92,7 @@ foreach(part device api c)
 endforeach()
 
 # These parts run once for each kernel or call, never for each row, so size beats speed.
-foreach(part codegen device storage tune api c)
+foreach(part codegen sql device storage tune api c)
   target_compile_options(texeldb_${part} PRIVATE
     $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
 endforeach()

@@ -34,6 +34,7 @@ public:
     [[nodiscard]] const Pack& pack() const { return pack_; }
     [[nodiscard]] const DeviceInfo& device_info() const;
     [[nodiscard]] std::string describe() const;
+    [[nodiscard]] const HostEvaluator& host() const { return host_; }
     /// Null on the host.
     [[nodiscard]] const Loaded* loaded() const { return loaded_.get(); }
     /// Throws on the host: `what` needs a device.

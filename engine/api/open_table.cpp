@@ -1,8 +1,8 @@
 #include "api/background_call.hpp"
 #include "api/host_call.hpp"
+#include "api/named.hpp"
 #include "api/resident_call.hpp"
 #include "base/fail.hpp"
-#include "base/text.hpp"
 
 #include <algorithm>
 
@@ -14,14 +14,6 @@ using namespace detail;
 template <class Action>
 auto about(const Table& table, const Action& action) {
     return at_place("table '" + table.name() + "'", action);
-}
-
-template <class AnyColumn, class NameOf>
-const AnyColumn& column_named(const std::vector<AnyColumn>& columns, std::string_view name,
-                              NameOf name_of) {
-    std::vector<std::string> names(columns.size());
-    std::ranges::transform(columns, names.begin(), name_of);
-    return columns[index_of_name(name, names, "result column")];
 }
 
 /// Starts `call(options)`, a blocking call, leaving its events and progress to the background.

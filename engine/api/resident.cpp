@@ -18,32 +18,6 @@ bool belongs_to(const Device& device, const Buffer& buffer) {
            query<cl_context>(clGetMemObjectInfo, buffer.get(), CL_MEM_CONTEXT) == device.context();
 }
 
-/// Hands out the buffers of a result: the old one if it will do and has no other use in it.
-class BufferChooser {
-public:
-    BufferChooser(const Device& device, const DeviceBatch& batch) : device_(device) {
-        for (const DeviceBatch::Input& input : batch.inputs) {
-            in_use_.insert(in_use_.end(), {input.values, input.nulls});
-        }
-        in_use_.push_back(batch.offsets);
-    }
-
-    Buffer choose(const Buffer& old, std::size_t bytes) {
-        if (!belongs_to(device_, old)) {
-            fail(ErrorKind::data, "a buffer of the result belongs to another OpenCL context");
-        }
-        const bool will_do =
-            old && bytes_of(old) >= bytes && std::ranges::count(in_use_, old.get()) == 0;
-        Buffer chosen = will_do ? old : device_.make_buffer(bytes);
-        in_use_.push_back(chosen.get());
-        return chosen;
-    }
-
-private:
-    const Device& device_;
-    std::vector<cl_mem> in_use_;
-};
-
 /// The queue may be out of order.
 void bar_the_way(const Device& device) {
     enqueue("order its work", {}, clEnqueueBarrierWithWaitList, device.queue());
@@ -57,6 +31,31 @@ SharedBytes copy_from_device(const Device& device, const Buffer& buffer, std::si
 }
 
 } // namespace
+
+BufferChooser::BufferChooser(const Device& device, const DeviceBatch& batch) : device_(device) {
+    for (const DeviceBatch::Input& input : batch.inputs) {
+        in_use_.insert(in_use_.end(), {input.values, input.nulls});
+    }
+    in_use_.push_back(batch.offsets);
+}
+
+Buffer BufferChooser::choose(const Buffer& old, std::size_t bytes) {
+    if (!belongs_to(device_, old)) {
+        fail(ErrorKind::data, "a buffer of the result belongs to another OpenCL context");
+    }
+    const bool will_do =
+        old && bytes_of(old) >= bytes && std::ranges::count(in_use_, old.get()) == 0;
+    Buffer chosen = will_do ? old : device_.make_buffer(bytes);
+    in_use_.push_back(chosen.get());
+    return chosen;
+}
+
+bool is_pending(const Device& device, const Event& event) {
+    return event &&
+           query<cl_context>(clGetEventInfo, event.get(), CL_EVENT_CONTEXT) == device.context() &&
+           query<cl_int>(clGetEventInfo, event.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) >
+               CL_COMPLETE;
+}
 
 void check_resident(const Device& device, const DeviceColumn& column, std::string_view what) {
     if (!belongs_to(device, column.values) || !belongs_to(device, column.nulls)) {

@@ -5,6 +5,21 @@
 /// Arrays on the device, as callers hand them in and get them back.
 namespace texeldb::detail {
 
+/// Hands out the buffers of a result: the old one if it will do and has no other use in it.
+class BufferChooser {
+public:
+    BufferChooser(const Device& device, const DeviceBatch& batch);
+
+    Buffer choose(const Buffer& old, std::size_t bytes);
+
+private:
+    const Device& device_;
+    std::vector<cl_mem> in_use_;
+};
+
+/// Whether it is an event of the device's context that has yet to complete.
+bool is_pending(const Device& device, const Event& event);
+
 /// Refuses a column whose buffers are missing, too small, or of another context.
 void check_resident(const Device& device, const DeviceColumn& column, std::string_view what);
 

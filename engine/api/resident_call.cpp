@@ -25,11 +25,7 @@ public:
             batch.inputs.push_back({array.values.get(), array.nulls.get()});
         }
         batch.input_count = batch.count = arrays_.empty() ? 0 : arrays_[0].size;
-        if (last_use_ &&
-            query<cl_context>(clGetEventInfo, last_use_.get(), CL_EVENT_CONTEXT) ==
-                device().context() &&
-            query<cl_int>(clGetEventInfo, last_use_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS) >
-                CL_COMPLETE) {
+        if (is_pending(device(), last_use_)) {
             waits_.push_back(last_use_.get());
         }
     }

@@ -1,9 +1,11 @@
 #include "codegen/answers.hpp"
 
 #include "base/text.hpp"
+#include "codegen/fetches.hpp"
 #include "codegen/grid_accessors.hpp"
 #include "codegen/record_reader.hpp"
 #include "codegen/row_accessors.hpp"
+#include "query/nulls.hpp"
 
 #include <algorithm>
 
@@ -24,6 +26,10 @@ std::vector<std::string> AnswerWriter::input_parameters(std::string_view qualifi
             parameters.push_back(fmt::format("__global const uchar*{} in{}_null", qualifier, i));
         }
     }
+    if (plan_.statement) {
+        parameters.push_back(fmt::format("__global const ulong*{} known", qualifier));
+        parameters.emplace_back("ulong position");
+    }
     return parameters;
 }
 
@@ -31,30 +37,11 @@ std::vector<std::string> AnswerWriter::input_parameters(std::string_view qualifi
 std::vector<NodeId> AnswerWriter::exchanges() const {
     std::vector<NodeId> nodes;
     for (NodeId id = 0; id < plan_.nodes.size() && shape_.cooperative; ++id) {
-        if (std::holds_alternative<Sample>(plan_.nodes[id].operation)) {
+        if (live_[id] && plan_.nodes[id].as<Sample>() != nullptr) {
             nodes.push_back(id);
         }
     }
     return nodes;
-}
-
-std::vector<std::size_t> AnswerWriter::columns_read(NodeId source) const {
-    std::set<std::size_t> columns;
-    for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
-        const Node& node = plan_.nodes[id];
-        if (!live_[id]) {
-            continue;
-        }
-        if (const auto* cell = std::get_if<Cell>(&node.operation);
-            cell != nullptr && cell->match == source) {
-            columns.insert(cell->column);
-        }
-        if (const auto* channel = std::get_if<Channel>(&node.operation);
-            channel != nullptr && channel->sample == source) {
-            columns.insert(channel->column);
-        }
-    }
-    return {columns.begin(), columns.end()};
 }
 
 /// Each node gets accessors of its own that read only the columns it is asked for.
@@ -63,15 +50,16 @@ void AnswerWriter::write_accessors(NodeId id) {
     std::visit(Overloaded{
                    [&](const Match& match) {
                        RowShape row{prefix + "_row", {}, true};
-                       for (const std::size_t column : columns_read(id)) {
+                       for (const std::size_t column : columns_read(plan_, live_, id)) {
                            row.fields.emplace_back(column, fmt::format("c{}", column));
                        }
                        write_row_accessors(out_, layouts_[match.table], prefix, row);
                    },
                    [&](const Sample& sample) {
-                       write_grid_accessors(
-                           out_, layouts_[sample.table], prefix,
-                           {columns_read(id), {}, shape_.cooperative ? shape_.group_size : 0});
+                       write_grid_accessors(out_, layouts_[sample.table], prefix,
+                                            {columns_read(plan_, live_, id),
+                                             {},
+                                             shape_.cooperative ? shape_.group_size : 0});
                    },
                    [&](const Inversion& inversion) {
                        const TableData& table = layouts_[inversion.table].data();
@@ -173,25 +161,41 @@ AnswerWriter::Value AnswerWriter::evaluate(NodeId id, const Inversion& inversion
                       fmt::format("!({})", none_null(inversion.arguments)));
 }
 
-void AnswerWriter::write_function() {
-    std::set<NodeId> valued;
-    for (const Output& output : plan_.outputs) {
-        valued.insert(output.node);
-    }
-    if (plan_.bags && plan_.bags->weight) {
-        valued.insert(*plan_.bags->weight);
-    }
-    std::set<NodeId> flagged = valued;
-    flagged.insert(plan_.masks.begin(), plan_.masks.end());
+AnswerWriter::Value AnswerWriter::evaluate(NodeId id, const Coordinate& coordinate) {
+    return operations_.write(id, coordinate, layouts_[coordinate.table].data());
+}
 
-    std::vector<std::string> parameters = input_parameters("");
-    for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
-        write_accessors(id);
+AnswerWriter::Value AnswerWriter::evaluate(NodeId /*id*/, const Filter& filter) {
+    const Value& condition = values_[filter.condition];
+    if (can_drop_rows(plan_)) {
+        out_.open("if (({} | !{}){})", condition.null, condition.value,
+                  condition.fault.empty() ? "" : " && " + condition.fault + " == 0");
+        out_.line("return answer;");
+        out_.close();
     }
-    for (const NodeId id : exchanges()) {
-        parameters.push_back(fmt::format("__local {}_exchange* exchange{}", prefix_of(id), id));
+    return {"", "false"};
+}
+
+AnswerWriter::Value AnswerWriter::evaluate(NodeId /*id*/, const Tally& tally) {
+    out_.line("answer.reached |= 1u << {};", tally.join);
+    out_.line("answer.missed |= (uint){} << {};", values_[tally.match].null, tally.join);
+    return {};
+}
+
+void AnswerWriter::write_node(NodeId id) {
+    const Node& node = plan_.nodes[id];
+    Value value = std::visit([&](const auto& op) { return evaluate(id, op); }, node.operation);
+    if (node.as<Compute>() == nullptr) {
+        value.fault = operations_.first_fault(fmt::format("n{}_fault", id), node.arguments());
     }
+    values_[id] = std::move(value);
+}
+
+void AnswerWriter::write_struct(const std::set<NodeId>& valued, const std::set<NodeId>& flagged) {
     out_.open("typedef struct");
+    if (plan_.statement) {
+        out_.line("uint fault, reached, missed;");
+    }
     for (const NodeId id : valued) {
         out_.line("{} v{};", raw_field_type(plan_.nodes[id].type), id);
     }
@@ -199,21 +203,56 @@ void AnswerWriter::write_function() {
         out_.line("bool v{}_null;", id);
     }
     out_.close(" texeldb_answer;");
+}
 
-    out_.open("TEXELDB_INLINE texeldb_answer texeldb_answer_for(TEXELDB db, ulong index, {})",
-              join(parameters));
-    out_.line("texeldb_answer answer;");
+void AnswerWriter::write_fault() {
+    if (const std::string fault = operations_.first_fault("fault", plan_.fault_sources());
+        !fault.empty()) {
+        out_.line("answer.fault = {};", fault);
+    }
+}
+
+void AnswerWriter::write_function() {
+    const std::vector<NodeId> results = plan_.results();
+    const std::set<NodeId> valued(results.begin(), results.end());
+    std::set<NodeId> flagged = valued;
+    flagged.insert(plan_.masks.begin(), plan_.masks.end());
+    if (plan_.statement) {
+        flagged.insert(plan_.statement->kept);
+        operations_.write_helpers();
+    }
     for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
-        const auto evaluate_node = [&](const auto& operation) { return evaluate(id, operation); };
-        values_.push_back(live_[id] ? std::visit(evaluate_node, plan_.nodes[id].operation)
-                                    : Value{});
-        if (valued.contains(id)) {
-            out_.line("answer.v{} = {};", id, values_[id].value);
-        }
-        if (flagged.contains(id)) {
-            out_.line("answer.v{}_null = {};", id, values_[id].null);
+        if (live_[id]) {
+            write_accessors(id);
         }
     }
+    write_struct(valued, flagged);
+
+    std::vector<std::string> parameters = input_parameters("");
+    for (const NodeId id : exchanges()) {
+        parameters.push_back(fmt::format("__local {}_exchange* exchange{}", prefix_of(id), id));
+    }
+    out_.open("TEXELDB_INLINE texeldb_answer texeldb_answer_for(TEXELDB db, ulong index, {})",
+              join(parameters));
+    if (plan_.statement) {
+        out_.line("TEXELDB_UNFUSED");
+        out_.line("texeldb_answer answer = {{0}};");
+        out_.line("answer.v{}_null = true;", plan_.statement->kept);
+    } else {
+        out_.line("texeldb_answer answer;");
+    }
+    for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
+        if (live_[id]) {
+            write_node(id);
+        }
+    }
+    for (const NodeId id : valued) {
+        out_.line("answer.v{} = {};", id, values_[id].value);
+    }
+    for (const NodeId id : flagged) {
+        out_.line("answer.v{}_null = {};", id, values_[id].null);
+    }
+    write_fault();
     out_.line("return answer;");
     out_.close();
 }
@@ -226,6 +265,10 @@ void AnswerWriter::open_kernel(const std::vector<std::string>& more_parameters) 
     }
     for (std::size_t i = 0; i < plan_.masks.size(); ++i) {
         parameters.push_back(fmt::format("__global uchar* restrict mask{}", i));
+    }
+    if (plan_.statement) {
+        parameters.insert(parameters.end(),
+                          {"volatile __global uint* report", "ulong chunk_begin", "uint slots"});
     }
     parameters.insert(parameters.end(), more_parameters.begin(), more_parameters.end());
     out_.line("__kernel __attribute__((reqd_work_group_size({}, 1, 1)))", shape_.group_size);

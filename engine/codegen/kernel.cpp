@@ -1,6 +1,8 @@
 #include "codegen/answers.hpp"
 #include "codegen/grid_accessors.hpp"
+#include "codegen/report.hpp"
 #include "codegen/row_accessors.hpp"
+#include "query/nulls.hpp"
 #include "table/spline.hpp"
 
 #include <algorithm>
@@ -32,10 +34,21 @@ struct Demand {
                         can_exchange = add_grid(layouts[sample.table], 1) && can_exchange;
                     },
                     [&](const Inversion& inversion) { add_grid(layouts[inversion.table], 80); },
+                    [&](const Compute& compute) {
+                        fetches += compute.op == Operator::function ? 4 : 0;
+                    },
                     [](const auto&) {}},
                 node.operation);
         }
-        exchange_bytes = can_exchange ? exchange_bytes : 0;
+        if (plan.statement) {
+            fetches += plan.nodes.size() / 8;
+        }
+        if (plan.groups) {
+            fetches +=
+                4 * plan.groups->measures.size() + (ReportLayout(plan).hashed ? hash_tries : 0);
+        }
+        // A work-item whose row is dropped would miss the barriers.
+        exchange_bytes = can_exchange && !can_drop_rows(plan) ? exchange_bytes : 0;
     }
 
     /// Says whether its corners can be fetched together.
@@ -55,6 +68,19 @@ struct Demand {
         return axes > 1 && nodes.count >= 2 && nodes.count <= 16;
     }
 };
+
+/// On a CPU, a work-item alone in its group has its accumulators to itself.
+LaunchShape choose_group_shape(const KernelTarget& target) {
+    const std::size_t usual = target.is_gpu ? 256 : 1;
+    const std::size_t wanted =
+        target.tuning.work_group_size != 0 ? target.tuning.work_group_size : usual;
+    const std::size_t group_size = std::min(wanted, target.most_work_items);
+    const std::size_t affordable = target.is_gpu ? 40 << 10 : 256 << 10;
+    return {.group_size = group_size,
+            .queries_per_item = divide_up(2048, group_size),
+            .most_groups = target.compute_units * (target.is_gpu ? 32 : 4),
+            .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8)};
+}
 
 LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTarget& target) {
     const Tuning& tuning = target.tuning;
@@ -92,7 +118,8 @@ LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTar
 KernelSource make_kernel(const Plan& plan, const std::vector<TableLayout>& layouts,
                          const KernelTarget& target) {
     const Demand demand(plan, layouts);
-    const LaunchShape shape = choose_shape(plan, demand, target);
+    const LaunchShape shape =
+        plan.groups ? choose_group_shape(target) : choose_shape(plan, demand, target);
 
     SourceWriter out;
     out.include("common.cl");
@@ -101,7 +128,9 @@ KernelSource make_kernel(const Plan& plan, const std::vector<TableLayout>& layou
     out.include("stream.cl", {{"$PTX", target.takes_ptx ? "1" : "0"}});
     AnswerWriter answers(out, plan, layouts, shape);
     answers.write_function();
-    (plan.bags ? write_bag_sink : write_row_sink)(out, answers, plan, shape);
+    (plan.bags     ? write_bag_sink
+     : plan.groups ? write_group_sink
+                   : write_row_sink)(out, answers, plan, shape);
 
     return {out.text(), shape, demand.fetches};
 }

@@ -13,6 +13,7 @@ struct KernelTarget {
     std::size_t local_bytes = 0;
     Tuning tuning{};
     bool takes_ptx = false;
+    std::size_t compute_units = 1;
 };
 
 struct LaunchShape {
@@ -21,8 +22,13 @@ struct LaunchShape {
     std::size_t queries_per_item = 1;
     bool cooperative = false; ///< Whether the work-group fetches a grid's corners together.
 
+    /// A group sink shares the rows out among however many work-groups there are.
+    std::size_t most_groups = ~std::size_t{0};
+    std::size_t accumulator_bytes = 0; ///< The local memory that it may use.
+
     [[nodiscard]] std::size_t global_size(std::size_t count) const {
-        return divide_up(count, group_size / lanes * queries_per_item) * group_size;
+        return std::min(divide_up(count, group_size / lanes * queries_per_item), most_groups) *
+               group_size;
     }
 };
 
@@ -34,7 +40,9 @@ inline constexpr std::size_t bag_fault_count = 3;
 ///
 ///     the tables, ulong first answer, uint count of answers,
 ///     for each input its values and, if it is nullable, its nulls,
+///     for a statement: `known`, ulong position of index 0,
 ///     each output, each mask,
+///     for a statement: `report`, ulong index that its faults count from, uint slots,
 ///     for fixed bags: ulong length, faults; for ragged: ulong count of ids, faults, offsets.
 struct KernelSource {
     static constexpr const char* name = "texeldb_batch";

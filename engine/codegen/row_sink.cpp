@@ -1,6 +1,7 @@
 // A kernel that writes one row of answers for each query.
 
 #include "codegen/answers.hpp"
+#include "codegen/reporting.hpp"
 #include "codegen/row_accessors.hpp"
 
 #include <bit>
@@ -66,6 +67,7 @@ void write_stores(SourceWriter& out, const Plan& plan, std::size_t lanes) {
         }
     }
     out.open("if (lane == 0)");
+    ReportWriter(out, plan).write_row();
     for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
         if (!is_wide(plan.outputs[i].type.bytes())) {
             write_narrow(out, i, plan.outputs[i]);
@@ -84,6 +86,7 @@ void write_row_sink(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
                     const LaunchShape& shape) {
     const std::size_t stride = shape.group_size / shape.lanes;
     answers.open_kernel({});
+    ReportWriter(out, plan).write_start();
     out.line("const uint lane = (uint)get_local_id(0) % {};", shape.lanes);
     out.line("const uint start = (uint)get_group_id(0) * {} + (uint)get_local_id(0) / {};",
              stride * shape.queries_per_item, shape.lanes);
@@ -100,6 +103,7 @@ void write_row_sink(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
         write_stores(out, plan, shape.lanes);
         out.close();
     }
+    ReportWriter(out, plan).write_end();
     out.close();
 }
 

@@ -1,13 +1,11 @@
 #include "query/adapter.hpp"
 
 #include "base/fail.hpp"
+#include "query/coordinate_map.hpp"
 #include "table/encode.hpp"
 #include "table/exact.hpp"
-#include "table/host_axis.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 namespace texeldb::detail {
 namespace {
@@ -41,24 +39,6 @@ std::string_view expected_for(const Parameter& parameter, ColumnType given, bool
                        : unless(is_number(type), "numbers");
 }
 
-/// Whether a query below every value of the bounds' type may be asked as the least of them:
-/// it may, unless some bound is that very value.
-bool least_is_no_bound(const TableData& table) {
-    if (table.kind() != TableKind::range) {
-        return false;
-    }
-    const auto has_least = [](const ColumnView& bounds) {
-        for (std::size_t row = 0; row < bounds.size(); ++row) {
-            if (!bounds.is_null(row) && ordered_at(bounds, row) == 0) {
-                return true;
-            }
-        }
-        return false;
-    };
-    return !has_least(table.column(table.definition.low)) &&
-           !(table.definition.half_open && has_least(table.column(table.definition.high)));
-}
-
 void convert_exactly(const TableData& table, const Parameter& parameter, const ColumnView& given,
                      AdaptedInputs& adapted) {
     const Type target = widened(parameter.type);
@@ -86,67 +66,6 @@ void convert_exactly(const TableData& table, const Parameter& parameter, const C
     }
 }
 
-/// Takes a caller's coordinates to an axis's own scale, origin and precision.
-struct CoordinateMap {
-    const Axis& axis;
-    const AxisKnots& knots;
-    Precision precision;
-
-    [[nodiscard]] double operator()(const ColumnView& given, std::size_t i) const {
-        double x = is_time(given.type().element) ? in_axis_units(given, i) : given.number(i);
-        x = given.type() == Type::float32 ? snapped(x) : x;
-        if (axis.edge == Edge::wrap && !axis.input && knots.runs.size() == 1 && std::isfinite(x)) {
-            const double first = axis.nodes[knots.nodes.front()];
-            const double knot = rounded(x - knots.origin, precision);
-            const bool beyond = knot < knots.knots.front() || knot > knots.knots.back();
-            x = beyond ? wrapped(x, first, axis.period, Precision::f64) : x;
-        }
-        return precision == Precision::f32 ? narrowed(x) : x;
-    }
-
-    [[nodiscard]] double in_axis_units(const ColumnView& given, std::size_t i) const {
-        const std::int64_t moment =
-            std::bit_cast<std::int64_t>(floor_in(Type::timestamp, given, i).bits);
-        const std::int64_t epoch = axis.time->epoch.microseconds;
-        // Seconds and their fractions apart, since the difference may overflow an int64.
-        const std::int64_t seconds = moment / 1'000'000 - epoch / 1'000'000;
-        const std::int64_t rest = moment % 1'000'000 - epoch % 1'000'000;
-        return std::fma(static_cast<double>(seconds), 1e6, static_cast<double>(rest)) /
-               axis.time->microseconds_per_unit;
-    }
-
-    /// A float32 that is a node rounded means that node.
-    [[nodiscard]] double snapped(double x) const {
-        const std::vector<double>& nodes = knots.exact_nodes;
-        auto nearest = std::ranges::lower_bound(nodes, x);
-        if (nearest != nodes.begin() &&
-            (nearest == nodes.end() || x - nearest[-1] < *nearest - x)) {
-            --nearest;
-        }
-        return nearest != nodes.end() && static_cast<float>(*nearest) == x ? *nearest : x;
-    }
-
-    /// Rounding never carries a coordinate across a step, nor makes it infinite.
-    [[nodiscard]] float narrowed(double x) const {
-        constexpr float largest = std::numeric_limits<float>::max();
-        const auto knot = static_cast<float>(x - knots.origin);
-        if (std::isinf(knot) && std::isfinite(x)) {
-            return std::copysign(largest, knot);
-        }
-        const auto [below, above] = std::ranges::equal_range(knots.steps, x);
-        const auto rounds_onto = [&](double step) {
-            return below == above && !axis.input && static_cast<float>(step - knots.origin) == knot;
-        };
-        if (above != knots.steps.end() && rounds_onto(*above) && knot != knots.knots.front()) {
-            return std::nextafter(knot, -largest);
-        }
-        if (below != knots.steps.begin() && rounds_onto(below[-1]) && knot != knots.knots.back()) {
-            return std::nextafter(knot, largest);
-        }
-        return knot;
-    }
-};
-
 template <class Real, class Map>
 Column mapped_as(const ColumnView& given, const Map& map) {
     std::vector<Real> values(given.size());
@@ -166,6 +85,22 @@ void add_mapped(Type real, const ColumnView& given, const Map& map, AdaptedInput
 }
 
 } // namespace
+
+bool least_is_no_bound(const TableData& table) {
+    if (table.kind() != TableKind::range) {
+        return false;
+    }
+    const auto has_least = [](const ColumnView& bounds) {
+        for (std::size_t row = 0; row < bounds.size(); ++row) {
+            if (!bounds.is_null(row) && ordered_at(bounds, row) == 0) {
+                return true;
+            }
+        }
+        return false;
+    };
+    return !has_least(table.column(table.definition.low)) &&
+           !(table.definition.half_open && has_least(table.column(table.definition.high)));
+}
 
 InputAdapter::Added InputAdapter::add_parameter(Plan& plan, const TableData& table,
                                                 const Parameter& parameter,
@@ -231,8 +166,7 @@ NodeId InputAdapter::add_coordinate(Plan& plan, const TableData& table, std::siz
     if (given.type() == real && table.lattice.axes[axis].origin == 0) {
         return add_direct(plan, given);
     }
-    const CoordinateMap map{table.definition.axes[axis], table.lattice.axes[axis],
-                            table.definition.precision};
+    const CoordinateMap map(table, axis);
     conversions_.emplace_back([real, map](const ColumnView& coordinates, AdaptedInputs& adapted) {
         add_mapped(real, coordinates, map, adapted);
     });
@@ -247,7 +181,7 @@ AdaptedInputs InputAdapter::adapt(std::span<const ColumnView> given, std::size_t
                                   std::size_t end) const {
     AdaptedInputs adapted;
     for (std::size_t i = 0; i < given.size(); ++i) {
-        if (conversions_[i]) {
+        if (i < conversions_.size() && conversions_[i]) {
             conversions_[i](given[i].slice(begin, end), adapted);
         } else {
             adapted.views.push_back(given[i].slice(begin, end));

@@ -15,6 +15,10 @@ struct AdaptedInputs {
     }
 };
 
+/// Whether a query below every value of the bounds' type may be asked as the least of them:
+/// it may, unless some bound is that very value.
+bool least_is_no_bound(const TableData& table);
+
 /// Lets callers use any type that compares with a table's. A kernel takes only a few, so the host
 /// converts the others, exactly, a stretch at a time.
 class InputAdapter {
@@ -37,6 +41,7 @@ public:
 
     /// Whether every array goes to the kernel as it is.
     [[nodiscard]] bool is_direct() const;
+    /// Arrays that were never declared go as they are too.
     [[nodiscard]] AdaptedInputs adapt(std::span<const ColumnView> given, std::size_t begin,
                                       std::size_t end) const;
 

@@ -1,8 +1,13 @@
 #pragma once
 
+#include "query/bindings.hpp"
 #include "query/host_batch.hpp"
+#include "query/outcome.hpp"
 
 namespace texeldb::detail {
+
+class Block;
+class Finder;
 
 /// Runs plans on the host, on all cores: the tests' reference, and the fallback without a device.
 class HostEvaluator {
@@ -13,10 +18,14 @@ public:
     HostEvaluator& operator=(const HostEvaluator&) = delete;
 
     void run(const Request& request, const HostBatch& batch) const;
+    /// For a statement, whose batch starts at that row of its run.
+    void run(const Request& request, const HostBatch& batch, const Bindings& bindings,
+             std::uint64_t position, OutcomeCollector& outcomes) const;
 
 private:
-    class Finder;
-    class Block;
+    void for_each_block(const Request& request, const HostBatch& batch, const Bindings& bindings,
+                        std::uint64_t position,
+                        const std::function<void(const Block&, Chunk)>& sink) const;
 
     std::vector<std::unique_ptr<Finder>> finders_;
 };

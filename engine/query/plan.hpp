@@ -1,5 +1,6 @@
 #pragma once
 
+#include "query/operators.hpp"
 #include "table/table_data.hpp"
 
 #include <texeldb/batch.hpp>
@@ -51,9 +52,62 @@ struct Inversion {
     std::size_t inverse = 0;
 };
 
+/// A number or a time, taken to a grid axis's own scale, origin and precision.
+struct Coordinate {
+    std::size_t table = 0;
+    std::size_t axis = 0;
+    NodeId argument = 0;
+    std::size_t steps = 0; ///< The list of the steps that rounding must not cross.
+    std::size_t nodes = 0; ///< The list of the nodes that a float32 may stand for.
+    bool needs_fp64 = false;
+};
+
+struct Constant {
+    Datum value{};
+};
+
+/// A statement's `?`.
+struct Placeholder {
+    std::size_t number = 0;
+};
+
+/// The number of the row in hand, counted over all of a statement's batches.
+struct Position {};
+
+struct Compute {
+    Operator op = Operator::cast;
+    std::vector<NodeId> arguments{};
+    std::size_t detail = 0;
+    std::optional<std::size_t> check{}; ///< Its number, unless the operation cannot fail.
+};
+
+/// Drops the row unless the condition is true or has failed: later nodes are then not evaluated.
+/// It has no value, and is null for a row that it or an earlier filter dropped.
+struct Filter {
+    NodeId condition = 0;
+};
+
+/// Counts the rows that reach a join, and those of them for which `match` is null.
+struct Tally {
+    NodeId match = 0;
+    std::size_t join = 0;
+};
+
 struct Node {
-    std::variant<Input, Match, Cell, Sample, Channel, Inversion> operation;
+    std::variant<Input, Match, Cell, Sample, Channel, Inversion, Coordinate, Constant, Placeholder,
+                 Position, Compute, Filter, Tally>
+        operation;
     ColumnType type;
+
+    template <class Kind>
+    [[nodiscard]] const Kind* as() const {
+        return std::get_if<Kind>(&operation);
+    }
+    /// The nodes that it refers to, and the places where it does.
+    [[nodiscard]] std::vector<NodeId> arguments() const;
+    std::vector<NodeId*> references();
+    /// Equal for nodes of one plan that compute the same.
+    [[nodiscard]] std::string signature() const;
 };
 
 struct InputType {
@@ -62,6 +116,9 @@ struct InputType {
 };
 
 struct Output {
+    /// For an output of a statement that is never null.
+    static constexpr std::size_t no_mask = ~std::size_t{0};
+
     std::string name;
     NodeId node = 0;
     ColumnType type; ///< The node's, unless a bag's reduction widens it.
@@ -84,15 +141,54 @@ struct BagSink {
     std::optional<NodeId> weight{};
 };
 
+/// Accumulates measures for each distinct combination of keys, instead of giving a row for each
+/// input. Every measure is exact, so the order of the rows does not matter.
+struct GroupSink {
+    static constexpr std::size_t most_groups = std::size_t{1} << 20;
+
+    struct Key {
+        NodeId node = 0;
+        std::uint64_t least = 0; ///< Its values lie from this to `span` above it.
+        std::uint64_t span = 0;
+        bool nullable = true;
+    };
+
+    struct Measure {
+        enum class Kind : std::uint8_t { count, sum, min, max };
+
+        Kind kind = Kind::count;
+        NodeId node = 0;
+        bool nullable = true;
+    };
+
+    std::vector<Key> keys{};
+    std::vector<Measure> measures{}; ///< The first counts the rows.
+    /// Whether a kernel's float64 sums have room for every exponent, or only for usual ones.
+    bool wide_sums = false;
+};
+
+/// What a statement's plan has beyond a lookup's.
+struct StatementParts {
+    NodeId kept = 0; ///< The last filter.
+    std::size_t placeholders = 0;
+    std::size_t checks = 0;
+    std::size_t joins = 0;
+    bool tallying = false; ///< Whether the `Tally` nodes count.
+    /// Ascending `order_key`s, for nodes to search. They are data to a kernel, not source.
+    std::vector<std::shared_ptr<const std::vector<std::uint64_t>>> lists{};
+};
+
 /// What a batch computes: a graph of typed, nullable expressions, and the arrays it fills.
 struct Plan {
     std::vector<InputType> inputs;
     std::vector<Node> nodes;
     std::vector<Output> outputs;
     /// The nodes whose nulls are written. Outputs that are null together share one.
-    /// The first says which queries have no answer.
+    /// The first says which queries have no answer, or which rows a statement dropped if it can.
     std::vector<NodeId> masks;
     std::optional<BagSink> bags;
+    std::optional<GroupSink> groups;
+    std::optional<StatementParts> statement;
 
     NodeId add(Node node) {
         nodes.push_back(std::move(node));
@@ -102,9 +198,16 @@ struct Plan {
     /// The output is null exactly where `null_with` is.
     void add_output(std::string name, NodeId node, ColumnType type, NodeId null_with);
 
+    [[nodiscard]] bool masks_dropped_rows() const {
+        return statement && !masks.empty() && masks[0] == statement->kept;
+    }
     /// The table of a `Match`, `Sample` or `Inversion`.
     [[nodiscard]] std::size_t table_of(NodeId node) const;
-    /// For each node, whether an output, a mask or the sink depends on it.
+    /// The nodes whose values the sink takes.
+    [[nodiscard]] std::vector<NodeId> results() const;
+    /// Those whose faults are errors in a row that is kept: the filters, then the results.
+    [[nodiscard]] std::vector<NodeId> fault_sources() const;
+    /// For each node, whether an output, a mask, a filter or the sink depends on it.
     [[nodiscard]] std::vector<bool> live_nodes() const;
     /// The plan for some of the outputs, with the first mask and theirs.
     [[nodiscard]] Plan with_outputs(std::size_t begin, std::size_t end) const;
@@ -112,6 +215,8 @@ struct Plan {
     [[nodiscard]] std::string signature() const;
     /// Whether it does arithmetic in float64, as opposed to moving and comparing it.
     [[nodiscard]] bool needs_fp64() const;
+    /// Of a `Compute` node.
+    [[nodiscard]] Operation operation_of(const Node& node) const;
 };
 
 /// The usual helper for `std::visit`.

@@ -5,8 +5,10 @@
 namespace texeldb::detail {
 namespace {
 
-/// A kernel is promised only 1024 bytes of arguments, and an output may bring a mask.
-constexpr std::size_t outputs_per_kernel = 40;
+/// As many as the arguments leave room for, after the inputs and a few others.
+std::size_t outputs_per_kernel(const Plan& plan) {
+    return std::min<std::size_t>(40, most_inputs + 18 - plan.inputs.size());
+}
 
 /// Work-items are counted in 32 bits, and a query may have eight.
 constexpr std::size_t most_per_launch = std::size_t{1} << 27;
@@ -47,7 +49,8 @@ Launcher::Launcher(const Device& device, const TexelStore& store,
               device.info().max_work_group_size,
               device.info().local_memory_bytes,
               tuning,
-              device.info().platform == "NVIDIA CUDA" && sizeof(void*) == 8},
+              device.info().platform == "NVIDIA CUDA" && sizeof(void*) == 8,
+              device.info().compute_units},
       fetches_per_launch_(fetches_per_launch) {}
 
 Launcher::~Launcher() = default;
@@ -90,17 +93,28 @@ void Launcher::set_arrays(const Plan& plan, const Part& part, const DeviceBatch&
             arguments.add(batch.inputs[i].nulls);
         }
     }
+    if (plan.statement) {
+        arguments.add(batch.known, cl_ulong{batch.position});
+    }
     for (std::size_t i = 0; i < part.outputs; ++i) {
         arguments.add(batch.outputs[part.first_output + i]);
     }
     for (const std::size_t mask : part.masks) {
         arguments.add(batch.masks[mask]);
     }
-    if (plan.bags && plan.bags->offsets) {
+    if (plan.statement) {
+        arguments.add(batch.report, cl_ulong{batch.begin}, static_cast<cl_uint>(batch.slots));
+    } else if (plan.bags && plan.bags->offsets) {
         arguments.add(cl_ulong{batch.input_count}, batch.faults, batch.offsets);
     } else if (plan.bags) {
         arguments.add(cl_ulong{batch.input_count / batch.count}, batch.faults);
     }
+}
+
+std::size_t Launcher::affordable(std::size_t fetches, std::size_t group_size) const {
+    return static_cast<std::size_t>(
+        std::clamp<double>(fetches_per_launch_ / static_cast<double>(fetches),
+                           static_cast<double>(group_size), most_per_launch));
 }
 
 Event Launcher::enqueue(const Plan& plan, const DeviceBatch& batch, cl_command_queue queue,
@@ -111,27 +125,26 @@ Event Launcher::enqueue(const Plan& plan, const DeviceBatch& batch, cl_command_q
     Compiled& kernels = compiled(plan);
     const std::scoped_lock lock(kernels.mutex);
     const std::size_t part_count =
-        divide_up(std::max<std::size_t>(plan.outputs.size(), 1), outputs_per_kernel);
+        divide_up(std::max<std::size_t>(plan.outputs.size(), 1), outputs_per_kernel(plan));
     while (kernels.parts.size() < part_count) {
-        const std::size_t begin = kernels.parts.size() * outputs_per_kernel;
+        const std::size_t begin = kernels.parts.size() * outputs_per_kernel(plan);
         kernels.parts.push_back(
-            compile(plan, begin, std::min(plan.outputs.size(), begin + outputs_per_kernel)));
+            compile(plan, begin, std::min(plan.outputs.size(), begin + outputs_per_kernel(plan))));
     }
 
-    const std::size_t inputs_per_answer = std::max<std::size_t>(batch.input_count / batch.count, 1);
+    const std::size_t inputs_per_answer =
+        plan.bags ? std::max<std::size_t>(batch.input_count / batch.count, 1) : 1;
     const std::size_t tuned =
         target_.tuning.chunk_queries != 0 ? target_.tuning.chunk_queries : most_per_launch;
     Event last;
     for (const Part& part : kernels.parts) {
         set_arrays(plan, part, batch);
-        const double affordable =
-            fetches_per_launch_ / static_cast<double>(part.fetches_per_input * inputs_per_answer);
-        const auto step = std::min(
-            tuned, static_cast<std::size_t>(std::clamp<double>(
-                       affordable, static_cast<double>(part.shape.group_size), most_per_launch)));
+        const std::size_t step = std::min(
+            tuned, affordable(part.fetches_per_input * inputs_per_answer, part.shape.group_size));
         for (std::size_t first = 0; first < batch.count; first += step) {
             const std::size_t count = std::min(step, batch.count - first);
-            ArgumentSetter(part.kernel.get(), 1).add(cl_ulong{first}, static_cast<cl_uint>(count));
+            ArgumentSetter(part.kernel.get(), 1)
+                .add(cl_ulong{batch.begin + first}, static_cast<cl_uint>(count));
             cl_event before = last.get();
             last = launch(queue, part.kernel.get(), part.shape.global_size(count),
                           part.shape.group_size,

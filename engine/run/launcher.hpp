@@ -22,6 +22,13 @@ struct DeviceBatch {
     std::size_t input_count = 0;
     cl_mem offsets = nullptr;
     cl_mem faults = nullptr; ///< Only if `can_fault`.
+
+    // For a statement.
+    std::size_t begin = 0;      ///< Its `count` rows start at this index of the arrays.
+    std::uint64_t position = 0; ///< Of index 0.
+    cl_mem known = nullptr;
+    cl_mem report = nullptr;
+    std::size_t slots = 0;
 };
 
 /// The first bag with each `BagFault`, or `no_row`.
@@ -30,6 +37,9 @@ inline constexpr BagFaults no_faults{no_row, no_row, no_row};
 
 /// Whether the plan's kernel can find something wrong with the data.
 bool can_fault(const Plan& plan);
+
+/// A kernel is promised only 1024 bytes of arguments, and an array may bring a mask.
+inline constexpr std::size_t most_inputs = 40;
 
 /// Turns plans into kernels, once each, and enqueues them. Any number of threads may use it.
 class Launcher {
@@ -44,6 +54,10 @@ public:
     /// Gives the event of the last launch, which follows all the others.
     Event enqueue(const Plan& plan, const DeviceBatch& batch, cl_command_queue queue,
                   std::span<const cl_event> waits) const;
+
+    [[nodiscard]] const KernelTarget& target() const { return target_; }
+    /// How many work-items a launch may have if each makes that many fetches.
+    [[nodiscard]] std::size_t affordable(std::size_t fetches, std::size_t group_size) const;
 
 private:
     struct Part;

@@ -40,7 +40,7 @@ public:
     explicit Lane(const Streamer& streamer)
         : streamer_(streamer), queue_(streamer.device_.make_queue()) {}
 
-    void run(const Request& request, const HostBatch& batch, Chunk chunk) {
+    void run(const Request& request, const HostBatch& batch, Chunk chunk, const Launch& launch) {
         const Plan& plan = request.plan;
         const std::size_t first = batch.first_input(chunk.begin);
         const AdaptedInputs inputs =
@@ -61,7 +61,10 @@ public:
             device.faults = add({sizeof faults, faults.data(), faults.data()});
         }
         try {
-            exchange(plan, device);
+            exchange([&] {
+                return launch ? launch(device, chunk, queue_.get())
+                              : streamer_.launcher_.enqueue(plan, device, queue_.get(), {});
+            });
         } catch (...) {
             clFinish(queue_.get()); // Copies may still be using memory that is about to go.
             throw;
@@ -144,7 +147,7 @@ private:
         }
     }
 
-    void exchange(const Plan& plan, const DeviceBatch& device) {
+    void exchange(const std::function<Event()>& compute) {
         assign_staging();
         std::vector<Event> events;
         for (const Transfer& in : transfers_) {
@@ -156,7 +159,7 @@ private:
                 events.push_back(write_buffer(queue_.get(), in.buffer, 0, in.bytes, from));
             }
         }
-        events.push_back(streamer_.launcher_.enqueue(plan, device, queue_.get(), {}));
+        events.push_back(compute());
         for (const Transfer& out : transfers_) {
             if (out.to != nullptr) {
                 events.push_back(read_buffer(queue_.get(), out.buffer, out.bytes,
@@ -230,7 +233,7 @@ bool Streamer::is_pinned(const HostBatch& batch) const {
            std::ranges::all_of(batch.outputs, pinned) && std::ranges::all_of(batch.masks, pinned);
 }
 
-void Streamer::run(const Request& request, const HostBatch& batch) const {
+void Streamer::run(const Request& request, const HostBatch& batch, const Launch& launch) const {
     std::size_t lanes = lane_count_;
     std::size_t chunk_bytes = usual_chunk_bytes;
     if (device_.info().kind == DeviceKind::discrete_gpu && is_pinned(batch)) {
@@ -239,7 +242,7 @@ void Streamer::run(const Request& request, const HostBatch& batch) const {
         chunk_bytes = std::clamp(affordable, usual_chunk_bytes, pinned_chunk_bytes);
     }
     ChunkDealer(batch, chunk_size(request.plan, chunk_bytes)).run(lanes, [&](Chunk chunk) {
-        borrow_lane()->run(request, batch, chunk);
+        borrow_lane()->run(request, batch, chunk, launch);
     });
 }
 

@@ -19,7 +19,10 @@ public:
     Streamer(const Streamer&) = delete;
     Streamer& operator=(const Streamer&) = delete;
 
-    void run(const Request& request, const HostBatch& batch) const;
+    /// Takes the place of `Launcher::enqueue` for a chunk that is on its way to the device.
+    using Launch = std::function<Event(DeviceBatch batch, Chunk chunk, cl_command_queue queue)>;
+
+    void run(const Request& request, const HostBatch& batch, const Launch& launch = {}) const;
 
 private:
     class Lane;

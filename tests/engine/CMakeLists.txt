@@ -1,7 +1,7 @@
 texeldb_add_test(table_test SOURCES pack_test.cpp table_test.cpp LIBRARIES TexelDB::texeldb)
 target_compile_definitions(table_test PRIVATE TEXELDB_TEST_PACKS="${PROJECT_SOURCE_DIR}/tests/packs")
 
-foreach(topic rows search grid kernel async)
+foreach(topic rows search grid kernel async statement aggregate)
   texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES TexelDB::texeldb texeldb_opencl)
 endforeach()
 
@@ -25,7 +25,7 @@ endif()
 # held up never moves.
 find_program(TEXELDB_OCLGRIND oclgrind)
 if(TEXELDB_OCLGRIND)
-  foreach(topic rows search grid kernel)
+  foreach(topic rows search grid kernel statement aggregate)
     add_test(NAME ${topic}_test_on_oclgrind
              COMMAND ${TEXELDB_OCLGRIND} --data-races $<TARGET_FILE:${topic}_test> --gtest_brief=1
                      --gtest_filter=-*/host:OwnQueue.*)

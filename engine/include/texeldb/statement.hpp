@@ -18,6 +18,8 @@ struct Field {
     /// For input whose type was guessed from text, such as postal codes that look like numbers:
     /// a statement that compares the column with a string takes it as strings instead.
     bool or_string = false;
+    /// For input without a single value to guess from: it takes whatever type its use asks for.
+    bool untyped = false;
 };
 
 using Schema = std::vector<Field>;
@@ -94,7 +96,7 @@ private:
 /// An array that the statement does not read may be left empty, as long as one gives the length.
 class TEXELDB_API Statement {
 public:
-    /// As given to `Database::prepare`, but for what `Field::or_string` changed.
+    /// As given to `Database::prepare`, but for what `Field::or_string` and `untyped` changed.
     [[nodiscard]] const Schema& input_schema() const;
     [[nodiscard]] const Schema& result_schema() const;
     [[nodiscard]] const std::vector<ColumnType>& parameter_types() const;
@@ -108,8 +110,17 @@ public:
 
     /// These block until the whole result is in host memory.
     [[nodiscard]] QueryResult run(const RunOptions& options = {}) const;
-    [[nodiscard]] QueryResult run(const Queries& input, const RunOptions& options = {}) const;
-    [[nodiscard]] QueryResult run(const DeviceQueries& input, const RunOptions& options = {}) const;
+    [[nodiscard]] QueryResult run(const Queries& input, const RunOptions& options) const;
+    [[nodiscard]] QueryResult run(const DeviceQueries& input, const RunOptions& options) const;
+    // Templates lose a tie, without which GCC 12 finds `run({.parameters = {1.5}})` ambiguous.
+    template <class = void>
+    [[nodiscard]] QueryResult run(const Queries& input) const {
+        return run(input, {});
+    }
+    template <class = void>
+    [[nodiscard]] QueryResult run(const DeviceQueries& input) const {
+        return run(input, {});
+    }
     /// Leaves the result on the device, in the buffers that `result` already has if they will do.
     /// It returns at once, unless the statement can drop rows, aggregates, or can fail on the data.
     void run_into(DeviceQueryResult& result, const DeviceQueries& input,

@@ -1,0 +1,105 @@
+#include "api/prepared.hpp"
+
+#include "base/text.hpp"
+#include "codegen/fetches.hpp"
+#include "codegen/report.hpp"
+#include "query/nulls.hpp"
+#include "sql/strings.hpp"
+
+namespace texeldb::detail {
+namespace {
+
+const Schema& checked(const Schema& input) {
+    for (const texeldb::Field& field : input) {
+        if (field.type.length == 0 || field.type.element > Type::string) {
+            fail(ErrorKind::usage, "input column '{}' has no valid type", field.name);
+        }
+    }
+    return input;
+}
+
+std::string describe_bytes(const Plan& plan, const std::vector<TableLayout>& layouts) {
+    std::size_t total = 0;
+    std::string lines;
+    const auto add = [&](std::size_t bytes, const std::string& source) {
+        total += bytes;
+        lines += fmt::format("  {:>5} from {}\n", bytes, source);
+    };
+    std::size_t input_bytes = 0;
+    for (const InputType& input : plan.inputs) {
+        input_bytes += input.type.bytes();
+    }
+    if (input_bytes != 0) {
+        add(input_bytes, "the input, and one more for each column with nulls");
+    }
+    for (const LookupCost& cost : lookup_costs(plan, layouts)) {
+        const TableData& table = layouts[cost.table].data();
+        std::vector<std::string> names;
+        for (const std::size_t column : cost.columns) {
+            names.push_back(sql::spelled(table.columns[column].name()));
+        }
+        add(cost.bytes, fmt::format("{}, for {}", sql::spelled(table.name),
+                                    names.empty() ? "its row number" : join(names)));
+    }
+    return fmt::format("Bytes fetched per row, if it is kept and each search ends at once: {}\n{}",
+                       total, lines);
+}
+
+std::string describe_groups(const Plan& plan) {
+    const ReportLayout layout(plan);
+    return fmt::format("Groups: {}, of {} bytes each\n",
+                       layout.hashed ? "hashed" : fmt::format("at most {}", layout.numbered_rows),
+                       layout.row_words * sizeof(std::uint32_t));
+}
+
+} // namespace
+
+Prepared::Prepared(std::shared_ptr<const Engine> its_engine, std::string_view sql,
+                   const Schema& input)
+    : engine(std::move(its_engine)),
+      query(sql::plan_query(sql, checked(input), engine->pack().tables(),
+                            engine->pack().dictionary())) {
+    if (const Loaded* const loaded = engine->loaded()) {
+        launcher_ = std::make_unique<StatementLauncher>(loaded->device, *loaded->launcher);
+        if (const std::string obstacle = launcher_->obstacle(query.program.plan);
+            !obstacle.empty()) {
+            launcher_.reset();
+            note_ = "ran on the host: " + obstacle;
+        }
+    }
+}
+
+StatementLauncher* Prepared::launcher() const {
+    if (launcher_) {
+        (void)engine->require_device("a statement");
+    }
+    return launcher_.get();
+}
+
+const std::vector<std::uint32_t>& Prepared::ordered_codes() const {
+    std::call_once(codes_ordered_,
+                   [&] { ordered_codes_ = sql::codes_in_order(engine->pack().dictionary()); });
+    return ordered_codes_;
+}
+
+std::string Prepared::explain() const {
+    const Pack& pack = engine->pack();
+    Plan plan = query.program.plan;
+    settle_nulls(plan, pack.tables());
+
+    const Loaded* const loaded = engine->loaded();
+    TexelRow row;
+    const std::vector<TableLayout> layouts =
+        loaded != nullptr ? loaded->layouts : lay_out(pack.tables(), layout_options(pack, {}), row);
+    const KernelTarget usual_gpu{StoragePlan{}.source(), true, 256, 32 << 10};
+    const KernelTarget& target = loaded != nullptr ? loaded->launcher->target() : usual_gpu;
+
+    return fmt::format("{}\n{}{}\n{}:\n\n{}",
+                       sql::describe(query, pack.tables(), pack.dictionary()),
+                       describe_bytes(plan, layouts), plan.groups ? describe_groups(plan) : "",
+                       launcher_ ? "The kernel, for input without nulls"
+                                 : "It runs on the host. On a device, the kernel would be",
+                       make_kernel(plan, layouts, target).text);
+}
+
+} // namespace texeldb::detail

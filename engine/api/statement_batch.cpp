@@ -1,0 +1,288 @@
+#include "api/statement_batch.hpp"
+
+#include "api/resident.hpp"
+#include "base/os.hpp"
+#include "codegen/report.hpp"
+#include "pack/pack_data.hpp"
+#include "query/columns.hpp"
+#include "query/nulls.hpp"
+#include "sql/literals.hpp"
+#include "table/encode.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail {
+namespace {
+
+Datum parameter_datum(const sql::Query& query, std::size_t number, const Value& value,
+                      sql::Strings& strings) {
+    const Type type = query.parameters[number].element;
+    const auto* const text = std::get_if<std::string>(&value);
+    if (type == Type::string && text != nullptr) {
+        return {strings.code_for(*text)};
+    }
+    const std::optional<Datum> datum = sql::value_as(type, value);
+    if (!datum) {
+        query.text.reject(query.placeholders[number],
+                          fmt::format("parameter {} is {}, which {} cannot hold", number + 1,
+                                      sql::describe(value), to_string(type)),
+                          type == Type::string ? "give it as a string" : sql::spelling_of(type));
+    }
+    return *datum;
+}
+
+template <class Pointer>
+SharedBytes allocate(std::size_t bytes, std::vector<Pointer>& pointers) {
+    const std::shared_ptr<std::byte> memory = os::allocate(bytes);
+    pointers.push_back(reinterpret_cast<Pointer>(memory.get()));
+    return {memory, bytes};
+}
+
+SharedBytes download(cl_command_queue queue, const Buffer& buffer, std::size_t bytes) {
+    const std::shared_ptr<std::byte> memory = os::allocate(bytes);
+    wait_for(read_buffer(queue, buffer.get(), bytes, memory.get()).get());
+    return {memory, bytes};
+}
+
+} // namespace
+
+Setting::Setting(const Prepared& prepared, const sql::Program& program,
+                 std::span<const Value> parameters)
+    : strings(prepared.engine->pack().data()->dictionary, prepared.query.literals) {
+    const sql::Query& query = prepared.query;
+    if (parameters.size() != query.parameters.size()) {
+        fail(ErrorKind::usage, "the statement has {} parameter{} (?), but {} values were given",
+             query.parameters.size(), query.parameters.size() == 1 ? "" : "s", parameters.size());
+    }
+    for (const Value& value : parameters) {
+        bindings.parameters.push_back(
+            parameter_datum(query, bindings.parameters.size(), value, strings));
+    }
+    settle(prepared, program);
+}
+
+void Setting::settle(const Prepared& prepared, const sql::Program& program) {
+    bindings.string_count = static_cast<std::uint32_t>(strings.size());
+    if (program.orders_strings()) {
+        ordered = strings.in_order(prepared.ordered_codes());
+        bindings.ranks.resize(ordered.size());
+        for (std::uint32_t rank = 0; rank < ordered.size(); ++rank) {
+            bindings.ranks[ordered[rank]] = rank;
+        }
+    }
+    if (prepared.launcher() != nullptr && &program == &prepared.query.program) {
+        known = prepared.launcher()->upload(program.plan, bindings);
+    }
+}
+
+StatementBatch::StatementBatch(const Prepared& prepared, const sql::Program& program,
+                               const Setting& setting, Rows rows, bool tallying)
+    : prepared_(prepared), program_(program), setting_(setting), rows_(std::move(rows)),
+      request_{program.plan, InputAdapter(nullptr)}, plan_(request_.plan), outcomes_(plan_) {
+    plan_.statement->tallying = tallying;
+}
+
+void StatementBatch::refuse_any_fault(const std::function<void()>& work) const {
+    try {
+        work();
+    } catch (const OutcomeCollector::Faulted&) {
+        const Fault& fault = *outcome().fault;
+        const sql::Check& check = program_.checks[fault.check];
+        prepared_.query.text.reject(
+            check.span,
+            is_summary() ? check.cause : fmt::format("{}, at row {}", check.cause, fault.row),
+            check.hint);
+    }
+}
+
+DeviceBatch StatementBatch::device_batch() const {
+    return {.count = rows_.count, .position = rows_.position, .known = setting().known.get()};
+}
+
+void StatementBatch::encode_strings(std::vector<ColumnView>& arrays) {
+    sql::Strings strings = setting_.strings;
+    for (std::size_t input = 0; input < arrays.size(); ++input) {
+        if (plan_.inputs[input].type != Type::string) {
+            continue;
+        }
+        const bool every_string = program_.needs_every_string(input);
+        if (every_string || needs_encoding(arrays[input], prepared_.engine->pack().dictionary())) {
+            arrays[input] = encoded_.emplace_back(strings.encode(arrays[input], every_string));
+        }
+    }
+    if (strings.size() != setting_.strings.size()) {
+        own_setting_ = setting_;
+        own_setting_->strings = std::move(strings);
+        own_setting_->settle(prepared_, program_);
+    }
+}
+
+void StatementBatch::run_on_host_arrays(const HostBatch& batch) {
+    StatementLauncher* const launcher = is_summary() ? nullptr : prepared_.launcher();
+    if (launcher == nullptr) {
+        prepared_.engine->host().run(request_, batch, setting().bindings, rows_.position,
+                                     outcomes_);
+    } else if (plan_.groups && plan_.inputs.empty()) {
+        run_on_resident_arrays(device_batch(), launcher->own_queue(), {});
+    } else {
+        prepared_.engine->loaded()->streamer->run(
+            request_, batch, [&](DeviceBatch arrays, Chunk chunk, cl_command_queue queue) {
+                arrays.position = rows_.position + chunk.begin;
+                arrays.known = setting().known.get();
+                return launcher->run(plan_, std::move(arrays), queue, {}, outcomes_);
+            });
+    }
+}
+
+std::vector<Column> StatementBatch::columns_of(const Arrays<SharedBytes>& arrays) const {
+    std::vector<Column> columns;
+    for (const Output& output : plan_.outputs) {
+        const bool is_text = output.type == Type::string;
+        const Column column =
+            Column(output.name, output.type, arrays.outputs[columns.size()],
+                   is_text ? prepared_.engine->pack().data()->dictionary : nullptr)
+                .with_nulls(output.mask != Output::no_mask ? arrays.masks[output.mask]
+                                                           : SharedBytes{});
+        columns.push_back(is_text ? setting().strings.decoded(column) : column);
+    }
+    return columns;
+}
+
+std::vector<Column> StatementBatch::run(std::vector<ColumnView> arrays) {
+    encode_strings(arrays);
+    for (std::size_t input = 0; input < arrays.size(); ++input) {
+        plan_.inputs[input].nullable = arrays[input].nulls() != nullptr;
+    }
+    settle_nulls(plan_, prepared_.engine->pack().tables());
+
+    HostBatch batch{.arrays = std::move(arrays), .count = rows_.count, .progress = rows_.progress};
+    Arrays<SharedBytes> made;
+    for (const Output& output : plan_.outputs) {
+        made.outputs.push_back(allocate(batch.count * output.type.bytes(), batch.outputs));
+    }
+    while (made.masks.size() < plan_.masks.size()) {
+        made.masks.push_back(allocate(batch.count, batch.masks));
+    }
+    refuse_any_fault([&] { run_on_host_arrays(batch); });
+
+    if (plan_.masks_dropped_rows()) {
+        const KeptRows kept({batch.masks[0], batch.count});
+        for (std::size_t i = 0; i < made.outputs.size(); ++i) {
+            made.outputs[i] = kept.of(made.outputs[i], plan_.outputs[i].type.bytes());
+        }
+        std::ranges::for_each(made.masks | std::views::drop(1),
+                              [&](SharedBytes& mask) { mask = kept.of(mask, 1); });
+    }
+    return columns_of(made);
+}
+
+Event StatementBatch::run_on_resident_arrays(DeviceBatch batch, cl_command_queue queue,
+                                             std::span<const cl_event> waits) {
+    StatementLauncher& launcher = *prepared_.launcher();
+    if (batch.count == 0 || !StatementLauncher::reports(plan_)) {
+        return launcher.run(plan_, batch, queue, waits, outcomes_);
+    }
+    const bool is_gpu = prepared_.engine->loaded()->device.is_gpu();
+    const std::size_t between_reports = std::size_t{1} << (is_gpu ? 28 : 22);
+    const HostBatch whole{.count = rows_.count, .progress = rows_.progress};
+    Event done;
+    ChunkDealer(whole, rows_.progress ? between_reports : ReportLayout::most_rows)
+        .run(1, [&](Chunk chunk) {
+            batch.begin = chunk.begin;
+            batch.count = chunk.size();
+            done = launcher.run(plan_, batch, queue, waits, outcomes_);
+        });
+    return done;
+}
+
+StatementBatch::Arrays<cl_mem> StatementBatch::prepare(DeviceQueryResult& result,
+                                                       const DeviceBatch& batch,
+                                                       std::size_t rows) const {
+    BufferChooser chooser(prepared_.engine->loaded()->device, batch);
+    std::vector<DeviceColumn> columns = result.columns;
+    columns.resize(plan_.outputs.size());
+    std::vector<Buffer> masks(plan_.masks.size());
+    Arrays<cl_mem> arrays;
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        const Output& output = plan_.outputs[i];
+        const bool has_mask = output.mask != Output::no_mask;
+        if (has_mask && !masks[output.mask]) {
+            masks[output.mask] = chooser.choose(columns[i].nulls, rows);
+        }
+        columns[i] = {output.type, rows,
+                      chooser.choose(columns[i].values, rows * output.type.bytes()),
+                      has_mask ? masks[output.mask] : Buffer(), output.name};
+        arrays.outputs.push_back(columns[i].values.get());
+    }
+    std::ranges::transform(masks, std::back_inserter(arrays.masks), &Buffer::get);
+    result.columns = std::move(columns);
+    return arrays;
+}
+
+void StatementBatch::run_compacted(DeviceQueryResult& result, DeviceBatch batch,
+                                   cl_command_queue queue, std::span<const cl_event> waits) {
+    StatementLauncher& launcher = *prepared_.launcher();
+    std::vector<BufferPool::Loan> loans;
+    const auto borrow = [&](std::size_t row_bytes) {
+        return loans.emplace_back(launcher.pool().borrow(batch.count * row_bytes))->get();
+    };
+    for (const Output& output : plan_.outputs) {
+        batch.outputs.push_back(borrow(output.type.bytes()));
+    }
+    batch.masks.resize(plan_.masks.size());
+    std::ranges::generate(batch.masks, [&] { return borrow(1); });
+    wait_for(run_on_resident_arrays(batch, queue, waits).get());
+
+    const Compactor& compactor = launcher.compactor();
+    const Compactor::Kept kept = compactor.list(queue, batch.masks[0], batch.count);
+    const Arrays<cl_mem> closed_up = prepare(result, batch, kept.count);
+    std::vector<Event> copies;
+    for (std::size_t i = 0; i < batch.outputs.size(); ++i) {
+        copies.push_back(compactor.take(queue, kept, plan_.outputs[i].type, batch.outputs[i],
+                                        closed_up.outputs[i]));
+    }
+    for (std::size_t i = 1; i < batch.masks.size(); ++i) {
+        copies.push_back(
+            compactor.take(queue, kept, Type::boolean, batch.masks[i], closed_up.masks[i]));
+    }
+    std::ranges::for_each(copies, wait_for, &Event::get);
+    result.done = copies.back();
+}
+
+void StatementBatch::run_into(DeviceQueryResult& result, std::span<const DeviceColumn> arrays,
+                              cl_command_queue queue, std::span<const cl_event> waits) {
+    DeviceBatch batch = device_batch();
+    for (const DeviceColumn& array : arrays) {
+        plan_.inputs[batch.inputs.size()].nullable = bool(array.nulls);
+        batch.inputs.push_back({array.values.get(), array.nulls.get()});
+    }
+    settle_nulls(plan_, prepared_.engine->pack().tables());
+    refuse_any_fault([&] {
+        if (plan_.masks_dropped_rows()) {
+            run_compacted(result, batch, queue, waits);
+            return;
+        }
+        Arrays<cl_mem> made = prepare(result, batch, batch.count);
+        batch.outputs = std::move(made.outputs);
+        batch.masks = std::move(made.masks);
+        result.done = run_on_resident_arrays(batch, queue, waits);
+    });
+}
+
+std::vector<Column> StatementBatch::run(std::span<const DeviceColumn> arrays,
+                                        cl_command_queue queue, std::span<const cl_event> waits) {
+    DeviceQueryResult resident;
+    run_into(resident, arrays, queue, waits);
+    resident.wait();
+    Arrays<SharedBytes> copied{{}, std::vector<SharedBytes>(plan_.masks.size())};
+    for (const DeviceColumn& column : resident.columns) {
+        const std::size_t mask = plan_.outputs[copied.outputs.size()].mask;
+        if (column.nulls && !copied.masks[mask].data) {
+            copied.masks[mask] = download(queue, column.nulls, column.size);
+        }
+        copied.outputs.push_back(download(queue, column.values, column.size * column.type.bytes()));
+    }
+    return columns_of(copied);
+}
+
+} // namespace texeldb::detail

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "query/bindings.hpp"
+#include "query/plan.hpp"
+
+namespace texeldb::detail {
+
+/// The array `known` of a statement's kernel, in 64-bit words: the count of strings, a value and a
+/// null flag for each placeholder, the plan's lists, and then the strings' ranks, two to a word.
+class KnownLayout {
+public:
+    explicit KnownLayout(const StatementParts& parts) : parts_(parts) {}
+
+    [[nodiscard]] static std::size_t placeholder(std::size_t number) { return 1 + 2 * number; }
+    [[nodiscard]] std::size_t list(std::size_t number) const;
+    [[nodiscard]] std::size_t ranks() const { return list(parts_.lists.size()); }
+
+    [[nodiscard]] std::vector<std::uint64_t> words(const Bindings& bindings) const;
+
+private:
+    const StatementParts& parts_;
+};
+
+} // namespace texeldb::detail

@@ -1,0 +1,339 @@
+#include "codegen/operations.hpp"
+
+#include "codegen/known.hpp"
+#include "codegen/row_accessors.hpp"
+#include "query/coordinate_map.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace texeldb::detail {
+namespace {
+
+/// An argument, as an expression of its field type.
+struct Operand {
+    Type type;
+    std::string value;
+
+    [[nodiscard]] bool is_wide_unsigned() const { return type == Type::uint64; }
+    [[nodiscard]] std::string bits() const { return to_bits(type, value); }
+    /// As a number that OpenCL C can compute with.
+    [[nodiscard]] std::string number() const {
+        if (type == Type::float16 || type == Type::float64) {
+            return fmt::format(fmt::runtime(type == Type::float16 ? "texeldb_f16_to_float({})"
+                                                                  : "texeldb_f64_to_double({})"),
+                               value);
+        }
+        return type == Type::boolean ? "(int)" + value : value;
+    }
+};
+
+std::string long_literal(std::int64_t value) {
+    return fmt::format("(long){:#x}ul", static_cast<std::uint64_t>(value));
+}
+
+std::string bits_of_real(Type type, const std::string& number) {
+    return fmt::format("as_{}({})", unsigned_type(size_of(type)), number);
+}
+
+std::string integer_function(Operator op, std::string_view suffix, const Operand& a,
+                             const Operand& b) {
+    constexpr auto names = std::to_array<std::string_view>(
+        {"add", "subtract", "multiply", "divide", "quotient", "remainder", "floor_quotient"});
+    return fmt::format("texeldb_{}{}_{}({}, {})", names.at(static_cast<std::size_t>(op)), suffix,
+                       argument_type(a.type), a.value, b.value);
+}
+
+std::string arithmetic(Operator op, const Operand& a, const Operand& b) {
+    const char symbol =
+        std::string_view("+-*/")[std::min<std::size_t>(static_cast<std::size_t>(op), 3)];
+    if (op == Operator::divide && a.type == Type::float32) {
+        return fmt::format("as_uint(texeldb_divide_float({}, {}))", a.value, b.value);
+    }
+    if (is_float(a.type)) {
+        return bits_of_real(a.type, fmt::format("{} {} {}", a.number(), symbol, b.number()));
+    }
+    // Unsigned, since a signed overflow would be undefined even where it is then reported.
+    return op <= Operator::multiply ? fmt::format("{} {} {}", a.bits(), symbol, b.bits())
+                                    : integer_function(op, "", a, b);
+}
+
+std::string math(const MathFunction& function, const Operand& a, const Operand& b) {
+    const bool corrected = function.name == "sqrt" && a.type == Type::float32;
+    return bits_of_real(a.type,
+                        fmt::format("{}({}{})", corrected ? "texeldb_root" : function.name,
+                                    a.number(), function.arguments == 2 ? ", " + b.number() : ""));
+}
+
+std::string comparison(Operator op, const Operand& a, const Operand& b) {
+    const char* const symbol = op == Operator::equal ? "==" : op == Operator::less ? "<" : "<=";
+    if (is_float(a.type)) {
+        return fmt::format("{} {} {}", order_key_of(a.type, a.value), symbol,
+                           order_key_of(b.type, b.value));
+    }
+    if (a.is_wide_unsigned() == b.is_wide_unsigned()) {
+        return fmt::format("{} {} {}", a.number(), symbol, b.number());
+    }
+    const bool if_negative = op != Operator::equal && b.is_wide_unsigned();
+    return fmt::format("{} < 0 ? {} : {} {} {}", (a.is_wide_unsigned() ? b : a).value, if_negative,
+                       a.bits(), symbol, b.bits());
+}
+
+std::string cast(const Operand& a, Type to) {
+    if (to == Type::boolean) {
+        return is_float(a.type)
+                   ? fmt::format("(ulong){} << {} != 0", a.bits(), 65 - 8 * size_of(a.type))
+                   : a.value + " != 0";
+    }
+    if (a.type == to || (!is_float(a.type) && !is_float(to))) {
+        return a.bits();
+    }
+    if (!is_float(to)) {
+        return fmt::format("({})rint({})", argument_type(to), a.number());
+    }
+    if (!is_float(a.type)) {
+        return bits_of_real(to, fmt::format("({}){}", real_name(to), a.number()));
+    }
+    const std::string single =
+        a.type == Type::float64 ? fmt::format("texeldb_f64_to_float({})", a.value) : a.number();
+    return to == Type::float32 ? bits_of_real(to, single)
+                               : fmt::format("texeldb_f64_from_float({}).bits", single);
+}
+
+std::string cast_fails(const Operand& a, Type to) {
+    const auto [least, greatest] = extremes_of(to);
+    if (is_float(a.type)) {
+        const Type real = a.type == Type::float64 ? a.type : Type::float32;
+        return fmt::format("!(rint({0}) >= {1} && rint({0}) < {2})", a.number(),
+                           real_literal(static_cast<double>(least), real),
+                           real_literal(static_cast<double>(greatest) + 1, real));
+    }
+    const std::string too_high = fmt::format("{} > {:#x}ul", a.bits(), greatest);
+    return a.is_wide_unsigned() ? too_high
+                                : fmt::format("{0} < 0 ? {0} < {1} : {2}", a.number(),
+                                              long_literal(least), too_high);
+}
+
+std::string fails(const Operation& operation, const Operand& a, const Operand& b) {
+    if (operation.op == Operator::known_string) {
+        return a.value + " >= known[0]";
+    }
+    return operation.op == Operator::cast ? cast_fails(a, operation.type)
+                                          : integer_function(operation.op, "_overflows", a, b);
+}
+
+std::string element(ColumnType vector, const std::string& value, std::size_t place) {
+    const std::size_t size = size_of(vector.element);
+    const std::size_t per_texel = texel_bytes / size;
+    const std::string texel = is_wide(vector.bytes()) ? fmt::format("texeldb_texel(db, {} + {})",
+                                                                    value, place / per_texel)
+                                                      : value;
+    return fmt::format("texeldb_element({}, {}, {})", texel, place % per_texel, 8 * size);
+}
+
+std::string or_zero(const std::string& fault) { return fault.empty() ? "0" : fault; }
+
+} // namespace
+
+std::string order_key_of(Type type, const std::string& value) {
+    const std::string key = size_of(type) == 8 ? "ulong" : "uint";
+    if (is_float(type)) {
+        return fmt::format("texeldb_key_{}({})", key, to_bits(type, value));
+    }
+    return fmt::format("(({}){} ^ ({}){:#x}ul)", key, value, key, order_key(type, {}));
+}
+
+void OperationWriter::write_helpers() {
+    out_.include("real.cl", real_substitutions(Type::float32));
+    out_.include("statement.cl");
+    if (std::ranges::any_of(plan_.nodes, [](const Node& node) {
+            return node.as<Coordinate>() != nullptr && node.as<Coordinate>()->needs_fp64;
+        })) {
+        out_.include("coordinate.cl");
+    }
+}
+
+std::string OperationWriter::list(std::size_t number) const {
+    return fmt::format("known + {}, {}", KnownLayout(*plan_.statement).list(number),
+                       plan_.statement->lists[number]->size());
+}
+
+std::string OperationWriter::first_fault(const std::string& name, std::span<const NodeId> nodes) {
+    std::vector<std::string> faults;
+    for (const NodeId id : nodes) {
+        if (const std::string& fault = values_[id].fault;
+            !fault.empty() && std::ranges::count(faults, fault) == 0) {
+            faults.push_back(fault);
+        }
+    }
+    if (faults.size() < 2) {
+        return faults.empty() ? "" : faults[0];
+    }
+    out_.line("uint {} = {};", name, faults[0]);
+    for (const std::string& fault : std::span(faults).subspan(1)) {
+        out_.line("{0} = {0} != 0 ? {0} : {1};", name, fault);
+    }
+    return name;
+}
+
+NodeValue OperationWriter::declare(NodeId id, const std::string& bits, const std::string& null) {
+    const Type type = plan_.nodes[id].type.element;
+    out_.line("const bool n{}_null = {};", id, null);
+    out_.line("const {} n{} = {};", field_type(type), id,
+              from_bits(type, fmt::format("n{}_null ? 0 : ({})", id, bits)));
+    return {fmt::format("n{}", id), fmt::format("n{}_null", id)};
+}
+
+NodeValue OperationWriter::write(NodeId id, const Constant& constant) {
+    return declare(id, fmt::format("{:#x}ul", constant.value.bits),
+                   constant.value.null ? "true" : "false");
+}
+
+NodeValue OperationWriter::write(NodeId id, const Placeholder& placeholder) {
+    const std::size_t word = KnownLayout::placeholder(placeholder.number);
+    return declare(id, fmt::format("known[{}]", word), fmt::format("known[{}] != 0", word + 1));
+}
+
+NodeValue OperationWriter::write(NodeId id, const Position& /*position*/) {
+    return declare(id, "position + index", "false");
+}
+
+std::string OperationWriter::bits_of(const Operation& operation,
+                                     std::span<const NodeId> nodes) const {
+    const Operand a{operation.operands[0], values_[nodes.front()].value};
+    const Operand b{operation.operands[1], values_[nodes.back()].value};
+    const std::uint64_t top = std::uint64_t{1} << (8 * size_of(a.type) - 1);
+    switch (operation.op) {
+    case Operator::negate:
+        return fmt::format("{} ^ {:#x}ul", a.bits(), top);
+    case Operator::function:
+        return math(math_functions()[operation.detail], a, b);
+    case Operator::equal:
+    case Operator::less:
+    case Operator::less_equal:
+        return comparison(operation.op, a, b);
+    case Operator::among:
+        return fmt::format("texeldb_is_among({}, {})", list(operation.detail),
+                           order_key_of(a.type, a.value));
+    case Operator::negation:
+        return "!" + a.value;
+    case Operator::is_null:
+        return values_[nodes[0]].null;
+    case Operator::cast:
+        return cast(a, operation.type);
+    case Operator::previous:
+        return fmt::format("texeldb_previous({}, {:#x}ul, {:#x}ul)", a.bits(), top,
+                           real_datum(a.type, HUGE_VAL).bits);
+    case Operator::calendar:
+        return fmt::format("texeldb_calendar({}, {})", a.value, operation.detail);
+    case Operator::random:
+        return fmt::format("texeldb_random({}, {})", a.bits(), b.bits());
+    case Operator::element:
+        return element(plan_.nodes[nodes[0]].type, a.value, operation.detail);
+    case Operator::known_string:
+        return a.value;
+    case Operator::rank:
+        return fmt::format("((__global const uint*)(known + {}))[{}]",
+                           KnownLayout(*plan_.statement).ranks(), a.value);
+    default:
+        return arithmetic(operation.op, a, b);
+    }
+}
+
+NodeValue OperationWriter::write(NodeId id, const Compute& compute) {
+    if (is_lazy(compute.op)) {
+        return write_lazy(id, compute);
+    }
+    const Operation operation = plan_.operation_of(plan_.nodes[id]);
+    const NodeValue& a = values_[compute.arguments.front()];
+    const NodeValue& b = values_[compute.arguments.back()];
+    std::string fault = first_fault(fmt::format("n{}_inherited", id), compute.arguments);
+    std::string null = compute.op == Operator::is_null ? or_zero(fault) + " != 0"
+                       : compute.arguments.size() == 1 ? a.null
+                                                       : a.null + " | " + b.null;
+    if (compute.op == Operator::quotient || compute.op == Operator::remainder) {
+        null += fmt::format(" | ({} == 0)", b.value);
+    }
+    if (compute.check) {
+        out_.line(
+            "const uint n{}_fault = {} ? {} : ({}) ? {} : 0;", id, null, or_zero(fault),
+            fails(operation, {operation.operands[0], a.value}, {operation.operands[1], b.value}),
+            operation.fault);
+        fault = fmt::format("n{}_fault", id);
+        null += fmt::format(" | ({} != 0)", fault);
+    }
+    NodeValue made = declare(id, bits_of(operation, compute.arguments), null);
+    made.fault = fault;
+    return made;
+}
+
+NodeValue OperationWriter::write_lazy(NodeId id, const Compute& compute) {
+    const Type type = plan_.nodes[id].type.element;
+    const NodeValue& first = values_[compute.arguments.front()];
+    const NodeValue& a = values_[compute.arguments[compute.arguments.size() - 2]];
+    const NodeValue& b = values_[compute.arguments.back()];
+    const std::string failed = or_zero(first.fault) + " != 0";
+    NodeValue made;
+    std::string fault;
+    if (compute.op == Operator::both || compute.op == Operator::either) {
+        const bool both = compute.op == Operator::both;
+        out_.line("const bool n{0}_settled = (!{1} & {3}{2}) | (!{4} & {3}{5});", id, a.null,
+                  a.value, both ? "!" : "", b.null, b.value);
+        made = declare(id, fmt::format("{}n{}_settled", both ? "!" : "", id),
+                       fmt::format("!n{}_settled & ({} | {})", id, a.null, b.null));
+        fault = fmt::format("n{}_settled ? 0 : {} ? {} : {}", id, failed, or_zero(a.fault),
+                            or_zero(b.fault));
+    } else {
+        const std::string takes_a = compute.op == Operator::choose
+                                        ? fmt::format("!{} & {}", first.null, first.value)
+                                        : "!" + a.null;
+        made = declare(
+            id,
+            fmt::format("{} ? {} : {}", takes_a, to_bits(type, a.value), to_bits(type, b.value)),
+            fmt::format("{} || ({} ? {} : {})", failed, takes_a, a.null, b.null));
+        fault = fmt::format("{} ? {} : {} ? {} : {}", failed, or_zero(first.fault), takes_a,
+                            or_zero(a.fault), or_zero(b.fault));
+    }
+    if (!first.fault.empty() || !a.fault.empty() || !b.fault.empty()) {
+        out_.line("const uint n{}_fault = {};", id, fault);
+        made.fault = fmt::format("n{}_fault", id);
+    }
+    return made;
+}
+
+NodeValue OperationWriter::write(NodeId id, const Coordinate& coordinate, const TableData& grid) {
+    const NodeValue& given = values_[coordinate.argument];
+    if (!coordinate.needs_fp64) {
+        return declare(id, fmt::format("as_uint(texeldb_rounded_coordinate({}))", given.value),
+                       given.null);
+    }
+    const Type source = plan_.nodes[coordinate.argument].type.element;
+    const Axis& axis = grid.definition.axes[coordinate.axis];
+    const AxisKnots& knots = grid.lattice.axes[coordinate.axis];
+    const Type real = grid.real_type();
+    const auto exact = [](double value) { return real_literal(value, Type::float64); };
+    const std::string ends = exact(knots.knots.front()) + ", " + exact(knots.knots.back());
+
+    const std::string x = fmt::format("n{}_exact", id);
+    out_.line("double {} = {};", x,
+              is_time(source)
+                  ? fmt::format("texeldb_in_axis_units({}, {}, {})", given.value,
+                                long_literal(axis.time->epoch.microseconds),
+                                exact(axis.time->microseconds_per_unit))
+                  : fmt::format("as_double({})", cast({source, given.value}, Type::float64)));
+    if (!plan_.statement->lists[coordinate.nodes]->empty()) {
+        out_.line("{0} = texeldb_snapped({0}, {1});", x, list(coordinate.nodes));
+    }
+    if (CoordinateMap(grid, coordinate.axis).wraps()) {
+        out_.line("{0} = texeldb_wrapped({0}, ({1})({0} - {2}), {3}, {4}, {5});", x,
+                  real_name(real), exact(knots.origin), ends,
+                  exact(axis.nodes[knots.nodes.front()]), exact(axis.period));
+    }
+    const std::string knot = real == Type::float64
+                                 ? x
+                                 : fmt::format("texeldb_narrowed({}, {}, {}, {})", x,
+                                               exact(knots.origin), ends, list(coordinate.steps));
+    return declare(id, bits_of_real(real, knot), given.null);
+}
+
+} // namespace texeldb::detail

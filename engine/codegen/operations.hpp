@@ -1,0 +1,50 @@
+#pragma once
+
+#include "codegen/source.hpp"
+#include "layout/layout.hpp"
+#include "query/plan.hpp"
+
+namespace texeldb::detail {
+
+/// A node as expressions in a kernel.
+struct NodeValue {
+    std::string value{}; ///< Of its `raw_field_type`.
+    std::string null{};
+    std::string fault{}; ///< As `Datum::fault`; empty if it can have none.
+};
+
+/// Writes the nodes that only statements have. Each declares what it needs, named after its number.
+class OperationWriter {
+public:
+    OperationWriter(SourceWriter& out, const Plan& plan, const std::vector<NodeValue>& values)
+        : out_(out), plan_(plan), values_(values) {}
+
+    /// What must come before the function.
+    void write_helpers();
+
+    NodeValue write(NodeId id, const Constant& constant);
+    NodeValue write(NodeId id, const Placeholder& placeholder);
+    NodeValue write(NodeId id, const Position& position);
+    NodeValue write(NodeId id, const Compute& compute);
+    NodeValue write(NodeId id, const Coordinate& coordinate, const TableData& grid);
+
+    /// The first fault among the nodes; empty if they can have none.
+    std::string first_fault(const std::string& name, std::span<const NodeId> nodes);
+
+private:
+    NodeValue declare(NodeId id, const std::string& bits, const std::string& null);
+    NodeValue write_lazy(NodeId id, const Compute& compute);
+    [[nodiscard]] std::string bits_of(const Operation& operation,
+                                      std::span<const NodeId> nodes) const;
+    /// The arguments that name one of the plan's lists: where it is, and its length.
+    [[nodiscard]] std::string list(std::size_t number) const;
+
+    SourceWriter& out_;
+    const Plan& plan_;
+    const std::vector<NodeValue>& values_;
+};
+
+/// As `order_key`: a uint or a ulong.
+std::string order_key_of(Type type, const std::string& value);
+
+} // namespace texeldb::detail

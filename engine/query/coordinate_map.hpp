@@ -1,0 +1,36 @@
+#pragma once
+
+#include "table/table_data.hpp"
+
+namespace texeldb::detail {
+
+/// Takes a caller's coordinates to an axis's own scale, origin and precision.
+/// kernels/coordinate.cl does the same for statements.
+class CoordinateMap {
+public:
+    CoordinateMap(const TableData& table, std::size_t axis)
+        : axis_(table.definition.axes[axis]), knots_(table.lattice.axes[axis]),
+          precision_(table.definition.precision) {}
+
+    [[nodiscard]] double operator()(const ColumnView& given, std::size_t i) const;
+
+    /// Whether it takes whole periods off a coordinate before it rounds it.
+    [[nodiscard]] bool wraps() const {
+        return axis_.edge == Edge::wrap && !axis_.input && knots_.runs.size() == 1;
+    }
+    /// Whether it keeps rounding from carrying a coordinate across a step.
+    [[nodiscard]] bool minds_steps() const {
+        return precision_ == Precision::f32 && !axis_.input && !knots_.steps.empty();
+    }
+
+private:
+    [[nodiscard]] double in_axis_units(const ColumnView& given, std::size_t i) const;
+    [[nodiscard]] double snapped(double x) const;
+    [[nodiscard]] float narrowed(double x) const;
+
+    const Axis& axis_;
+    const AxisKnots& knots_;
+    Precision precision_;
+};
+
+} // namespace texeldb::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "query/exact_sum.hpp"
+#include "query/plan.hpp"
+
+#include <mutex>
+#include <unordered_map>
+
+/// What a statement finds out about a stretch of rows, besides any rows of its result.
+namespace texeldb::detail {
+
+using MeasureKind = GroupSink::Measure::Kind;
+
+/// One measure of one group.
+struct Accumulator {
+    /// A count, or the greatest `order_key` so far: for a minimum, of the keys' complements.
+    std::uint64_t number = 0;
+    ExactSum sum{};
+
+    void add(MeasureKind kind, Type type, Datum value);
+    void add(MeasureKind kind, const Accumulator& other);
+    /// The minimum or maximum, if there were any values.
+    [[nodiscard]] Datum extreme(MeasureKind kind, Type type) const;
+};
+
+/// Accumulators for each distinct key, in order of arrival.
+class Groups {
+public:
+    explicit Groups(const Plan& plan);
+
+    /// Valid until the next call. Refuses one group too many.
+    std::span<Accumulator> at(std::span<const Datum> key);
+    void add(const Groups& other);
+
+    [[nodiscard]] std::size_t size() const { return numbers_.size(); }
+    [[nodiscard]] std::span<const MeasureKind> kinds() const { return kinds_; }
+    [[nodiscard]] std::span<const Datum> key(std::size_t group) const {
+        return std::span(keys_).subspan(group * key_size_, key_size_);
+    }
+    [[nodiscard]] std::span<const Accumulator> measures(std::size_t group) const {
+        return std::span(accumulators_).subspan(group * kinds_.size(), kinds_.size());
+    }
+
+private:
+    std::size_t key_size_ = 0;
+    std::vector<MeasureKind> kinds_;
+    std::unordered_map<std::string, std::size_t> numbers_;
+    std::vector<Datum> keys_;
+    std::vector<Accumulator> accumulators_;
+    std::string spelled_; ///< The last key, kept for its memory.
+};
+
+[[noreturn]] void refuse_too_many_groups();
+
+/// A check that failed on the way to the result.
+struct Fault {
+    std::uint64_t row = 0;
+    std::size_t check = 0;
+};
+
+struct JoinTally {
+    std::uint64_t rows = 0;
+    std::uint64_t misses = 0;
+};
+
+struct Outcome {
+    explicit Outcome(const Plan& plan) : joins(plan.statement->joins), groups(plan) {}
+
+    std::optional<Fault> fault; ///< The first.
+    std::vector<JoinTally> joins;
+    Groups groups;
+};
+
+/// Adds up the outcomes of a batch's chunks, from any number of threads.
+class OutcomeCollector {
+public:
+    /// Thrown to stop the batch. Chunks are dealt in order and those in hand finish, so the total
+    /// then has the batch's first fault.
+    struct Faulted : std::exception {};
+
+    explicit OutcomeCollector(const Plan& plan) : total_(plan) {}
+
+    void add(const Outcome& outcome);
+    [[nodiscard]] const Outcome& total() const { return total_; }
+
+private:
+    std::mutex mutex_;
+    Outcome total_;
+};
+
+} // namespace texeldb::detail

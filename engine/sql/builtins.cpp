@@ -1,0 +1,250 @@
+#include "sql/builtins.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace texeldb::detail::sql {
+namespace {
+
+using Kind = Term::Kind;
+
+NodeId connective(const Call& call) {
+    const Operator op = call.name == "and" ? Operator::both : Operator::either;
+    NodeId all = call.typing.condition(call.terms[0]);
+    for (const Term& term : call.terms.subspan(1)) {
+        all = call.graph.test(op, all, call.typing.condition(term));
+    }
+    return all;
+}
+
+NodeId negation(const Call& call) {
+    return call.graph.negation(call.typing.condition(call.terms[0]));
+}
+
+NodeId null_test(const Call& call) {
+    const Term& term = call.terms[0];
+    // Any value can be given as text.
+    return call.graph.is_null(term.kind == Kind::placeholder ? call.typing.as(term, Type::string)
+                                                             : call.typing.presence(term));
+}
+
+NodeId comparison(const Call& call) {
+    return call.typing.compare(call.name, call.terms[0], call.terms[1]);
+}
+
+NodeId between(const Call& call) {
+    const NodeId above = call.typing.compare("<=", call.terms[1], call.terms[0]);
+    return call.graph.test(Operator::both, above,
+                           call.typing.compare("<=", call.terms[0], call.terms[2]));
+}
+
+/// A long list of constants is searched, and anything else compared in turn.
+NodeId membership(const Call& call) {
+    constexpr std::size_t longest_compared = 8;
+    Graph& graph = call.graph;
+    const Term& sought = call.terms[0];
+    std::map<NodeId, std::vector<std::uint64_t>> listed;
+    std::vector<NodeId> tests;
+    for (const Term& item : call.terms.subspan(1)) {
+        if (call.terms.size() > 1 + longest_compared) {
+            const auto [left, right] = call.typing.comparands(sought, item, false);
+            if (const std::optional<Datum> value = graph.constant_at(right);
+                value && !value->null && graph.type(left) == graph.type(right)) {
+                listed[left].push_back(order_key(graph.type(left), *value));
+                continue;
+            }
+        }
+        tests.push_back(call.typing.compare("=", sought, item));
+    }
+    for (auto& [left, keys] : listed) {
+        std::ranges::sort(keys);
+        tests.push_back(
+            graph.compute(Operator::among, Type::boolean, {left}, graph.add_list(std::move(keys))));
+    }
+    NodeId any = tests[0];
+    for (const NodeId test : std::span(tests).subspan(1)) {
+        any = graph.test(Operator::either, any, test);
+    }
+    return any;
+}
+
+NodeId choice(const Call& call) {
+    const bool has_subject = call.name == "case of";
+    const std::span branches = call.terms.subspan(has_subject ? 1 : 0);
+    std::vector<Term> values;
+    for (std::size_t i = 1; i < branches.size(); i += 2) {
+        values.push_back(branches[i]);
+    }
+    values.push_back(branches.back());
+    const Type type = call.typing.common_type(values, std::nullopt);
+    NodeId chosen = call.typing.as(values.back(), type);
+    for (std::size_t i = values.size() - 1; i-- > 0;) {
+        const Term& when = branches[2 * i];
+        const NodeId taken = has_subject ? call.typing.compare("=", call.terms[0], when)
+                                         : call.typing.condition(when);
+        chosen = call.graph.choose(taken, call.typing.as(values[i], type), chosen);
+    }
+    return chosen;
+}
+
+/// coalesce, ifnull, least and greatest.
+NodeId pick(const Call& call) {
+    Graph& graph = call.graph;
+    const Type type = call.typing.common_type(call.terms, std::nullopt);
+    NodeId best = call.typing.as(call.terms[0], type);
+    for (const Term& term : call.terms.subspan(1)) {
+        const NodeId next = call.typing.as(term, type);
+        if (call.name == "least" || call.name == "greatest") {
+            const NodeId low = call.typing.orderable(call.name == "least" ? next : best);
+            const NodeId high = call.typing.orderable(call.name == "least" ? best : next);
+            best = graph.choose(graph.test(Operator::less, low, high), next, best);
+        }
+        best = graph.apply(Operator::coalesce, best, next);
+    }
+    return best;
+}
+
+NodeId null_if(const Call& call) {
+    const NodeId equal = call.typing.compare("=", call.terms[0], call.terms[1]);
+    const Type type = call.typing.common_type(
+        call.terms.first(call.typing.own_type(call.terms[0]) ? 1 : 2), std::nullopt);
+    return call.graph.choose(equal, call.graph.null(type), call.typing.as(call.terms[0], type));
+}
+
+NodeId element(const Call& call) {
+    const NodeId vector = call.typing.value(call.terms[0]);
+    const ColumnType type = call.graph.nodes()[vector].type;
+    const std::int64_t place = call.literal_integer(1);
+    if (!type.is_vector() || place < 1 || place > std::int64_t{type.length}) {
+        call.reject(fmt::format("{} has no element {}", to_string(type), place),
+                    "a vector's elements count from 1");
+    }
+    return call.graph.compute(Operator::element, type.element, {vector},
+                              static_cast<std::size_t>(place - 1));
+}
+
+struct Builtin {
+    std::string_view names; ///< With a bar after each.
+    NodeId (*make)(const Call&);
+    std::size_t fewest = 1;
+    std::size_t most = 1;
+};
+
+constexpr std::size_t any_number = ~std::size_t{0};
+
+constexpr auto operations = std::to_array<Builtin>({
+    {"and|or|", connective},
+    {"not|", negation},
+    {"is null|", null_test},
+    {"=|<>|<|<=|>|>=|", comparison},
+    {"between|", between},
+    {"in|", membership},
+    {"case|case of|", choice},
+    {"+|-|*|/|//|%|", arithmetic},
+    {"^|", power},
+    {"[]|", element},
+    {"extract|", extraction},
+});
+
+constexpr auto functions = std::to_array<Builtin>({
+    {"coalesce|least|greatest|", pick, 1, any_number},
+    {"ifnull|", pick, 2, 2},
+    {"nullif|", null_if, 2, 2},
+    {"abs|", absolute},
+    {"sign|", sign},
+    {"floor|ceil|ceiling|trunc|", rounding},
+    {"round|", rounding, 1, 2},
+    {"sqrt|cbrt|exp|ln|log|log10|log2|sin|cos|tan|asin|acos|atan|sinh|cosh|tanh|", real_function},
+    {"atan2|", real_function, 2, 2},
+    {"pow|power|", power, 2, 2},
+    {"mod|", arithmetic, 2, 2},
+    {"degrees|radians|", angle},
+    {"pi|", angle, 0, 0},
+    {"isnan|isinf|isfinite|", classification},
+    {"random|", random, 2, 2},
+    {"year|quarter|month|day|dayofweek|hour|minute|second|", time_part},
+    {"date_diff|datediff|", time_difference, 3, 3},
+});
+
+std::vector<std::string> names_in(const Builtin& builtin) {
+    std::vector<std::string> names;
+    for (std::string_view rest = builtin.names; !rest.empty();) {
+        names.emplace_back(rest.substr(0, rest.find('|')));
+        rest.remove_prefix(names.back().size() + 1);
+    }
+    return names;
+}
+
+const Builtin* find_builtin(std::span<const Builtin> table, std::string_view name) {
+    const auto found = std::ranges::find_if(table, [&](const Builtin& builtin) {
+        return std::ranges::count(names_in(builtin), name) != 0;
+    });
+    return found != table.end() ? &*found : nullptr;
+}
+
+/// A number that is worked out from literals alone adapts like one.
+Term term_for(const Call& call, NodeId node) {
+    Term term = call.typing.typed(node);
+    const std::optional<Datum> value = call.graph.constant_at(node);
+    if (value && !value->null && is_number(call.graph.type(node)) &&
+        std::ranges::all_of(call.terms, &Term::is_number)) {
+        const bool is_decimal = std::string_view("+-*").find(call.name) != std::string_view::npos &&
+                                std::ranges::count(call.terms, Kind::scientific, &Term::kind) == 0;
+        term.kind =
+            is_decimal || !is_float(call.graph.type(node)) ? Kind::number : Kind::scientific;
+    }
+    return term;
+}
+
+} // namespace
+
+std::int64_t Call::literal_integer(std::size_t argument) const {
+    const Term& term = terms[argument];
+    if (!term.is_number() || graph.type(term.node) != Type::int64) {
+        graph.text().refuse(term.span, "this must be a literal integer",
+                            "choose among several with CASE");
+    }
+    return graph.constant_at(term.node)->integer();
+}
+
+Term apply_operation(const Call& call) {
+    return term_for(call, find_builtin(operations, call.name)->make(call));
+}
+
+std::optional<Term> apply_function(const Call& call) {
+    const Builtin* const builtin = find_builtin(functions, call.name);
+    if (builtin == nullptr) {
+        return std::nullopt;
+    }
+    if (call.terms.size() < builtin->fewest || call.terms.size() > builtin->most) {
+        const bool too_few = call.terms.size() < builtin->fewest;
+        call.graph.text().refuse(
+            call.graph.here,
+            fmt::format("{} was given {} argument{}", call.name, call.terms.size(),
+                        call.terms.size() == 1 ? "" : "s"),
+            call.name == "random"
+                ? "write random(seed, i), with a different i for each row, such as its rowid"
+                : fmt::format("it takes {} {}", too_few ? "at least" : "at most",
+                              too_few ? builtin->fewest : builtin->most));
+    }
+    return term_for(call, builtin->make(call));
+}
+
+std::vector<std::string> function_names() {
+    std::vector<std::string> names{"count", "sum", "avg", "min", "max"};
+    for (const Builtin& builtin : functions) {
+        std::ranges::move(names_in(builtin), std::back_inserter(names));
+    }
+    return names;
+}
+
+Term apply_cast(Typing& typing, const Term& term, Type type) {
+    Graph& graph = typing.graph;
+    // Unlike a float, a decimal rounds its halves away from zero.
+    if (term.kind == Kind::number && is_float(graph.type(term.node)) && is_integer(type)) {
+        return typing.typed(graph.cast(graph.function("round", {term.node}), type));
+    }
+    return typing.typed(typing.as(term, type));
+}
+
+} // namespace texeldb::detail::sql

@@ -1,0 +1,183 @@
+// A query's plan in words.
+
+#include "base/text.hpp"
+#include "sql/query.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail::sql {
+namespace {
+
+/// In the order of `Operator`, with $ for each argument.
+constexpr auto operator_forms = std::to_array<std::string_view>({"$ + $",
+                                                                 "$ - $",
+                                                                 "$ * $",
+                                                                 "$ / $",
+                                                                 "$ // $",
+                                                                 "$ % $",
+                                                                 "floor($ / $)",
+                                                                 "-$",
+                                                                 "",
+                                                                 "$ = $",
+                                                                 "$ < $",
+                                                                 "$ <= $",
+                                                                 "$ IN (a list)",
+                                                                 "$ AND $",
+                                                                 "$ OR $",
+                                                                 "CASE WHEN $ THEN $ ELSE $ END",
+                                                                 "coalesce($, $)",
+                                                                 "NOT $",
+                                                                 "$ IS NULL",
+                                                                 "cast($)",
+                                                                 "the float below $",
+                                                                 "",
+                                                                 "random($, $)",
+                                                                 "",
+                                                                 "the string $",
+                                                                 "the rank of $"});
+
+class Describer {
+public:
+    Describer(const Query& query, const std::vector<Table>& tables, const Dictionary& dictionary)
+        : query_(query), plan_(query.program.plan), tables_(tables), dictionary_(dictionary) {}
+
+    std::string describe() {
+        const std::optional<Count>& rows = query_.rows;
+        text_ = !rows               ? "For each row of the input:\n"
+                : rows->placeholder ? fmt::format("For each of ?{} rows:\n", *rows->placeholder + 1)
+                                    : fmt::format("For each of {} rows:\n", rows->number);
+        const std::vector<bool> live = plan_.live_nodes();
+        for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
+            names_.push_back(live[id] ? name_for(plan_.nodes[id]) : "");
+        }
+        for (const Output& output : plan_.outputs) {
+            text_ += fmt::format("  give {} as {}\n", names_[output.node], spelled(output.name));
+        }
+        if (plan_.groups) {
+            describe_groups(*plan_.groups);
+        }
+        return text_;
+    }
+
+private:
+    [[nodiscard]] std::vector<std::string> names_of(std::span<const NodeId> nodes) const {
+        std::vector<std::string> names;
+        std::ranges::for_each(nodes, [&](NodeId id) { names.push_back(names_[id]); });
+        return names;
+    }
+
+    [[nodiscard]] std::string column_name(NodeId row, std::size_t column) const {
+        return names_[row] + "." + spelled(tables_[plan_.table_of(row)].columns()[column].name());
+    }
+
+    [[nodiscard]] std::string literal(Type type, Datum value) const {
+        if (value.null || type != Type::string) {
+            return value.null ? "NULL" : ColumnView(type, &value.bits, 1).format(0);
+        }
+        const auto code = static_cast<std::uint32_t>(value.bits);
+        const auto in_pack = static_cast<std::uint32_t>(dictionary_.size());
+        return fmt::format("'{}'",
+                           code < in_pack ? dictionary_[code] : query_.literals[code - in_pack]);
+    }
+
+    [[nodiscard]] std::string formula(const Compute& compute) const {
+        const std::vector<std::string> arguments = names_of(compute.arguments);
+        if (compute.op == Operator::function || compute.op == Operator::calendar) {
+            constexpr auto parts = std::to_array<std::string_view>({"year", "month", "day"});
+            return fmt::format("{}({})",
+                               compute.op == Operator::calendar
+                                   ? parts.at(compute.detail)
+                                   : math_functions()[compute.detail].name,
+                               join(arguments));
+        }
+        if (compute.op == Operator::element) {
+            return fmt::format("{}[{}]", arguments[0], compute.detail + 1);
+        }
+        std::string text;
+        auto next = arguments.begin();
+        for (const char c : operator_forms.at(static_cast<std::size_t>(compute.op))) {
+            text += c == '$' ? *next++ : std::string(1, c);
+        }
+        return text;
+    }
+
+    /// Writes a line that defines a value, and gives the value's name.
+    std::string define(const std::string& meaning) {
+        const std::string name = fmt::format("${}", ++defined_);
+        text_ += fmt::format("  {} = {}\n", name, meaning);
+        return name;
+    }
+
+    std::string name_for(const Node& node) {
+        const auto table = [&](std::size_t number) { return spelled(tables_[number].name()); };
+        const std::string type = to_string(node.type);
+        return std::visit(
+            Overloaded{
+                [&](const Input& op) {
+                    return spelled(query_.input[query_.program.fields[op.number]].name);
+                },
+                [&](const Constant& op) { return literal(node.type.element, op.value); },
+                [](const Placeholder& op) { return fmt::format("?{}", op.number + 1); },
+                [](const Position&) { return std::string("rowid"); },
+                [&](const Cell& op) { return column_name(op.match, op.column); },
+                [&](const Channel& op) { return column_name(op.sample, op.column); },
+                [&](const Match& op) {
+                    return define(
+                        fmt::format("look up {} by {} ({})", table(op.table),
+                                    op.by_row ? "rowid" : to_string(tables_[op.table].kind()),
+                                    join(names_of(op.arguments))));
+                },
+                [&](const Sample& op) {
+                    return define(fmt::format("interpolate {} at ({})", table(op.table),
+                                              join(names_of(op.arguments))));
+                },
+                [&](const Coordinate& op) {
+                    return define(fmt::format("{} on its axis: {}", names_[op.argument], type));
+                },
+                [&](const Compute& op) {
+                    return define(
+                        fmt::format("{}: {}{}", formula(op), type, op.check ? ", checked" : ""));
+                },
+                [&](const Filter& op) {
+                    const std::string& condition = names_[op.condition];
+                    text_ += condition == "true" ? "" : "  drop the row unless " + condition + "\n";
+                    return std::string();
+                },
+                [](const auto&) { return std::string(); }},
+            node.operation);
+    }
+
+    void describe_groups(const GroupSink& sink) {
+        constexpr auto kinds = std::to_array<std::string_view>({"count", "sum", "min", "max"});
+        std::vector<std::string> measures{"count(*)"};
+        for (const GroupSink::Measure& measure : std::span(sink.measures).subspan(1)) {
+            measures.push_back(fmt::format(
+                "{}({})", kinds.at(static_cast<std::size_t>(measure.kind)), names_[measure.node]));
+        }
+        std::vector<std::string> keys;
+        std::ranges::for_each(sink.keys,
+                              [&](const auto& key) { keys.push_back(names_[key.node]); });
+        text_ += fmt::format("  accumulate {}{}{}\n", join(measures),
+                             keys.empty() ? "" : " for each ", join(keys));
+        text_ += fmt::format("Then, on the host: compute the result's columns{}{}.\n",
+                             query_.summary->order.empty() ? "" : ", order them",
+                             query_.summary->limit ? ", take the first rows" : "");
+    }
+
+    const Query& query_;
+    const Plan& plan_;
+    const std::vector<Table>& tables_;
+    const Dictionary& dictionary_;
+    std::vector<std::string> names_;
+    std::size_t defined_ = 0;
+    std::string text_;
+};
+
+} // namespace
+
+std::string describe(const Query& query, const std::vector<Table>& tables,
+                     const Dictionary& dictionary) {
+    return Describer(query, tables, dictionary).describe();
+}
+
+} // namespace texeldb::detail::sql

@@ -1,0 +1,72 @@
+#include "sql/query.hpp"
+
+#include "sql/groups.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail::sql {
+namespace {
+
+bool aggregates(const Select& select) {
+    const auto has_aggregate = [](const auto& item) { return item.expression.has_aggregate; };
+    return select.group_by_all || !select.group_by.empty() ||
+           std::ranges::any_of(select.items, has_aggregate) ||
+           std::ranges::any_of(select.order_by, has_aggregate);
+}
+
+void plan_rows(const Select& select, Query& query, RowPlanner& rows) {
+    if (!select.order_by.empty()) {
+        query.text.refuse(select.order_by[0].expression.span,
+                          "ORDER BY applies only to aggregated results",
+                          "rows keep the order of the input; sort them afterwards, or GROUP BY");
+    }
+    if (select.limit) {
+        query.text.refuse(select.limit->span, "LIMIT applies only to aggregated results",
+                          "for the first rows, write WHERE rowid < n");
+    }
+    Plan sink;
+    for (const Item& item : rows.items()) {
+        add_output(sink, rows.typing, item.name, rows.bind(*item.expression, false));
+    }
+    query.program = rows.finish(std::move(sink));
+}
+
+void plan_once(const Select& select, Query& query, const std::vector<Table>& tables,
+               const Dictionary& dictionary) {
+    Declarations declarations{query.input, dictionary, query.literals, {}};
+    declarations.parameters.resize(select.placeholders.size());
+    RowPlanner rows(select, query, tables, declarations);
+    if (aggregates(select)) {
+        plan_groups(select, query, rows, declarations);
+    } else {
+        plan_rows(select, query, rows);
+    }
+    const Plan& last = (query.summary ? query.summary->program : query.program).plan;
+    for (const Item& item : rows.items()) {
+        query.result.push_back({item.name, last.outputs[query.result.size()].type});
+        query.units.push_back(item.unit);
+    }
+    query.placeholders = select.placeholders;
+    for (const std::optional<Type> type : declarations.parameters) {
+        query.parameters.emplace_back(type.value());
+    }
+}
+
+} // namespace
+
+Query plan_query(std::string_view sql, const Schema& input, const std::vector<Table>& tables,
+                 const Dictionary& dictionary) {
+    const Text text(sql);
+    const Select select = parse(text);
+    for (Schema fields = input;;) {
+        try {
+            Query query{text, fields};
+            plan_once(select, query, tables, dictionary);
+            return query;
+        } catch (const Retype& change) {
+            fields[change.field] = {fields[change.field].name, change.type};
+        }
+    }
+}
+
+} // namespace texeldb::detail::sql

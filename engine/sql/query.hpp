@@ -1,0 +1,82 @@
+#pragma once
+
+#include "query/plan.hpp"
+#include "sql/text.hpp"
+
+#include <texeldb/statement.hpp>
+
+namespace texeldb::detail::sql {
+
+/// What to say when one of a plan's checks fails.
+struct Check {
+    Span span{};
+    std::string cause{};
+    std::string hint{};
+};
+
+/// A plan, and what ties it to its statement.
+struct Program {
+    Plan plan{};
+    std::vector<std::size_t> fields{}; ///< For each of the plan's inputs, which array it is.
+    std::vector<Check> checks{};
+
+    /// Whether it tells apart the strings of that input which the pack lacks.
+    [[nodiscard]] bool needs_every_string(std::size_t input) const;
+    [[nodiscard]] bool orders_strings() const;
+};
+
+/// A number of rows: as written, or a parameter.
+struct Count {
+    std::uint64_t number = 0;
+    std::optional<std::size_t> placeholder{};
+};
+
+struct Aggregate {
+    enum class Function : std::uint8_t { count, sum, avg, min, max };
+
+    Function function = Function::count;
+    Type type = Type::int64;
+    std::size_t measure = 0;
+    std::size_t count = 0; ///< The measure that counts its values.
+    Span span{};
+};
+
+struct Ordering {
+    std::size_t output = 0;
+    bool descending = false;
+    bool nulls_first = false;
+};
+
+/// How an aggregating statement goes on from its groups, on the host.
+struct Summary {
+    std::vector<Aggregate> aggregates{};
+    /// Its arrays are the keys, then the aggregates. Outputs past the result's are for ordering.
+    Program program{};
+    std::vector<Ordering> order{};
+    std::optional<Count> limit{};
+};
+
+/// A statement, with every name and type settled.
+struct Query {
+    Text text;
+    Schema input{};
+    Schema result{};
+    std::vector<std::string> units{}; ///< Of the result's columns.
+    std::vector<ColumnType> parameters{};
+    std::vector<Span> placeholders{};
+    /// The statement's strings that the pack lacks. Their codes follow the pack's.
+    Dictionary literals{};
+    std::optional<Count> rows{}; ///< Empty for `FROM input`.
+    std::vector<std::string> joins{};
+    Program program{};
+    std::optional<Summary> summary{};
+};
+
+Query plan_query(std::string_view sql, const Schema& input, const std::vector<Table>& tables,
+                 const Dictionary& dictionary);
+
+/// The plan in words, a line for each step.
+std::string describe(const Query& query, const std::vector<Table>& tables,
+                     const Dictionary& dictionary);
+
+} // namespace texeldb::detail::sql
