@@ -7,7 +7,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 add_library(texeldb_datasets
   common/contents.cpp common/input.cpp common/names.cpp common/options.cpp common/recording.cpp
   text/cells.cpp text/column_reader.cpp text/decoder.cpp text/dialect.cpp text/heading.cpp
-  text/numbers.cpp text/text_file.cpp text/times.cpp text/tokenizer.cpp
+  text/numbers.cpp text/string_coder.cpp text/text_file.cpp text/times.cpp text/tokenizer.cpp
   arrays/catalogue.cpp arrays/cf.cpp arrays/fields.cpp arrays/hdf5.cpp arrays/hdf5_file.cpp
   arrays/hdf5_types.cpp arrays/netcdf.cpp arrays/netcdf_classic.cpp arrays/npy_header.cpp
   arrays/numpy.cpp arrays/selection.cpp

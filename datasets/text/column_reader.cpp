@@ -71,7 +71,7 @@ void ColumnReader::list_readings() {
 
 void ColumnReader::reserve(std::size_t rows) {
     if (reading().type == Type::string) {
-        codes_.reserve(rows);
+        strings_.reserve(rows);
     } else {
         words_.reserve(rows);
     }
@@ -79,10 +79,8 @@ void ColumnReader::reserve(std::size_t rows) {
 
 void ColumnReader::drop_values() {
     words_.clear();
-    codes_.clear();
+    strings_ = {};
     nulls_.clear();
-    previous_text_.clear();
-    dictionary_ = std::make_shared<Dictionary>();
     rows_ = 0;
 }
 
@@ -242,24 +240,21 @@ void ColumnReader::store_text(std::string_view cell, std::uint64_t line) {
              plan_.name, detail::format_bytes(static_cast<double>(cell.size())),
              detail::format_bytes(limits::string_bytes));
     }
-    if (cell != previous_text_) {
-        previous_text_ = cell;
-        previous_code_ = dictionary_->add(cell);
-    }
-    codes_.push_back(previous_code_);
+    strings_.add(cell);
 }
 
 void ColumnReader::store_null() {
     nulls_.resize(rows_);
     nulls_.push_back(1);
     if (reading().type == Type::string) {
-        codes_.push_back(0);
+        strings_.add_null();
     } else {
         words_.resize(words_.size() + length());
     }
 }
 
 bool ColumnReader::settle(const Witness& file, char separator) {
+    strings_.flush();
     if (stale_) {
         return false;
     }
@@ -283,10 +278,10 @@ bool ColumnReader::settle(const Witness& file, char separator) {
 }
 
 bool ColumnReader::is_mostly_values() const {
-    const std::size_t tried = std::min<std::size_t>(dictionary_->size(), 1000);
+    const std::size_t tried = std::min<std::size_t>(strings_.dictionary().size(), 1000);
     std::size_t values = 0;
     for (std::uint32_t code = 0; code < tried; ++code) {
-        values += is_value((*dictionary_)[code]) ? 1 : 0;
+        values += is_value(strings_.dictionary()[code]) ? 1 : 0;
     }
     return 2 * values >= tried && values > 0;
 }
@@ -296,8 +291,8 @@ void ColumnReader::explain_text(Notes& notes) const {
     if (!first_misfit_.empty() && is_mostly_values()) {
         notes.push_back(fmt::format("column '{}' is text because {}", plan_.name, first_misfit_));
     }
-    for (std::uint32_t code = 0; code < dictionary_->size(); ++code) {
-        if (const std::string_view text = (*dictionary_)[code];
+    for (std::uint32_t code = 0; code < strings_.dictionary().size(); ++code) {
+        if (const std::string_view text = strings_.dictionary()[code];
             trimmed(text).size() != text.size()) {
             notes.push_back(
                 fmt::format("column '{}': the spaces around text such as {} are part of it",
@@ -310,10 +305,7 @@ void ColumnReader::explain_text(Notes& notes) const {
 Column ColumnReader::make_column() {
     switch (const Type type = reading().type) {
     case Type::string:
-        if (dictionary_->size() == 0) {
-            dictionary_->add("");
-        }
-        return {plan_.name, type, SharedBytes::of(std::move(codes_)), dictionary_};
+        return strings_.take_column(plan_.name);
     case Type::boolean:
         return {plan_.name, type, narrowed<std::uint8_t>(words_)};
     case Type::date:

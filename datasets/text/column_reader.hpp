@@ -1,6 +1,7 @@
 #pragma once
 
 #include "text/cells.hpp"
+#include "text/string_coder.hpp"
 
 namespace texeldb::datasets {
 
@@ -83,10 +84,7 @@ private:
     bool has_addresses_ = false; ///< Then no dot in the column marks thousands.
 
     std::vector<std::uint64_t> words_;
-    std::vector<std::uint32_t> codes_;
-    std::shared_ptr<Dictionary> dictionary_;
-    std::string previous_text_; ///< Sorted files repeat it, which saves looking it up.
-    std::uint32_t previous_code_ = 0;
+    StringCoder strings_;
     std::vector<std::uint8_t> nulls_; ///< Up to the last null.
     std::size_t rows_ = 0;
     bool stale_ = false;

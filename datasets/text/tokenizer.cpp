@@ -1,5 +1,8 @@
 #include "text/tokenizer.hpp"
 
+#include <bit>
+#include <cstring>
+
 namespace texeldb::datasets {
 namespace {
 
@@ -14,6 +17,26 @@ std::size_t count_line_breaks(std::string_view text) {
         breaks += text[i] == '\n' || (text[i] == '\r' && text.substr(i, 2) != "\r\n") ? 1 : 0;
     }
     return breaks;
+}
+
+/// Passes over bytes, eight at a time, that are neither the separator nor a control character up
+/// to CR. A loop over single bytes would mispredict the end of every cell.
+const char* skip_ordinary(const char* at, const char* end, char separator) {
+    constexpr std::uint64_t ones = 0x0101010101010101;
+    const auto bytes_below = [](std::uint64_t word, std::uint64_t limit) {
+        return (word - ones * limit) & ~word & (ones << 7);
+    };
+    for (; std::endian::native == std::endian::little && end - at >= 8; at += 8) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, at, sizeof word);
+        const std::uint64_t found =
+            bytes_below(word, '\r' + 1) |
+            bytes_below(word ^ (ones * static_cast<unsigned char>(separator)), 1);
+        if (found != 0) {
+            return at + std::countr_zero(found) / 8;
+        }
+    }
+    return at;
 }
 
 const char* closing_quote(const char* at, const char* end) {
@@ -55,7 +78,7 @@ const char* Tokenizer::skip_padding(const char* at, const char* end) const {
 }
 
 const char* Tokenizer::plain_cell(const char* at, const char* end, Record& record) const {
-    const char* stop = at;
+    const char* stop = skip_ordinary(at, end, dialect_.separator);
     while (stop != end && !ends_cell(*stop)) {
         ++stop;
     }

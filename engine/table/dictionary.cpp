@@ -5,15 +5,73 @@
 #include <texeldb/dictionary.hpp>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <utility>
 
 namespace texeldb {
+namespace {
+
+/// About as many cache misses as a core keeps in flight, twice over.
+constexpr std::size_t group_size = 32;
+
+std::uint32_t hash_of(std::string_view text) {
+    return static_cast<std::uint32_t>(detail::hash_text(text));
+}
+
+void fetch_soon([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+    __builtin_prefetch(address);
+#endif
+}
+
+} // namespace
 
 std::uint32_t Dictionary::add(std::string_view text) {
-    if (2 * ends_.size() >= slots_.size()) {
-        grow();
+    make_room(1);
+    return add_hashed(text, hash_of(text));
+}
+
+std::vector<std::uint32_t> Dictionary::add_all(std::span<const std::string_view> texts) {
+    std::vector<std::uint32_t> codes(texts.size());
+    std::array<std::uint32_t, group_size> hashes{};
+    for (std::size_t first = 0; first < texts.size(); first += group_size) {
+        const auto group = texts.subspan(first, std::min(group_size, texts.size() - first));
+        make_room(group.size());
+        std::ranges::transform(group, hashes.begin(), hash_of);
+        prefetch(std::span(hashes).first(group.size()));
+        for (std::size_t i = 0; i < group.size(); ++i) {
+            codes[first + i] = add_hashed(group[i], hashes[i]);
+        }
     }
-    const auto hash = static_cast<std::uint32_t>(detail::hash_text(text));
+    return codes;
+}
+
+void Dictionary::reserve(std::size_t strings, std::size_t bytes) {
+    make_room(strings);
+    ends_.reserve(ends_.size() + strings);
+    text_.reserve(text_.size() + bytes);
+}
+
+/// A slot leads to a string's bounds, and those to its text.
+void Dictionary::prefetch(std::span<const std::uint32_t> hashes) const {
+    const std::size_t mask = slots_.size() - 1;
+    for (const std::uint32_t hash : hashes) {
+        fetch_soon(&slots_[hash & mask]);
+    }
+    std::array<std::uint32_t, group_size + 1> known{};
+    std::size_t count = 0;
+    for (const std::uint32_t hash : hashes) {
+        const Slot& slot = slots_[hash & mask];
+        known[count] = slot.code;
+        count += slot.hash == hash && slot.code != absent ? 1 : 0;
+    }
+    for (const std::uint32_t code : std::span(known).first(count)) {
+        fetch_soon(text_.data() + ends_[code]);
+    }
+}
+
+std::uint32_t Dictionary::add_hashed(std::string_view text, std::uint32_t hash) {
     Slot& slot = slots_[slot_of(text, hash)];
     if (slot.code != absent) {
         return slot.code;
@@ -35,7 +93,7 @@ std::uint32_t Dictionary::find(std::string_view text) const {
     if (slots_.empty()) {
         return absent;
     }
-    return slots_[slot_of(text, static_cast<std::uint32_t>(detail::hash_text(text)))].code;
+    return slots_[slot_of(text, hash_of(text))].code;
 }
 
 std::string_view Dictionary::operator[](std::uint32_t code) const {
@@ -56,8 +114,11 @@ std::size_t Dictionary::slot_of(std::string_view text, std::uint32_t hash) const
     return at;
 }
 
-void Dictionary::grow() {
-    const std::size_t size = std::max<std::size_t>(16, 2 * slots_.size());
+void Dictionary::make_room(std::size_t more) {
+    if (2 * (ends_.size() + more) <= slots_.size()) {
+        return;
+    }
+    const std::size_t size = std::bit_ceil(std::max<std::size_t>(16, 2 * (ends_.size() + more)));
     for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
         if (slot.code != absent) {
             std::size_t at = slot.hash & (size - 1);

@@ -154,31 +154,5 @@ std::string TableData::describe_key(std::size_t row) const {
     return join(parts);
 }
 
-void recode_strings(TableData& table, const std::shared_ptr<Dictionary>& dictionary) {
-    const auto recode = [&](Column& column) {
-        if (column.type() != Type::string || column.dictionary() == dictionary) {
-            return;
-        }
-        const Dictionary& old = *column.dictionary();
-        std::vector<std::uint32_t> new_code(old.size(), Dictionary::absent);
-        std::vector<std::uint32_t> codes(column.size());
-        const auto old_codes = column.values<std::uint32_t>();
-        for (std::size_t row = 0; row < codes.size(); ++row) {
-            if (!column.is_null(row)) {
-                std::uint32_t& code = new_code[old_codes[row]];
-                code = code == Dictionary::absent ? dictionary->add(old[old_codes[row]]) : code;
-                codes[row] = code;
-            }
-        }
-        column = Column(column.name(), Type::string, SharedBytes::of(std::move(codes)), dictionary)
-                     .with_nulls(std::vector(column.nulls().begin(), column.nulls().end()))
-                     .with_unit(column.unit());
-    };
-    for (const std::string& key : table.definition.key) {
-        recode(table.columns[table.column_index(key)]);
-    }
-    std::ranges::for_each(table.columns, recode);
-}
-
 } // namespace detail
 } // namespace texeldb

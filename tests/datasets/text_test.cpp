@@ -1,5 +1,7 @@
 #include "datasets/fixture.hpp"
 
+#include <texeldb/pack.hpp>
+
 #include <zlib.h>
 
 #include <charconv>
@@ -124,6 +126,23 @@ TEST_F(Text, TypesComeFromAllRows) {
     EXPECT_EQ(column("TRUE|false|"), "bool:true|false");
     EXPECT_EQ(column("0x41|U+0042|1.0.0.1"), "int64:65|66|16777217");
     EXPECT_EQ(column("12D3|7"), "string:12D3|7");
+}
+
+TEST_F(Text, ManyStringsKeepTheirRowsAndShareTheirCodes) {
+    const auto word = [](int i) { return i % 11 == 0 ? "" : "w" + std::to_string(i); };
+    constexpr int rows = 100'000;
+    std::string content = "n,fresh,again\n";
+    for (int i = 0; i < rows; ++i) {
+        content += "1," + word(i) + "," + word(i % 3000) + "\n";
+    }
+    const Table table = Pack({load(content).table}).tables()[0];
+    const Column& fresh = table.column("fresh");
+    const Column& again = table.column("again");
+    for (int i = 0; i < rows; ++i) {
+        ASSERT_EQ(fresh.format(i), word(i));
+        ASSERT_EQ(again.values<std::uint32_t>()[i], fresh.values<std::uint32_t>()[i % 3000]);
+    }
+    EXPECT_EQ(fresh.dictionary()->size(), rows - fresh.null_count());
 }
 
 TEST_F(Text, ALateCellChangesTheType) {

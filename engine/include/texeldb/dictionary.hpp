@@ -20,6 +20,10 @@ public:
 
     /// The code of `text`, new or not.
     std::uint32_t add(std::string_view text);
+    /// The same for each text in turn. It waits for memory once for many of them.
+    std::vector<std::uint32_t> add_all(std::span<const std::string_view> texts);
+    /// Makes room for this many more strings, of `bytes` in all.
+    void reserve(std::size_t strings, std::size_t bytes);
     /// The code of `text`, or `absent`.
     [[nodiscard]] std::uint32_t find(std::string_view text) const;
     /// Valid until the next `add`. Empty for a code that is not in the dictionary.
@@ -37,7 +41,9 @@ private:
     };
 
     [[nodiscard]] std::size_t slot_of(std::string_view text, std::uint32_t hash) const;
-    void grow();
+    std::uint32_t add_hashed(std::string_view text, std::uint32_t hash);
+    void prefetch(std::span<const std::uint32_t> hashes) const;
+    void make_room(std::size_t more);
 
     std::string text_;
     std::vector<std::uint64_t> ends_;
