@@ -52,7 +52,8 @@ public:
         BagFaults faults = no_faults;
 
         transfers_.clear();
-        DeviceBatch device{.count = chunk.size(), .input_count = inputs.views[0].size()};
+        DeviceBatch device{.count = chunk.size(),
+                           .input_count = batch.first_input(chunk.end) - first};
         add_arrays(plan, inputs, batch, chunk, device);
         if (!offsets.empty()) {
             device.offsets = add({offsets.size() * sizeof offsets[0], offsets.data()});
