@@ -113,7 +113,7 @@ void HostEvaluator::run(const Request& request, const HostBatch& batch, const Bi
             accumulate(plan, block, outcome.groups);
         }
         copy_answers(plan, block.values(), batch, chunk);
-        outcomes.add(outcome);
+        outcomes.add(std::move(outcome));
     });
 }
 

@@ -1,6 +1,7 @@
 #include "query/outcome.hpp"
 
 #include "base/fail.hpp"
+#include "table/perfect_hash.hpp"
 
 #include <algorithm>
 
@@ -40,24 +41,47 @@ Groups::Groups(const Plan& plan) {
     }
 }
 
-std::span<Accumulator> Groups::at(std::span<const Datum> key) {
-    spelled_.clear();
-    for (const Datum& part : key) {
-        spelled_.append(reinterpret_cast<const char*>(&part.bits), sizeof part.bits);
-        spelled_ += part.null ? 'n' : 'v';
+std::uint32_t& Groups::slot_for(std::span<const Datum> wanted) {
+    std::uint64_t hash = 0;
+    for (const Datum& part : wanted) {
+        hash = PerfectHash::mix(hash + (part.null ? 1 : 0), part.bits);
     }
-    const auto [entry, is_new] = numbers_.try_emplace(spelled_, size());
-    if (is_new) {
-        keys_.insert(keys_.end(), key.begin(), key.end());
-        accumulators_.resize(size() * kinds_.size());
+    const auto same = [](Datum a, Datum b) { return a.bits == b.bits && a.null == b.null; };
+    for (;; ++hash) {
+        std::uint32_t& slot = slots_[hash & (slots_.size() - 1)];
+        if (slot == no_row || std::ranges::equal(key(slot), wanted, same)) {
+            return slot;
+        }
     }
-    if (size() > GroupSink::most_groups) {
-        refuse_too_many_groups();
-    }
-    return std::span(accumulators_).subspan(entry->second * kinds_.size(), kinds_.size());
 }
 
-void Groups::add(const Groups& other) {
+void Groups::grow() {
+    slots_.assign(std::max<std::size_t>(16, 4 * slots_.size()), no_row);
+    for (std::uint32_t group = 0; group < size_; ++group) {
+        slot_for(key(group)) = group;
+    }
+}
+
+std::span<Accumulator> Groups::at(std::span<const Datum> key) {
+    if (2 * size_ >= slots_.size()) {
+        grow();
+    }
+    std::uint32_t& slot = slot_for(key);
+    if (slot == no_row) {
+        if (size_ == GroupSink::most_groups) {
+            refuse_too_many_groups();
+        }
+        keys_.insert(keys_.end(), key.begin(), key.end());
+        accumulators_.resize(accumulators_.size() + kinds_.size());
+        slot = static_cast<std::uint32_t>(size_++);
+    }
+    return std::span(accumulators_).subspan(slot * kinds_.size(), kinds_.size());
+}
+
+void Groups::add(Groups other) {
+    if (other.size() > size()) {
+        std::swap(*this, other);
+    }
     for (std::size_t group = 0; group < other.size(); ++group) {
         const std::span own = at(other.key(group));
         for (std::size_t m = 0; m < own.size(); ++m) {
@@ -73,7 +97,7 @@ void refuse_too_many_groups() {
          GroupSink::most_groups);
 }
 
-void OutcomeCollector::add(const Outcome& outcome) {
+void OutcomeCollector::add(Outcome outcome) {
     const std::scoped_lock lock(mutex_);
     if (outcome.fault && (!total_.fault || outcome.fault->row < total_.fault->row)) {
         total_.fault = outcome.fault;
@@ -85,7 +109,7 @@ void OutcomeCollector::add(const Outcome& outcome) {
         total_.joins[join].rows += outcome.joins[join].rows;
         total_.joins[join].misses += outcome.joins[join].misses;
     }
-    total_.groups.add(outcome.groups);
+    total_.groups.add(std::move(outcome.groups));
 }
 
 } // namespace texeldb::detail

@@ -4,7 +4,6 @@
 #include "query/plan.hpp"
 
 #include <mutex>
-#include <unordered_map>
 
 /// What a statement finds out about a stretch of rows, besides any rows of its result.
 namespace texeldb::detail {
@@ -30,9 +29,9 @@ public:
 
     /// Valid until the next call. Refuses one group too many.
     std::span<Accumulator> at(std::span<const Datum> key);
-    void add(const Groups& other);
+    void add(Groups other);
 
-    [[nodiscard]] std::size_t size() const { return numbers_.size(); }
+    [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::span<const MeasureKind> kinds() const { return kinds_; }
     [[nodiscard]] std::span<const Datum> key(std::size_t group) const {
         return std::span(keys_).subspan(group * key_size_, key_size_);
@@ -42,12 +41,16 @@ public:
     }
 
 private:
+    /// Holds the key's group, or is empty.
+    std::uint32_t& slot_for(std::span<const Datum> wanted);
+    void grow();
+
+    std::size_t size_ = 0;
     std::size_t key_size_ = 0;
     std::vector<MeasureKind> kinds_;
-    std::unordered_map<std::string, std::size_t> numbers_;
+    std::vector<std::uint32_t> slots_; ///< A hash table of groups, at most half full.
     std::vector<Datum> keys_;
     std::vector<Accumulator> accumulators_;
-    std::string spelled_; ///< The last key, kept for its memory.
 };
 
 [[noreturn]] void refuse_too_many_groups();
@@ -80,7 +83,7 @@ public:
 
     explicit OutcomeCollector(const Plan& plan) : total_(plan) {}
 
-    void add(const Outcome& outcome);
+    void add(Outcome outcome);
     [[nodiscard]] const Outcome& total() const { return total_; }
 
 private:

@@ -87,10 +87,9 @@ Event StatementLauncher::run(const Plan& plan, DeviceBatch batch, cl_command_que
     for (Event done;;) {
         const std::vector<std::uint32_t> report = attempt(tried, batch, queue, waits, done);
         if (report[0] == 0) {
-            const Outcome outcome =
-                ReportLayout(tried).read(tried, report, batch.position + batch.begin);
+            Outcome outcome = ReportLayout(tried).read(tried, report, batch.position + batch.begin);
             recent_groups_ = outcome.groups.size();
-            outcomes.add(outcome);
+            outcomes.add(std::move(outcome));
             return done;
         }
         if ((report[0] & ReportLayout::sum_too_narrow) != 0) {

@@ -8,34 +8,38 @@ namespace {
 
 using Function = Aggregate::Function;
 
-/// For two rows that are not null.
-std::strong_ordering compare_values(const ColumnView& column, std::size_t a, std::size_t b) {
+/// For each row, an unsigned integer in the order of the column's values.
+std::vector<std::uint64_t> sort_keys(const ColumnView& column) {
     const Type type = column.type().element;
-    if (type == Type::string) {
-        return column.text(a) <=> column.text(b);
+    std::vector<std::uint64_t> keys(column.size());
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+        keys[row] = is_float(type)
+                        ? order_key(Type::float64, real_datum(Type::float64, column.number(row)))
+                        : order_key(type, datum_at(column, row));
     }
-    const auto key = [&](std::size_t row) {
-        return is_float(type)
-                   ? order_key(Type::float64, real_datum(Type::float64, column.number(row)))
-                   : order_key(type, datum_at(column, row));
-    };
-    return key(a) <=> key(b);
+    return keys;
 }
 
-bool precedes(std::span<const ColumnView> columns, std::span<const Ordering> order, std::size_t a,
-              std::size_t b) {
-    for (const auto& [output, descending, nulls_first] : order) {
-        const ColumnView& column = columns[output];
-        if (column.is_null(a) != column.is_null(b)) {
-            return column.is_null(a) == nulls_first;
+/// Keeps the order of the rows that it does not tell apart.
+void sort_rows(std::span<std::uint32_t> rows, const ColumnView& column, const Ordering& ordering) {
+    const auto sort_by = [&](const auto& key_of) {
+        using Key = decltype(key_of(0));
+        std::vector<std::pair<Key, std::uint32_t>> keyed;
+        for (const std::uint32_t row : rows) {
+            keyed.emplace_back(column.is_null(row) ? Key{} : key_of(row), row);
         }
-        if (const auto way =
-                column.is_null(a) ? std::strong_ordering::equal : compare_values(column, a, b);
-            std::is_neq(way)) {
-            return std::is_lt(way) != descending;
-        }
+        std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
+            return ordering.descending ? b.first < a.first : a.first < b.first;
+        });
+        std::ranges::copy(keyed | std::views::values, rows.begin());
+    };
+    if (column.type() == Type::string) {
+        sort_by([&](std::uint32_t row) { return column.text(row); });
+    } else {
+        sort_by([keys = sort_keys(column)](std::uint32_t row) { return keys[row]; });
     }
-    return a < b;
+    std::ranges::stable_partition(
+        rows, [&](std::uint32_t row) { return column.is_null(row) == ordering.nulls_first; });
 }
 
 bool holds_ranks(const Node& node) {
@@ -151,11 +155,12 @@ std::vector<Column> Totals::arrays() const {
 
 std::vector<Column> ordered_rows(std::span<const Column> columns, std::span<const Ordering> order,
                                  std::size_t limit) {
-    const std::vector<ColumnView> views(columns.begin(), columns.end());
+
     std::vector<std::uint32_t> rows(columns.empty() ? 0 : columns[0].size());
     std::iota(rows.begin(), rows.end(), 0);
-    std::ranges::sort(
-        rows, [&](std::uint32_t a, std::uint32_t b) { return precedes(views, order, a, b); });
+    for (const Ordering& ordering : order | std::views::reverse) {
+        sort_rows(rows, columns[ordering.output], ordering);
+    }
     rows.resize(std::min(rows.size(), limit));
     std::vector<Column> taken;
     for (const Column& column : columns) {

@@ -88,7 +88,9 @@ TEST_P(Kernels, GiveEveryTypeOfColumnThroughAFilter) {
     const Result looked_up = on_host(pack).lookup(Longs{0, 2, 3});
     const QueryResult selected = query(open(pack, like_a_gpu), sql);
     for (const Column& column : looked_up.columns) {
-        expect_same(Column(column.name(), ColumnView(selected[column.name()]).slice(0, 3)), column);
+        Strings first = texts(selected[column.name()]);
+        first.resize(column.size());
+        EXPECT_EQ(first, texts(column));
     }
 }
 
