@@ -32,6 +32,8 @@ add_library(texeldb_bench STATIC
   workloads/sampler.cpp
   workloads/sampler_table.cpp
   workloads/search.cpp
+  workloads/star.cpp
+  workloads/star_data.cpp
   workloads/startup.cpp
   workloads/stream.cpp
   workloads/sustain.cpp

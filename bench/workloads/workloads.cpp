@@ -21,6 +21,8 @@ const std::vector<Workload>& all_workloads() {
         {"curve", "linear interpolation, 2.5M uneven breakpoints", curve},
         {"trilinear", "a grid of 171x171x171 floats", trilinear},
         {"trilinear4", "a grid of 108x108x108 nodes with four channels", trilinear4},
+        {"star", "one SQL statement: joins by key, as-of and range, a filter, a grouped sum", star,
+         1.0 / 512},
         {"key-absent", "key, with half the queries absent", key_absent},
         {"key-string", "key, with strings encoded once", key_string},
         {"key-16", "key, with 16 bytes of values", with_bytes(key_wide, 16)},

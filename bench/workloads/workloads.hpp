@@ -41,6 +41,8 @@ Outcome curve(const Setup& setup);
 Outcome trilinear(const Setup& setup);
 Outcome trilinear4(const Setup& setup);
 
+Outcome star(const Setup& setup);
+
 /// A table of each kind, with that many queries in host memory.
 HostProblem gather_problem(const Setup& setup, std::size_t count);
 HostProblem key_problem(const Setup& setup, std::size_t count);

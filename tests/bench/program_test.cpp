@@ -108,7 +108,13 @@ TEST_F(OnDevice, EveryUsualWorkloadGivesCheckedRecords) {
     EXPECT_THAT(distinct(each(records, "workload")),
                 SizeIs(std::ranges::count(all_workloads(), false, &Workload::only_if_named)));
     EXPECT_THAT(distinct(each(records, "contender")),
-                ElementsAre("handwritten", "openmp", "texeldb"));
+                ElementsAre("handwritten", "openmp", "texeldb", "unfused"));
+}
+
+TEST_F(OnDevice, StarGivesTheSameSumsFusedOrNot) {
+    const auto records = records_of({"star", "--storage", "buffer"});
+    EXPECT_THAT(each(records, "contender"), ElementsAre("texeldb", "unfused"));
+    EXPECT_THAT(distinct(each(records, "checksum")), SizeIs(1));
 }
 
 TEST_F(OnDevice, SamplerGivesOneChecksumUnderEveryStorage) {
