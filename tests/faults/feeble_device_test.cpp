@@ -31,7 +31,7 @@ Pack floats(std::size_t rows) {
 }
 
 TEST_F(FeebleDevice, WithoutImagesUsesABuffer) {
-    expect_same_answers({.images = false}, {"lookup", "own_kernel"});
+    expect_same_answers({.images = false}, {"lookup", "own_kernel", "sql_filter"});
     EXPECT_THAT(Database(shop(), quiet_options(Storage::automatic)).describe(),
                 mentions("storage: buffer", "the only one that fits"));
     for (const Storage storage : {Storage::image, Storage::image_buffer}) {
@@ -55,12 +55,14 @@ TEST_F(FeebleDevice, WithTinyImagesWrapsToFitOrNamesTheLimit) {
 
 TEST_F(FeebleDevice, WithTinyWorkGroupsGivesTheSameAnswers) {
     for (const std::size_t size : {1, 6}) {
-        expect_same_answers({.discrete_gpu = true, .work_group_size = size}, {"grid", "bags"});
+        expect_same_answers({.discrete_gpu = true, .work_group_size = size},
+                            {"grid", "bags", "sql_filter", "sql_groups"});
     }
 }
 
 TEST_F(FeebleDevice, WithTinyLocalMemoryGivesTheSameAnswers) {
-    expect_same_answers({.discrete_gpu = true, .local_memory_bytes = 256}, {"grid", "bags"});
+    expect_same_answers({.discrete_gpu = true, .local_memory_bytes = 256},
+                        {"grid", "bags", "sql_filter", "sql_groups"});
 }
 
 TEST_F(FeebleDevice, WithTinyAllocationsCutsBatchesOrNamesTheLimit) {

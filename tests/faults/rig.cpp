@@ -88,6 +88,49 @@ Answers run_own_kernel(const Database& db) {
     return {texts(db.download(column))};
 }
 
+Answers rows_of(const QueryResult& result) {
+    Answers answers;
+    std::ranges::transform(result.columns, std::back_inserter(answers), texts);
+    for (const JoinCount& join : result.joins) {
+        answers.push_back({std::to_string(join.rows), std::to_string(join.misses)});
+    }
+    return answers;
+}
+
+Statement prepare(const Database& db, const std::string& select, const std::string& rest) {
+    return db.prepare(select + " FROM input i JOIN items t ON t.id = i.id " + rest,
+                      {{"id", Type::int64}});
+}
+
+Statement filter(const Database& db) {
+    return prepare(db, "SELECT t.price, t.stock + 1", "WHERE t.stock % 3 = 0");
+}
+
+Answers filter_in_sql(const Database& db) {
+    return rows_of(filter(db).run(ids(), {.count_misses = true}));
+}
+
+Answers group_in_sql(const Database& db) {
+    return rows_of(
+        prepare(db, "SELECT t.stock % 4, sum(t.price), count(*)", "GROUP BY 1").run(ids()));
+}
+
+/// Its keys have no known span, so its groups are hashed.
+Answers group_sparsely_in_sql(const Database& db) {
+    return rows_of(prepare(db, "SELECT i.id, max(t.price)", "GROUP BY 1").run(ids()));
+}
+
+Answers count_a_range_in_sql(const Database& db) {
+    return rows_of(db.prepare("SELECT sum(i * ?) FROM range(150)").run({.parameters = {"3"}}));
+}
+
+Answers filter_resident_in_sql(const Database& db) {
+    DeviceQueryResult result;
+    filter(db).run_into(result, db.upload(ids()));
+    result.wait();
+    return {texts(db.download(result.columns[0])), texts(db.download(result.columns[1]))};
+}
+
 } // namespace
 
 const Pack& shop() {
@@ -109,7 +152,12 @@ const std::vector<Use>& uses() {
                                       {"resident_strict", look_up_resident_strictly},
                                       {"resident_converted", convert_resident},
                                       {"resident_bags", sum_resident_bags},
-                                      {"own_kernel", run_own_kernel}};
+                                      {"own_kernel", run_own_kernel},
+                                      {"sql_filter", filter_in_sql},
+                                      {"sql_groups", group_in_sql},
+                                      {"sql_sparse_groups", group_sparsely_in_sql},
+                                      {"sql_range", count_a_range_in_sql},
+                                      {"sql_resident", filter_resident_in_sql}};
     return all;
 }
 

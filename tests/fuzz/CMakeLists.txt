@@ -1,4 +1,4 @@
-add_library(fuzz_targets STATIC files.cpp pack.cpp)
+add_library(fuzz_targets STATIC files.cpp pack.cpp sql.cpp)
 target_link_libraries(fuzz_targets PUBLIC pack_specimens TexelDB::datasets texeldb_opencl GTest::gmock)
 
 texeldb_add_test(fuzz_replay_test SOURCES replay_test.cpp LIBRARIES fuzz_targets)
