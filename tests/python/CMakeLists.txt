@@ -1,10 +1,10 @@
 # python_test(name files...): one pytest process, one CTest entry.
 function(python_test name)
   add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-           COMMAND ${TEXELDB_TEST_PYTHON} -B -m pytest --quiet -rs ${ARGN})
+           COMMAND ${TEXELDB_TEST_PYTHON} -m pytest --quiet -rs ${ARGN})
   set(environment ${TEXELDB_TEST_ENVIRONMENT}
       PYTHONPATH=${PROJECT_BINARY_DIR}/python
-      PYTHONDONTWRITEBYTECODE=1
+      PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/pycache
       TEXELDB_CLI=$<TARGET_FILE:texeldb_cli>
       TEXELDB_CXX=${CMAKE_CXX_COMPILER}
       TEXELDB_WARNINGS_AS_ERRORS=${TEXELDB_WARNINGS_AS_ERRORS})

@@ -71,7 +71,6 @@ def test_each_way_out_leads_back_in(array):
         (np.array(["a", "", "bcd"]), "string", ["a", "", "bcd"]),
         (np.array(["a", "ø"], ">U2"), "string", ["a", "ø"]),
         (np.array([b"a", "ø".encode()]), "string", ["a", "ø"]),
-        (np.array(["a", None], np.dtypes.StringDType(na_object=None)), "string", ["a", None]),
         (np.array(["1970-02", "NaT"], "datetime64[M]"), "date", [dt.date(1970, 2, 1), None]),
         (
             np.array([-1], "datetime64[ns]"),
@@ -156,6 +155,12 @@ def test_other_forms_of_a_column(given, type_name, expected):
 def test_what_is_no_column_is_refused_by_name(given, error, message):
     with pytest.raises(error, match=f"column 'x': .*({message})"):
         texeldb.table({"x": given})
+
+
+@pytest.mark.skipif(np.__version__ < "2", reason="NumPy 2 brought strings of any length")
+def test_numpys_strings_of_any_length():
+    strings = np.array(["a", None], np.dtypes.StringDType(na_object=None))
+    assert listed(round_trip(strings)) == ["a", None]
 
 
 def test_a_nan_in_numpy_or_arrow_is_a_value():

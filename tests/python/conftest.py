@@ -1,7 +1,9 @@
 import os
+import signal
 import subprocess
 import sys
 import textwrap
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -69,6 +71,22 @@ def samples():
     if not (folder / "answers").is_dir():
         pytest.skip("TEXELDB_SAMPLE_DATA names no folder of sample files")
     return folder
+
+
+@pytest.fixture
+def press_ctrl_c():
+    """A `progress` function that has Ctrl-C pressed once, soon after the work is under way."""
+    finger = threading.Timer(0.02, os.kill, (os.getpid(), signal.SIGINT))
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    def progress(done, total):
+        assert done < total, "the work went on to its end"
+        if finger.ident is None:
+            finger.start()
+
+    yield progress
+    finger.cancel()
+    signal.signal(signal.SIGINT, previous)
 
 
 @pytest.fixture

@@ -15,6 +15,8 @@ import sys, texeldb
 assert texeldb.__file__.startswith(sys.prefix), texeldb.__file__
 db = texeldb.open("ports.texel")
 print(db["ports"].lookup(["OSL", "XXX"])["runways"].tolist(), db.device.kind != "host")
+joined = "SELECT sum(runways) FROM input JOIN ports ON code = port"
+print(db.query(joined, {"port": ["SFO", "OSL", "SFO"]}).to_rows())
 texeldb.pack({"n": [2, 4], "size": ["small", "large"]}, key="n").save("sizes.texel")
 """
 
@@ -68,7 +70,7 @@ def install_and_use(requirement, environment):
 
     Path("ports.csv").write_text("code,runways\nSFO,4\nOSL,2\n")
     run(command, "pack", "ports.texel", "ports.csv", "--key", "code", env=environment)
-    assert run(python, "-c", JOB, env=environment) == "[2, None] True\n"
+    assert run(python, "-c", JOB, env=environment) == "[2, None] True\n[(10,)]\n"
     answer = run(command, "lookup", "sizes.texel", "-", input="n\n4\n", env=environment)
     assert answer == "n,size\n4,large\n"
 

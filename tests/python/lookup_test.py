@@ -111,6 +111,8 @@ def test_reusing_a_result(db):
         table.lookup([1, 2, 3], out=first)
     with pytest.raises(ValueError, match="same options"):
         table.lookup([1, 2, 3], out=table.table.read())
+    with pytest.raises(ValueError, match="same options"):
+        table.lookup([1, 2, 3], row_numbers=True, out=copy.deepcopy(first))
 
 
 def test_pinned_queries(db):

@@ -1,9 +1,7 @@
 """The GIL, Ctrl-C, fork, pickling and Dask."""
 
 import logging
-import os
 import pickle
-import signal
 import sys
 import threading
 from pathlib import Path
@@ -23,20 +21,10 @@ def slow():
     return texeldb.open(grid, device="host").table(), [np.full(1 << 22, 1.5, np.float32)] * 6
 
 
-def test_ctrl_c_stops_a_batch(slow):
+def test_ctrl_c_stops_a_batch(slow, press_ctrl_c):
     table, queries = slow
-    reports = []
-
-    def press_once(done, total):
-        reports.append((done, total))
-        if len(reports) == 1:
-            threading.Thread(target=os.kill, args=(os.getpid(), signal.SIGINT)).start()
-
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt):
-        table.lookup(*queries, progress=press_once)
-    signal.signal(signal.SIGINT, previous)
-    assert all(done < total == 1 << 22 for done, total in reports)
+        table.lookup(*queries, progress=press_ctrl_c)
     assert table.get(*[1] * 6) == {"value": 0}
 
 
@@ -61,6 +49,28 @@ def test_other_threads_run_during_a_batch(slow, count):
     other.join()
     sys.setswitchinterval(interval)
     assert order == ["other", "batch"]
+
+
+def test_a_program_may_end_while_daemon_threads_look_up(shop, run_script):
+    shop.save("shop.texel")
+    printed = run_script("""
+        import threading, numpy as np, texeldb
+
+        table = texeldb.open("shop.texel", storage="buffer")["vectors"]
+        started = threading.Barrier(3)
+
+        def forever(rows):
+            table.lookup(rows)
+            started.wait()
+            while True:
+                table.lookup(rows)
+
+        for count in (9, 1_000_000):
+            threading.Thread(target=forever, args=[np.zeros(count, int)], daemon=True).start()
+        started.wait()
+        print("done")
+    """)
+    assert printed == "done\n"
 
 
 @pytest.fixture

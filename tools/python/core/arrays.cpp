@@ -53,7 +53,7 @@ Array of_text(const nb::object& text, const Flat<std::int64_t>& starts,
     const std::span bytes = span_of<std::uint8_t>(text);
     Strings strings;
     {
-        const nb::gil_scoped_release released;
+        const Released released;
         strings.reserve(starts.size());
         for (std::size_t row = 0; row < std::min(starts.size(), ends.size()); ++row) {
             const std::int64_t start = starts.data()[row];
@@ -154,6 +154,14 @@ std::vector<ColumnView> views_of(const Arrays& arrays) {
         views.push_back(array->view);
     }
     return views;
+}
+
+std::size_t rows_of(const Arrays& arrays) {
+    std::size_t rows = 0;
+    for (const Array* array : arrays) {
+        rows = std::max(rows, array->view.size());
+    }
+    return rows;
 }
 
 void bind_arrays(nb::module_& module) {

@@ -17,7 +17,20 @@ namespace texeldb::python {
 
 namespace nb = nanobind;
 
-using WithoutGil = nb::call_guard<nb::gil_scoped_release>;
+/// Lets go of the GIL while it lives. Unlike nanobind's guard, it lets a program end while a daemon
+/// thread is in the engine.
+class Released {
+public:
+    Released();
+    ~Released();
+    Released(const Released&) = delete;
+    Released& operator=(const Released&) = delete;
+
+private:
+    PyThreadState* state_;
+};
+
+using WithoutGil = nb::call_guard<Released>;
 
 /// Python's memory as the engine reads it. It can be used without the GIL, but not copied.
 struct Array {
@@ -29,6 +42,8 @@ struct Array {
 using Arrays = std::vector<const Array*>;
 
 std::vector<ColumnView> views_of(const Arrays& arrays);
+/// Those of the longest.
+std::size_t rows_of(const Arrays& arrays);
 
 /// Runs work without the GIL, and stops it at its next report if a signal handler raises.
 class Watch {

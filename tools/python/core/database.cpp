@@ -80,8 +80,6 @@ void init_bag(BagOptions* self, const std::string& reduction, const Names& colum
                           .wait_for = events_at(wait_for)};
 }
 
-std::size_t rows_of(const Arrays& arrays) { return arrays.empty() ? 0 : arrays[0]->view.size(); }
-
 Result lookup(const OpenTable& table, const Arrays& queries, LookupOptions options,
               nb::handle observer) {
     Watch watch;

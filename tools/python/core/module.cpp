@@ -1,9 +1,29 @@
 #include "core.hpp"
 
 #include <future>
+#include <thread>
 
 namespace texeldb::python {
 namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<int> calls_running = 0;
+std::atomic<bool> exiting = false;
+
+struct RunningCall {
+    RunningCall() { ++calls_running; }
+    ~RunningCall() { --calls_running; }
+};
+
+/// Daemon threads outlive the interpreter, but must leave the engine before its libraries unload.
+void stop_calls() {
+    exiting = true;
+    const auto deadline = std::chrono::steady_clock::now() + 5s;
+    while (calls_running > 0 && std::chrono::steady_clock::now() < deadline) {
+        std::this_thread::sleep_for(1ms);
+    }
+}
 
 const char* exception_name(ErrorKind kind) {
     switch (kind) {
@@ -33,29 +53,49 @@ void translate(const std::exception_ptr& thrown, void*) {
 }
 
 bool finishes_within(const std::future<void>& work, std::chrono::milliseconds time) {
-    const nb::gil_scoped_release released;
+    const Released released;
     return work.wait_for(time) == std::future_status::ready;
 }
 
 } // namespace
 
+Released::Released() {
+    ++calls_running;
+    state_ = PyEval_SaveThread();
+}
+
+Released::~Released() {
+    --calls_running;
+    try {
+        PyEval_RestoreThread(state_);
+    } catch (...) {
+        // An interpreter that is ending unwinds the thread, which through a destructor would abort.
+        for (;;) {
+            std::this_thread::sleep_for(1h);
+        }
+    }
+}
+
 Progress Watch::progress() {
     return [this](std::size_t done, std::size_t total) {
         total_ = total;
         done_ = done;
-        return !stopped_;
+        return !stopped_ && !exiting;
     };
 }
 
 void Watch::supervise(const std::function<void()>& work, std::size_t size, nb::handle observer) {
     constexpr std::size_t brief = 1 << 16;
     if (size <= brief && observer.is_none()) {
-        const nb::gil_scoped_release released;
+        const Released released;
         return work();
     }
-    std::future<void> running = std::async(std::launch::async, std::cref(work));
+    std::future<void> running = std::async(std::launch::async, [&] {
+        const RunningCall call;
+        work();
+    });
     try {
-        while (!finishes_within(running, std::chrono::milliseconds(50))) {
+        while (!finishes_within(running, 50ms)) {
             if (PyErr_CheckSignals() != 0) {
                 throw nb::python_error();
             }
@@ -63,7 +103,7 @@ void Watch::supervise(const std::function<void()>& work, std::size_t size, nb::h
         }
     } catch (const std::exception&) {
         stopped_ = true;
-        const nb::gil_scoped_release released;
+        const Released released;
         running.wait();
         throw;
     }
@@ -78,7 +118,8 @@ void Watch::tell(nb::handle observer) const {
 }
 
 nb::str lenient_text(std::string_view text) {
-    PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+    PyObject* decoded =
+        PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace");
     if (decoded == nullptr) {
         throw nb::python_error();
     }
@@ -105,9 +146,11 @@ NB_MODULE(_core, module) {
     using namespace texeldb::python;
     // Objects that a program still holds when it ends are not leaks.
     nb::set_leak_warnings(false);
+    Py_AtExit(stop_calls);
     nb::register_exception_translator(translate);
     module.attr("version") = lenient_text(texeldb::version());
     bind_arrays(module);
     bind_packs(module);
     bind_database(module);
+    bind_statements(module);
 }

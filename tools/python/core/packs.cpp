@@ -105,7 +105,7 @@ void bind_tables(nb::module_& module) {
 
 Pack from_bytes(const nb::bytes& bytes) {
     const std::span view(static_cast<const std::byte*>(bytes.data()), bytes.size());
-    const nb::gil_scoped_release released;
+    const Released released;
     return Pack::from_bytes(view);
 }
 

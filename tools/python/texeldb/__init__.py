@@ -16,6 +16,7 @@ from ._options import TableOptions
 from ._pack import Pack, pack
 from ._resident import DeviceColumn, DeviceResult
 from ._result import JoinCount, Result
+from ._sql import Statement, Stream
 from ._table import Axis, Table, table
 
 __version__: str = _core.version
@@ -39,6 +40,8 @@ __all__ = [
     "Program",
     "RegularGridInterpolator",
     "Result",
+    "Statement",
+    "Stream",
     "Table",
     "TableOptions",
     "UsageError",

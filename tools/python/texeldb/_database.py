@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -16,13 +17,17 @@ from ._arrays import about, to_array
 from ._core import Database as CoreDatabase
 from ._errors import UsageError
 from ._files import PathLike, is_path
+from ._input import fields_of
 from ._kernels import Program
-from ._lookup import OpenTable
+from ._lookup import OpenTable, Resident
 from ._optional import is_a, require
+from ._options import text
 from ._pack import Pack
 from ._pack import pack as make_pack
-from ._resident import DeviceColumn, wrap
+from ._resident import DeviceColumn, DeviceResult, wrap
+from ._result import Result
 from ._session import Session, Shipment, arrivals
+from ._sql import Statement, Stream
 from ._table import Table
 from ._types import Values
 
@@ -81,7 +86,14 @@ def open(
         raise ValueError('pickle_as is "bytes", or "path" for a pack that was read from a file')
     address = 0 if queue is None else queue.int_ptr
     name = "" if device is None else str(device)
-    session = Session(pack, name, storage, address, image_width, launch_budget)
+    session = Session(
+        pack,
+        name,
+        text(storage, "storage"),
+        address,
+        operator.index(image_width),
+        None if launch_budget is None else float(launch_budget),
+    )
     return Database(session, by_path=pack.path is not None and pickle_as != "bytes")
 
 
@@ -169,6 +181,38 @@ class Database:
     def describe(self) -> str:
         """The device and the storage, and why, in one line."""
         return self._core.describe()
+
+    @overload
+    def query(
+        self, sql: str, input: Mapping[str, Resident], params: Sequence[object] = (), **options: Any
+    ) -> DeviceResult: ...
+
+    @overload
+    def query(
+        self, sql: str, input: object = None, params: Sequence[object] = (), **options: Any
+    ) -> Result: ...
+
+    def query(
+        self, sql: str, input: object = None, params: Sequence[object] = (), **options: Any
+    ) -> Result | DeviceResult:
+        """Runs a statement on one batch. The arguments are those of `Statement.run`."""
+        return Statement(self, sql).run(input, params, **options)
+
+    def stream(
+        self, sql: str, batches: object = None, params: Sequence[object] = (), **options: Any
+    ) -> Stream:
+        """Runs a statement a batch at a time. The arguments are those of `Statement.stream`."""
+        return Statement(self, sql).stream(batches, params, **options)
+
+    def prepare(self, sql: str, schema: object = None) -> Statement:
+        """A statement to run later.
+
+        With the input's `schema` (a dict of types, an Arrow schema or a batch), it is checked now.
+        """
+        statement = Statement(self, sql, None if schema is None else fields_of(schema))
+        if schema is not None:
+            statement._plan(statement._fields)
+        return statement
 
     def upload(self, values: Any) -> DeviceColumn:
         """Copies a column to the device. Strings become the pack's codes."""

@@ -156,8 +156,10 @@ def _typed(items: Any, kinds: set[str], types: set[type]) -> Values:
         return np.array([_in_utc(item) for item in items], "datetime64")
     if kinds == {"vector"}:
         return _vectors(items)
-    if kinds in ({"bool"}, {"bytes"}):
+    if kinds == {"bool"}:
         return np.array(items)
+    if kinds == {"bytes"}:
+        return np.array([item.decode() for item in items], object)
     names = " and ".join(sorted(each.__name__ for each in types))
     raise TypeError(
         f"it holds {names}, but a column holds one of: booleans, numbers, dates and timestamps, "

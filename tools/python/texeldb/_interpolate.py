@@ -160,11 +160,12 @@ def _coordinates(xi: Any, dimensions: int) -> tuple[list[Values], tuple[int, ...
         points = np.asarray(xi)
         if points.ndim <= 1 and points.size % dimensions == 0:
             points = points.reshape(-1, dimensions) if points.ndim else points.reshape(1)
-        arrays = list(np.moveaxis(np.atleast_1d(points), -1, 0))
+        arrays = [np.asarray(x) for x in np.moveaxis(np.atleast_1d(points), -1, 0)]
     if len(arrays) != dimensions:
         raise ValueError(f"xi has dimension {len(arrays)}, but the grid has {dimensions}")
     if any(each.dtype.kind not in "biuf" for each in arrays):
-        raise TypeError(f"xi must hold real numbers, not {np.result_type(*arrays)}")
+        dtypes = " and ".join({str(each.dtype) for each in arrays})
+        raise TypeError(f"xi must hold real numbers, not {dtypes}")
     flat = [np.ascontiguousarray(x, None if x.dtype == np.float32 else np.float64) for x in arrays]
     return [x.reshape(-1) for x in flat], arrays[0].shape
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 from . import _core, _queries
 from ._arrays import about, to_array
 from ._column import array_of, from_core
-from ._options import Names
+from ._options import Names, text
 from ._resident import (
     DeviceColumn,
     DeviceResult,
@@ -92,7 +92,7 @@ class OpenTable:
         with about(f"table {self.name!r}"):
             parameters = self._parameters(by_row)
             if inverse is not None:
-                axis, channel = inverse
+                axis, channel = inverse = _axis_and_channel(inverse)
                 parameters = {channel if n == axis else n: t for n, t in parameters.items()}
             given = _queries.one_for_each(queries, list(parameters))
             resident = self._wrapped(given) if all_resident(given) else []
@@ -171,7 +171,9 @@ class OpenTable:
                 with about("the weights"):
                     factors = None if bags.weights is None else to_array(bags.weights, "float32")
         names = _listed(columns) or []
-        options = _core.BagOptions(how, names, bool(by_row), bool(strict), events_of(resident))
+        options = _core.BagOptions(
+            text(how, "how"), names, bool(by_row), bool(strict), events_of(resident)
+        )
         database = self.database._core
         table = database.table(self.name)
         if resident:
@@ -206,6 +208,13 @@ def _listed(names: Names | None) -> list[str] | None:
     if not all(isinstance(name, str) for name in listed):
         raise TypeError(f"columns must be names, not {names!r}")
     return listed
+
+
+def _axis_and_channel(inverse: object) -> tuple[str, str]:
+    match inverse:
+        case [str(axis), str(channel)]:
+            return axis, channel
+    raise TypeError(f"inverse must be the names (axis, channel), not {inverse!r}")
 
 
 def _result_of(core: _core.Result) -> Result:

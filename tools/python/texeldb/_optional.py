@@ -8,7 +8,7 @@ from typing import Any
 def is_a(value: object, module: str, *classes: str) -> bool:
     """Whether the value is of one of these classes. It cannot be if their module is not loaded."""
     loaded = sys.modules.get(module)
-    return any(isinstance(value, getattr(loaded, name, ())) for name in classes)
+    return loaded is not None and isinstance(value, tuple(getattr(loaded, n, ()) for n in classes))
 
 
 def require(module: str, purpose: str) -> Any:

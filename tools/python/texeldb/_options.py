@@ -49,6 +49,12 @@ class TableOptions(TypedDict, total=False):
     encoding: str
 
 
+def text(value: object, what: str) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f"{what} must be a str, not {type(value).__name__}")
+    return value
+
+
 def flags_of(options: Mapping[str, Any]) -> Flags:
     flags: Flags = []
     for name, value in options.items():

@@ -11,7 +11,7 @@ from ._arrays import about, to_array
 from ._column import Column, from_core
 from ._errors import DataError
 from ._files import PathLike, is_path
-from ._options import TableOptions
+from ._options import TableOptions, text
 from ._table import Table, from_loaded, table
 
 
@@ -62,7 +62,7 @@ class Pack:
 
     def __getitem__(self, name: str) -> Table:
         try:
-            found = self._core.table(name).name
+            found = self._core.table(text(name, "a table's name")).name
         except DataError as error:
             raise KeyError(str(error)) from None
         return next(each for each in self.tables if each.name == found)

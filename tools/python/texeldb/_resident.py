@@ -180,7 +180,7 @@ def wrap(
             raise ValueError("its strings are the codes of another database")
         return values
     arrays = [_from_its_start(array) for array in (values, nulls) if array is not None]
-    own_type = _type_of(values)
+    own_type = type_of(values)
     type_name = type_name or own_type
     if (storage_of(type_name), row_shape(type_name)) != (storage_of(own_type), row_shape(own_type)):
         raise TypeError(f"{type_name} is held in {storage_of(type_name)}, not in {own_type}")
@@ -195,7 +195,9 @@ def wrap(
     return DeviceColumn(database, core, [event.int_ptr for event in events], [*arrays, *events])
 
 
-def _type_of(array: Any) -> str:
+def type_of(array: Any) -> str:
+    if isinstance(array, DeviceColumn):
+        return array.type
     if not is_number(array.dtype) or not array.dtype.isnative:
         raise TypeError(f"it holds {array.dtype}, not numbers or booleans")
     if array.ndim not in (1, 2):

@@ -68,6 +68,10 @@ class Result:
         table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
         return "\n".join([*table, f"({len(self)} {'row' if len(self) == 1 else 'rows'})"])
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has codes of its own for its strings, so no lookup may write into it."""
+        return self.__dict__ | {"_request": None}
+
     def keys(self) -> list[str]:
         return [column.name for column in self.columns]
 

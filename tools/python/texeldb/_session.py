@@ -8,6 +8,7 @@ import os
 import threading
 from collections import OrderedDict
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
 
 from . import _core
@@ -34,6 +35,7 @@ class Session:
         self.core = _core.Database.open(
             pack._core, device, storage, queue, image_width, launch_budget
         )
+        self.prepare = lru_cache(128)(partial(_core.Statement.prepare, self.core))
         wish = (device or os.environ.get("TEXELDB_DEVICE") or "auto").lower()
         settled = not queue and wish == "auto" and self.core.device["kind"] in ("CPU", "host")
         _log.log(logging.WARNING if settled else logging.INFO, "texeldb: %s", self.core.describe())

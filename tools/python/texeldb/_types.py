@@ -1,5 +1,6 @@
 """The engine's column types, such as "date" and "float32[4]", and their NumPy forms."""
 
+from functools import cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,12 +16,14 @@ def element_of(type_name: str) -> str:
     return type_name.partition("[")[0]
 
 
+@cache
 def row_shape(type_name: str) -> tuple[int, ...]:
     """Empty for a scalar, and the length of a vector."""
     length = type_name.partition("[")[2].rstrip("]")
     return (int(length),) if length else ()
 
 
+@cache
 def storage_of(type_name: str) -> np.dtype[Any]:
     """The dtype of the numbers that stand for the type's elements."""
     element = element_of(type_name)

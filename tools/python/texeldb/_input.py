@@ -1,0 +1,192 @@
+"""The table `input` of a statement: one batch, or a source of them."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _core
+from ._arrays import about, is_arrow, is_pandas, is_scalar, to_array
+from ._files import is_parquet, is_path, open_parquet
+from ._frames import columns_of, is_frame
+from ._from_arrow import is_list
+from ._from_numpy import UNTYPED, of_nulls
+from ._optional import is_a, require
+from ._resident import DeviceColumn, DeviceResult, all_resident, is_resident, type_of, wrap
+from ._table import table
+from ._types import name_of
+
+# For each column its name, its type, and whether it has no type of its own.
+Fields: TypeAlias = tuple[tuple[str, str, bool], ...]
+
+
+class Input:
+    """One batch. Only the columns that a statement reads need be of a type that it can."""
+
+    def __init__(self, data: Any) -> None:
+        if is_path(data):
+            path = Path(data)
+            data = open_parquet(path).read() if is_parquet(path) else table(path).read()
+        if isinstance(data, DeviceResult):
+            data = {name: data[name] for name in data}
+        with about("the input"):
+            self._columns = columns_of(data)
+            self._rows = _common_length(self._columns)
+            self.is_resident = all_resident(list(self._columns.values()))
+        self._converted: dict[str, _core.Array] = {}
+
+    @cached_property
+    def fields(self) -> Fields:
+        return tuple((name, *self._type_of(name)) for name in self._columns)
+
+    def arrays(self, plan: _core.Statement) -> list[_core.Array]:
+        """One for each field of the plan, empty if it is not read."""
+        wanted = wanted_by(plan)
+        arrays: list[_core.Array] = []
+        for name, type_name in plan.input:
+            if name in wanted:
+                with about(f"input column {name!r}"):
+                    array = self._converted.get(name) or to_array(self._column(name), type_name)
+                    _check_type(array.type, type_name)
+            else:  # A statement that reads nothing still needs the number of rows.
+                array = of_nulls(type_name, 0 if wanted or arrays else self._rows)
+            arrays.append(array)
+        return arrays
+
+    def device_columns(self, database: _core.Database, plan: _core.Statement) -> list[DeviceColumn]:
+        columns = []
+        for name, type_name in plan.input:
+            with about(f"input column {name!r}"):
+                columns.append(wrap(database, self._column(name)))
+                _check_type(columns[-1].type, type_name)
+        return columns
+
+    def _column(self, name: str) -> Any:
+        if name not in self._columns:
+            raise ValueError(f"it is not among {', '.join(self._columns)}")
+        return self._columns[name]
+
+    def _type_of(self, name: str) -> tuple[str, bool]:
+        values = self._columns[name]
+        if is_resident(values):
+            with about(f"input column {name!r}"):
+                return type_of(values), False
+        sample = values if _only_values_tell(values) else _none_of(values)
+        try:
+            array = to_array(sample)
+        except (TypeError, ValueError):
+            return UNTYPED, True  # The error comes again if the statement reads it.
+        if array.type == UNTYPED and to_array(sample, "bool").type == "bool":
+            return UNTYPED, True
+        if sample is values:
+            self._converted[name] = array
+        return array.type, False
+
+
+def fields_of(schema: Any) -> Fields:
+    """From a dict of types, an Arrow schema, or a batch."""
+    if is_a(schema, "pyarrow", "Schema"):
+        return Input(schema.empty_table()).fields
+    if isinstance(schema, Mapping) and all(map(_is_type, schema.values())):
+        return tuple((str(name), name_of(kind), False) for name, kind in schema.items())
+    return Input(schema).fields
+
+
+def wanted_by(plan: _core.Statement) -> list[str]:
+    return [name for i, (name, _) in enumerate(plan.input) if plan.reads(i)]
+
+
+def _is_type(value: object) -> bool:
+    return isinstance(value, str | type | np.dtype)
+
+
+def _check_type(given: str, planned: str) -> None:
+    if given != planned:
+        raise TypeError(f"it holds {given}, but in the first batch it held {planned}")
+
+
+def _common_length(columns: Mapping[str, Any]) -> int:
+    lengths = {}
+    for name, values in columns.items():
+        if is_scalar(values) or not hasattr(values, "__len__"):
+            raise TypeError(f"column {name!r} is a {type(values).__name__}, not an array or a list")
+        lengths[name] = len(values)
+    if not lengths:
+        raise ValueError("it has no columns")
+    (first, rows), *others = lengths.items()
+    for name, length in others:
+        if length != rows:
+            raise ValueError(f"column {name!r} has {length} rows, but {first!r} has {rows}")
+    return rows
+
+
+def _only_values_tell(values: Any) -> bool:
+    """Whether the column's type cannot be known without reading it."""
+    if is_a(values, "pyarrow", "Array", "ChunkedArray"):
+        return is_list(values.type)
+    if isinstance(values, np.ndarray) or is_pandas(values):
+        return bool(values.dtype == object) or str(values.dtype).startswith(("list", "large_list"))
+    return True
+
+
+def _none_of(values: Any) -> Any:
+    return getattr(values, "iloc", values)[:0]
+
+
+class Batches:
+    """Batches to stream. From a file, only the columns that the statement needs are read."""
+
+    def __init__(self, source: Any, rows: int) -> None:
+        self.fields: Fields | None = None
+        """None if there is neither a batch nor a schema."""
+        self._read: Callable[[list[str]], Iterable[Any]]
+        if is_path(source) and not is_parquet(Path(source)):
+            raise ValueError(
+                f"{source} is not a Parquet file; for other files, give a reader such as "
+                "pyarrow.csv.open_csv or pyarrow.dataset.dataset"
+            )
+        if is_path(source):
+            source = open_parquet(Path(source))
+        if is_a(source, "pyarrow.parquet", "ParquetFile"):
+            head = next(source.iter_batches(64), None)
+            self.fields = fields_of(source.schema_arrow if head is None else head)
+            self._read = lambda names: source.iter_batches(rows, columns=names)
+        elif is_a(source, "pyarrow.dataset", "Dataset"):
+            self.fields = fields_of(source.head(64))
+            self._read = lambda names: source.to_batches(
+                columns=names, batch_size=rows, batch_readahead=2, fragment_readahead=1
+            )
+        else:
+            self._peek(*_batches_in(source, rows))
+
+    def read(self, plan: _core.Statement) -> Iterable[Any]:
+        return self._read(wanted_by(plan) or [plan.input[0][0]])
+
+    def _peek(self, batches: Iterator[Any], schema: Any) -> None:
+        first = [Input(batch) for batch in itertools.islice(batches, 1)]
+        if first or schema is not None:
+            self.fields = first[0].fields if first else fields_of(schema)
+        self._read = lambda _: itertools.chain(first, batches)
+
+
+def _batches_in(source: Any, rows: int) -> tuple[Iterator[Any], Any]:
+    """The batches, and their Arrow schema if there is one."""
+    if is_a(source, "pyarrow", "Table"):
+        return iter(source.to_batches(rows)), source.schema
+    if is_a(source, "pyarrow.dataset", "Scanner"):
+        source = source.to_reader()
+    if is_a(source, "pyarrow", "RecordBatchReader"):
+        return iter(source), source.schema
+    if is_arrow(source) and not is_a(source, "pandas", "DataFrame"):
+        reader = require("pyarrow", "an Arrow stream").RecordBatchReader.from_stream(source)
+        return iter(reader), reader.schema
+    if is_frame(source) or isinstance(source, DeviceResult):
+        return iter([source]), None
+    if not isinstance(source, Iterable):
+        raise TypeError(f"a {type(source).__name__} is no source of batches")
+    return iter(source), None
