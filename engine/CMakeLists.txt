@@ -85,7 +85,7 @@ texeldb_add_part(api
 
 texeldb_add_part(c
   USES base
-  SOURCES arrays.cpp call.cpp database.cpp edge.cpp lookup.cpp pack.cpp result.cpp)
+  SOURCES arrays.cpp call.cpp database.cpp edge.cpp lookup.cpp pack.cpp result.cpp statement.cpp)
 
 foreach(part device api c)
   target_compile_definitions(texeldb_${part} PRIVATE TEXELDB_VERSION="${PROJECT_VERSION}")

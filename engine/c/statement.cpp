@@ -1,0 +1,167 @@
+#include "c/call.hpp"
+
+using namespace texeldb;
+using namespace texeldb::detail;
+using namespace texeldb::detail::c;
+
+namespace {
+
+std::vector<texeldb_field> fields_of(const Schema& schema) {
+    std::vector<texeldb_field> fields;
+    for (const Field& field : schema) {
+        fields.push_back(field_of(field.name, field.type));
+    }
+    return fields;
+}
+
+Schema schema_of(std::span<const texeldb_field> fields) {
+    Schema schema;
+    for (const texeldb_field& field : fields) {
+        const std::string place = fmt::format("input[{}]", schema.size());
+        schema.push_back({std::string(text_of(field.name, place + ".name")),
+                          column_type(field.type, field.vector_length, place)});
+    }
+    return schema;
+}
+
+std::unique_ptr<texeldb_result> result_of(QueryResult rows) {
+    return std::make_unique<texeldb_result>(
+        Result{.columns = std::move(rows.columns), .note = std::move(rows.note)},
+        std::move(rows.joins));
+}
+
+} // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): texeldb.h names these.
+
+struct texeldb_statement : Tagged {
+    static constexpr char tag[] = "texeldb_statement";
+    texeldb_statement(Database owner, std::string_view sql, const Schema& schema)
+        : Tagged(tag), database(std::move(owner)), statement(database.prepare(sql, schema)),
+          input(fields_of(statement.input_schema())),
+          columns(fields_of(statement.result_schema())) {
+        for (const ColumnType wanted : statement.parameter_types()) {
+            parameters.push_back({"", type_code(wanted.element), wanted.length, ""});
+        }
+    }
+
+    [[nodiscard]] std::unique_ptr<texeldb_result> run_resident(const DeviceQueries& arrays,
+                                                               const Call& call) const {
+        DeviceResult start = call.buffers();
+        DeviceQueryResult rows{.columns = std::move(start.columns), .done = start.done};
+        statement.run_into(rows, arrays, call.run_options());
+        call.check_buffers_were_used(rows.columns);
+        return std::make_unique<texeldb_result>(
+            texeldb_result::Resident{
+                database, {.columns = rows.columns, .note = rows.note, .done = rows.done}},
+            rows.joins);
+    }
+
+    Database database;
+    Statement statement;
+    std::vector<texeldb_field> input;
+    std::vector<texeldb_field> columns;
+    std::vector<texeldb_field> parameters;
+    LazyText explanation;
+};
+
+struct texeldb_stream : Tagged {
+    static constexpr char tag[] = "texeldb_stream";
+    explicit texeldb_stream(QueryStream started) : Tagged(tag), stream(std::move(started)) {}
+
+    QueryStream stream;
+};
+
+// NOLINTEND(readability-identifier-naming)
+
+texeldb_status texeldb_prepare(const texeldb_database* database, const char* sql,
+                               const texeldb_field* input, size_t field_count,
+                               texeldb_statement** statement) {
+    return create(__func__, statement, [&] {
+        return std::make_unique<texeldb_statement>(object_of(database, "database").database,
+                                                   text_of(sql, "sql"),
+                                                   schema_of(list_of(input, field_count, "input")));
+    });
+}
+
+void texeldb_statement_free(texeldb_statement* statement) { destroy(__func__, statement); }
+
+texeldb_status texeldb_statement_inspect(const texeldb_statement* statement,
+                                         texeldb_statement_info* info) {
+    return guarded(__func__, [&] {
+        const texeldb_statement& self = object_of(statement, "statement");
+        write_sized(info, {.struct_size = 0,
+                           .input = self.input.data(),
+                           .input_count = self.input.size(),
+                           .columns = self.columns.data(),
+                           .column_count = self.columns.size(),
+                           .parameters = self.parameters.data(),
+                           .parameter_count = self.parameters.size(),
+                           .takes_input = self.statement.takes_input(),
+                           .aggregates = self.statement.aggregates()});
+    });
+}
+
+texeldb_status texeldb_statement_explain(const texeldb_statement* statement, const char** text) {
+    return guarded(__func__, [&] {
+        cleared(text, "text");
+        const texeldb_statement& self = object_of(statement, "statement");
+        *text = self.explanation.get([&] { return self.statement.explain(); });
+    });
+}
+
+texeldb_status texeldb_statement_run(const texeldb_statement* statement, const texeldb_array* input,
+                                     size_t array_count, const texeldb_call_options* options,
+                                     texeldb_result** result) {
+    return create(__func__, result, [&] {
+        const texeldb_statement& self = object_of(statement, "statement");
+        const auto arrays = list_of(input, array_count, "input");
+        const Call call(options, Call::Kind::statement, any_resident(arrays));
+        if (any_resident(arrays)) {
+            ResidentArrays read;
+            return self.run_resident(read_all(read, arrays, "input"), call);
+        }
+        if (arrays.empty()) {
+            return result_of(self.statement.run(call.run_options()));
+        }
+        HostArrays read;
+        return result_of(self.statement.run(read_all(read, arrays, "input"), call.run_options()));
+    });
+}
+
+texeldb_status texeldb_stream_open(const texeldb_statement* statement,
+                                   const texeldb_call_options* options, texeldb_stream** stream) {
+    return create(__func__, stream, [&] {
+        const Call call(options, Call::Kind::statement, false);
+        return std::make_unique<texeldb_stream>(
+            object_of(statement, "statement").statement.stream(call.run_options()));
+    });
+}
+
+texeldb_status texeldb_stream_add(texeldb_stream* stream, const texeldb_array* input,
+                                  size_t array_count, texeldb_result** result) {
+    return create(__func__, result, [&] {
+        QueryStream& running = object_of(stream, "stream").stream;
+        const auto arrays = list_of(input, array_count, "input");
+        if (any_resident(arrays)) {
+            ResidentArrays read;
+            return result_of(running.add(read_all(read, arrays, "input")));
+        }
+        HostArrays read;
+        return result_of(running.add(read_all(read, arrays, "input")));
+    });
+}
+
+texeldb_status texeldb_stream_next(texeldb_stream* stream, texeldb_result** result) {
+    return create(__func__, result, [&] {
+        std::optional<QueryResult> rows = object_of(stream, "stream").stream.next();
+        return rows ? result_of(std::move(*rows)) : nullptr;
+    });
+}
+
+texeldb_status texeldb_stream_finish(texeldb_stream* stream, texeldb_result** result) {
+    return create(__func__, result,
+                  [&] { return result_of(object_of(stream, "stream").stream.finish()); });
+}
+
+void texeldb_stream_free(texeldb_stream* stream) { destroy(__func__, stream); }
