@@ -15,6 +15,7 @@ add_library(texeldb_datasets
   tables/declare_columns.cpp tables/read_table.cpp tables/text_table.cpp
   queries/match.cpp queries/npy_queries.cpp queries/npy_rows.cpp queries/parameter_parser.cpp
   queries/reader.cpp queries/text_queries.cpp queries/text_rows.cpp
+  batches/npy_batches.cpp batches/reader.cpp batches/text_batches.cpp
   results/hdf5_sink.cpp results/npy_sink.cpp results/spool.cpp results/text_sink.cpp
   results/writer.cpp)
 add_library(TexelDB::datasets ALIAS texeldb_datasets)

@@ -198,9 +198,16 @@ bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
             return false;
         }
         words_.push_back(number.bits());
-        if (plan_.use == Use::key && rounded_key_.empty() && is_rounded_id(number, cell)) {
-            rounded_key_ = fmt::format("line {} has {}", line, excerpt(cell));
-        }
+    }
+    if (number.marked || number.address) {
+        observe(number, cell, line);
+    }
+    return true;
+}
+
+void ColumnReader::observe(const Number& number, std::string_view cell, std::uint64_t line) {
+    if (plan_.use == Use::key && rounded_key_.empty() && is_rounded_id(number, cell)) {
+        rounded_key_ = fmt::format("line {} has {}", line, excerpt(cell));
     }
     if (number.is_surely_address() && !std::exchange(has_addresses_, true)) {
         stale_ = stale_ || reading().decimal == Decimal::comma;
@@ -208,7 +215,6 @@ bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
     if (number.marked && !witness_.decimal.is_settled()) {
         witness_.see_number(cell, line);
     }
-    return true;
 }
 
 bool ColumnReader::store_vector(std::string_view cell, std::uint64_t line) {

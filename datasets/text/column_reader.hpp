@@ -62,6 +62,8 @@ private:
     void reconsider(std::string_view cell, std::uint64_t line);
     bool store(std::string_view cell, std::uint64_t line);
     bool store_number(std::string_view cell, std::uint64_t line);
+    /// Learns what a number with dots or commas in it shows about the column.
+    void observe(const Number& number, std::string_view cell, std::uint64_t line);
     bool store_vector(std::string_view cell, std::uint64_t line);
     bool store_moment(std::string_view cell, std::uint64_t line);
     void store_text(std::string_view cell, std::uint64_t line);

@@ -11,6 +11,7 @@ add_executable(texeldb_cli
   commands/pack.cpp
   commands/plot.cpp
   commands/probe.cpp
+  commands/query.cpp
   commands/tune.cpp
   commands/verify.cpp
   plot/curves.cpp plot/figure.cpp plot/heat_map.cpp plot/scale.cpp plot/slice.cpp)

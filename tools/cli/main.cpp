@@ -17,6 +17,7 @@ std::vector<Command> all_commands() {
     return {
         pack_command(),    //
         lookup_command(),  //
+        query_command(),   //
         info_command(),    //
         verify_command(),  //
         export_command(),  //
