@@ -43,6 +43,9 @@ TextFile::TextFile(Input& input, const ReadOptions& options, const Expectations&
         fail(ErrorKind::data, "it has more than the limit of {} columns", limits::columns);
     }
     choose_names(options);
+    if (heading_.width == 0) { // No cell holds anything, but each row may still be a null query.
+        heading_.width = expected.text_columns.size();
+    }
 
     // Empty rows just below the header stay, since they may be null queries.
     if (heading_.first_data > 0) {

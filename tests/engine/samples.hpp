@@ -28,7 +28,7 @@ inline Strings texts(const Column& column) {
 
 inline Longs counting(std::int64_t first, std::size_t count) {
     Longs numbers(count);
-    std::iota(numbers.begin(), numbers.end(), first);
+    std::iota(numbers.begin(), numbers.end(), static_cast<std::uint64_t>(first)); // It may wrap.
     return numbers;
 }
 

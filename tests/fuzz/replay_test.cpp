@@ -20,5 +20,11 @@ TEST(Fuzzing, StartsFromInputsThatAreAccepted) {
     }
 }
 
+TEST(Findings, QueriesThatAreOnlySeparators) {
+    for (const char* file : {",", ",\n,\n", "\n\n"}) {
+        EXPECT_EQ(outcome(csv_target(), std::string("queries grid\n") + file), "(no error)");
+    }
+}
+
 } // namespace
 } // namespace texeldb::test::fuzz
