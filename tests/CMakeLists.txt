@@ -5,6 +5,8 @@ add_subdirectory(examples)
 if(TEXELDB_BUILD_TOOLS)
   add_subdirectory(datasets)
   add_subdirectory(cli)
+  add_subdirectory(install)
+  add_subdirectory(docs)
 endif()
 
 # These look inside the library, and need a loader that reads OPENCL_LAYERS.
