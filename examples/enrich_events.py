@@ -90,4 +90,4 @@ def main(count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 10_000_000)
+    main(int(sys.argv[1]) if sys.argv[1:] else 2_000_000)

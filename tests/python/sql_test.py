@@ -135,6 +135,7 @@ def test_every_source_of_batches(host, sql, expected):
         table,
         table.to_reader(2),
         table.to_batches(2),
+        ds.dataset(table),
         SALES,
         ({name: values[i : i + 1] for name, values in SALES.items()} for i in range(5)),
         host.stream("SELECT product, day, clerk FROM input", table, batch_rows=2),
@@ -152,6 +153,23 @@ def test_a_stream_reads_only_as_far_as_it_is_read(host):
     reader = host.stream("SELECT x FROM input", batches).to_arrow_reader()
     assert [reader.read_next_batch()["x"][0].as_py() for _ in range(2)] == [0, 1]
     assert next(batches) == {"x": [2]}
+
+
+@pytest.mark.parametrize("source", [Path, ds.dataset])
+def test_a_stream_holds_little_of_its_file(host, source):
+    column = np.random.default_rng(1).integers(0, 2**63, 4_000_000)
+    pq.write_table(pa.table({"x": column}), "big.parquet", row_group_size=20_000)
+    before = pa.total_allocated_bytes()
+    stream = host.stream("SELECT x FROM input", source("big.parquet"), batch_rows=20_000)
+    assert max(pa.total_allocated_bytes() for _ in stream) - before < column.nbytes / 2
+
+
+def test_a_dataset_keeps_its_partitions_and_its_filter(host):
+    pq.write_to_dataset(pa.table({"year": [1, 1, 2], "x": [3, 4, 5]}), "sales", ["year"])
+    dataset = ds.dataset("sales", partitioning="hive")
+    sql = "SELECT year, sum(x) FROM input GROUP BY year"
+    assert rows_of(host.stream(sql, dataset)) == [(1, 7), (2, 5)]
+    assert rows_of(host.stream(sql, dataset.filter(ds.field("x") > 3))) == [(1, 4), (2, 5)]
 
 
 def test_parquet_out(db):

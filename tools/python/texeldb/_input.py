@@ -157,10 +157,9 @@ class Batches:
             self.fields = fields_of(source.schema_arrow if head is None else head)
             self._read = lambda names: source.iter_batches(rows, columns=names)
         elif is_a(source, "pyarrow.dataset", "Dataset"):
-            self.fields = fields_of(source.head(64))
-            self._read = lambda names: source.to_batches(
-                columns=names, batch_size=rows, batch_readahead=2, fragment_readahead=1
-            )
+            head = next(_scan(source, None, 64), None)
+            self.fields = fields_of(source.schema if head is None else head)
+            self._read = lambda names: _scan(source, names, rows)
         else:
             self._peek(*_batches_in(source, rows))
 
@@ -172,6 +171,20 @@ class Batches:
         if first or schema is not None:
             self.fields = first[0].fields if first else fields_of(schema)
         self._read = lambda _: itertools.chain(first, batches)
+
+
+def _scan(dataset: Any, names: list[str] | None, rows: int) -> Iterator[Any]:
+    """A row group at a time where it can, since Arrow's scanner runs ahead without a bound."""
+    options = {"columns": names, "batch_size": rows}
+    try:
+        fragments = dataset.get_fragments()
+    except ValueError:  # A filtered dataset keeps them to itself.
+        yield from dataset.to_batches(**options)
+        return
+    for fragment in fragments:
+        is_parquet_file = is_a(fragment, "pyarrow.dataset", "ParquetFileFragment")
+        for part in fragment.split_by_row_group() if is_parquet_file else [fragment]:
+            yield from part.to_batches(schema=dataset.schema, **options)
 
 
 def _batches_in(source: Any, rows: int) -> tuple[Iterator[Any], Any]:
