@@ -7,6 +7,7 @@ if(TEXELDB_BUILD_TOOLS)
   add_subdirectory(cli)
   add_subdirectory(install)
   add_subdirectory(docs)
+  add_subdirectory(sql)
 endif()
 
 # These look inside the library, and need a loader that reads OPENCL_LAYERS.
