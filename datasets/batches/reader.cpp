@@ -125,6 +125,11 @@ std::uint64_t BatchReader::rows_read() const { return state_->rows; }
 std::optional<std::vector<Column>> BatchReader::next() {
     const Positions& read = state_->columns;
     Batch batch = at_place(state_->name, [&] { return state_->source->next(read); });
+    for (std::string& note : batch.notes) {
+        if (!contains(state_->notes, note)) {
+            state_->notes.push_back(std::move(note));
+        }
+    }
     if (batch.rows == 0) {
         return std::nullopt;
     }

@@ -11,6 +11,7 @@ using Positions = std::vector<std::size_t>;
 struct Batch {
     std::size_t rows = 0;
     std::vector<Column> columns{};
+    Notes notes{};
 };
 
 /// A file in one format, as batches whose types never change.

@@ -76,6 +76,10 @@ public:
         for (const std::size_t column : columns) {
             batch.columns.push_back(take_values(column));
         }
+        if (batch.rows == 0 && rows_.empty_rows() != 0) {
+            batch.notes.push_back(fmt::format("{} read as nulls, which count(*) includes",
+                                              counted(rows_.empty_rows(), "empty row")));
+        }
         return batch;
     }
 

@@ -21,6 +21,7 @@ void TextRows::rewind() {
     file_.rewind();
     held_ = nullptr;
     blank_lines_ = 0;
+    empty_rows_ = 0;
 }
 
 } // namespace texeldb::datasets

@@ -22,10 +22,12 @@ public:
         for (std::size_t bytes = 0; (rows == 0 || rows < most) && bytes < block_bytes && hold();
              ++rows) {
             if (blank_lines_ > 0) {
+                ++empty_rows_;
                 take(empty_row_, file_.line() - blank_lines_--);
             } else {
-                const bool is_short = held_->cells.size() < empty_row_.size();
-                take(is_short ? empty_row_ : held_->cells, file_.line());
+                const bool is_empty = held_->is_empty();
+                empty_rows_ += is_empty ? 1 : 0;
+                take(is_empty ? empty_row_ : held_->cells, file_.line());
                 bytes += held_->bytes + overhead;
                 held_ = nullptr;
             }
@@ -34,6 +36,8 @@ public:
     }
 
     void rewind();
+    /// Among those read so far.
+    [[nodiscard]] std::size_t empty_rows() const { return empty_rows_; }
 
 private:
     /// Reads on to the next row that is not a blank line. False at the end.
@@ -43,6 +47,7 @@ private:
     std::vector<std::string_view> empty_row_;
     const Record* held_ = nullptr; ///< Read, and perhaps waiting behind blank lines.
     std::uint64_t blank_lines_ = 0;
+    std::size_t empty_rows_ = 0;
 };
 
 } // namespace texeldb::datasets

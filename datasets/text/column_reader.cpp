@@ -25,8 +25,8 @@ std::vector<Type> types_to_try(const ColumnPlan& plan) {
     case Use::channel:
         return {Type::float64};
     default:
-        return {Type::int64, Type::uint64,    Type::float64, Type::boolean,
-                Type::date,  Type::timestamp, Type::string};
+        return {Type::int64,   Type::uint64, Type::float64,   Type::int64, Type::float64,
+                Type::boolean, Type::date,   Type::timestamp, Type::string};
     }
 }
 
@@ -59,10 +59,11 @@ void ColumnReader::list_readings() {
     current_ = 0;
     for (const Type type : types_to_try(plan_)) {
         const Reading usual{type, given_.decimal.value_or(Decimal::point),
-                            given_.order.value_or(DateOrder::dmy)};
+                            given_.order.value_or(DateOrder::dmy),
+                            std::ranges::count(readings_, type, &Reading::type) != 0};
         readings_.push_back(usual);
         if (is_number(type) && !given_.decimal) {
-            readings_.push_back({type, Decimal::comma, usual.order});
+            readings_.push_back({type, Decimal::comma, usual.order, usual.is_second_try});
         } else if (is_time(type) && !given_.order) {
             readings_.push_back({type, usual.decimal, DateOrder::mdy});
         }
@@ -177,6 +178,12 @@ bool ColumnReader::store(std::string_view cell, std::uint64_t line) {
     return truth.has_value();
 }
 
+/// One that a float would round is text among fractions, unless it was written as a float too.
+bool ColumnReader::may_be_id(const Number& number, std::string_view cell) const {
+    return number.form != Number::Form::whole ||
+           (!reading().is_second_try && cell.find_first_of("eEdD") == std::string_view::npos);
+}
+
 bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
     const Number number =
         plan_.hex ? parse_hex(cell)
@@ -185,13 +192,12 @@ bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
         return false;
     }
     if (reading().type == Type::float64) {
-        // An id that a float would round stays text, unless it was written as a float.
-        if (infers_ && number.form != Number::Form::whole && number.is_rounded()) {
+        if (infers_ && number.is_rounded() && may_be_id(number, cell)) {
             return false;
         }
         words_.push_back(std::bit_cast<std::uint64_t>(number.value));
     } else {
-        const bool takes_points = plan_.type || plan_.use == Use::key;
+        const bool takes_points = plan_.type || plan_.use == Use::key || reading().is_second_try;
         const bool written_whole =
             number.form == Number::Form::integer || (takes_points && (number.marked || !infers_));
         if (!written_whole || !number.fits(reading().type)) {

@@ -56,11 +56,14 @@ private:
         Type type = Type::string;
         Decimal decimal = Decimal::point;
         DateOrder order = DateOrder::dmy;
+        /// After 9007199254740993.0, integers may have points, and failing that floats may round.
+        bool is_second_try = false;
     };
 
     void list_readings();
     void reconsider(std::string_view cell, std::uint64_t line);
     bool store(std::string_view cell, std::uint64_t line);
+    [[nodiscard]] bool may_be_id(const Number& number, std::string_view cell) const;
     bool store_number(std::string_view cell, std::uint64_t line);
     /// Learns what a number with dots or commas in it shows about the column.
     void observe(const Number& number, std::string_view cell, std::uint64_t line);

@@ -38,6 +38,13 @@ TEST_F(Query, PrintsTheRowsAndCountsEachJoinsMisses) {
     EXPECT_THAT(quiet.err, Not(HasSubstr("rows")));
 }
 
+TEST_F(Query, SaysThatEmptyRowsCount) {
+    const Outcome outcome =
+        run(query("SELECT count(*) AS a, sum(n) AS b FROM input", "-"), "part,n\n42,1\n\n,\n,\n");
+    EXPECT_EQ(outcome.out, "a,b\n3,1\n");
+    EXPECT_THAT(outcome.err, HasSubstr("2 empty rows read as nulls"));
+}
+
 TEST_F(Query, RunsOnTheDeviceAndStorageAskedFor) {
     const Outcome outcome =
         run("texeldb query p.texel 'SELECT sum(price) AS s FROM parts' --storage image");

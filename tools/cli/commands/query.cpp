@@ -94,6 +94,7 @@ void query_file(const Arguments& arguments, const Database& db) {
              file);
     }
     tell_notes(reader.notes());
+    const std::ptrdiff_t told = std::ssize(reader.notes());
     if (arguments.has("explain")) {
         print_to(output_file(arguments), statement.explain());
         return;
@@ -104,6 +105,8 @@ void query_file(const Arguments& arguments, const Database& db) {
         report.add(stream.add(*batch));
         progress.show_rows("read", reader.rows_read(), reader.fraction_read());
     }
+    progress.wipe();
+    tell_notes({reader.notes().begin() + told, reader.notes().end()});
     report.finish(stream.finish(), reader.rows_read());
 }
 
