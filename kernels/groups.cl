@@ -70,7 +70,8 @@ TEXELDB_INLINE bool texeldb_sum_float_$SPACE(TEXELDB_WORDS_$SPACE sum, uint limb
     const int greatest = (1 << exponent_bits) - 1;
     const int exponent = (int)(bits >> digits) & greatest;
     const ulong fraction = bits & ((1ul << digits) - 1);
-    if (exponent == greatest) {
+    // Two tests of the exponent would become a switch on 11 bits, which Oclgrind 21 gets wrong.
+    if (bits << (64 - digits - exponent_bits) >= (ulong)greatest << (64 - exponent_bits)) {
         atomic_or(sum, fraction != 0 ? 1 : negative ? 4 : 2);
         return true;
     }

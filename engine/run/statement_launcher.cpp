@@ -92,16 +92,21 @@ Event StatementLauncher::run(const Plan& plan, DeviceBatch batch, cl_command_que
             outcomes.add(std::move(outcome));
             return done;
         }
-        if ((report[0] & ReportLayout::sum_too_narrow) != 0) {
-            needed_wide_sums_ = tried.groups->wide_sums = true;
+        make_room(report[0], tried.groups.value(), batch);
+    }
+}
+
+void StatementLauncher::make_room(std::uint32_t troubles, GroupSink& sink, DeviceBatch& batch) {
+    if ((troubles & ReportLayout::table_full) != 0) {
+        if (batch.slots == slots_for(GroupSink::most_groups)) {
+            refuse_too_many_groups();
         }
-        if ((report[0] & ReportLayout::table_full) != 0) {
-            if (batch.slots == slots_for(GroupSink::most_groups)) {
-                refuse_too_many_groups();
-            }
-            batch.slots =
-                slots_for(std::min(4 * batch.slots, std::max(batch.count, batch.slots / 2)));
-        }
+        batch.slots = slots_for(std::min(4 * batch.slots, std::max(batch.count, batch.slots / 2)));
+    } else if (troubles == ReportLayout::sum_too_narrow && !sink.wide_sums) {
+        needed_wide_sums_ = sink.wide_sums = true;
+    } else {
+        fail(ErrorKind::device, "{} gave a report that makes no sense ({:#x}); try another device",
+             device_.info().name, troubles);
     }
 }
 

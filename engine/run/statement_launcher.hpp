@@ -35,6 +35,9 @@ private:
     std::vector<std::uint32_t> attempt(const Plan& plan, DeviceBatch batch, cl_command_queue queue,
                                        std::span<const cl_event> waits, Event& done);
 
+    /// Changes what the next attempt is given, as the kernel's `Trouble`s ask.
+    void make_room(std::uint32_t troubles, GroupSink& sink, DeviceBatch& batch);
+
     const Device& device_;
     const Launcher& launcher_;
     BufferPool pool_;
