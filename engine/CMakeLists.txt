@@ -50,7 +50,7 @@ texeldb_add_part(sql
 
 texeldb_add_part(layout
   USES table
-  SOURCES grid.cpp layout.cpp records.cpp rows.cpp search.cpp texel_row.cpp)
+  SOURCES even_cells.cpp grid.cpp layout.cpp records.cpp rows.cpp search.cpp texel_row.cpp)
 
 texeldb_add_part(device
   USES base

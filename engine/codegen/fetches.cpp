@@ -30,6 +30,7 @@ public:
             std::ranges::for_each(layout.slots.keys, [&](const Field& key) { add(key); });
             add(layout.slots.begin);
             add(layout.slots.end);
+            add(layout.slots.origin);
         }
     }
 
@@ -46,7 +47,9 @@ std::size_t match_bytes(const Match& match, const TableLayout& layout,
         bytes.total = layout.rows.place_of_row_word && !columns.empty() ? word_bytes : 0;
     } else {
         bytes.add_key_search(layout);
-        bytes.total += layout.data().kind() == TableKind::key ? 0 : search_bytes;
+        const bool is_searched =
+            layout.data().kind() != TableKind::key && layout.rows.cell_step == 0;
+        bytes.total += is_searched ? search_bytes : 0;
         bytes.add(layout.rows.last);
     }
     for (const std::size_t column : columns) {

@@ -17,7 +17,7 @@ public:
         if (table_.keys && table_.keys->hash) {
             out_.include("hash.cl");
         }
-        if (is_searched()) {
+        if (is_searched() && rows_.cell_step == 0) {
             out_.include("search.cl", {{"$KEY", key_type()}});
         }
         write_struct();
@@ -65,7 +65,10 @@ private:
                   join(find_parameters(table_)), is_searched() ? ", bool above" : "");
         RecordReader reader(out_, "place");
         if (is_searched()) {
-            write_search(reader);
+            rows_.cell_step != 0 ? write_cell_search() : write_search();
+            if (!table_.segments.lasts.empty()) {
+                write_end_check(reader);
+            }
         } else {
             write_slot_search(out_, layout_, "place", reader);
         }
@@ -89,7 +92,22 @@ private:
                   single ? 0x7F800000 : 0x7FF0000000000000);
     }
 
-    void write_search(RecordReader& reader) {
+    void write_cell_search() {
+        RecordReader slot(out_, "slot");
+        if (table_.keys) {
+            write_slot_search(out_, layout_, "slot", slot);
+        }
+        write_sought();
+        out_.line("const ulong origin = {};", slot.number(layout_.slots.origin));
+        out_.line("const uint begin = (uint){};", slot.number(layout_.slots.begin));
+        out_.line("const uint cells = (uint){} - begin;", slot.number(layout_.slots.end));
+        out_.line("found &= (sought >= origin) & (cells != 0);");
+        out_.line("uint place = found ? begin + (uint)min((sought - origin) / {}ul, (ulong)(cells "
+                  "- 1)) : 0;",
+                  rows_.cell_step);
+    }
+
+    void write_search() {
         out_.line("texeldb_search_{} search;", key_type());
         write_search_fields(out_, "search", rows_.firsts, rows_.guide);
         if (table_.keys) {
@@ -109,9 +127,6 @@ private:
                   rows_.firsts.wide ? "distance" : "(uint)min(distance, 0xFFFFFFFFul)");
         out_.line("found &= (sought >= {:#x}ul) & (rank > search.begin);", rows_.firsts.base);
         out_.line("uint place = found ? rank - 1 : 0;");
-        if (!table_.segments.lasts.empty()) {
-            write_end_check(reader);
-        }
     }
 
     void write_end_check(RecordReader& reader) {

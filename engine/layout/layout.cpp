@@ -26,7 +26,9 @@ std::string TableLayout::describe() const {
     if (table.kind() == TableKind::grid) {
         parts.push_back((nodes.axes.back().overlaps ? "overlapping " : "") + to_string(nodes.kind));
     } else {
-        if (!data().segments.begins.empty()) {
+        if (rows.cell_step != 0) {
+            parts.emplace_back("even cells");
+        } else if (!data().segments.begins.empty()) {
             parts.push_back(
                 fmt::format("guided search of {}-bit bounds", rows.firsts.wide ? 64 : 32));
         }

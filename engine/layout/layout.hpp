@@ -14,10 +14,11 @@ namespace texeldb::detail {
 struct SlotLayout {
     std::uint32_t pilots_word = 0;
     std::vector<Field> keys;
-    /// Of a series or a curve: its run of the sorted keys.
+    /// Of a series or a curve: its run of the sorted keys, or of `EvenCells`.
     Field begin;
     Field end;
     Field lower_side_holds;
+    Field origin; ///< Of its run of `EvenCells`.
 };
 
 struct ColumnLayout {
@@ -25,7 +26,7 @@ struct ColumnLayout {
     Field null; ///< No bits and a base of 0 for a column without nulls.
 };
 
-/// Records lie at "places": rows, slots or segments, whichever the table's search finds.
+/// Records lie at "places": rows, slots, segments or cells, whichever the table's search finds.
 struct RowsLayout {
     std::vector<ColumnLayout> columns;
     std::uint32_t stride_bits = 0;
@@ -37,6 +38,9 @@ struct RowsLayout {
     Guide guide;
     Field last;
     Field tail;
+    /// If not 0, places are `EvenCells` this far apart, and there are no `firsts` and no guide.
+    /// The slots describe their runs, with constants in a table without a key.
+    std::uint64_t cell_step = 0;
 };
 
 /// An axis, or an input curve.
@@ -115,6 +119,6 @@ void lay_out_grid(TableLayout& layout, const LayoutOptions& options, TexelRow& r
                   SpareCache& spare);
 /// Writes a record for each key of a table whose keys lead to runs of sorted values.
 void lay_out_slots(TableLayout& layout, std::span<const KnotRun> runs, TexelRow& row,
-                   SpareCache& spare);
+                   SpareCache& spare, std::vector<std::uint64_t> origins = {});
 
 } // namespace texeldb::detail

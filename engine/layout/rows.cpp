@@ -1,5 +1,6 @@
 // Row, key, range and as-of tables as records.
 
+#include "layout/even_cells.hpp"
 #include "layout/layout.hpp"
 
 #include <algorithm>
@@ -12,11 +13,8 @@ std::span<const std::uint32_t> rows_of_slots(const TableData& table) {
         .first(table.rows() == 0 ? 0 : table.keys->slots());
 }
 
-/// Which row each place shows. It borrows the index's list unless it must change it.
-PlaceRows rows_of_places(const TableData& table) {
-    if (table.kind() != TableKind::key) {
-        return PlaceRows(table.segments.rows);
-    }
+/// Which row each slot of a key table shows. It borrows the index's list unless it must change it.
+PlaceRows rows_of_keys(const TableData& table) {
     const std::span firsts = rows_of_slots(table);
     const std::vector<std::uint32_t>& slots = table.keys->slot_of_row;
     if (table.definition.duplicates != Duplicates::last || slots.empty()) {
@@ -68,12 +66,16 @@ bool is_among_keys(const TableData& table, std::size_t column) {
            table.segments.rows.size() == table.rows();
 }
 
-void add_segment_ends(RecordPacker& packer, const Segments& segments, RowsLayout& layout) {
+/// The segment at each place of a range or as-of table.
+using PlaceSegments = PlaceRows;
+
+void add_segment_ends(RecordPacker& packer, const Segments& segments, const PlaceSegments& at_place,
+                      RowsLayout& layout) {
     if (segments.lasts.empty()) {
         return;
     }
-    const auto segment = [&](std::size_t place) {
-        return place < segments.lasts.size() ? place : 0;
+    const auto segment = [at_place](std::size_t place) {
+        return place < at_place.size() ? at_place(place) : 0;
     };
     packer.add_numbers(layout.last,
                        [&, segment](std::size_t place) { return segments.lasts[segment(place)]; });
@@ -81,13 +83,42 @@ void add_segment_ends(RecordPacker& packer, const Segments& segments, RowsLayout
                        [&, segment](std::size_t place) { return segments.tails[segment(place)]; });
 }
 
-void lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spare) {
+/// What a record for each cell takes of the cache, beyond one for each segment and a search.
+std::size_t cost_of(const EvenCells& cells, const TableData& table) {
+    constexpr std::size_t search_bytes = 6;
+    std::size_t row_bytes = 0;
+    for (const std::size_t column : table.value_columns()) {
+        row_bytes += table.columns[column].type().bytes();
+    }
+    const std::size_t segments = table.segments.rows.size();
+    return std::max((cells.size() - segments) * row_bytes, segments * search_bytes) -
+           segments * search_bytes;
+}
+
+void lay_out_cells(TableLayout& layout, const EvenCells& cells, TexelRow& row, SpareCache& spare) {
+    layout.rows.cell_step = cells.step;
+    if (layout.data().keys) {
+        lay_out_slots(layout, cells.runs, row, spare, cells.origins);
+    } else {
+        layout.slots.end.base = cells.size();
+        layout.slots.origin.base = cells.origins[0];
+    }
+}
+
+PlaceSegments lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     const Segments& segments = layout.data().segments;
     std::vector<KnotRun> runs;
     for (std::size_t slot = 1; slot < segments.begins.size(); ++slot) {
         runs.push_back({segments.begins[slot - 1], segments.begins[slot]});
     }
     const std::vector<std::uint64_t> values = first_values(layout.data());
+    if (const auto cells = even_cells(values, runs);
+        cells && spare.spend(cost_of(*cells, layout.data()))) {
+        lay_out_cells(layout, *cells, row, spare);
+        return cells->size() == values.size()
+                   ? PlaceSegments(values.size())
+                   : PlaceSegments::owning(cells->key_numbers(values, runs));
+    }
     KeyArray& firsts = layout.rows.firsts;
     if (!values.empty()) {
         const auto [least, greatest] = std::ranges::minmax(values);
@@ -99,12 +130,23 @@ void lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     if (layout.data().keys) {
         lay_out_slots(layout, runs, row, spare);
     }
+    return PlaceSegments(values.size());
+}
+
+PlaceRows rows_of_segments(const Segments& segments, const PlaceSegments& at_place) {
+    if (at_place.list().empty()) {
+        return PlaceRows(segments.rows);
+    }
+    std::vector<std::uint32_t> rows(at_place.size());
+    std::ranges::transform(at_place.list(), rows.begin(),
+                           [&](std::uint32_t segment) { return segments.rows[segment]; });
+    return PlaceRows::owning(std::move(rows));
 }
 
 } // namespace
 
 void lay_out_slots(TableLayout& layout, std::span<const KnotRun> runs, TexelRow& row,
-                   SpareCache& spare) {
+                   SpareCache& spare, std::vector<std::uint64_t> origins) {
     const std::vector<ColumnView> keys = layout.data().key_views();
     SlotLayout& slots = layout.slots;
     RecordPacker packer{PlaceRows(rows_of_slots(layout.data()))};
@@ -117,16 +159,20 @@ void lay_out_slots(TableLayout& layout, std::span<const KnotRun> runs, TexelRow&
     packer.add_numbers(slots.end, [kept](std::size_t slot) { return (*kept)[slot].end; });
     packer.add_numbers(slots.lower_side_holds,
                        [kept](std::size_t slot) { return (*kept)[slot].lower_side_holds; });
+    if (!origins.empty()) {
+        const auto held = std::make_shared<const std::vector<std::uint64_t>>(std::move(origins));
+        packer.add_numbers(slots.origin, [held](std::size_t slot) { return (*held)[slot]; });
+    }
     packer.write(row, spare);
 }
 
 void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     const TableData& table = layout.data();
     RowsLayout& rows = layout.rows;
-    if (!table.segments.begins.empty()) {
-        lay_out_search(layout, row, spare);
-    }
-    PlaceRows places = rows_of_places(table);
+    const PlaceSegments segments =
+        table.segments.begins.empty() ? PlaceSegments(0) : lay_out_search(layout, row, spare);
+    PlaceRows places = table.kind() == TableKind::key ? rows_of_keys(table)
+                                                      : rows_of_segments(table.segments, segments);
     const bool places_are_rows =
         table.kind() == TableKind::rows ||
         std::ranges::equal(places.list(), std::views::iota(std::size_t{0}, table.rows()));
@@ -139,7 +185,7 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     RecordPacker cold(places);
     rows.columns.resize(table.columns.size());
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        if (is_among_keys(table, column)) {
+        if (rows.cell_step == 0 && is_among_keys(table, column)) {
             const KeyArray& keys = rows.firsts;
             const std::uint64_t flip = order_flip(table.columns[column].type().element);
             rows.columns[column].value = {
@@ -152,7 +198,7 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
             packer.add_null_flags(rows.columns[column].null, table.columns[column]);
         }
     }
-    add_segment_ends(hot, table.segments, rows);
+    add_segment_ends(hot, table.segments, segments, rows);
     if (!places_are_rows) {
         cold.add_numbers(rows.row.emplace(), places);
     }
