@@ -30,28 +30,33 @@ TEXELDB_INLINE uint texeldb_set_if_empty_$SPACE(TEXELDB_WORDS_$SPACE word, uint 
 
 #endif
 
-// Adds up to 95 bits to a number of many words, least first. Whoever makes a word wrap carries.
-TEXELDB_INLINE void texeldb_add_long_$SPACE(TEXELDB_WORDS_$SPACE words, uint low, ulong rest) {
-    for (;;) {
-        if (low != 0) {
-            rest += texeldb_add_$SPACE(words, low) > ~low;
+// Whoever makes a word wrap carries into the next.
+TEXELDB_INLINE uint texeldb_add_and_carry_$SPACE(TEXELDB_WORDS_$SPACE word, uint amount) {
+    return texeldb_add_$SPACE(word, amount) > ~amount;
+}
+
+// Adds to a number of many words, least first.
+TEXELDB_INLINE void texeldb_add_on_$SPACE(TEXELDB_WORDS_$SPACE words, uint amount) {
+    if (amount != 0) {
+        for (; texeldb_add_and_carry_$SPACE(words, amount); ++words) {
+            amount = 1;
         }
-        if (rest == 0) {
-            return;
-        }
-        low = (uint)rest;
-        rest >>= 32;
-        ++words;
     }
 }
 
 // A sum is a word of specials, then `limbs` words for what is positive and as many for what is
 // negative. Kept apart, a total that crosses zero does not borrow through every word.
+//
+// The words that every value touches are written out: as turns of the loop above they made the
+// lanes of a GPU diverge, and cost four times as much.
 TEXELDB_INLINE void texeldb_sum_bits_$SPACE(TEXELDB_WORDS_$SPACE sum, uint limbs, bool negative,
                                             ulong magnitude, uint first_bit) {
+    TEXELDB_WORDS_$SPACE words = sum + 1 + (negative ? limbs : 0) + first_bit / 32;
     const uint shift = first_bit % 32;
-    texeldb_add_long_$SPACE(sum + 1 + (negative ? limbs : 0) + first_bit / 32,
-                            (uint)magnitude << shift, magnitude >> (32 - shift));
+    const ulong rest =
+        (magnitude >> (32 - shift)) + texeldb_add_and_carry_$SPACE(words, (uint)magnitude << shift);
+    const uint carry = (uint)rest != 0 ? texeldb_add_and_carry_$SPACE(words + 1, (uint)rest) : 0;
+    texeldb_add_on_$SPACE(words + 2, (uint)(rest >> 32) + carry);
 }
 
 TEXELDB_INLINE void texeldb_sum_long_$SPACE(TEXELDB_WORDS_$SPACE sum, long value) {
@@ -62,26 +67,35 @@ TEXELDB_INLINE void texeldb_sum_ulong_$SPACE(TEXELDB_WORDS_$SPACE sum, ulong val
     texeldb_sum_bits_$SPACE(sum, 3, false, value, 0);
 }
 
-// For a float with these numbers of bits, and a sum whose least is worth 2^-`fraction_bits`.
-// False if the sum has no room for it, with a word to spare for carries.
-TEXELDB_INLINE bool texeldb_sum_float_$SPACE(TEXELDB_WORDS_$SPACE sum, uint limbs, int fraction_bits,
-                                             ulong bits, int digits, int exponent_bits) {
-    const bool negative = bits >> (digits + exponent_bits) != 0;
-    const int greatest = (1 << exponent_bits) - 1;
-    const int exponent = (int)(bits >> digits) & greatest;
-    const ulong fraction = bits & ((1ul << digits) - 1);
-    // Two tests of the exponent would become a switch on 11 bits, which Oclgrind 21 gets wrong.
-    if (bits << (64 - digits - exponent_bits) >= (ulong)greatest << (64 - exponent_bits)) {
-        atomic_or(sum, fraction != 0 ? 1 : negative ? 4 : 2);
-        return true;
+// Ten limbs, of which the least counts 2^-160, hold every float32.
+TEXELDB_INLINE void texeldb_sum_float_$SPACE(TEXELDB_WORDS_$SPACE sum, uint bits) {
+    const uint size = bits & 0x7FFFFFFFu;
+    if (size >= 0x7F800000u) {
+        atomic_or(sum, size > 0x7F800000u ? 1 : 2 << (bits >> 31));
+    } else {
+        const uint exponent = max(size >> 23, 1u);
+        const uint magnitude = size - ((exponent - 1) << 23);
+        const uint shift = (exponent + 10) % 32;
+        TEXELDB_WORDS_$SPACE words = sum + 1 + (bits >> 31) * 10 + (exponent + 10) / 32;
+        const uint carry = texeldb_add_and_carry_$SPACE(words, magnitude << shift);
+        texeldb_add_on_$SPACE(words + 1, (magnitude >> 1 >> (31 - shift)) + carry);
     }
-    const ulong magnitude = exponent == 0 ? fraction : fraction | 1ul << digits;
-    const int first_bit = max(exponent, 1) - greatest / 2 - digits + fraction_bits;
-    if (first_bit < 0 || first_bit + digits >= 32 * ((int)limbs - 1)) {
-        return magnitude == 0;
+}
+
+// The least limb counts 2^-`fraction_bits`. False if the sum has no room for the value, with a word
+// to spare for carries.
+TEXELDB_INLINE bool texeldb_sum_double_$SPACE(TEXELDB_WORDS_$SPACE sum, uint limbs, int fraction_bits,
+                                              ulong bits) {
+    const ulong size = bits << 1 >> 1;
+    const int exponent = max((int)(size >> 52), 1);
+    const int first_bit = exponent - 1075 + fraction_bits;
+    const bool fits = first_bit >= 0 && first_bit + 52 < 32 * ((int)limbs - 1);
+    if (size >= 0x7FF0000000000000ul) {
+        atomic_or(sum, size > 0x7FF0000000000000ul ? 1 : 2 << (uint)(bits >> 63));
+    } else if (fits) {
+        texeldb_sum_bits_$SPACE(sum, limbs, bits >> 63, size - ((ulong)(exponent - 1) << 52), first_bit);
     }
-    texeldb_sum_bits_$SPACE(sum, limbs, negative, magnitude, first_bit);
-    return true;
+    return fits || size == 0 || size >= 0x7FF0000000000000ul;
 }
 
 // The row for a key whose words all have their top bit set, or ~0 if `tries` rows are all taken.

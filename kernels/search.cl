@@ -7,6 +7,7 @@ typedef struct {
     uint end;
     uint nodes_texel;
     uint entries_word;
+    bool marks_keys;
     uint first_root;
     uint last_root; // Counted from the first.
     uint root_shift;
@@ -27,24 +28,46 @@ TEXELDB_INLINE uint texeldb_cell_$KEY($KEY key, $KEY origin, uint shift, uint la
     return (uint)min((max(key, origin) - origin) >> shift, ($KEY)last);
 }
 
-// The first key of the cell that holds `key`: none before it is greater.
-TEXELDB_INLINE uint texeldb_guide_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
-    uint entry = search.first_root +
-                 texeldb_cell_$KEY(key, search.root_origin, search.root_shift, search.last_root);
+// How many of twelve ascending bytes are below `mark`, and whether the next one is above it.
+TEXELDB_INLINE uint2 texeldb_pass_marks_$KEY(uint4 entry, uint mark) {
+    // In each half of a word, bit 8 of mark + 255 - byte says that the byte is below.
+    const uint3 raised = (uint3)(mark * 0x10001u + 0xFF00FFu);
+    const uint3 below = (raised - (entry.yzw & 0xFF00FFu) & 0x1000100u) +
+                        (raised - (entry.yzw >> 8 & 0xFF00FFu) & 0x1000100u);
+    const uint passed = (below.x + below.y + below.z) * 0x10001u >> 24;
+    const uint next = texeldb_pick(entry, 1 + passed / 4) >> passed % 4 * 8 & 255;
+    return (uint2)(passed, passed < 12 && next > mark);
+}
+
+// A place before which no key is greater than `key`, and whether all from there on are.
+TEXELDB_INLINE uint2 texeldb_guide_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
+    uint4 entry = (uint4)(search.first_root +
+                          texeldb_cell_$KEY(key, search.root_origin, search.root_shift, search.last_root));
+    uint4 node;
+    uint cell;
     do {
-        const uint4 node = texeldb_texel(db, search.nodes_texel + (entry & 0x7FFFFFFFu));
-        const uint cell = texeldb_cell_$KEY(key, texeldb_join_$KEY(node.xy), node.w & 63, node.w >> 6);
-        entry = texeldb_word(db, search.entries_word + node.z + cell);
-    } while (entry >> 31);
-    return entry;
+        node = texeldb_texel(db, search.nodes_texel + (entry.x & 0x7FFFFFFFu));
+        cell = texeldb_cell_$KEY(key, texeldb_join_$KEY(node.xy), node.w & 63, node.w >> 6);
+        entry = search.marks_keys ? texeldb_texel(db, search.entries_word / 4 + node.z + cell)
+                                  : (uint4)(texeldb_word(db, search.entries_word + node.z + cell));
+    } while (entry.x >> 31);
+    if (!search.marks_keys) {
+        return (uint2)(entry.x, false);
+    }
+    const uint shift = node.w & 63;
+    const $KEY start = texeldb_join_$KEY(node.xy) + (($KEY)cell << shift);
+    return (uint2)(entry.x, 0) +
+           texeldb_pass_marks_$KEY(entry, texeldb_cell_$KEY(key, start, max(shift, 8u) - 8, 255));
 }
 
 // The place after the last key that is at most `key`, or the run's beginning. It scans 32 bytes at
 // a time, which is what a cache miss brings in.
 TEXELDB_INLINE uint texeldb_rank_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
     const uint step = 8 / search.stride;
-    uint rank = texeldb_guide_$KEY(db, search, key);
-    for (uint first = rank - rank % step;; first += step) {
+    const uint2 guided = texeldb_guide_$KEY(db, search, key);
+    uint rank = guided.x;
+    bool settled = guided.y;
+    for (uint first = rank - rank % step; !settled; first += step) {
         const uint texel = (search.keys_word + first * search.stride) / 4;
         const uint4 low = texeldb_texel(db, texel);
         const uint4 high = texeldb_texel(db, texel + 1);
@@ -57,8 +80,7 @@ TEXELDB_INLINE uint texeldb_rank_$KEY(TEXELDB db, texeldb_search_$KEY search, $K
                 ++rank;
             }
         }
-        if (rank < first + step) {
-            return rank;
-        }
+        settled = rank < first + step;
     }
+    return rank;
 }

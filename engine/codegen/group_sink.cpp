@@ -28,7 +28,9 @@ struct LocalRows {
         copy_words = rows * layout.row_words | 2;
         if (!layout.hashed) {
             const std::size_t most = std::min<std::size_t>(shape.group_size, 32);
-            copies = std::bit_floor(std::clamp<std::size_t>(room / 4 / copy_words, 1, most));
+            // Local memory comes out of the first-level cache, which lookups need more.
+            constexpr std::size_t spare_words = 1024;
+            copies = std::bit_floor(std::clamp<std::size_t>(spare_words / copy_words, 1, most));
         }
     }
 };
@@ -68,14 +70,13 @@ private:
 
     void write_sum(std::string_view space, const ReportLayout::Measure& place, Type type,
                    const std::string& value) {
-        if (!is_float(type)) {
+        if (type != Type::float64) {
             out_.line("texeldb_sum_{}_{}(row + {}, {});", argument_type(type), space,
-                      place.first_word, value);
+                      place.first_word, to_bits(type, value));
             return;
         }
-        out_.open("if (!texeldb_sum_float_{}(row + {}, {}, {}, {}, {}))", space, place.first_word,
-                  place.limbs, 32 * (ExactSum::unit_limb - place.first_limb), to_bits(type, value),
-                  type == Type::float32 ? "23, 8" : "52, 11");
+        out_.open("if (!texeldb_sum_double_{}(row + {}, {}, {}, {}.bits))", space, place.first_word,
+                  place.limbs, 32 * (ExactSum::unit_limb - place.first_limb), value);
         out_.line("atomic_or(report, {});", int{ReportLayout::sum_too_narrow});
         out_.close();
     }
@@ -119,7 +120,7 @@ private:
                 out_.close();
                 out_.open("for (uint word = {}; word < {}; ++word)", place.first_word + 1,
                           place.first_word + place.words);
-                out_.line("texeldb_add_long_global(row + word, own[word], 0);");
+                out_.line("texeldb_add_on_global(row + word, own[word]);");
                 out_.close();
             } else if (kind != MeasureKind::count) {
                 write_maximum("global", place,

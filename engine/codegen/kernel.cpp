@@ -69,16 +69,17 @@ struct Demand {
     }
 };
 
+/// On a GPU, few large work-groups take the least local memory and have the least to merge.
 /// On a CPU, a work-item alone in its group has its accumulators to itself.
 LaunchShape choose_group_shape(const KernelTarget& target) {
-    const std::size_t usual = target.is_gpu ? 256 : 1;
+    const std::size_t usual = target.is_gpu ? 512 : 1;
     const std::size_t wanted =
         target.tuning.work_group_size != 0 ? target.tuning.work_group_size : usual;
     const std::size_t group_size = std::min(wanted, target.most_work_items);
     const std::size_t affordable = target.is_gpu ? 40 << 10 : 256 << 10;
     return {.group_size = group_size,
             .queries_per_item = divide_up(2048, group_size),
-            .most_groups = target.compute_units * (target.is_gpu ? 32 : 4),
+            .most_groups = target.compute_units * (target.is_gpu ? divide_up(4096, group_size) : 4),
             .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8)};
 }
 

@@ -100,6 +100,7 @@ void write_search_fields(SourceWriter& out, const std::string& variable, const K
     out.line("{}.stride = {};", variable, keys.stride);
     out.line("{}.nodes_texel = {}u;", variable, guide.nodes_texel);
     out.line("{}.entries_word = {}u;", variable, guide.entries_word);
+    out.line("{}.marks_keys = {};", variable, guide.marks_keys);
     out.line("{}.last_root = {};", variable, guide.last_root);
     out.line("{}.root_shift = {};", variable, guide.root_shift);
     out.line("{}.root_origin = {:#x}{};", variable, guide.root_origin, keys.wide ? "ul" : "u");

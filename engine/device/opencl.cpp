@@ -34,7 +34,7 @@ cl_int poll(cl_event event) {
         if (waited < microseconds(60)) {
             std::this_thread::yield();
         } else {
-            std::this_thread::sleep_for(std::min<Clock::duration>(waited / 16, microseconds(2000)));
+            std::this_thread::sleep_for(std::min<Clock::duration>(waited / 64, microseconds(2000)));
         }
     }
     return status;

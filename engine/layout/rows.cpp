@@ -126,7 +126,7 @@ PlaceSegments lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spa
         firsts = {.stride = wide ? 2U : 1U, .wide = wide, .base = least};
     }
     write_keys(firsts, values, row);
-    layout.rows.guide = write_guide(firsts, values, runs, row, spare);
+    layout.rows.guide = write_marking_guide(firsts, values, runs, row);
     if (layout.data().keys) {
         lay_out_slots(layout, runs, row, spare);
     }

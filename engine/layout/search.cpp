@@ -40,12 +40,21 @@ struct Cells {
     [[nodiscard]] std::uint64_t of(std::uint64_t key) const {
         return std::min<std::uint64_t>((key - origin) >> shift, last);
     }
+
+    /// Where in its cell a key lies, in 256ths.
+    [[nodiscard]] std::uint8_t mark_of(std::uint64_t key) const {
+        const std::uint64_t within = key - origin - (of(key) << shift);
+        return static_cast<std::uint8_t>(
+            std::min<std::uint64_t>(within >> (std::max(shift, 8U) - 8), 255));
+    }
 };
 
 class GuideBuilder {
 public:
-    GuideBuilder(std::span<const std::uint64_t> keys, std::uint64_t base, std::size_t keys_per_cell)
-        : keys_(keys), base_(base), keys_per_cell_(keys_per_cell) {}
+    GuideBuilder(std::span<const std::uint64_t> keys, std::uint64_t base, std::size_t keys_per_cell,
+                 bool marks_keys)
+        : keys_(keys), base_(base), keys_per_cell_(keys_per_cell),
+          entry_words_(marks_keys ? texel_words : 1) {}
 
     Guide write(std::span<const KnotRun> runs, TexelRow& row) && {
         Guide guide;
@@ -62,6 +71,7 @@ public:
         for (std::size_t root = 0; root < roots.size(); ++root) {
             fill(root, roots[root]);
         }
+        guide.marks_keys = entry_words_ != 1;
         guide.nodes_texel = row.add_copy(nodes_) / texel_words;
         guide.entries_word = row.add_copy(entries_);
         return guide;
@@ -87,19 +97,29 @@ private:
         }
     }
 
+    void mark_keys(std::size_t word, const Cells& cells, KnotRun part) {
+        std::array<std::uint8_t, 12> marks{};
+        marks.fill(255);
+        std::ranges::transform(keys_of(part) | std::views::take(marks.size()), marks.begin(),
+                               [&](std::uint64_t key) { return cells.mark_of(key); });
+        std::memcpy(&entries_[word], marks.data(), marks.size());
+    }
+
     void fill(std::size_t node, KnotRun run) {
         const Cells cells(keys_of(run),
-                          std::min(most_cells, (run.end - run.begin) / keys_per_cell_));
-        const auto first_entry = static_cast<std::uint32_t>(entries_.size());
+                          std::clamp<std::size_t>(run.size() / keys_per_cell_, 2, most_cells));
+        const auto first_entry = static_cast<std::uint32_t>(entries_.size() / entry_words_);
         nodes_[node] = {origin_of(cells), first_entry, cells.last << 6 | cells.shift};
-        entries_.resize(entries_.size() + cells.last + 1);
+        entries_.resize(entries_.size() + (cells.last + 1) * entry_words_);
         split(run, cells, [&](std::uint32_t cell, KnotRun part) {
-            entries_[first_entry + cell] = part.begin;
-            if (part.end - part.begin > crowded) {
-                entries_[first_entry + cell] =
-                    child_flag | static_cast<std::uint32_t>(nodes_.size());
+            const std::size_t word = (first_entry + cell) * entry_words_;
+            entries_[word] = part.begin;
+            if (part.size() > crowded) {
+                entries_[word] = child_flag | static_cast<std::uint32_t>(nodes_.size());
                 nodes_.emplace_back();
                 fill(nodes_.size() - 1, part);
+            } else if (entry_words_ != 1) {
+                mark_keys(word + 1, cells, part);
             }
         });
     }
@@ -107,6 +127,7 @@ private:
     std::span<const std::uint64_t> keys_;
     std::uint64_t base_;
     std::size_t keys_per_cell_; ///< At least; up to twice as many, since widths are powers of two.
+    std::size_t entry_words_;
     std::vector<Node> nodes_;
     std::vector<std::uint32_t> entries_; ///< A cell's first key, or its child node.
 };
@@ -130,7 +151,12 @@ TexelRow::Block write_keys(KeyArray& array, std::span<const std::uint64_t> keys,
 Guide write_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
                   std::span<const KnotRun> runs, TexelRow& row, SpareCache& spare) {
     const std::size_t keys_per_cell = spare.spend(keys.size() * 3 / 2) ? 2 : 3;
-    return GuideBuilder(keys, array.base, keys_per_cell).write(runs, row);
+    return GuideBuilder(keys, array.base, keys_per_cell, false).write(runs, row);
+}
+
+Guide write_marking_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
+                          std::span<const KnotRun> runs, TexelRow& row) {
+    return GuideBuilder(keys, array.base, 4, true).write(runs, row);
 }
 
 } // namespace texeldb::detail

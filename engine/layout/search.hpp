@@ -24,6 +24,10 @@ struct Guide {
     std::uint64_t root_origin = 0;
     std::uint32_t root_shift = 0;
     std::uint32_t last_root = 0;
+    /// Whether an entry is a texel, with a byte for each of the cell's first twelve keys that says
+    /// where in the cell it lies. Unless a value ties with one, those give its rank without the
+    /// keys: one request instead of two.
+    bool marks_keys = false;
 };
 
 /// Fills in `array.first_word`, and gives the block, in case values are to go between the keys.
@@ -32,5 +36,8 @@ TexelRow::Block write_keys(KeyArray& array, std::span<const std::uint64_t> keys,
 /// The keys ascend within each run, none more than twice.
 Guide write_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
                   std::span<const KnotRun> runs, TexelRow& row, SpareCache& spare);
+/// The same for a search that wants only the rank, and not the keys around it.
+Guide write_marking_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
+                          std::span<const KnotRun> runs, TexelRow& row);
 
 } // namespace texeldb::detail
