@@ -7,7 +7,7 @@ typedef struct {
     uint end;
     uint nodes_texel;
     uint entries_word;
-    bool marks_keys;
+    uint marks_keys; // As a bool, its padding makes NVIDIA's compiler keep a grid's axes in memory.
     uint first_root;
     uint last_root; // Counted from the first.
     uint root_shift;

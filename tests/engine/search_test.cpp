@@ -259,6 +259,56 @@ void expect_upper_bound(const auto& open, const std::set<T>& distinct, const aut
     expect_same(table.lookup(times)["t"], table.table().column("t"));
 }
 
+/// Series that fill most of an even grid get a record for each step, and are not searched.
+TEST_P(AsOf, AgreesWithTheHostOnRegularSeries) {
+    constexpr std::int64_t hour = 3600;
+    Longs keys;
+    Longs times;
+    Longs asked_keys;
+    Longs asked_times;
+    for (const std::int64_t key : {7, 1'000'003, -5}) {
+        for (std::int64_t step = 0; step < (key == -5 ? 1 : 40); ++step) {
+            if (step % 7 < 5) {
+                keys.push_back(key);
+                times.push_back(key % 100 + step * hour);
+            }
+            for (const std::int64_t off : {-1, 0, 1, 5400, 5401, 1'000'000}) {
+                asked_keys.push_back(off == 1 && step == 3 ? 8 : key);
+                asked_times.push_back(key % 100 + step * hour + off);
+            }
+        }
+    }
+    const auto series = TableBuilder("t").add({"k", keys}).add({"t", times}).key({"k"}).asof("t");
+    for (const Table& table : {series.build(), TableBuilder(series).tolerance(5400).build()}) {
+        const Pack pack({table});
+        EXPECT_THAT(placements(pack)[0].layout, mentions("even cells"));
+        const OpenTable opened = open(pack).table("t");
+        expect_same(opened.lookup({asked_keys, asked_times}, {.row_numbers = true}),
+                    on_host(pack).lookup({asked_keys, asked_times}, {.row_numbers = true}));
+        const Longs rows = counting(-1, keys.size() + 2);
+        expect_same(opened.lookup(rows, {.by_row = true}),
+                    on_host(pack).lookup(rows, {.by_row = true}));
+    }
+}
+
+/// Keys that share a mark in the guide, and cells with more keys than marks, need the scan.
+TEST_P(AsOf, TellsCloseKeysApart) {
+    Longs times;
+    Longs asked;
+    for (std::int64_t cluster = 0; cluster < 200; ++cluster) {
+        for (std::int64_t member = 0; member <= cluster % 19; ++member) {
+            times.push_back(cluster * 1'000'003 + member * (cluster % 2 == 0 ? 2 : 20'011));
+            asked.insert(asked.end(),
+                         {times.back() - 1, times.back(), times.back() + 1, times.back() + 9000});
+        }
+    }
+    Longs expected;
+    for (const std::int64_t time : asked) {
+        expected.push_back(std::ranges::upper_bound(times, time) - times.begin() - 1);
+    }
+    EXPECT_EQ(rows_of(open(TableBuilder("t").add({"t", times}).asof("t")), asked), expected);
+}
+
 TEST_P(AsOf, AgreesWithUpperBoundOnSkewedData) {
     std::mt19937_64 random(3);
     std::set<std::int64_t> integers{least + 1, most - 1};
