@@ -253,3 +253,7 @@ TEST_F(Nonsense, CannotPointAtAnotherFileOrPastItsOwnEnd) {
 
 } // namespace
 } // namespace texeldb::test
+
+/// HDF5 1.10 leaks memory of its own as it refuses a forged structure.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5\n"; }

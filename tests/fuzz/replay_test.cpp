@@ -20,10 +20,11 @@ TEST(Fuzzing, StartsFromInputsThatAreAccepted) {
     }
 }
 
-TEST(Findings, QueriesThatAreOnlySeparators) {
+TEST(Findings, QueriesWithNothingInThem) {
     for (const char* file : {",", ",\n,\n", "\n\n"}) {
         EXPECT_EQ(outcome(csv_target(), std::string("queries grid\n") + file), "(no error)");
     }
+    EXPECT_EQ(outcome(csv_target(), "bags rows\n\n\n"), "(no error)");
 }
 
 } // namespace
