@@ -9,7 +9,7 @@
 namespace texeldb::detail {
 namespace {
 
-const Schema& checked(const Schema& input) {
+Schema checked(Schema input) {
     for (const texeldb::Field& field : input) {
         if (field.type.length == 0 || field.type.element > Type::string) {
             fail(ErrorKind::usage, "input column '{}' has no valid type", field.name);

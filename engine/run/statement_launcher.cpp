@@ -80,34 +80,54 @@ Event StatementLauncher::run(const Plan& plan, DeviceBatch batch, cl_command_que
         return launcher_.enqueue(plan, batch, queue, waits);
     }
     Plan tried = plan;
-    if (tried.groups) {
-        tried.groups->wide_sums = needed_wide_sums_;
-    }
-    batch.slots = slots_for(recent_groups_);
-    for (Event done;;) {
+    for (std::size_t wanted = slots_for(recent_groups_);;) {
+        if (tried.groups) {
+            tried.groups->wide_sums = needed_wide_sums_;
+        }
+        const ReportLayout layout(tried);
+        batch.slots = affordable_slots(layout, wanted);
+        Event done;
         const std::vector<std::uint32_t> report = attempt(tried, batch, queue, waits, done);
         if (report[0] == 0) {
-            Outcome outcome = ReportLayout(tried).read(tried, report, batch.position + batch.begin);
+            Outcome outcome = layout.read(tried, report, batch.position + batch.begin);
             recent_groups_ = outcome.groups.size();
             outcomes.add(std::move(outcome));
             return done;
         }
-        make_room(report[0], tried.groups.value(), batch);
+        if (report[0] == ReportLayout::sum_too_narrow && tried.groups && !tried.groups->wide_sums) {
+            needed_wide_sums_ = true;
+        } else if ((report[0] & ReportLayout::table_full) == 0 || batch.count == 1) {
+            fail(ErrorKind::device,
+                 "{} gave a report that makes no sense ({:#x}); try another device",
+                 device_.info().name, report[0]);
+        } else if (batch.slots == slots_for(GroupSink::most_groups)) {
+            refuse_too_many_groups();
+        } else if (wanted = slots_for(batch.slots);
+                   affordable_slots(layout, wanted) == batch.slots) {
+            return run_in_halves(plan, std::move(batch), queue, outcomes);
+        }
     }
 }
 
-void StatementLauncher::make_room(std::uint32_t troubles, GroupSink& sink, DeviceBatch& batch) {
-    if ((troubles & ReportLayout::table_full) != 0) {
-        if (batch.slots == slots_for(GroupSink::most_groups)) {
-            refuse_too_many_groups();
-        }
-        batch.slots = slots_for(std::min(4 * batch.slots, std::max(batch.count, batch.slots / 2)));
-    } else if (troubles == ReportLayout::sum_too_narrow && !sink.wide_sums) {
-        needed_wide_sums_ = sink.wide_sums = true;
-    } else {
-        fail(ErrorKind::device, "{} gave a report that makes no sense ({:#x}); try another device",
-             device_.info().name, troubles);
+std::size_t StatementLauncher::affordable_slots(const ReportLayout& layout,
+                                                std::size_t wanted) const {
+    // The host holds a copy.
+    constexpr std::uint64_t most_bytes = std::uint64_t{512} << 20;
+    const std::uint64_t most_words = std::min(most_bytes, device_.info().max_allocation_bytes) / 4;
+    while (wanted > 1 && layout.words(wanted) > most_words) {
+        wanted /= 2;
     }
+    return wanted;
+}
+
+Event StatementLauncher::run_in_halves(const Plan& plan, DeviceBatch batch, cl_command_queue queue,
+                                       OutcomeCollector& outcomes) {
+    recent_groups_ = batch.slots;
+    const std::size_t rest = batch.count / 2;
+    batch.count -= rest;
+    run(plan, batch, queue, {}, outcomes);
+    batch.begin += std::exchange(batch.count, rest);
+    return run(plan, std::move(batch), queue, {}, outcomes);
 }
 
 const Compactor& StatementLauncher::compactor() {

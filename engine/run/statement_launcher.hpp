@@ -1,7 +1,7 @@
 #pragma once
 
+#include "codegen/report.hpp"
 #include "query/bindings.hpp"
-#include "query/outcome.hpp"
 #include "run/compactor.hpp"
 
 #include <atomic>
@@ -35,8 +35,11 @@ private:
     std::vector<std::uint32_t> attempt(const Plan& plan, DeviceBatch batch, cl_command_queue queue,
                                        std::span<const cl_event> waits, Event& done);
 
-    /// Changes what the next attempt is given, as the kernel's `Trouble`s ask.
-    void make_room(std::uint32_t troubles, GroupSink& sink, DeviceBatch& batch);
+    [[nodiscard]] std::size_t affordable_slots(const ReportLayout& layout,
+                                               std::size_t wanted) const;
+    /// For a chunk with more groups than a table of any affordable size holds.
+    Event run_in_halves(const Plan& plan, DeviceBatch batch, cl_command_queue queue,
+                        OutcomeCollector& outcomes);
 
     const Device& device_;
     const Launcher& launcher_;

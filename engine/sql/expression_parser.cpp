@@ -64,6 +64,7 @@ Expression ExpressionParser::finished(Span start, Expression expression) const {
     for (const Expression& argument : expression.arguments) {
         expression.depth = std::max(expression.depth, argument.depth + 1);
         expression.has_aggregate = expression.has_aggregate || argument.has_aggregate;
+        expression.has_column = expression.has_column || argument.has_column;
     }
     if (expression.depth > limits::nesting) {
         refuse_nesting(expression.span);

@@ -77,7 +77,7 @@ private:
     void add_keys(const Select& select) {
         for (const Item& item : rows_.items()) {
             if (select.group_by_all && !item.expression->has_aggregate &&
-                has_column(*item.expression)) {
+                item.expression->has_column) {
                 add_key(rows_.bind(*item.expression, false));
             }
         }
@@ -85,11 +85,6 @@ private:
             const std::optional<std::size_t> item = item_numbered(key);
             add_key(rows_.bind(item ? *rows_.items()[*item].expression : key, !item));
         }
-    }
-
-    static bool has_column(const Expression& expression) {
-        return expression.kind == Kind::column || expression.kind == Kind::starred ||
-               std::ranges::any_of(expression.arguments, has_column);
     }
 
     void add_key(const Term& term) {
@@ -136,7 +131,7 @@ private:
         if (const auto item = may_name_items_ ? rows_.item_meant(expression) : std::nullopt) {
             return binder_.bind(*rows_.items()[*item].expression);
         }
-        if (expression.has_aggregate || !has_column(expression) || names_item(expression)) {
+        if (expression.has_aggregate || !expression.has_column || names_item(expression)) {
             return std::nullopt;
         }
         const NodeId node = rows_.typing.value(rows_.bind(expression, false));

@@ -4,6 +4,7 @@
 #include "sql/arguments.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -29,21 +30,24 @@ public:
           source_(add_source()), table_(*graph_.tables()[source_.table].data()),
           conjuncts_(conjuncts_of(join.condition)) {
         std::ranges::for_each(conjuncts_, [&](const Expression* part) { collect(*part); });
+        std::ranges::stable_partition(comparisons_, [](const Comparison& comparison) {
+            return comparison.conjunct->is("between");
+        });
     }
 
     PlannedJoin plan() {
         source_.row = graph_.add({lookup(), Type::uint32});
         std::vector<NodeId> conditions = further_conditions();
+        conditions.insert(conditions.begin(), graph_.negation(graph_.is_null(source_.row)));
         if (!join_.left) {
-            conditions.insert(conditions.begin(), graph_.negation(graph_.is_null(source_.row)));
             return {source_.row, conditions};
         }
-        // A row that fails them is kept, as if it had found nothing.
-        NodeId row = source_.row;
-        for (const NodeId condition : conditions) {
-            row = graph_.choose(condition, row, graph_.null(Type::uint32));
-        }
-        if (!conditions.empty()) {
+        if (conditions.size() > 1) {
+            // A row that fails them is kept, as if it had found nothing.
+            const NodeId all = std::accumulate(
+                conditions.begin() + 1, conditions.end(), conditions[0],
+                [&](NodeId a, NodeId b) { return graph_.test(Operator::both, a, b); });
+            const NodeId row = graph_.choose(all, source_.row, graph_.null(Type::uint32));
             source_.row = graph_.add({Match{source_.table, {row}, true}, Type::uint32});
         }
         return {source_.row};
@@ -137,12 +141,18 @@ private:
 
     Sought asof_value() {
         const TableDefinition& rules = table_.definition;
-        // A tolerance counts back from the value itself, which this way of asking hides.
-        if (const auto strictly =
-                rules.tolerance ? std::nullopt : take(table_.column_index(rules.asof), "<")) {
-            return just_below(graph_, value_argument(typing_, *strictly, table_));
+        const std::optional<Term> strictly = take(table_.column_index(rules.asof), "<");
+        if (!strictly) {
+            return value_argument(typing_, require(rules.asof, "<="), table_);
         }
-        return value_argument(typing_, require(rules.asof, "<="), table_);
+        // A tolerance counts back from the value itself, which asking for the one below would hide.
+        if (rules.tolerance) {
+            graph_.text().refuse(
+                join_.condition.span,
+                fmt::format("'{}' has a tolerance, so it cannot be looked up with <", table_.name),
+                fmt::format("write {}, or pack it without one", own_condition()));
+        }
+        return just_below(graph_, value_argument(typing_, *strictly, table_));
     }
 
     std::vector<NodeId> further_conditions() {
@@ -188,9 +198,10 @@ private:
                         kind == TableKind::rows   ? "rowid"
                         : kind == TableKind::asof ? "an as-of join"
                                                   : "its " + to_string(kind)),
-            fmt::format("write {}JOIN {} ON {}; or pack the table by the columns that you join on",
-                        kind == TableKind::asof ? "ASOF " : "", spelled(table_.name),
-                        own_condition()));
+            fmt::format(
+                "write {}JOIN {}{} ON {}; or pack the table by the columns that you join on",
+                kind == TableKind::asof ? "ASOF " : "", spelled(table_.name),
+                join_.table.alias ? " " + spelled(source_.name) : "", own_condition()));
     }
 
     const JoinClause& join_;

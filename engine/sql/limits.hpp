@@ -12,6 +12,7 @@ inline constexpr std::size_t operations = 4096;
 inline constexpr std::size_t joins = 32;
 inline constexpr std::size_t result_columns = 4096;
 inline constexpr std::size_t group_keys = 16;
+inline constexpr std::size_t orderings = 64;
 inline constexpr std::size_t aggregates = 64;
 
 } // namespace texeldb::detail::sql::limits

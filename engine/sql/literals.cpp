@@ -6,6 +6,7 @@
 
 #include <charconv>
 #include <chrono>
+#include <cmath>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -15,7 +16,7 @@ std::optional<Number> read_number(std::string_view text) {
     text.remove_prefix(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
     Number number{};
     const char* const end = text.data() + text.size();
-    const auto read = std::from_chars(text.data(), end, number);
+    const auto read = std::from_chars(end - text.size(), end, number);
     return read.ec == std::errc() && read.ptr == end ? std::optional(number) : std::nullopt;
 }
 
@@ -125,7 +126,10 @@ std::optional<Datum> converted(Type type, const ColumnView& one) {
         return std::nullopt;
     }
     if (is_float(type)) {
-        return Operation{Operator::cast, type, {from, from}}.apply(std::array{datum_at(one, 0)});
+        const Datum rounded =
+            Operation{Operator::cast, type, {from, from}}.apply(std::array{datum_at(one, 0)});
+        const bool overflowed = std::isinf(real_of(type, rounded)) && !std::isinf(one.number(0));
+        return overflowed ? std::nullopt : std::optional(rounded);
     }
     const Type wide = widened(type);
     const Floor floor = floor_in(wide, one, 0);

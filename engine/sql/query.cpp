@@ -9,8 +9,9 @@ namespace {
 
 bool aggregates(const Select& select) {
     const auto has_aggregate = [](const auto& item) { return item.expression.has_aggregate; };
-    return select.group_by_all || !select.group_by.empty() ||
-           std::ranges::any_of(select.items, has_aggregate) ||
+    const auto has_column = [](const SelectItem& item) { return item.expression.has_column; };
+    return (select.group_by_all && std::ranges::any_of(select.items, has_column)) ||
+           !select.group_by.empty() || std::ranges::any_of(select.items, has_aggregate) ||
            std::ranges::any_of(select.order_by, has_aggregate);
 }
 

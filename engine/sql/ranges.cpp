@@ -68,6 +68,16 @@ Range range_of_calendar(CalendarPart part, Range days) {
     return {year(days.least) - 1, year(days.greatest) + 1};
 }
 
+/// The arguments whose ranges can decide a node's.
+std::span<const NodeId> sources_of(const Node& node) {
+    const auto* const compute = node.as<Compute>();
+    if (compute == nullptr || compute->op > Operator::calendar ||
+        (node.type == Type::boolean && !is_lazy(compute->op))) {
+        return {};
+    }
+    return std::span(compute->arguments).subspan(compute->op == Operator::choose ? 1 : 0);
+}
+
 } // namespace
 
 Range Range::of(Type type) {
@@ -82,11 +92,23 @@ bool Range::fits(Type type) const {
 
 Range Ranges::of(NodeId node) {
     known_.resize(plan_.nodes.size());
-    if (!known_[node]) {
-        const Range whole = Range::of(plan_.nodes[node].type.element);
-        const Range found = measure(plan_.nodes[node]);
-        known_[node] = {std::clamp(found.least, whole.least, whole.greatest),
-                        std::clamp(found.greatest, whole.least, whole.greatest)};
+    const auto is_lacking = [&](NodeId id) {
+        return !known_[id] && !is_float(plan_.nodes[id].type.element);
+    };
+    // A chain of nodes can be thousands long, which is too deep to recurse on a small stack.
+    for (std::vector pending{node}; !known_[node];) {
+        const Node& next = plan_.nodes[pending.back()];
+        const std::span sources = sources_of(next);
+        if (const auto lacking = std::ranges::find_if(sources, is_lacking);
+            lacking != sources.end()) {
+            pending.push_back(*lacking);
+            continue;
+        }
+        const Range whole = Range::of(next.type.element);
+        const Range found = measure(next);
+        known_[pending.back()] = {std::clamp(found.least, whole.least, whole.greatest),
+                                  std::clamp(found.greatest, whole.least, whole.greatest)};
+        pending.pop_back();
     }
     return *known_[node];
 }

@@ -1,5 +1,6 @@
 #include "sql/rows.hpp"
 
+#include "base/text.hpp"
 #include "sql/limits.hpp"
 #include "sql/literals.hpp"
 
@@ -102,8 +103,12 @@ void RowPlanner::add_items(const std::vector<SelectItem>& items) {
             }
         } else {
             Item& item = items_.emplace_back(item_for(expression));
-            item.name = alias ? alias->text : item.name;
-            item.has_alias = alias.has_value();
+            if (alias) {
+                item.name = alias->text;
+                Aliases& alike = aliases_[lower_case(item.name)];
+                alike.names.push_back(item.name);
+                alike.items.push_back(items_.size() - 1);
+            }
         }
         if (items_.size() > limits::result_columns) {
             graph.text().refuse(
@@ -118,12 +123,17 @@ std::optional<std::size_t> RowPlanner::item_named(const Expression& expression) 
     if (expression.kind != Kind::column || expression.qualifier) {
         return std::nullopt;
     }
-    for (std::size_t i = 0; i < items_.size(); ++i) {
-        if (items_[i].has_alias && !places_of(expression.name.text, {&items_[i].name, 1}).empty()) {
-            return i;
-        }
+    const auto alike = aliases_.find(lower_case(expression.name.text));
+    if (alike == aliases_.end()) {
+        return std::nullopt;
     }
-    return std::nullopt;
+    const auto& [names, items] = alike->second;
+    const std::vector<std::size_t> places = places_of(expression.name.text, names);
+    if (places.size() != 1) {
+        graph.text().refuse(expression.span, fmt::format("'{}' is ambiguous", expression.name.text),
+                            "several columns of the result have that name; rename one");
+    }
+    return items[places[0]];
 }
 
 std::optional<std::size_t> RowPlanner::item_meant(const Expression& expression) const {

@@ -11,7 +11,6 @@ struct Item {
     const Expression* expression = nullptr;
     std::string name{};
     std::string unit{};
-    bool has_alias = false;
 };
 
 /// Plans what every statement has: its sources, its joins and its filters.
@@ -37,6 +36,12 @@ public:
     Program finish(Plan sink);
 
 private:
+    /// The names given with AS that differ at most in case, and their items.
+    struct Aliases {
+        std::vector<std::string> names;
+        std::vector<std::size_t> items;
+    };
+
     std::optional<Term> resolve(const Expression& expression);
     void add_from(const TableReference& from, Query& query);
     void add_items(const std::vector<SelectItem>& items);
@@ -47,6 +52,7 @@ private:
     std::vector<NodeId> matches_; ///< Of the joins.
     std::vector<NodeId> conditions_;
     std::vector<Item> items_;
+    std::map<std::string, Aliases> aliases_;
     std::deque<Expression> starred_;
     bool may_name_items_ = false;
 };

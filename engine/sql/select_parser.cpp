@@ -117,6 +117,12 @@ private:
         tokens_.expect("by");
         do {
             OrderItem item{parser_.expression()};
+            if (select_.order_by.size() == limits::orderings) {
+                tokens_.text().refuse(
+                    item.expression.span,
+                    fmt::format("ORDER BY takes at most {} expressions", limits::orderings),
+                    "groups that it does not tell apart come in the order of their keys");
+            }
             item.descending = !tokens_.accept("asc") && tokens_.accept("desc");
             if (tokens_.accept("nulls")) {
                 item.nulls_first = tokens_.accept("first");

@@ -39,6 +39,7 @@ struct Expression {
     std::size_t source = 0;
     std::size_t depth = 1;
     bool has_aggregate = false;
+    bool has_column = kind <= Kind::starred;
 
     [[nodiscard]] bool is(std::string_view operation) const {
         return kind == Kind::operation && name.text == operation;

@@ -351,6 +351,35 @@ TEST_F(Preparing, KeepsNamesAndLiteralsOutOfTheKernel) {
     EXPECT_THAT(source, testing::Not(testing::HasSubstr("/sly")));
 }
 
+TEST_F(Preparing, TellsAliasesApartByCaseOrRefuses) {
+    EXPECT_THAT(
+        lines(query(
+            db, R"(SELECT i AS a, -i AS "A" FROM range(3) WHERE "A" < 0 GROUP BY i ORDER BY "A")")),
+        ElementsAre("2 -2", "1 -1"));
+    EXPECT_THAT(error_of([&] { query(db, "SELECT i a, -i a FROM range(3) WHERE a > 0"); }),
+                mentions("'a' is ambiguous"));
+}
+
+TEST_F(Preparing, RaisesNoOverflowThatAJoinsOwnConditionRulesOut) {
+    EXPECT_THAT(lines(query(db,
+                            "SELECT price FROM input LEFT JOIN products ON id = k AND x * x > 4 "
+                            "AND x <> 9000000000000",
+                            {{"k", Longs{10, 11, 20}},
+                             {"x", Longs{9'000'000'000'000, 8'000'000'000'000, 3}}})),
+                ElementsAre("null", "null", "4"));
+}
+
+TEST_F(Preparing, RefusesAParameterThatAFloatCannotHold) {
+    EXPECT_THAT(
+        error_of([&] { query(db, "SELECT price * ? FROM products", {}, {.parameters = {1e300}}); }),
+        mentions("parameter 1", "float32"));
+}
+
+TEST_F(Preparing, GroupsByAllOnlyIfThereIsAKey) {
+    EXPECT_EQ(query(db, "SELECT 1 FROM range(3) GROUP BY ALL").size(), 3);
+    EXPECT_EQ(query(db, "SELECT * FROM range(3) GROUP BY ALL ORDER BY 1 LIMIT 2").size(), 2);
+}
+
 TEST_F(Preparing, RefusesWhatIsPastTheLimits) {
     const auto repeated = [](const std::string& piece, std::size_t times) {
         std::string all;
@@ -380,6 +409,11 @@ TEST_F(Preparing, RefusesWhatIsPastTheLimits) {
     EXPECT_THAT(refusal("i" + repeated(", i", 5000)), mentions("4096 columns"));
     EXPECT_THAT(refusal("i", repeated(" JOIN products ON id =#", 33)), mentions("32 joins"));
     EXPECT_THAT(refusal("1", "GROUP BY i" + repeated(", i +#", 16)), mentions("16 grouping keys"));
+    EXPECT_THAT(refusal("count(*)", "ORDER BY 1" + repeated(", 1", 64)),
+                mentions("64 expressions"));
+    EXPECT_THAT(
+        lines(query(db, "SELECT coalesce(i" + repeated(", i", 4000) + ") + 1 FROM range(1)")),
+        ElementsAre("1"));
     EXPECT_THAT(lines(query(db, "SELECT " + repeated("(", 120) + "i" + repeated(")", 120) +
                                     " IN (0" + repeated(",#", 30'000) + ") FROM range(1)")),
                 ElementsAre("true"));
