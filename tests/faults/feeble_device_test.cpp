@@ -79,6 +79,19 @@ TEST_F(FeebleDevice, WithTinyAllocationsCutsBatchesOrNamesTheLimit) {
                 mentions("CL_DEVICE_MAX_MEM_ALLOC_SIZE"));
 }
 
+TEST_F(FeebleDevice, WithTinyAllocationsGroupsAFewRowsAtATime) {
+    layer::wear({.allocation_bytes = 15000});
+    const auto groups_on = [](const Options& options) {
+        const Statement statement =
+            Database(floats(10), options)
+                .prepare("SELECT i % 700 * 100003, sum(i) FROM range(2000) GROUP BY 1");
+        return texts(statement.run().columns[1]);
+    };
+    const Strings sums = groups_on(quiet_options());
+    EXPECT_EQ(sums.size(), 700);
+    EXPECT_EQ(sums, groups_on({.device = "host"}));
+}
+
 TEST_F(FeebleDevice, WithFullMemorySaysSoAndWorksOnceSomeIsFreed) {
     layer::wear({.memory_bytes = 20000});
     const Database db(floats(1000), quiet_options());
