@@ -29,9 +29,9 @@ void deny_unless(bool allowed, void* answer) {
 }
 
 void hide_fp64(char* extensions) {
-    constexpr std::string_view fp64 = "cl_khr_fp64";
-    if (char* const found = std::strstr(extensions, fp64.data())) {
-        std::ranges::fill_n(found, fp64.size(), ' ');
+    constexpr const char* fp64 = "cl_khr_fp64";
+    if (char* const found = std::strstr(extensions, fp64)) {
+        std::ranges::fill_n(found, std::strlen(fp64), ' ');
     }
 }
 
