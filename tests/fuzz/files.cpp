@@ -63,6 +63,8 @@ void read_as(const char* format, std::string_view input) {
 
 } // namespace
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long seeds take several lines.
+
 Target csv_target() {
     using namespace std::string_literals;
     return {
@@ -108,5 +110,7 @@ Target cube_target() {
              "LUT_3D_INPUT_RANGE 0 1\n" +
                  curves + cube}};
 }
+
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 } // namespace texeldb::test::fuzz

@@ -99,6 +99,8 @@ void run_statement(std::string_view sql) {
 
 } // namespace
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long seeds take several lines.
+
 Target sql_target() {
     return {
         run_statement,
@@ -120,5 +122,7 @@ Target sql_target() {
          "SELECT w.int8 FROM input LEFT OUTER JOIN w ON w.rowid = m AND s NOT BETWEEN 'a' AND "
          "'b'"}};
 }
+
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 } // namespace texeldb::test::fuzz
