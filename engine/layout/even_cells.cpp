@@ -31,8 +31,11 @@ std::optional<EvenCells> even_cells(std::span<const std::uint64_t> keys,
     for (const KnotRun& run : runs) {
         for (std::size_t key = run.begin + std::size_t{1}; key < run.end; ++key) {
             const std::uint64_t gap = keys[key] - keys[key - 1];
+            const std::uint64_t before = step;
+            const std::uint64_t span = keys[run.end - 1] - keys[run.begin];
             step = gap == step || step == 1 ? step : std::gcd(step, gap);
-            if (gap == 0 || (keys[key] - keys[run.begin]) / most_cells >= step) {
+            // The step only shrinks, so this ends most attempts at once.
+            if (gap == 0 || (step != before && span / most_cells >= step)) {
                 return std::nullopt;
             }
         }

@@ -1,5 +1,7 @@
 #include "layout/search.hpp"
 
+#include "base/parallel.hpp"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -11,6 +13,7 @@ constexpr std::size_t most_roots = 1024;
 constexpr std::size_t keys_per_root = 256;
 constexpr std::size_t most_cells = std::size_t{1} << 26;
 constexpr std::size_t crowded = 16;
+constexpr std::size_t keys_per_block = std::size_t{1} << 18;
 constexpr std::uint32_t child_flag = 0x80000000;
 
 /// One texel.
@@ -18,6 +21,12 @@ struct Node {
     std::uint64_t origin = 0;
     std::uint32_t first_entry = 0;
     std::uint32_t last_cell_and_shift = 0;
+};
+
+/// A cell that gets a node of its own, and where its entry is.
+struct Crowd {
+    std::size_t word = 0;
+    KnotRun run;
 };
 
 /// Cells of a power-of-two width that cover a run of keys.
@@ -41,11 +50,10 @@ struct Cells {
         return std::min<std::uint64_t>((key - origin) >> shift, last);
     }
 
-    /// Where in its cell a key lies, in 256ths.
+    /// Where in its cell one of the keys lies, in 256ths.
     [[nodiscard]] std::uint8_t mark_of(std::uint64_t key) const {
-        const std::uint64_t within = key - origin - (of(key) << shift);
-        return static_cast<std::uint8_t>(
-            std::min<std::uint64_t>(within >> (std::max(shift, 8U) - 8), 255));
+        const std::uint64_t within = (key - origin) & ((std::uint64_t{1} << shift) - 1);
+        return static_cast<std::uint8_t>(within >> (std::max(shift, 8U) - 8));
     }
 };
 
@@ -67,9 +75,9 @@ public:
                      .root_shift = cells.shift,
                      .last_root = cells.last};
         }
-        nodes_.resize(roots.size());
-        for (std::size_t root = 0; root < roots.size(); ++root) {
-            fill(root, roots[root]);
+        entries_.reserve((keys_.size() / keys_per_cell_ + 2 * roots.size()) * entry_words_);
+        for (std::vector<KnotRun> level = std::move(roots); !level.empty();) {
+            level = add_level(level);
         }
         guide.marks_keys = entry_words_ != 1;
         guide.nodes_texel = row.add_copy(nodes_) / texel_words;
@@ -105,23 +113,53 @@ private:
         std::memcpy(&entries_[word], marks.data(), marks.size());
     }
 
-    void fill(std::size_t node, KnotRun run) {
-        const Cells cells(keys_of(run),
-                          std::clamp<std::size_t>(run.size() / keys_per_cell_, 2, most_cells));
-        const auto first_entry = static_cast<std::uint32_t>(entries_.size() / entry_words_);
-        nodes_[node] = {origin_of(cells), first_entry, cells.last << 6 | cells.shift};
-        entries_.resize(entries_.size() + (cells.last + 1) * entry_words_);
+    [[nodiscard]] Cells cells_for(KnotRun run) const {
+        return {keys_of(run), std::clamp<std::size_t>(run.size() / keys_per_cell_, 2, most_cells)};
+    }
+
+    /// Writes a node's entries, but for those of the crowded cells, which it gives.
+    std::vector<Crowd> fill(const Node& node, KnotRun run) {
+        const Cells cells = cells_for(run);
+        std::vector<Crowd> crowds;
         split(run, cells, [&](std::uint32_t cell, KnotRun part) {
-            const std::size_t word = (first_entry + cell) * entry_words_;
+            const std::size_t word = (node.first_entry + cell) * entry_words_;
             entries_[word] = part.begin;
             if (part.size() > crowded) {
-                entries_[word] = child_flag | static_cast<std::uint32_t>(nodes_.size());
-                nodes_.emplace_back();
-                fill(nodes_.size() - 1, part);
+                crowds.push_back({word, part});
             } else if (entry_words_ != 1) {
                 mark_keys(word + 1, cells, part);
             }
         });
+        return crowds;
+    }
+
+    /// Adds a node for each run, on all cores, and gives the runs of the next level's nodes.
+    std::vector<KnotRun> add_level(std::span<const KnotRun> runs) {
+        const std::size_t first = nodes_.size();
+        std::size_t entries = entries_.size() / entry_words_;
+        std::size_t keys = 1;
+        for (const KnotRun& run : runs) {
+            const Cells cells = cells_for(run);
+            nodes_.push_back({origin_of(cells), static_cast<std::uint32_t>(entries),
+                              cells.last << 6 | cells.shift});
+            entries += cells.last + 1;
+            keys += run.size();
+        }
+        entries_.resize(entries * entry_words_);
+        std::vector<std::vector<Crowd>> crowds(runs.size());
+        const std::size_t runs_per_block = divide_up(runs.size(), divide_up(keys, keys_per_block));
+        parallel_blocks(runs.size(), runs_per_block, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t i = begin; i < end; ++i) {
+                crowds[i] = fill(nodes_[first + i], runs[i]);
+            }
+        });
+        std::vector<KnotRun> next;
+        for (const Crowd& crowd : std::views::join(crowds)) {
+            entries_[crowd.word] =
+                child_flag | static_cast<std::uint32_t>(nodes_.size() + next.size());
+            next.push_back(crowd.run);
+        }
+        return next;
     }
 
     std::span<const std::uint64_t> keys_;
