@@ -87,6 +87,10 @@ TEST_P(Gather, TakesMoreColumnsThanAKernelHasArguments) {
 TEST_P(Gather, ReadsATableThatIsUploadedInPieces) {
     // Records of 37 texels, which divide neither a piece nor a line of the image.
     constexpr std::size_t rows = 15'000;
+    if (GetParam().storage == Storage::image_buffer &&
+        open(Pack()).device().max_image_buffer_texels < 37 * rows) {
+        GTEST_SKIP() << "this device's image buffers are too small";
+    }
     std::mt19937_64 random(1);
     const Column wide = awkward_column("v", {Type::uint64, 74}, rows, random);
     const OpenTable table = open(TableBuilder("t").add(wide), {.cache_bytes = 1});
