@@ -219,7 +219,7 @@ void Replacement::commit() {
         fail_on("write", target_, error);
     }
     // The new name lasts through a power cut only once its folder does. Not every system can.
-    ignored = flush_to_disk(target_.parent_path() / ".");
+    [[maybe_unused]] const std::error_code unflushed = flush_to_disk(target_.parent_path() / ".");
 }
 
 void replace_file(const fs::path& path, std::span<const std::byte> bytes) {
