@@ -50,7 +50,9 @@ Disguise Ledger::disguise() {
 
 void Ledger::add_reference(std::string_view kind, const void* object, std::ptrdiff_t change) {
     const std::scoped_lock lock(mutex_);
-    if ((objects_[{kind, object}].references += change) == 0) {
+    auto& references = objects_[{kind, object}].references;
+    references += change;
+    if (references == 0) {
         objects_.erase({kind, object});
     }
 }
