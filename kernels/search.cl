@@ -43,14 +43,15 @@ TEXELDB_INLINE uint2 texeldb_pass_marks_$KEY(uint4 entry, uint mark) {
 TEXELDB_INLINE uint2 texeldb_guide_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
     uint4 entry = (uint4)(search.first_root +
                           texeldb_cell_$KEY(key, search.root_origin, search.root_shift, search.last_root));
-    uint4 node;
-    uint cell;
-    do {
+    uint4 node = 0;
+    uint cell = 0;
+    // With the test at the end, Mesa 22 loses the node of a lane that leaves the loop early.
+    for (entry.x |= 0x80000000u; entry.x >> 31;) {
         node = texeldb_texel(db, search.nodes_texel + (entry.x & 0x7FFFFFFFu));
         cell = texeldb_cell_$KEY(key, texeldb_join_$KEY(node.xy), node.w & 63, node.w >> 6);
         entry = search.marks_keys ? texeldb_texel(db, search.entries_word / 4 + node.z + cell)
                                   : (uint4)(texeldb_word(db, search.entries_word + node.z + cell));
-    } while (entry.x >> 31);
+    }
     if (!search.marks_keys) {
         return (uint2)(entry.x, false);
     }
