@@ -3,7 +3,7 @@ find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 # Each kernels/NAME.cl becomes kernels::NAME in kernels.hpp. Editing one reruns this step.
 set(embedded "")
-foreach(name bag gather key search sampler sampler_plain sampler_walk trilinear)
+foreach(name bag bare gather key search sampler sampler_plain sampler_walk trilinear)
   set(path ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cl)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)
@@ -28,6 +28,7 @@ add_library(texeldb_bench STATIC
   workloads/first_answer.cpp
   workloads/key.cpp
   workloads/latency.cpp
+  workloads/limits.cpp
   workloads/rows.cpp
   workloads/sampler.cpp
   workloads/sampler_table.cpp
@@ -37,6 +38,7 @@ add_library(texeldb_bench STATIC
   workloads/startup.cpp
   workloads/stream.cpp
   workloads/sustain.cpp
+  workloads/sweep.cpp
   workloads/trilinear.cpp
   workloads/workloads.cpp)
 target_include_directories(texeldb_bench

@@ -55,9 +55,8 @@ DeviceInfo chosen_device(const Settings& settings, std::ostream& err) {
     return device;
 }
 
-/// The long workloads do not try each storage in turn.
 Settings settings_for(const Workload& workload, Settings settings) {
-    if (workload.only_if_named && settings.configurations.front().label.empty()) {
+    if (!workload.tries_each_storage && settings.configurations.front().label.empty()) {
         settings.configurations.resize(1);
     }
     return settings;

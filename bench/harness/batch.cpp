@@ -6,8 +6,6 @@
 namespace texeldb::bench {
 namespace {
 
-/// Beside a card, a loop over a whole batch would take most of the benchmark's time.
-constexpr std::size_t most_host_lookups = std::size_t{1} << 22;
 constexpr std::size_t most_host_bytes = std::size_t{128} << 20;
 
 struct Output {

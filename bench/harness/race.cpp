@@ -67,7 +67,9 @@ Options Setup::options(const Configuration& configuration) const {
 
 Database Setup::open(const Pack& pack, const Configuration& configuration) const {
     try {
-        return Database(pack, options(configuration));
+        const Options wanted = options(configuration);
+        return kept != nullptr ? kept->try_emplace(&configuration, pack, wanted).first->second
+                               : Database(pack, wanted);
     } catch (const Error& error) {
         std::uint64_t bytes = 0;
         for (const TablePlacement& placement : placements(pack, configuration.tuning)) {
@@ -194,8 +196,9 @@ Outcome Race::run() {
     for (Entry& entry : entries_) {
         entry.attempt([&] { entry.passes = entry.contender->warm_up(); });
     }
+    const bool has_loop = !entries_.empty() && entries_.back().record.contender == "openmp";
     for (std::size_t round = 0; round < rounds; ++round) {
-        if (setup_.on_cpu()) {
+        if (setup_.on_cpu() && (round == 0 || has_loop)) {
             // OpenMP's threads spin for a while after a loop, on the cores that the device needs.
             std::this_thread::sleep_for(std::chrono::milliseconds(10));
         }

@@ -13,12 +13,18 @@ namespace texeldb::bench {
 
 using detail::Stopwatch;
 
+/// Beside a card, a loop over a whole batch would take most of the benchmark's time.
+inline constexpr std::size_t most_host_lookups = std::size_t{1} << 22;
+
+using OpenDatabases = std::map<const Configuration*, Database>;
+
 /// What a workload is given.
 struct Setup {
     const Session& session;
     const Settings& settings;
     std::string_view workload;
     double scale;
+    OpenDatabases* kept = nullptr; ///< Lets races over one pack open each database only once.
 
     /// The rows for a table that has `full` of them at any scale worth measuring.
     [[nodiscard]] std::size_t rows(std::size_t full) const;

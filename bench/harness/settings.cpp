@@ -196,8 +196,8 @@ std::string usage() {
     std::ostringstream text;
     text << "Usage: texeldb-bench [WORKLOAD...] [OPTIONS]\n\n"
             "Times TexelDB beside a hand-written OpenCL kernel and an OpenMP loop, and checks\n"
-            "every answer. With no workload named, runs all but stream, latency, sustain and\n"
-            "startup, or sampler alone on a pack.\n\n"
+            "every answer. With no workload named, runs those that --list gives before\n"
+            "limits, or sampler alone on a pack.\n\n"
          << flags();
     return text.str();
 }

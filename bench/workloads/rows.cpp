@@ -40,10 +40,12 @@ std::array<Number, 4> sum_of_bag(const Row* rows, const std::int32_t* ids) {
 
 } // namespace
 
-Table generated_table(const Setup& setup) {
-    const auto values = random_values.floats(4 * setup.rows(full_rows));
+Table table_of_rows(std::size_t rows) {
+    const auto values = random_values.floats(4 * rows);
     return TableBuilder("generated").add(values.column("value", {Type::float32, 4})).build();
 }
+
+Table generated_table(const Setup& setup) { return table_of_rows(setup.rows(full_rows)); }
 
 void write_generated_table(const std::filesystem::path& path) {
     // The magic, version 1.0, and a header of 118 bytes, which puts the values at byte 128.

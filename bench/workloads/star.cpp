@@ -47,6 +47,43 @@ void require_no_note(const std::string& note) {
     }
 }
 
+using Sums = std::vector<std::pair<std::string, double>>;
+
+/// Throws unless each category has one sum, the right one. Gives their checksum.
+std::uint64_t check_sums(const Sums& found, Revenue wanted) {
+    std::uint64_t checksum = 0;
+    for (const auto& [category, sum] : found) {
+        const auto right = wanted.extract(category);
+        if (!right || !(std::abs(sum - right.mapped()) <= tolerance * right.mapped())) {
+            detail::fail(ErrorKind::data, "wrong answer: '{}' has {}, not {}", category, sum,
+                         right ? fmt::format("{}", right.mapped()) : "no row");
+        }
+        checksum += mix(std::bit_cast<std::uint64_t>(sum));
+    }
+    if (!wanted.empty()) {
+        detail::fail(ErrorKind::data, "wrong answer: '{}' has no row", wanted.begin()->first);
+    }
+    return checksum;
+}
+
+class StarLoop final : public Contender {
+public:
+    explicit StarLoop(const StarData::Loop& loop) : loop_(loop) {}
+
+    std::uint64_t run() override {
+        result_ = loop_.run();
+        return loop_.sales;
+    }
+    void wait() override {}
+    std::uint64_t verify() override {
+        return check_sums({result_.begin(), result_.end()}, loop_.revenue);
+    }
+
+private:
+    const StarData::Loop& loop_;
+    Revenue result_;
+};
+
 /// Each pass ends with the sums in host memory.
 class StarContender : public Contender {
 public:
@@ -61,22 +98,11 @@ public:
 
     std::uint64_t verify() final {
         run();
-        Revenue wanted = data_.revenue;
-        std::uint64_t checksum = 0;
+        Sums found;
         for (std::size_t row = 0; row < result_.size(); ++row) {
-            const std::string category = result_["category"].format(row);
-            const double sum = result_["revenue"].number(row);
-            const auto right = wanted.extract(category);
-            if (!right || !(std::abs(sum - right.mapped()) <= tolerance * right.mapped())) {
-                detail::fail(ErrorKind::data, "wrong answer: '{}' has {}, not {}", category, sum,
-                             right ? fmt::format("{}", right.mapped()) : "no row");
-            }
-            checksum += mix(std::bit_cast<std::uint64_t>(sum));
+            found.emplace_back(result_["category"].format(row), result_["revenue"].number(row));
         }
-        if (!wanted.empty()) {
-            detail::fail(ErrorKind::data, "wrong answer: '{}' has no row", wanted.begin()->first);
-        }
-        return checksum;
+        return check_sums(found, data_.revenue);
     }
 
 private:
@@ -165,11 +191,15 @@ Outcome star(const Setup& setup) {
         record.chosen_storage = to_string(database.storage());
         return std::make_unique<Unfused>(database, data, sales);
     });
+    race.enter_openmp([&](Record& record) {
+        record.lookups = data.loop.sales;
+        return std::make_unique<StarLoop>(data.loop);
+    });
 
     Outcome outcome = race.run();
     const Record& fused = outcome.records.front();
-    const Record& unfused = outcome.records.back();
-    if (&fused != &unfused && outcome.passed() && fused.status == Status::checked) {
+    const Record& unfused = *std::ranges::find(outcome.records, "unfused", &Record::contender);
+    if (fused.contender == "texeldb" && outcome.passed() && fused.status == Status::checked) {
         outcome.notes.push_back(fmt::format("One statement runs at {:.2f}x the separate calls.",
                                             fused.per_second() / unfused.per_second()));
     }

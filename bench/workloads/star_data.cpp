@@ -1,8 +1,12 @@
 #include "workloads/star_data.hpp"
 
 #include "harness/data.hpp"
+#include "workloads/guide.hpp"
+#include "workloads/perfect_hash.hpp"
 
 #include <fmt/core.h>
+
+#include <bit>
 
 namespace texeldb::bench {
 namespace {
@@ -121,6 +125,77 @@ struct Networks {
     Array<std::uint32_t> country;
 };
 
+using Sums = std::array<double, categories>;
+constexpr std::size_t sales_per_block = 1 << 14;
+
+/// Calls `add(sale, sums)` for every sale on all cores, and gives the sums of each block of them.
+template <class Add>
+Array<Sums> sum_in_blocks(std::size_t sales, const Add& add) {
+    return generate(divide_up(sales, sales_per_block), [&](std::size_t block) {
+        Sums sums{};
+        const std::size_t end = std::min(sales, (block + 1) * sales_per_block);
+        for (std::size_t i = block * sales_per_block; i < end; ++i) {
+            add(i, sums);
+        }
+        return sums;
+    });
+}
+
+Revenue revenue_of(std::span<const Sums> blocks) {
+    Revenue revenue;
+    for (std::uint32_t category = 0; category < categories; ++category) {
+        double total = 0;
+        for (const Sums& sums : blocks) {
+            total += sums[category];
+        }
+        if (total != 0) {
+            revenue[category_name(category)] = total;
+        }
+    }
+    return revenue;
+}
+
+/// The joins as one would write them by hand: a perfect hash, the calendar and a guide.
+class PlainJoins {
+public:
+    PlainJoins(const Products& products, Rates rates, Networks networks)
+        : products_(products.id,
+                    generate(products.id.size(),
+                             [&](std::size_t row) {
+                                 return std::bit_cast<std::uint64_t>(
+                                     Product{products.price[row],
+                                             static_cast<std::uint16_t>(products.currency[row]),
+                                             static_cast<std::uint16_t>(products.category[row])});
+                             })),
+          rates_(std::move(rates)), networks_(std::move(networks)), guide_(networks_.first) {}
+
+    /// The day must lie in the calendar, and the address not before the first network.
+    void add(std::uint64_t id, std::int32_t day, std::uint32_t address, std::int32_t quantity,
+             Sums& sums) const {
+        const auto product = std::bit_cast<Product>(products_.find(id));
+        const std::uint32_t network = guide_.position(std::min(address, networks_.first.back()));
+        if (product.price != 0 && address <= networks_.last[network] &&
+            networks_.country[network] != 0) {
+            sums[product.category] +=
+                static_cast<float>(quantity) * product.price *
+                rates_.calendar[product.currency * rates_.days + (day - first_day)];
+        }
+    }
+
+private:
+    /// All zeros for an absent id. No price is 0.
+    struct Product {
+        float price;
+        std::uint16_t currency;
+        std::uint16_t category;
+    };
+
+    PerfectHash products_;
+    Rates rates_;
+    Networks networks_;
+    Guide<std::uint32_t> guide_;
+};
+
 } // namespace
 
 StarData draw_star(const Setup& setup) {
@@ -149,27 +224,19 @@ StarData draw_star(const Setup& setup) {
                 rates.calendar[products.currency[row] * rates.days + since];
         }
     };
-    constexpr std::size_t block = 1 << 16;
-    const auto blocks = generate(divide_up(count, block), [&](std::size_t index) {
-        std::array<double, categories> sums{};
-        for (std::size_t i = index * block; i < std::min(count, (index + 1) * block); ++i) {
-            draw(i, sums);
-        }
-        return sums;
-    });
+    const auto blocks = sum_in_blocks(count, draw);
 
-    Revenue revenue;
-    for (const auto& sums : blocks) {
-        for (std::uint32_t category = 0; category < categories; ++category) {
-            if (sums[category] != 0) {
-                revenue[category_name(category)] += sums[category];
-            }
-        }
-    }
+    const std::size_t looped = setup.on_cpu() ? count : std::min(count, most_host_lookups);
+    const auto loop = [=, joins = PlainJoins(products, rates, networks)] {
+        return revenue_of(sum_in_blocks(looped, [&](std::size_t i, Sums& sums) {
+            joins.add(product[i], day[i], address[i], quantity[i], sums);
+        }));
+    };
     return {Pack({products.table(), rates.table(), networks.table()}),
             {product.column("product", Type::int64), day.column("day", Type::date),
              address.column("address", Type::uint32), quantity.column("quantity", Type::int32)},
-            std::move(revenue)};
+            revenue_of(blocks),
+            {looped, loop, revenue_of(blocks.first(divide_up(looped, sales_per_block)))}};
 }
 
 } // namespace texeldb::bench

@@ -21,6 +21,14 @@ struct StarData {
     std::vector<Column> sales;
     /// In float64, from the rows that each sale was drawn from: it takes no search.
     Revenue revenue;
+
+    /// The statement as an OpenMP loop, over all the sales on a CPU and the first few beside a
+    /// card.
+    struct Loop {
+        std::size_t sales;
+        std::function<Revenue()> run;
+        Revenue revenue; ///< What it must give.
+    } loop;
 };
 
 StarData draw_star(const Setup& setup);

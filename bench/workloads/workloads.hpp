@@ -11,6 +11,7 @@ struct Workload {
     std::function<Outcome(const Setup&)> run;
     double cpu_scale = 1.0 / 64; ///< What takes seconds on a CPU.
     bool only_if_named = false;
+    bool tries_each_storage = !only_if_named; ///< The long workloads run under `auto` alone.
 };
 
 const std::vector<Workload>& all_workloads();
@@ -18,7 +19,9 @@ const std::vector<Workload>& all_workloads();
 /// What the tables weigh, whatever the width of their rows.
 inline constexpr std::size_t full_table_bytes = 20'000'000;
 
-/// The table of `sampler`, `gather` and `bag`: one column of four floats.
+/// One column of four floats.
+Table table_of_rows(std::size_t rows);
+/// That of `sampler`, `gather` and `bag`.
 Table generated_table(const Setup& setup);
 /// The same values, as a NumPy array.
 void write_generated_table(const std::filesystem::path& path);
@@ -54,6 +57,8 @@ inline constexpr std::array host_problems{gather_problem, key_problem, asof_prob
 /// verified it can do the job again.
 std::unique_ptr<Contender> texeldb_sampler(const Setup& setup, const Database& database);
 
+Outcome limits(const Setup& setup);
+Outcome sweep(const Setup& setup);
 Outcome stream(const Setup& setup);
 Outcome latency(const Setup& setup);
 Outcome budget(const Setup& setup);

@@ -112,7 +112,7 @@ TEST_F(OnDevice, EveryUsualWorkloadGivesCheckedRecords) {
 }
 
 TEST_F(OnDevice, StarGivesTheSameSumsFusedOrNot) {
-    const auto records = records_of({"star", "--storage", "buffer"});
+    const auto records = records_of({"star", "--storage", "buffer", "--only", "texeldb"});
     EXPECT_THAT(each(records, "contender"), ElementsAre("texeldb", "unfused"));
     EXPECT_THAT(distinct(each(records, "checksum")), SizeIs(1));
 }
@@ -170,6 +170,35 @@ TEST_F(OnDevice, AFailedWorkloadDoesNotStopTheNext) {
     EXPECT_THAT(records[0].at("error"), mentions("none.texel"));
     EXPECT_EQ(records[0].at("checked"), false);
     EXPECT_EQ(records[1].at("checked"), true);
+}
+
+TEST_F(OnDevice, LimitsGivesThePartsAndEachWorkloadWithATarget) {
+    const auto records = records_of({"limits"});
+    EXPECT_THAT(each(records, "variant"),
+                ElementsAre("first-level", "second-level", "reads", "writes", "sampler", "gather",
+                            "bag", "key", "range", "range-skewed", "curve", "trilinear",
+                            "trilinear4", "star"));
+    EXPECT_EQ(records.at(5).at("bytes_out"), 17);
+}
+
+TEST_F(OnDevice, SweepComparesAutoWithTheBestStorageAtEveryPoint) {
+    const Output output = run({"sweep", "--scale", "2e-5", "--json"});
+    ASSERT_EQ(output.status, 0) << output.err;
+    const auto records = nlohmann::json::parse(output.out);
+    ASSERT_THAT(records, SizeIs(2 * 4 * 4)); // Two sizes, at this scale.
+    EXPECT_EQ(records.back().at("rows"), 12'500);
+    EXPECT_THAT(distinct(each(records, "variant")),
+                ElementsAre("clustered", "random", "sorted", "zipf"));
+    EXPECT_THAT(distinct(each(records, "checksum")), SizeIs(2 * 4));
+    for (std::size_t first = 0; first < records.size(); first += 4) {
+        const auto rate = [&](std::size_t i) -> double {
+            return records[first + i].at("per_second");
+        };
+        const double gap = 1 - rate(0) / std::max({rate(0), rate(1), rate(2), rate(3)});
+        EXPECT_EQ(records[first].at("storage"), "auto");
+        EXPECT_DOUBLE_EQ(records[first].at("behind_best"), gap);
+        EXPECT_EQ(records[first].contains("warnings"), gap > 0.05);
+    }
 }
 
 TEST_F(OnDevice, LatencyRacesTheHostAtEverySize) {
