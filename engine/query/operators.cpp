@@ -1,7 +1,8 @@
 #include "query/operators.hpp"
 
+#include "table/calendar.hpp"
+
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <compare>
 #include <limits>
@@ -152,15 +153,11 @@ Datum previous(Type type, double value) {
 }
 
 std::int64_t calendar_part(CalendarPart part, std::int64_t days) {
-    // The calendar repeats every 400 years, which reaches beyond <chrono>'s 16-bit years.
-    constexpr std::int64_t days_per_cycle = 146'097;
-    const std::int64_t cycles = floor_divide(days, days_per_cycle);
-    const std::chrono::year_month_day date{
-        std::chrono::sys_days(std::chrono::days(days - cycles * days_per_cycle))};
+    const CalendarDate date = calendar_date(days);
     if (part == CalendarPart::year) {
-        return static_cast<int>(date.year()) + 400 * cycles;
+        return date.year;
     }
-    return part == CalendarPart::month ? unsigned{date.month()} : unsigned{date.day()};
+    return part == CalendarPart::month ? date.month : date.day;
 }
 
 /// SplitMix64, by Steele, Lea and Flood. The seed is mixed too, so that near seeds lie far apart.

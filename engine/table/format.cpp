@@ -1,9 +1,9 @@
 #include "base/fail.hpp"
+#include "table/calendar.hpp"
 #include "table/values.hpp"
 
 #include <array>
 #include <charconv>
-#include <chrono>
 #include <cmath>
 
 namespace texeldb {
@@ -42,14 +42,8 @@ void append_number(std::string& out, Half value) {
 }
 
 void append_date(std::string& out, std::int64_t days) {
-    // The calendar repeats every 400 years, which reaches beyond <chrono>'s 16-bit years.
-    constexpr std::int64_t days_per_cycle = 146'097;
-    const std::int64_t cycles = detail::floor_divide(days, days_per_cycle);
-    const std::chrono::year_month_day date{
-        std::chrono::sys_days(std::chrono::days(days - cycles * days_per_cycle))};
-    const std::int64_t year = static_cast<int>(date.year()) + 400 * cycles;
-    out += fmt::format("{}{:04}-{:02}-{:02}", year < 0 ? "-" : "", std::abs(year),
-                       static_cast<unsigned>(date.month()), static_cast<unsigned>(date.day()));
+    const auto [year, month, day] = detail::calendar_date(days);
+    out += fmt::format("{}{:04}-{:02}-{:02}", year < 0 ? "-" : "", std::abs(year), month, day);
 }
 
 void append_timestamp(std::string& out, std::int64_t microseconds) {
