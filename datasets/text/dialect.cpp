@@ -33,24 +33,39 @@ bool spaces_are_plausible(const std::vector<SampleRow>& rows, std::size_t width)
     return std::ranges::any_of(rows, has_value) && !under_one_name && !is_timestamp;
 }
 
+/// How much of the rows of that width is values. It counts bytes, not cells, because a split at
+/// decimal commas leaves few cells, of which the last is a number: "a;b;c;1" and "5".
+double value_share(const std::vector<SampleRow>& rows, std::size_t width) {
+    std::size_t all = 0;
+    std::size_t in_values = 0;
+    for (const SampleRow& row : rows) {
+        if (row.cells.size() == width) {
+            for (const std::string& cell : row.cells) {
+                all += cell.size() + 1;
+                in_values += is_value(cell) ? cell.size() + 1 : 0;
+            }
+        }
+    }
+    return static_cast<double>(in_values) / static_cast<double>(all);
+}
+
 double score(const Sample& sample, char separator) {
     const std::vector<SampleRow> rows = without_comments(sample.rows({.separator = separator}));
     const std::size_t width = usual_width(rows);
     if (width < 2 || (separator == ' ' && !spaces_are_plausible(rows, width))) {
         return 0;
     }
-    double regular = 0;
-    double values = 0;
-    for (const SampleRow& row : rows) {
-        if (row.cells.size() == width) {
-            ++regular;
-            values += static_cast<double>(std::ranges::count_if(row.cells, is_value));
-        }
+    const auto regular = static_cast<std::size_t>(
+        std::ranges::count(rows, width, [](const SampleRow& row) { return row.cells.size(); }));
+    const double regularity = static_cast<double>(regular) / static_cast<double>(rows.size());
+    if (separator == ' ') {
+        // "1, 2, 3" and "a,1 2 3" split evenly at their spaces too, but not into values alone.
+        return regularity * 0.7 + value_share(rows, width) * 0.2;
     }
-    const double regularity = regular / static_cast<double>(rows.size());
-    // "1, 2, 3" and "a,1 2 3" split evenly at their spaces too, but not into values alone.
-    const double value_share = values / (regular * static_cast<double>(width));
-    return separator == ' ' ? regularity * 0.7 + value_share * 0.2 : regularity + value_share / 2;
+    // Every row may have a comma by chance. The header tells, though it is but one row of many.
+    const bool fits_header =
+        regular == rows.size() && std::ranges::none_of(rows[0].cells, is_value);
+    return regularity + value_share(rows, width) / 2 + (fits_header ? 0.25 : 0);
 }
 
 /// 1,5 2,5: commas that all lie inside the numbers of a table with spaces between its cells.

@@ -299,6 +299,27 @@ TEST_F(Text, HeadersAreToldFromData) {
     EXPECT_THAT(read("a,b\nm,s\n1,2\n"), fails_with("lines 1 and 2", "--skip"));
 }
 
+TEST_F(Text, ACommaInEveryRowNeedNotBeTheSeparator) {
+    for (const char separator : {';', '\t', '|'}) {
+        const auto last_column = [&](const std::string& header, const std::string& row) {
+            std::string content = header + repeated(row, 200);
+            std::ranges::replace(content, ';', separator);
+            const Table table = load(content).table;
+            const Column& last = table.columns().back();
+            return std::to_string(table.columns().size()) + " " + last.name() + "=" +
+                   last.format(0);
+        };
+        EXPECT_EQ(last_column("a;b;c;x\n", "p;q;r;1,5\n"), "4 x=1.5");
+        EXPECT_EQ(last_column("a;b;c;d;e;x;y\n", "p;q;r;s;t;31,95;-89,23\n"), "7 y=-89.23");
+        EXPECT_EQ(last_column("a;b;c;x, in m\n", "p;q;r;1,5\n"), "4 x, in m=1.5");
+        EXPECT_EQ(last_column("Prices\n\na;b;c;x\n", "p;q;r;1,5\n"), "4 x=1.5");
+        EXPECT_EQ(last_column("", "p;q;r;1,5\n"), "4 c3=1.5");
+        EXPECT_EQ(last_column("name;address\n", "Al;Main Street, 5\n"), "2 address=Main Street, 5");
+        EXPECT_EQ(last_column("name,tags\n", "Al,red;5\n"),
+                  std::string("2 tags=red") + separator + "5");
+    }
+}
+
 TEST_F(Text, OneColumnKeepsItsSpaces) {
     EXPECT_EQ(read("city\nNew York\nLos Angeles\n"), "city=string:New York|Los Angeles");
     EXPECT_EQ(read("road\nRoute 66\nHighway 1\n"), "road=string:Route 66|Highway 1");
