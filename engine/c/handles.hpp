@@ -68,9 +68,10 @@ struct texeldb_result : texeldb::detail::c::Tagged {
     };
 
     static constexpr char tag[] = "texeldb_result";
-    explicit texeldb_result(texeldb::Result answers, Joins statement_joins = {});
+    texeldb_result(texeldb::Pack source, texeldb::Result answers, Joins statement_joins = {});
     explicit texeldb_result(Resident answers, Joins statement_joins = {});
 
+    texeldb::Pack pack;
     texeldb::Result host;
     std::optional<Resident> resident;
     Joins joins;
@@ -89,6 +90,9 @@ struct texeldb_result : texeldb::detail::c::Tagged {
 private:
     template <class Answers>
     void point_at(const Answers& answers);
+    void point_at_pack_codes();
+
+    std::vector<std::vector<std::uint32_t>> pack_codes_;
 };
 
 // NOLINTEND(readability-identifier-naming)

@@ -60,13 +60,34 @@ void texeldb_result::point_at(const Answers& answers) {
     }
 }
 
-texeldb_result::texeldb_result(Result answers, Joins statement_joins)
-    : Tagged(tag), host(std::move(answers)), joins(std::move(statement_joins)) {
+/// A statement's column has a dictionary of its own if the pack lacks one of its strings. A C array
+/// names no dictionary, so those codes would be taken for the pack's.
+void texeldb_result::point_at_pack_codes() {
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        const Column& strings = host.columns[i];
+        if (strings.type() != Type::string || strings.dictionary().get() == &pack.dictionary()) {
+            continue;
+        }
+        const Column encoded = pack.encode(strings);
+        const std::span found = encoded.values<std::uint32_t>();
+        std::vector<std::uint32_t>& codes = pack_codes_.emplace_back(found.size());
+        for (std::size_t row = 0; row < codes.size(); ++row) {
+            codes[row] = strings.is_null(row) ? 0 : found[row];
+        }
+        columns[i].values = codes.data();
+    }
+}
+
+texeldb_result::texeldb_result(Pack source, Result answers, Joins statement_joins)
+    : Tagged(tag), pack(std::move(source)), host(std::move(answers)),
+      joins(std::move(statement_joins)) {
     point_at(host);
+    point_at_pack_codes();
 }
 
 texeldb_result::texeldb_result(Resident answers, Joins statement_joins)
-    : Tagged(tag), resident(std::move(answers)), joins(std::move(statement_joins)) {
+    : Tagged(tag), pack(answers.database.pack()), resident(std::move(answers)),
+      joins(std::move(statement_joins)) {
     point_at(resident->answers);
 }
 
@@ -160,7 +181,7 @@ texeldb_status texeldb_result_wait(const texeldb_result* result) {
 texeldb_status texeldb_result_download(const texeldb_result* result, texeldb_result** on_host) {
     return create(__func__, on_host, [&] {
         const texeldb_result& self = object_of(result, "result");
-        return std::make_unique<texeldb_result>(on_the_host(self), self.joins);
+        return std::make_unique<texeldb_result>(self.pack, on_the_host(self), self.joins);
     });
 }
 

@@ -24,9 +24,9 @@ Schema schema_of(std::span<const texeldb_field> fields) {
     return schema;
 }
 
-std::unique_ptr<texeldb_result> result_of(QueryResult rows) {
+std::unique_ptr<texeldb_result> result_of(const Pack& pack, QueryResult rows) {
     return std::make_unique<texeldb_result>(
-        Result{.columns = std::move(rows.columns), .note = std::move(rows.note)},
+        pack, Result{.columns = std::move(rows.columns), .note = std::move(rows.note)},
         std::move(rows.joins));
 }
 
@@ -67,8 +67,10 @@ struct texeldb_statement : Tagged {
 
 struct texeldb_stream : Tagged {
     static constexpr char tag[] = "texeldb_stream";
-    explicit texeldb_stream(QueryStream started) : Tagged(tag), stream(std::move(started)) {}
+    texeldb_stream(Pack source, QueryStream started)
+        : Tagged(tag), pack(std::move(source)), stream(std::move(started)) {}
 
+    Pack pack;
     QueryStream stream;
 };
 
@@ -122,10 +124,11 @@ texeldb_status texeldb_statement_run(const texeldb_statement* statement, const t
             return self.run_resident(read_all(read, arrays, "input"), call);
         }
         if (arrays.empty()) {
-            return result_of(self.statement.run(call.run_options()));
+            return result_of(self.database.pack(), self.statement.run(call.run_options()));
         }
         HostArrays read;
-        return result_of(self.statement.run(read_all(read, arrays, "input"), call.run_options()));
+        return result_of(self.database.pack(),
+                         self.statement.run(read_all(read, arrays, "input"), call.run_options()));
     });
 }
 
@@ -133,8 +136,9 @@ texeldb_status texeldb_stream_open(const texeldb_statement* statement,
                                    const texeldb_call_options* options, texeldb_stream** stream) {
     return create(__func__, stream, [&] {
         const Call call(options, Call::Kind::statement, false);
-        return std::make_unique<texeldb_stream>(
-            object_of(statement, "statement").statement.stream(call.run_options()));
+        const texeldb_statement& self = object_of(statement, "statement");
+        return std::make_unique<texeldb_stream>(self.database.pack(),
+                                                self.statement.stream(call.run_options()));
     });
 }
 
@@ -145,23 +149,25 @@ texeldb_status texeldb_stream_add(texeldb_stream* stream, const texeldb_array* i
         const auto arrays = list_of(input, array_count, "input");
         if (any_resident(arrays)) {
             ResidentArrays read;
-            return result_of(running.add(read_all(read, arrays, "input")));
+            return result_of(stream->pack, running.add(read_all(read, arrays, "input")));
         }
         HostArrays read;
-        return result_of(running.add(read_all(read, arrays, "input")));
+        return result_of(stream->pack, running.add(read_all(read, arrays, "input")));
     });
 }
 
 texeldb_status texeldb_stream_next(texeldb_stream* stream, texeldb_result** result) {
     return create(__func__, result, [&] {
         std::optional<QueryResult> rows = object_of(stream, "stream").stream.next();
-        return rows ? result_of(std::move(*rows)) : nullptr;
+        return rows ? result_of(stream->pack, std::move(*rows)) : nullptr;
     });
 }
 
 texeldb_status texeldb_stream_finish(texeldb_stream* stream, texeldb_result** result) {
-    return create(__func__, result,
-                  [&] { return result_of(object_of(stream, "stream").stream.finish()); });
+    return create(__func__, result, [&] {
+        texeldb_stream& self = object_of(stream, "stream");
+        return result_of(self.pack, self.stream.finish());
+    });
 }
 
 void texeldb_stream_free(texeldb_stream* stream) { destroy(__func__, stream); }

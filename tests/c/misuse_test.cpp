@@ -95,6 +95,23 @@ TEST_F(CApi, RefusesWrongArrays) {
     EXPECT_EQ(static_cast<texeldb_result*>(result), nullptr);
 }
 
+TEST_F(CApi, RefusesToWriteAnswersOverQueries) {
+    std::array<float, 4> memory{1, 3};
+    std::array<std::uint8_t, 2> missing{};
+    texeldb_array queries = texeldb_host_array(TEXELDB_FLOAT32, memory.data(), 2);
+    const auto answer_at = [&](std::size_t first) {
+        const texeldb_output force{TEXELDB_FLOAT32, 1, 2, &memory.at(first), nullptr};
+        const texeldb_outputs outputs{sizeof outputs, &force, 1, 2, missing.data(), nullptr};
+        return outcome(texeldb_lookup_into(db, "drag", &queries, 1, nullptr, &outputs));
+    };
+    EXPECT_THAT(answer_at(0), mentions("shares memory with `queries[0]`"));
+    EXPECT_THAT(answer_at(1), mentions("shares memory"));
+    EXPECT_EQ(answer_at(2), "ok");
+    EXPECT_EQ(memory, (std::array<float, 4>{1, 3, 2, 10}));
+    queries.nulls = missing.data();
+    EXPECT_THAT(answer_at(2), mentions("shares memory"));
+}
+
 TEST_F(CApi, RefusesWrongOptions) {
     const auto with = [&](auto texeldb_call_options::* field, auto value) {
         options = sized<texeldb_call_options>();

@@ -76,6 +76,28 @@ TEST_F(CSql, GivesBackStringsThatThePackLacks) {
     EXPECT_EQ(run(&codes), "code=SFO,XXX,,LHR");
 }
 
+TEST_F(CSql, GivesThePacksCodesEvenBesideStringsThatItLacks) {
+    const auto expect_pack_codes = [&](const texeldb_result* rows) {
+        texeldb_array column;
+        ASSERT_OK(texeldb_result_column(rows, "code", TEXELDB_STRING, &column));
+        const std::span given(static_cast<const std::uint32_t*>(column.values), column.rows);
+        EXPECT_EQ(given[1], TEXELDB_ABSENT);
+        EXPECT_EQ(given[2], 0);
+        EXPECT_EQ(printed(rows), "code=SFO,XXX,,LHR");
+        EXPECT_EQ(lookup("airports", column), "city=San Francisco,,, elevation=4,,,25");
+    };
+    ASSERT_EQ(prepare("SELECT code FROM input"), "ok");
+    CResult rows;
+    ASSERT_OK(texeldb_statement_run(statement, &codes, 1, nullptr, rows.out()));
+    expect_pack_codes(rows);
+    CResult copy;
+    ASSERT_OK(texeldb_result_download(rows, copy.out()));
+    expect_pack_codes(copy);
+    ASSERT_OK(texeldb_stream_open(statement, nullptr, stream.out()));
+    ASSERT_OK(texeldb_stream_add(stream, &codes, 1, rows.out()));
+    expect_pack_codes(rows);
+}
+
 TEST_F(CSql, TakesEveryKindOfParameter) {
     const auto echoed = [&](const char* type, const texeldb_array& value) {
         const std::string sql = std::string("SELECT CAST(? AS ") + type + ") AS x FROM range(1)";
