@@ -173,6 +173,12 @@ TEST_F(Packing, NamesCannotSteerTheTerminal) {
                 testing::AllOf(HasSubstr("a\\x1b[2J"), Not(HasSubstr("\x1b"))));
 }
 
+TEST_F(Packing, NamesStayTextInJson) {
+    write("odd.csv", "\"a\"\"},\\\x1b\",b\n1,2\n");
+    output_of("texeldb pack o.texel odd.csv");
+    EXPECT_EQ(info("o.texel")["tables"][0]["columns"][0]["name"], "a\"},\\\x1b");
+}
+
 TEST_F(Packing, ExportsRowsAndNodes) {
     EXPECT_EQ(output_of("texeldb export p.texel"),
               "code,unit price,stock\n007,1.5,3\nNA,0.1,\n\"a,b\",-2e-07,12\n");
