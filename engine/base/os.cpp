@@ -151,16 +151,20 @@ bool standard_error_is_terminal() {
 #endif
 }
 
-std::shared_ptr<std::byte> allocate(std::size_t bytes) {
-    constexpr std::size_t huge_page = std::size_t{2} << 20;
-    const bool large = bytes >= 2 * huge_page;
-    const std::align_val_t alignment{large ? huge_page : 128};
-    void* memory = ::operator new(bytes, alignment);
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+void prefer_huge_pages([[maybe_unused]] void* memory, [[maybe_unused]] std::size_t bytes) {
 #ifdef __linux__
-    if (large) {
+    if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, memory, bytes) != nullptr) {
         ::madvise(memory, bytes, MADV_HUGEPAGE);
     }
 #endif
+}
+
+std::shared_ptr<std::byte> allocate(std::size_t bytes) {
+    const std::align_val_t alignment{bytes >= 2 * huge_page ? huge_page : 128};
+    void* memory = ::operator new(bytes, alignment);
+    prefer_huge_pages(memory, bytes);
     return {static_cast<std::byte*>(memory),
             [alignment](std::byte* block) { ::operator delete(block, alignment); }};
 }

@@ -17,8 +17,10 @@ std::filesystem::path cache_folder();
 std::int64_t process_id();
 bool standard_error_is_terminal();
 
-/// Uninitialised memory on a cache-line boundary. Large blocks ask for huge pages, which makes
-/// touching them for the first time several times quicker.
+/// For memory not yet touched, which it makes several times quicker to touch. Small blocks are left
+/// as they are.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+/// Uninitialised memory on a cache-line boundary, in huge pages if it is large.
 std::shared_ptr<std::byte> allocate(std::size_t bytes);
 
 struct FileContent {

@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/limits.hpp"
+#include "base/memory.hpp"
 #include "base/text.hpp"
 #include "pack/archive.hpp"
 #include "pack/envelope.hpp"
@@ -197,8 +198,9 @@ private:
     template <class T>
     [[nodiscard]] std::vector<T> read_vector(const std::string& path) const {
         const SharedBytes bytes = source_(path, type_of<T>());
-        const auto* const first = static_cast<const T*>(bytes.data.get());
-        return {first, first + bytes.size / sizeof(T)};
+        std::vector<T> values = large_vector<T>(bytes.size / sizeof(T));
+        std::copy_n(static_cast<const T*>(bytes.data.get()), values.size(), values.begin());
+        return values;
     }
 
     [[nodiscard]] std::shared_ptr<Dictionary> read_dictionary() const {

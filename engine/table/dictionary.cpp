@@ -1,6 +1,7 @@
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "base/limits.hpp"
+#include "base/memory.hpp"
 
 #include <texeldb/dictionary.hpp>
 
@@ -17,12 +18,6 @@ constexpr std::size_t group_size = 32;
 
 std::uint32_t hash_of(std::string_view text) {
     return static_cast<std::uint32_t>(detail::hash_text(text));
-}
-
-void fetch_soon([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-    __builtin_prefetch(address);
-#endif
 }
 
 } // namespace
@@ -57,7 +52,7 @@ void Dictionary::reserve(std::size_t strings, std::size_t bytes) {
 void Dictionary::prefetch(std::span<const std::uint32_t> hashes) const {
     const std::size_t mask = slots_.size() - 1;
     for (const std::uint32_t hash : hashes) {
-        fetch_soon(&slots_[hash & mask]);
+        detail::fetch_soon(&slots_[hash & mask]);
     }
     std::array<std::uint32_t, group_size + 1> known{};
     std::size_t count = 0;
@@ -67,7 +62,7 @@ void Dictionary::prefetch(std::span<const std::uint32_t> hashes) const {
         count += slot.hash == hash && slot.code != absent ? 1 : 0;
     }
     for (const std::uint32_t code : std::span(known).first(count)) {
-        fetch_soon(text_.data() + ends_[code]);
+        detail::fetch_soon(text_.data() + ends_[code]);
     }
 }
 

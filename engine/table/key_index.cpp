@@ -1,6 +1,7 @@
 #include "table/key_index.hpp"
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 
 #include <algorithm>
@@ -11,12 +12,20 @@ namespace texeldb::detail {
 namespace {
 
 constexpr std::size_t block_rows = 1 << 17;
+/// How early a read that will miss the caches is started.
+constexpr std::size_t rows_ahead = 32;
 
-std::uint64_t hash_of_row(std::span<const ColumnView> keys, std::size_t row, std::uint64_t seed) {
+/// The hashes of the rows from `first` on.
+void hash_rows(std::span<const ColumnView> keys, std::uint64_t seed, std::size_t first,
+               std::span<std::uint64_t> hashes) {
+    std::ranges::fill(hashes, seed);
     for (const ColumnView& key : keys) {
-        seed = PerfectHash::mix(seed, ordered_at(key, row));
+        visit_storage(key.type().element, [&]<class T>(T) {
+            for (std::size_t i = 0; i < hashes.size(); ++i) {
+                hashes[i] = PerfectHash::mix(hashes[i], ordered(load<T>(key.data(), first + i)));
+            }
+        });
     }
-    return seed;
 }
 
 bool slots_hold_one_key(std::span<const ColumnView> keys, const KeyIndex& index) {
@@ -34,19 +43,19 @@ bool slots_hold_one_key(std::span<const ColumnView> keys, const KeyIndex& index)
     return holds;
 }
 
-/// Empty if two different keys meet in a slot.
-template <class SlotOfRow>
+/// `find_slots(first, slots)` gives those of the rows from `first` on. Empty if two different keys
+/// meet in a slot.
+template <class FindSlots>
 std::optional<KeyIndex> fill_slots(std::span<const ColumnView> keys, std::size_t slots,
-                                   const SlotOfRow& slot_of_row) {
+                                   const FindSlots& find_slots) {
     KeyIndex index;
-    index.slot_of_row.resize(keys[0].size());
+    index.slot_of_row = large_vector<std::uint32_t>(keys[0].size());
     parallel_blocks(keys[0].size(), block_rows, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t row = begin; row < end; ++row) {
-            index.slot_of_row[row] = slot_of_row(row);
-        }
+        find_slots(begin, std::span(index.slot_of_row).subspan(begin, end - begin));
     });
-    index.first_row_of_slot.assign(slots, no_row);
+    index.first_row_of_slot = large_vector(slots, no_row);
     for (std::size_t row = keys[0].size(); row-- > 0;) {
+        fetch_soon(&index.first_row_of_slot[index.slot_of_row[row - std::min(row, rows_ahead)]]);
         index.first_row_of_slot[index.slot_of_row[row]] = static_cast<std::uint32_t>(row);
     }
     const auto empty_slots =
@@ -64,9 +73,15 @@ std::optional<KeyIndex> index_by_hash(std::span<const ColumnView> keys,
         hash->pilots.size() > most_slots) {
         return std::nullopt;
     }
-    auto index = fill_slots(keys, hash->slots, [&](std::size_t row) {
-        return hash->slot_of(hash_of_row(keys, row, hash->seed));
-    });
+    auto index =
+        fill_slots(keys, hash->slots, [&](std::size_t first, std::span<std::uint32_t> slots) {
+            std::vector<std::uint64_t> hashes(slots.size() + rows_ahead);
+            hash_rows(keys, hash->seed, first, std::span(hashes).first(slots.size()));
+            for (std::size_t i = 0; i < slots.size(); ++i) {
+                fetch_soon(&hash->pilots[hash->bucket_of(hashes[i + rows_ahead])]);
+                slots[i] = hash->slot_of(hashes[i]);
+            }
+        });
     if (index) {
         index->hash = std::move(hash);
     }
@@ -89,9 +104,12 @@ std::optional<KeyIndex> index_if_dense(std::span<const ColumnView> keys) {
             return std::nullopt;
         }
     }
-    auto index = fill_slots(keys, greatest - least + 1, [&](std::size_t row) {
-        return static_cast<std::uint32_t>(ordered_at(keys[0], row) - least);
-    });
+    auto index = fill_slots(
+        keys, greatest - least + 1, [&](std::size_t first, std::span<std::uint32_t> slots) {
+            for (std::size_t i = 0; i < slots.size(); ++i) {
+                slots[i] = static_cast<std::uint32_t>(ordered_at(keys[0], first + i) - least);
+            }
+        });
     index->dense_first = least;
     return index;
 }
@@ -106,10 +124,8 @@ KeyIndex index_keys(std::span<const ColumnView> keys, std::optional<PerfectHash>
     constexpr std::uint64_t most_attempts = 64;
     for (std::uint64_t attempt = 1; !index && attempt <= most_attempts; ++attempt) {
         const std::uint64_t seed = PerfectHash::mix(0, attempt);
-        std::vector<std::uint64_t> hashes(keys[0].size());
-        for (std::size_t row = 0; row < hashes.size(); ++row) {
-            hashes[row] = hash_of_row(keys, row, seed);
-        }
+        std::vector<std::uint64_t> hashes = large_vector<std::uint64_t>(keys[0].size());
+        hash_rows(keys, seed, 0, hashes);
         index = index_by_hash(keys, find_pilots(std::move(hashes), seed));
     }
     if (!index) {

@@ -27,7 +27,7 @@ struct PerfectHash {
     }
 
     /// Low buckets get more keys. They are placed while the slots are empty, which leaves only
-    /// small buckets for the hard end.
+    /// small buckets for the hard end. A greater hash never gets a lower bucket.
     [[nodiscard]] std::uint32_t bucket_of(std::uint64_t hash) const {
         const std::uint64_t uniform = hash >> 32;
         const std::uint64_t squared = uniform * uniform >> 32;

@@ -35,6 +35,23 @@ TableBuilder with_columns(std::size_t count) {
     return builder;
 }
 
+TEST(ManyKeys, AreSortedInPartsAndEachKeepsItsRow) {
+    // Every third row repeats one key, which crowds one of the parts.
+    constexpr std::int64_t rows = 300'000;
+    Longs keys(rows);
+    std::vector<std::uint32_t> expected(rows);
+    for (std::int64_t row = 0; row < rows; ++row) {
+        expected[row] = row % 3 == 0 ? 0 : static_cast<std::uint32_t>(row);
+        keys[row] = std::int64_t{expected[row]} << 20;
+    }
+    const Pack pack(
+        {TableBuilder("t").add({"k", keys}).key({"k"}).duplicates(Duplicates::first).build()});
+    const Database database(Pack::from_bytes(pack.to_bytes()), {.log = [](std::string_view) {}});
+    const Result found = database.table("t").lookup(keys, {.row_numbers = true});
+    EXPECT_EQ(found.miss_count(), 0);
+    EXPECT_TRUE(std::ranges::equal(found.rows.value().values<std::uint32_t>(), expected));
+}
+
 TEST(Limits, Rows) {
     const auto build = [](std::size_t rows) {
         return TableBuilder("t").add(phantom(Type::int8, rows));
