@@ -38,6 +38,7 @@ GPU_TARGETS = {
     "star": [Target("peer", 3), Target("unfused", 2), Target("duckdb")],
 }
 CPU_TARGET = Target("openmp", 0.8)
+PYTHON_TARGETS = {"trilinear-python": [Target("scipy", 20)]}
 
 # Every contender that is not named here is a peer.
 YARDSTICK_NAMES = {
@@ -45,21 +46,40 @@ YARDSTICK_NAMES = {
     "duckdb": "DuckDB",
     "handwritten": "hand-written",
     "openmp": "OpenMP",
+    "scipy": "SciPy",
     "unfused": "unfused",
 }
 
 
-def read_records(path: Path) -> list[Record]:
+def read_json(path: Path) -> Any:
     try:
-        records = json.loads(path.read_text(encoding="utf-8"))
+        return json.loads(path.read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
-        sys.exit(f"compare.py: {path}: {error}")
+        sys.exit(f"{path}: {error}")
+
+
+def read_records(path: Path) -> list[Record]:
+    contents = read_json(path)
+    records = contents.get("records") if isinstance(contents, dict) else contents
     fields = {"workload", "contender", "storage", "device", "per_second", "checked"}
     if not isinstance(records, list) or not all(
         isinstance(record, dict) and fields <= record.keys() for record in records
     ):
-        sys.exit(f"compare.py: {path} is not the output of texeldb-bench --json or peers.py")
+        sys.exit(f"{path} is not the output of run.py, texeldb-bench --json or peers.py")
     return records
+
+
+def by_workload(records: list[Record]) -> dict[str, list[Record]]:
+    """Leaves out the workloads with variants, which texeldb-bench judges itself."""
+    workloads: dict[str, list[Record]] = {}
+    for record in records:
+        if "variant" not in record:
+            workloads.setdefault(record["workload"], []).append(record)
+    return workloads
+
+
+def has_failed(record: Record) -> bool:
+    return not record["checked"] and "skipped" not in record
 
 
 def role(record: Record) -> str:
@@ -74,19 +94,28 @@ def fastest(records: list[Record], wanted: str) -> Record | None:
 
 def targets_of(records: list[Record]) -> list[Target]:
     workload = records[0]["workload"]
-    if workload not in GPU_TARGETS:
-        return [Target("handwritten")]
-    if all(record.get("device_kind") != "CPU" for record in records):
-        return GPU_TARGETS[workload]
-    if workload == "star":  # It has no OpenMP loop.
-        return [Target(target.yardstick) for target in GPU_TARGETS[workload]]
-    return [CPU_TARGET]
+    if workload in PYTHON_TARGETS:
+        return PYTHON_TARGETS[workload]
+    if any(record.get("device_kind") == "CPU" for record in records):
+        return [CPU_TARGET]
+    return GPU_TARGETS.get(workload, [Target("handwritten")])
+
+
+def yardstick_of(record: Record, records: list[Record], target: Target) -> Record | None:
+    if target.every_storage:
+        records = [r for r in records if r["storage"] == record.get("chosen_storage")]
+    return fastest(records, target.yardstick)
+
+
+def binds(record: Record, records: list[Record], target: Target) -> bool:
+    """Where TexelDB is called in several forms it is judged, like a peer, by the fastest."""
+    if "form" in record:
+        return record is fastest(records, "texeldb")
+    return role(record) == "texeldb" and (target.every_storage or record["storage"] == "auto")
 
 
 def ratio(record: Record, records: list[Record], target: Target) -> float | None:
-    if target.every_storage:
-        records = [r for r in records if r["storage"] == record.get("chosen_storage")]
-    yardstick = fastest(records, target.yardstick)
+    yardstick = yardstick_of(record, records, target)
     if yardstick is None or not record["checked"]:
         return None
     return float(record["per_second"] / yardstick["per_second"])
@@ -99,9 +128,8 @@ def verdict(times: float | None, bar: float) -> str:
 
 def judge(record: Record, records: list[Record], target: Target) -> tuple[list[str], bool]:
     """The record's cells for one target, and whether it reached what it must."""
-    is_ours = role(record) == "texeldb"
-    times = ratio(record, records, target) if is_ours else None
-    is_bound = is_ours and (target.every_storage or record["storage"] == "auto")
+    times = ratio(record, records, target) if role(record) == "texeldb" else None
+    is_bound = binds(record, records, target)
     cells = ["" if times is None else f"{times:.2f}x"]
     cells += [verdict(times, bar) if is_bound else "" for bar in target.bars().values()]
     return cells, not is_bound or times is None or times >= (target.must or 0)
@@ -122,11 +150,11 @@ def describe(record: Record) -> list[str]:
 def compare(records: list[Record]) -> tuple[str, bool]:
     """One workload's table, and whether all is well with it."""
     targets = targets_of(records)
-    failed = [r for r in records if not r["checked"] and "skipped" not in r]
+    failed = [record for record in records if has_failed(record)]
     shown = []
     for kind in (*YARDSTICK_NAMES, "texeldb"):
         own = [record for record in records if role(record) == kind]
-        has_forms = kind in ("peer", "duckdb")
+        has_forms = kind in ("peer", "duckdb", "scipy")
         shown += [r for r in own if not has_forms or r is fastest(own, kind) or r in failed]
 
     passed = not failed
@@ -149,12 +177,8 @@ def compare(records: list[Record]) -> tuple[str, bool]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE.json")
-    workloads: dict[str, list[Record]] = {}
-    for path in parser.parse_args().files:
-        for record in read_records(path):
-            if "variant" not in record:  # texeldb-bench judges those workloads itself.
-                workloads.setdefault(record["workload"], []).append(record)
-    results = [compare(records) for records in workloads.values()]
+    merged = [record for path in parser.parse_args().files for record in read_records(path)]
+    results = [compare(records) for records in by_workload(merged).values()]
     print("\n".join(table for table, _ in results), end="")
     return 0 if all(passed for _, passed in results) else 1
 

@@ -35,6 +35,22 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"[:1000]
 
 
+def timings(rates: list[float], error: str) -> Record:
+    """The fields of a record that say how it went."""
+    if error:
+        nothing = dict.fromkeys(("per_second", "spread"))
+        return nothing | {"checked": False, "rounds": len(rates), "error": error}
+    median = statistics.median(rates)
+    return {
+        "per_second": median,
+        "checked": True,
+        "spread": (max(rates) - min(rates)) / median,
+        "slowest": min(rates),
+        "fastest": max(rates),
+        "rounds": len(rates),
+    }
+
+
 class Entry:
     """One form of one peer in a race. A step that raises puts it out, and the others go on."""
 
@@ -91,21 +107,17 @@ class Entry:
             raise ValueError(f"answer {at[first[0]]} is {found[first]}, not {expected[first]}")
 
     def record(self) -> Record:
-        median = None if self.error else statistics.median(self.rates)
         return {
             "contender": self.contender,
             "storage": None,
             "device": self.peer.device,
-            "per_second": median,
-            "checked": not self.error,
-            "spread": median and (max(self.rates) - min(self.rates)) / median,
-            "rounds": len(self.rates),
+            **timings(self.rates, self.error),
             "lookups": self.problem.lookups,
             "rows": self.problem.rows,
             "tolerance": self.problem.tolerance,
             "form": self.form.name,
             "version": self.peer.version,
-        } | ({"error": self.error} if self.error else {})
+        }
 
 
 def entries_of(contender: str, peer: Peer, problem: Problem) -> list[Entry]:

@@ -86,6 +86,10 @@ Json to_json(const Record& record) {
             json[name] = text;
         }
     };
+    if (checked && !record.rates.empty()) {
+        json["slowest"] = record.rates.front();
+        json["fastest"] = record.rates.back();
+    }
     add_text("variant", record.variant);
     add_text("device_kind", record.device_kind);
     add_text("driver", record.driver);

@@ -77,9 +77,9 @@ struct Bench {
                              setup.rows(full_table_bytes / texel_bytes) * texel_bytes)),
           resident_in(session.upload(in.bytes())), resident_table(session.upload(table.bytes())),
           out(session.allocate(lookups * most_bytes(&Traffic::bytes_out))),
-          program(session.build(fmt::format("#define PTX {:d}\n{}",
-                                            session.device().vendor.starts_with("NVIDIA"),
-                                            kernels::bare))) {}
+          program(session.build(fmt::format(
+              "#define PTX {:d}\n{}", session.device().platform == "NVIDIA CUDA", kernels::bare))) {
+    }
 
     const Session& session;
     std::size_t lookups;

@@ -15,3 +15,12 @@ if(Python3_FOUND)
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/scripts_test.py)
   set_tests_properties(bench_scripts PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/bench)
 endif()
+
+if(TEXELDB_TEST_PYTHON)
+  add_test(NAME bench_report
+           COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
+  set(environment ${TEXELDB_TEST_ENVIRONMENT}
+      PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_BINARY_DIR}/python
+      TEXELDB_BENCH=$<TARGET_FILE:texeldb-bench>)
+  set_tests_properties(bench_report PROPERTIES ENVIRONMENT "${environment}")
+endif()

@@ -59,6 +59,18 @@ class Compare(unittest.TestCase):
     def test_a_cpu_is_held_to_openmp(self) -> None:
         ours = record("texeldb", 0.9, storage="auto", device_kind="CPU")
         self.assertIn("| 0.90x | 0.8x: met |", compare.compare([record("openmp", 1), ours])[0])
+        for workload in ("star", "key-64"):
+            loop = record("openmp", 2, workload=workload)
+            self.assertFalse(compare.compare([loop, ours])[1], workload)
+
+    def test_from_python_each_side_counts_by_its_faster_form(self) -> None:
+        def passes(*rates: float) -> Any:
+            scipy = [record("scipy", rate, workload="trilinear-python") for rate in (1, 2)]
+            ours = [record("texeldb", rate, storage="auto", form=str(rate)) for rate in rates]
+            return compare.compare(scipy + ours)[1]
+
+        self.assertTrue(passes(30, 41))
+        self.assertFalse(passes(30, 39))
 
 
 class NumPyPeer:
