@@ -21,6 +21,8 @@ std::vector<T> large_vector(std::size_t size, T value = {}) {
 inline void fetch_soon([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
     __builtin_prefetch(address);
+    // Without this, GCC drops every call of a function that does nothing but prefetch.
+    asm volatile("");
 #endif
 }
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
-#include <utility>
 
 namespace texeldb::detail {
 namespace {
@@ -77,59 +76,102 @@ std::vector<std::vector<std::uint32_t>> buckets_by_size(const PerfectHash& hash,
     return begins;
 }
 
-/// The slots that no bucket has taken yet.
-class FreeSlots {
-public:
-    explicit FreeSlots(const PerfectHash& hash)
-        : hash_(hash), words_(large_vector(hash.slots / 64 + 1, ~std::uint64_t{0})) {}
+/// Calls `action` with the number of each bit that is set.
+template <class Action>
+void for_each_bit(std::uint64_t bits, const Action& action) {
+    for (; bits != 0; bits &= bits - 1) {
+        action(static_cast<std::uint32_t>(std::countr_zero(bits)));
+    }
+}
 
-    /// Takes a slot for each key, with the least pilot that allows it.
-    std::optional<std::uint16_t> place(Hashes keys) {
-        for (std::uint32_t first = 0; first <= 0xFFFF; first += pilots_at_once) {
-            for (std::uint64_t left = sift(keys, first); left != 0; left &= left - 1) {
-                const std::uint32_t pilot = first + lowest_bit(left);
-                if (take(keys, pilot)) {
-                    return static_cast<std::uint16_t>(pilot);
+/// Finds pilots, at the pace of memory's bandwidth and not of its latency: a bucket sifts many
+/// pilots through one key at a time, and while the reads for that are on their way, other buckets
+/// take their turns.
+class PilotFinder {
+public:
+    explicit PilotFinder(PerfectHash& hash)
+        : hash_(hash), free_(large_vector(hash.slots / 64 + 1, ~std::uint64_t{0})) {}
+
+    /// Places the buckets of `size` keys that start at `begins`. False if one fits nowhere.
+    bool place(Hashes sorted, std::span<const std::uint32_t> begins, std::size_t size) {
+        std::vector<Search> searches;
+        for (auto next = begins.begin(); next != begins.end() || !searches.empty();) {
+            for (; next != begins.end() && searches.size() < searches_at_once; ++next) {
+                try_more(searches.emplace_back(Search{sorted.subspan(*next, size)}));
+            }
+            for (Search& search : searches) {
+                advance(search);
+                if (search.end > 0x10000) {
+                    return false;
                 }
             }
+            std::erase_if(searches, [](const Search& search) { return search.keys.empty(); });
         }
-        return std::nullopt;
+        return true;
     }
 
 private:
-    static constexpr std::uint32_t pilots_at_once = 64;
+    static constexpr std::size_t searches_at_once = 8;
+    static constexpr std::size_t slots_that_stay_cached = 1 << 23;
 
-    static std::uint32_t lowest_bit(std::uint64_t bits) {
-        return static_cast<std::uint32_t>(std::countr_zero(bits));
-    }
+    struct Search {
+        Hashes keys;             ///< Empty once they are placed.
+        std::uint32_t first = 0; ///< Of the pilots on trial.
+        std::uint32_t end = 0;
+        std::uint64_t candidates = 0; ///< A bit for each, set if it suits the keys sifted.
+        std::size_t sifted = 0;
+    };
 
     /// 1 or 0.
     [[nodiscard]] std::uint64_t is_free(std::uint64_t key, std::uint64_t pilot) const {
         const std::uint32_t slot = hash_.slot_with(key, pilot);
-        return words_[slot / 64] >> slot % 64 & 1;
+        return free_[slot / 64] >> slot % 64 & 1;
     }
 
     void flip(std::uint64_t key, std::uint64_t pilot) {
         const std::uint32_t slot = hash_.slot_with(key, pilot);
-        words_[slot / 64] ^= std::uint64_t{1} << slot % 64;
+        free_[slot / 64] ^= std::uint64_t{1} << slot % 64;
     }
 
-    /// A bit for each pilot from `first` on that sends every key to a free slot. Most fail at the
-    /// first key. No branch waits for a read, so the reads' cache misses overlap.
-    [[nodiscard]] std::uint64_t sift(Hashes keys, std::uint64_t first) const {
-        std::uint64_t fitting = 0;
-        for (std::uint64_t offset = pilots_at_once; offset-- > 0;) {
-            fitting = 2 * fitting + is_free(keys[0], first + offset);
+    void fetch_for_next_key(const Search& search) const {
+        if (hash_.slots < slots_that_stay_cached) {
+            return;
         }
-        for (std::size_t i = 1; i < keys.size() && fitting != 0; ++i) {
-            for (std::uint64_t left = std::exchange(fitting, 0); left != 0; left &= left - 1) {
-                fitting |= is_free(keys[i], first + lowest_bit(left)) << lowest_bit(left);
+        for_each_bit(search.candidates, [&](std::uint32_t bit) {
+            fetch_soon(
+                &free_[hash_.slot_with(search.keys[search.sifted], search.first + bit) / 64]);
+        });
+    }
+
+    void try_more(Search& search) const {
+        // Many more than are likely to be needed would only add reads.
+        const std::uint32_t count = std::clamp(usual_pilot_ / 2, 4U, 64U);
+        search = {search.keys, search.end, search.end + count, ~std::uint64_t{0} >> (64 - count),
+                  0};
+        fetch_for_next_key(search);
+    }
+
+    void advance(Search& search) {
+        const std::uint64_t key = search.keys[search.sifted++];
+        std::uint64_t kept = 0;
+        for_each_bit(search.candidates,
+                     [&](std::uint32_t bit) { kept |= is_free(key, search.first + bit) << bit; });
+        search.candidates = kept;
+        if (kept != 0 && search.sifted < search.keys.size()) {
+            fetch_for_next_key(search);
+            return;
+        }
+        for (; kept != 0; kept &= kept - 1) {
+            const auto bit = static_cast<std::uint32_t>(std::countr_zero(kept));
+            if (take(search.keys, search.first + bit)) {
+                search.keys = {};
+                return;
             }
         }
-        return fitting;
+        try_more(search);
     }
 
-    /// Takes none if two of the keys meet.
+    /// Takes a slot for every key, or for none: two may meet, or another bucket came first.
     bool take(Hashes keys, std::uint32_t pilot) {
         for (std::size_t i = 0; i < keys.size(); ++i) {
             if (is_free(keys[i], pilot) == 0) {
@@ -140,11 +182,14 @@ private:
             }
             flip(keys[i], pilot);
         }
+        hash_.pilots[hash_.bucket_of(keys[0])] = static_cast<std::uint16_t>(pilot);
+        usual_pilot_ = (7 * usual_pilot_ + pilot + 4) / 8;
         return true;
     }
 
-    const PerfectHash& hash_;
-    std::vector<std::uint64_t> words_;
+    PerfectHash& hash_;
+    std::vector<std::uint64_t> free_; ///< A bit for each slot.
+    std::uint32_t usual_pilot_ = 0;   ///< A running mean.
 };
 
 } // namespace
@@ -157,14 +202,10 @@ std::optional<PerfectHash> find_pilots(std::vector<std::uint64_t> hashes, std::u
     PerfectHash hash{seed, slots_for(count),
                      large_vector<std::uint16_t>(count / keys_per_bucket + 4)};
     const std::vector<std::vector<std::uint32_t>> buckets = buckets_by_size(hash, hashes);
-    FreeSlots free_slots(hash);
+    PilotFinder finder(hash);
     for (std::size_t size = buckets.size(); size-- > 1;) {
-        for (const std::uint32_t begin : buckets[size]) {
-            const std::optional pilot = free_slots.place(Hashes(hashes).subspan(begin, size));
-            if (!pilot) {
-                return std::nullopt;
-            }
-            hash.pilots[hash.bucket_of(hashes[begin])] = *pilot;
+        if (!finder.place(hashes, buckets[size], size)) {
+            return std::nullopt;
         }
     }
     return hash;
