@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/os.hpp"
+#include "base/parallel.hpp"
 
 #include <cstddef>
 #include <vector>
@@ -8,12 +9,23 @@
 /// Arrays too large for the caches.
 namespace texeldb::detail {
 
+/// Touching new pages is slow enough to be worth several cores.
+inline void touch_pages(void* memory, std::size_t bytes) {
+    constexpr std::size_t page = 4096;
+    parallel_blocks(bytes, std::size_t{2} << 20, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t at = begin; at < end; at += page) {
+            static_cast<volatile unsigned char*>(memory)[at] = 0;
+        }
+    });
+}
+
 /// For an array that is used in no order: with small pages, each access would miss the TLB too.
 template <class T>
 std::vector<T> large_vector(std::size_t size, T value = {}) {
     std::vector<T> vector;
     vector.reserve(size);
     os::prefer_huge_pages(vector.data(), size * sizeof(T));
+    touch_pages(vector.data(), size * sizeof(T));
     vector.resize(size, value);
     return vector;
 }

@@ -1,6 +1,7 @@
 #include "base/os.hpp"
 
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 
 #include <cerrno>
 #include <cstdio>
@@ -181,6 +182,7 @@ FileContent read_file(const fs::path& path) {
         fail_on("read", path, last_error());
     }
     FileContent content{allocate(static_cast<std::size_t>(size)), static_cast<std::size_t>(size)};
+    touch_pages(content.data.get(), content.size);
     if (!file.seekg(0).read(reinterpret_cast<char*>(content.data.get()), size)) {
         fail_on("read", path, std::make_error_code(std::errc::io_error));
     }

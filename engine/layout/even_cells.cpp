@@ -27,15 +27,18 @@ std::optional<EvenCells> even_cells(std::span<const std::uint64_t> keys,
     }
     const std::uint64_t most_cells =
         std::min<std::uint64_t>(4 * std::uint64_t{keys.size()}, limits::rows);
+    double span = 0;
+    for (const KnotRun& run : runs) {
+        span += run.size() == 0 ? 0 : static_cast<double>(keys[run.end - 1] - keys[run.begin]);
+    }
+    const double least_step = span / static_cast<double>(most_cells);
     std::uint64_t step = 0;
     for (const KnotRun& run : runs) {
         for (std::size_t key = run.begin + std::size_t{1}; key < run.end; ++key) {
             const std::uint64_t gap = keys[key] - keys[key - 1];
-            const std::uint64_t before = step;
-            const std::uint64_t span = keys[run.end - 1] - keys[run.begin];
             step = gap == step || step == 1 ? step : std::gcd(step, gap);
             // The step only shrinks, so this ends most attempts at once.
-            if (gap == 0 || (step != before && span / most_cells >= step)) {
+            if (gap == 0 || static_cast<double>(step) < least_step) {
                 return std::nullopt;
             }
         }

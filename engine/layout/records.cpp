@@ -1,5 +1,6 @@
 #include "layout/records.hpp"
 
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "table/values.hpp"
 
@@ -111,7 +112,7 @@ std::size_t choose_stride(std::size_t bits, std::size_t places, SpareCache& spar
 struct FieldWriter {
     Field field;
     RecordPacker::NumberAt number_at;
-    ColumnView copied; ///< Where there is no `number_at`.
+    ColumnView column; ///< If they come from one. It is copied where there is no `number_at`.
 
     /// Into `words`, which start with the record at `begin`.
     void write(const PlaceRows& row_at, std::size_t begin, std::size_t end,
@@ -120,9 +121,13 @@ struct FieldWriter {
 
 void FieldWriter::write(const PlaceRows& row_at, std::size_t begin, std::size_t end,
                         std::span<std::uint32_t> words) const {
-    const std::size_t bytes = field.bits / 8;
-    const auto* const values = static_cast<const std::byte*>(copied.data());
+    constexpr std::size_t places_ahead = 24; // A key table's places show its rows in no order.
+    const std::size_t bytes = column.type().bytes();
+    const auto* const values = static_cast<const std::byte*>(column.data());
     for (std::size_t place = begin; place < end; ++place) {
+        if (values != nullptr && place + places_ahead < end) {
+            fetch_soon(values + row_at(place + places_ahead) * bytes);
+        }
         const std::size_t bit = (place - begin) * field.records.stride_bits + field.first_bit;
         std::uint32_t* const word = &words[bit / word_bits];
         if (field.bits > word_bits && !number_at) {
@@ -165,7 +170,7 @@ void RecordPacker::add_values(Field& field, const ColumnView& column) {
     const NumberAt number_at = [row_at = rows_, column, base = field.base](std::size_t place) {
         return column.is_null(row_at(place)) ? base : integer_at(column, row_at(place));
     };
-    sources_.push_back({&field, number_at, {}});
+    sources_.push_back({&field, number_at, column});
 }
 
 void RecordPacker::add_null_flags(Field& field, const ColumnView& column) {
@@ -201,7 +206,7 @@ Records RecordPacker::write(TexelRow& row, SpareCache& spare) {
     std::vector<FieldWriter> writers;
     for (const Source& source : sources_) {
         source.field->records = records;
-        writers.push_back({*source.field, source.number_at, source.copied});
+        writers.push_back({*source.field, source.number_at, source.column});
     }
     // A query with no answer reads place 0, so there is one even in an empty table.
     row.add_deferred(

@@ -69,7 +69,7 @@ private:
     struct Source {
         Field* field;
         NumberAt number_at;
-        ColumnView copied; ///< Where there is no `number_at`.
+        ColumnView column;
     };
 
     std::size_t arrange();

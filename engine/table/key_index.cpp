@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <numeric>
 
@@ -43,6 +44,34 @@ bool slots_hold_one_key(std::span<const ColumnView> keys, const KeyIndex& index)
     return holds;
 }
 
+/// Calls `action(slot, begin, end)` for each run of rows in one slot, as a series usually is.
+template <class Action>
+void for_each_run_backwards(const KeyIndex& index, const Action& action) {
+    const std::vector<std::uint32_t>& slots = index.slot_of_row;
+    for (auto end = static_cast<std::uint32_t>(slots.size()); end > 0;) {
+        std::uint32_t begin = end - 1;
+        while (begin > 0 && slots[begin - 1] == slots[begin]) {
+            --begin;
+        }
+        action(slots[begin], begin, end);
+        end = begin;
+    }
+}
+
+/// Which of a slot's rows it is depends on the order in which the cores arrive.
+void note_some_row_of_each_slot(KeyIndex& index) {
+    const std::vector<std::uint32_t>& slots = index.slot_of_row;
+    parallel_blocks(slots.size(), block_rows, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t row = begin; row < end; ++row) {
+            fetch_soon(&index.first_row_of_slot[slots[std::min(row + rows_ahead, end - 1)]]);
+            if (const std::atomic_ref noted(index.first_row_of_slot[slots[row]]);
+                noted.load(std::memory_order_relaxed) == no_row) {
+                noted.store(static_cast<std::uint32_t>(row), std::memory_order_relaxed);
+            }
+        }
+    });
+}
+
 /// `find_slots(first, slots)` gives those of the rows from `first` on. Empty if two different keys
 /// meet in a slot.
 template <class FindSlots>
@@ -54,16 +83,33 @@ std::optional<KeyIndex> fill_slots(std::span<const ColumnView> keys, std::size_t
         find_slots(begin, std::span(index.slot_of_row).subspan(begin, end - begin));
     });
     index.first_row_of_slot = large_vector(slots, no_row);
-    for (std::size_t row = keys[0].size(); row-- > 0;) {
-        fetch_soon(&index.first_row_of_slot[index.slot_of_row[row - std::min(row, rows_ahead)]]);
-        index.first_row_of_slot[index.slot_of_row[row]] = static_cast<std::uint32_t>(row);
-    }
+    note_some_row_of_each_slot(index);
     const auto empty_slots =
         static_cast<std::size_t>(std::ranges::count(index.first_row_of_slot, no_row));
     index.has_duplicates = slots - empty_slots < keys[0].size();
+    if (index.has_duplicates) {
+        for_each_run_backwards(index, [&](std::uint32_t slot, std::uint32_t begin, std::uint32_t) {
+            index.first_row_of_slot[slot] = begin;
+        });
+    }
     return !index.has_duplicates || slots_hold_one_key(keys, index)
                ? std::optional(std::move(index))
                : std::nullopt;
+}
+
+/// A few hashes at a time, on the stack: a heap for each thread would add megabytes to an open.
+void find_hashed_slots(std::span<const ColumnView> keys, const PerfectHash& hash, std::size_t first,
+                       std::span<std::uint32_t> slots) {
+    constexpr std::size_t step = 1024;
+    std::array<std::uint64_t, step + rows_ahead> hashes{};
+    for (std::size_t done = 0; done < slots.size(); done += step) {
+        const std::size_t count = std::min(step, slots.size() - done);
+        hash_rows(keys, hash.seed, first + done, std::span(hashes).first(count));
+        for (std::size_t i = 0; i < count; ++i) {
+            fetch_soon(&hash.pilots[hash.bucket_of(hashes[i + rows_ahead])]);
+            slots[done + i] = hash.slot_of(hashes[i]);
+        }
+    }
 }
 
 std::optional<KeyIndex> index_by_hash(std::span<const ColumnView> keys,
@@ -75,12 +121,7 @@ std::optional<KeyIndex> index_by_hash(std::span<const ColumnView> keys,
     }
     auto index =
         fill_slots(keys, hash->slots, [&](std::size_t first, std::span<std::uint32_t> slots) {
-            std::vector<std::uint64_t> hashes(slots.size() + rows_ahead);
-            hash_rows(keys, hash->seed, first, std::span(hashes).first(slots.size()));
-            for (std::size_t i = 0; i < slots.size(); ++i) {
-                fetch_soon(&hash->pilots[hash->bucket_of(hashes[i + rows_ahead])]);
-                slots[i] = hash->slot_of(hashes[i]);
-            }
+            find_hashed_slots(keys, *hash, first, slots);
         });
     if (index) {
         index->hash = std::move(hash);
@@ -135,19 +176,21 @@ KeyIndex index_keys(std::span<const ColumnView> keys, std::optional<PerfectHash>
 }
 
 Grouping group_rows(const std::optional<KeyIndex>& index, std::size_t rows) {
-    Grouping groups{std::vector<std::uint32_t>(rows), {0, static_cast<std::uint32_t>(rows)}};
+    Grouping groups{large_vector<std::uint32_t>(rows), {0, static_cast<std::uint32_t>(rows)}};
     if (!index) {
         std::iota(groups.rows.begin(), groups.rows.end(), 0);
         return groups;
     }
     groups.begins.assign(index->slots() + 1, 0);
-    for (const std::uint32_t slot : index->slot_of_row) {
-        ++groups.begins[slot];
-    }
+    for_each_run_backwards(*index, [&](std::uint32_t slot, std::uint32_t begin, std::uint32_t end) {
+        groups.begins[slot] += end - begin;
+    });
     std::partial_sum(groups.begins.begin(), groups.begins.end(), groups.begins.begin());
-    for (std::size_t row = rows; row-- > 0;) {
-        groups.rows[--groups.begins[index->slot_of_row[row]]] = static_cast<std::uint32_t>(row);
-    }
+    for_each_run_backwards(*index, [&](std::uint32_t slot, std::uint32_t begin, std::uint32_t end) {
+        const std::span run =
+            std::span(groups.rows).subspan(groups.begins[slot] -= end - begin, end - begin);
+        std::iota(run.begin(), run.end(), begin);
+    });
     return groups;
 }
 

@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "table/intervals.hpp"
 
@@ -222,7 +223,7 @@ std::vector<std::uint64_t> first_values(const TableData& table) {
         return segments.firsts;
     }
     const ColumnView times = table.searched_column();
-    std::vector<std::uint64_t> firsts(segments.rows.size());
+    std::vector<std::uint64_t> firsts = large_vector<std::uint64_t>(segments.rows.size());
     parallel_blocks(firsts.size(), 1 << 17, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i) {
             firsts[i] = ordered_at(times, segments.rows[i]);
