@@ -32,6 +32,30 @@ void check_output(const OutputView& view, const Output& output, std::size_t coun
     }
 }
 
+/// Answers that were written over queries not yet read would make wrong ones of those.
+void refuse_overlap(const ResultView& outputs, std::span<const ColumnView> queries) {
+    const auto refuse = [&](const void* written, std::size_t bytes) {
+        const auto meets = [&](const void* read, std::size_t read_bytes) {
+            const auto a = reinterpret_cast<std::uintptr_t>(written);
+            const auto b = reinterpret_cast<std::uintptr_t>(read);
+            return a != 0 && b != 0 && std::max(a, b) < std::min(a + bytes, b + read_bytes);
+        };
+        for (std::size_t i = 0; i < queries.size(); ++i) {
+            const ColumnView& query = queries[i];
+            const std::size_t width = query.holds_text() ? sizeof(char*) : query.type().bytes();
+            if (meets(query.data(), query.size() * width) || meets(query.nulls(), query.size())) {
+                fail(ErrorKind::usage, "the result shares memory with query column {}", i + 1);
+            }
+        }
+    };
+    for (const OutputView& column : outputs.columns) {
+        refuse(column.values, column.size * column.type.bytes());
+        refuse(column.nulls, column.size);
+    }
+    refuse(outputs.missing.data(), outputs.missing.size());
+    refuse(outputs.rows.data(), outputs.rows.size_bytes());
+}
+
 } // namespace
 
 Subject subject_of(const Engine& engine, std::size_t table) {
@@ -157,6 +181,7 @@ std::string HostCall::into(const ResultView& result) {
              plan.outputs.size() - (last_is_rows_ ? 1 : 0), batch_.count, result.columns.size(),
              result.missing.size());
     }
+    refuse_overlap(result, batch_.arrays);
     std::vector<std::byte*> outputs;
     std::vector<std::uint8_t*> masks(plan.masks.size());
     masks[0] = result.missing.data();

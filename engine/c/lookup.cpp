@@ -59,30 +59,6 @@ ResultView view_of(const texeldb_outputs& outputs) {
     return view;
 }
 
-/// Answers that were written over queries not yet read would make wrong ones of those.
-void refuse_overlap(const ResultView& outputs, const Queries& queries) {
-    const auto refuse = [&](const void* written, std::size_t bytes) {
-        const auto meets = [&](const void* read, std::size_t read_bytes) {
-            const auto a = reinterpret_cast<std::uintptr_t>(written);
-            const auto b = reinterpret_cast<std::uintptr_t>(read);
-            return a != 0 && b != 0 && std::max(a, b) < std::min(a + bytes, b + read_bytes);
-        };
-        for (std::size_t i = 0; i < queries.columns.size(); ++i) {
-            const ColumnView& query = queries.columns[i];
-            const std::size_t width = query.holds_text() ? sizeof(char*) : query.type().bytes();
-            if (meets(query.data(), query.size() * width) || meets(query.nulls(), query.size())) {
-                fail(ErrorKind::usage, "`outputs` shares memory with `queries[{}]`", i);
-            }
-        }
-    };
-    for (const OutputView& column : outputs.columns) {
-        refuse(column.values, column.size * column.type.bytes());
-        refuse(column.nulls, column.size);
-    }
-    refuse(outputs.missing.data(), outputs.missing.size());
-    refuse(outputs.rows.data(), outputs.rows.size_bytes());
-}
-
 } // namespace
 
 texeldb_status texeldb_lookup(const texeldb_database* database, const char* table,
@@ -116,7 +92,6 @@ texeldb_status texeldb_lookup_into(const texeldb_database* database, const char*
         HostArrays read;
         const ResultView answers = view_of(read_sized(outputs, "outputs"));
         const Queries asked = read_all(read, arrays, "queries");
-        refuse_overlap(answers, asked);
         open.lookup_into(answers, asked, Call(options, Call::Kind::lookup, false).lookup_options());
     });
 }

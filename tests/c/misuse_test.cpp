@@ -104,7 +104,7 @@ TEST_F(CApi, RefusesToWriteAnswersOverQueries) {
         const texeldb_outputs outputs{sizeof outputs, &force, 1, 2, missing.data(), nullptr};
         return outcome(texeldb_lookup_into(db, "drag", &queries, 1, nullptr, &outputs));
     };
-    EXPECT_THAT(answer_at(0), mentions("shares memory with `queries[0]`"));
+    EXPECT_THAT(answer_at(0), mentions("shares memory with query column 1"));
     EXPECT_THAT(answer_at(1), mentions("shares memory"));
     EXPECT_EQ(answer_at(2), "ok");
     EXPECT_EQ(memory, (std::array<float, 4>{1, 3, 2, 10}));

@@ -116,6 +116,12 @@ TEST_P(Gather, FillsTheCallersOwnMemory) {
                                                      Longs(3));
                 }),
                 mentions("'v'", "3 rows of float32", "float64"));
+    const std::span ids(reinterpret_cast<const std::int16_t*>(pinned.get()) + 3, 3);
+    EXPECT_THAT(error_of([&] {
+                    return db.table("t").lookup_into({.columns = {values}, .missing = missing},
+                                                     ids);
+                }),
+                mentions("shares memory with query column 1"));
 }
 
 TEST_P(Gather, ReportsProgressAndCanBeCancelled) {
