@@ -79,6 +79,9 @@ def test_each_way_out_leads_back_in(array):
         ),
         ([2**64 - 1, 1], "uint64", [2**64 - 1, 1]),
         ([2**62 + 1, None], "int64", [2**62 + 1, None]),
+        ([2**53 + 1, 2.0], "int64", [2**53 + 1, 2]),
+        ([decimal.Decimal(2**64 - 1), None], "uint64", [2**64 - 1, None]),
+        ([2**53, 0.5, 1e300], "float64", [2**53, 0.5, 1e300]),
         ([1, 2.5, decimal.Decimal("0.1")], "float64", [1, 2.5, 0.1]),
         (
             [MOMENT.replace(tzinfo=dt.timezone(dt.timedelta(hours=2)))],
@@ -109,6 +112,7 @@ def test_each_way_out_leads_back_in(array):
         (pa.array([None], pa.dictionary(pa.int8(), pa.string())), "string", [None]),
         (pa.array(["a", None], pa.string_view()), "string", ["a", None]),
         (pa.array([decimal.Decimal("19.99"), None]), "float64", [19.99, None]),
+        (pa.array([decimal.Decimal(2**53 + 1), None]), "int64", [2**53 + 1, None]),
         (pa.array([DAY], pa.date64()), "date", [DAY]),
         (
             pa.array([0, None], pa.timestamp("s", "Asia/Tokyo")),
@@ -161,6 +165,11 @@ def test_what_is_no_column_is_refused_by_name(given, error, message):
 def test_numpys_strings_of_any_length():
     strings = np.array(["a", None], np.dtypes.StringDType(na_object=None))
     assert listed(round_trip(strings)) == ["a", None]
+
+
+def test_a_large_id_is_never_rounded():
+    with pytest.raises(ValueError, match="9007199254740993, which a float64 would round"):
+        texeldb.table({"x": [2**53 + 1, float("nan")]})
 
 
 def test_a_nan_in_numpy_or_arrow_is_a_value():

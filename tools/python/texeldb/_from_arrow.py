@@ -6,7 +6,7 @@ import numpy as np
 
 from . import _core
 from ._column import array_of, from_core, mask_bytes, taken
-from ._from_numpy import either, from_numpy, null_rows, of_nulls, of_values
+from ._from_numpy import either, from_numpy, from_objects, null_rows, of_nulls, of_values
 from ._optional import require
 from ._types import Mask, Values
 
@@ -58,12 +58,14 @@ def from_arrow(given: Any, hint: str) -> _core.Array:
     for is_near, nearest in (
         (types.is_date64, arrow.date32()),
         (types.is_string_view, arrow.large_string()),
-        (types.is_decimal, arrow.string()),
     ):
         if is_near(kind):
-            cast = array.cast(nearest)
-            # By way of text, since Arrow's own cast can miss the nearest float.
-            return from_arrow(cast.cast(arrow.float64()) if types.is_decimal(kind) else cast, hint)
+            return from_arrow(array.cast(nearest), hint)
+    if types.is_decimal(kind):
+        # By way of text, since Arrow's own cast can miss the nearest float.
+        floats = array.cast(arrow.string()).cast(arrow.float64())
+        may_round_ids = (np.abs(floats.fill_null(0).to_numpy()) >= 2**53).any()
+        return from_objects(array.to_pylist()) if may_round_ids else from_arrow(floats, hint)
     raise TypeError(
         f"it holds {kind}, but a column holds booleans, numbers, dates, timestamps, strings, or "
         "lists of numbers of one length"

@@ -151,7 +151,7 @@ def _typed(items: Any, kinds: set[str], types: set[type]) -> Values:
     if kinds == {"integer"}:
         return _integers(items)
     if kinds <= {"integer", "float"}:
-        return np.array(items, np.float64)
+        return _numbers(items)
     if kinds == {"time"}:
         return np.array([_in_utc(item) for item in items], "datetime64")
     if kinds == {"vector"}:
@@ -165,6 +165,21 @@ def _typed(items: Any, kinds: set[str], types: set[type]) -> Values:
         f"it holds {names}, but a column holds one of: booleans, numbers, dates and timestamps, "
         "strings, or vectors of numbers"
     )
+
+
+def _numbers(items: Any) -> Values:
+    """Floats, unless that would round what may be a 64-bit id."""
+    floats = np.array(items, np.float64)
+    large = np.flatnonzero((np.abs(floats) >= 2**53) & (np.abs(floats) <= 2**64))
+    for row in large:
+        if int(items[row]) != int(floats[row]):
+            if np.isfinite(floats).all() and all(item == int(item) for item in items):
+                return _integers([int(item) for item in items])
+            raise ValueError(
+                f"it holds {items[row]}, which a float64 would round, among numbers that are not "
+                "whole; give None rather than NaN for a null, or give floats"
+            )
+    return floats
 
 
 def _integers(items: Any) -> Values:
