@@ -64,8 +64,8 @@ texeldb_add_part(storage
 texeldb_add_part(codegen
   USES layout query
   SOURCES answers.cpp bag_sink.cpp fetches.cpp grid_accessors.cpp group_sink.cpp header.cpp
-          includes.cpp kernel.cpp known.cpp names.cpp operations.cpp record_reader.cpp report.cpp
-          reporting.cpp row_accessors.cpp row_sink.cpp source.cpp)
+          includes.cpp kernel.cpp known.cpp look_ahead.cpp names.cpp operations.cpp
+          record_reader.cpp report.cpp reporting.cpp row_accessors.cpp row_sink.cpp source.cpp)
 
 texeldb_add_part(run
   USES codegen storage
@@ -74,7 +74,7 @@ texeldb_add_part(run
 texeldb_add_part(tune
   USES run
   SOURCES probe_budget.cpp probe_curves.cpp probe_inference.cpp probe_misses.cpp probe_timing.cpp
-          sample_queries.cpp storage_choice.cpp winners.cpp)
+          rehearsal.cpp sample_queries.cpp storage_choice.cpp winners.cpp)
 
 texeldb_add_part(api
   USES pack sql tune

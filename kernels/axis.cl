@@ -15,6 +15,7 @@ typedef struct {
     bool guess_log; // or the same for log2(x).
     $REAL guess_from;
     $REAL guess_scale;
+    bool even; // It is computed too, and guesses are close.
     bool computed; // The knots follow exactly from these two parts of the step.
     $REAL step_high;
     $REAL step_low;
@@ -37,12 +38,12 @@ TEXELDB_INLINE $REAL texeldb_fetch_$REAL(TEXELDB db, uint word) {
 
 TEXELDB_INLINE $REAL texeldb_knot_$REAL(TEXELDB db, texeldb_line_$REAL line, uint i) {
     if (line.computed) {
-        return fma(($REAL)i, line.step_high, fma(($REAL)i, line.step_low, line.first));
+        return fma(($REAL)(int)i, line.step_high, fma(($REAL)(int)i, line.step_low, line.first));
     }
     // Where a value lies beside its knot, the same fetch serves for both.
     const uint word = line.knots.keys_word + i * line.knots.stride;
     const $KEY key = line.knots.stride == 1 ? texeldb_word(db, word)
-                                            : texeldb_join_$KEY(texeldb_pair_$KEY(db, word));
+                                            : texeldb_join_$KEY(texeldb_pair(db, word));
     return as_$REAL(texeldb_unorder_$KEY(key, TEXELDB_SIGN_$REAL));
 }
 
@@ -76,24 +77,41 @@ TEXELDB_INLINE bool texeldb_accepts_$REAL(texeldb_line_$REAL line, $REAL x) {
                                         ((line.extrapolates || line.wraps) && reaches));
 }
 
-// The cell that holds x, and its knots. A guess can miss by rounding, so the knots confirm it.
-TEXELDB_INLINE uint texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x,
-                                            $REAL* from, $REAL* to) {
+TEXELDB_INLINE $KEY texeldb_sought_$REAL(texeldb_line_$REAL line, $REAL x) {
+    return texeldb_order_$KEY(as_$KEY(x), TEXELDB_SIGN_$REAL) - line.lower_side_holds;
+}
+
+// The cell that holds x, unless the line is not searched and rounding makes the guess miss.
+TEXELDB_INLINE uint texeldb_guess_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
     TEXELDB_UNFUSED
-    const uint last_cell = texeldb_last_cell_$REAL(line);
     uint cell;
     if (line.searched) {
-        const $KEY key = texeldb_order_$KEY(as_$KEY(x), TEXELDB_SIGN_$REAL) - line.lower_side_holds;
-        cell = max(texeldb_rank_$KEY(db, line.knots, key), line.knots.begin + 1) - 1;
+        const uint rank = texeldb_rank_$KEY(db, line.knots, texeldb_sought_$REAL(line, x));
+        cell = max(rank, line.knots.begin + 1) - 1;
     } else {
         const $REAL within = line.extrapolates ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
         const $REAL guess = ((line.guess_log ? log2(within) : within) - line.guess_from) * line.guess_scale;
-        cell = (uint)(line.guess_log ? texeldb_clamp_$REAL(guess, 0, 0x1p30f) : guess);
+        cell = (int)(line.guess_log ? texeldb_clamp_$REAL(guess, 0, 0x1p30f) : guess);
     }
-    cell = min(cell, last_cell);
+    return min(cell, texeldb_last_cell_$REAL(line));
+}
+
+// The cell that holds x, on a line where no rounding can make a guess miss by half a cell: one
+// comparison with the nearest knot settles it.
+TEXELDB_INLINE uint texeldb_even_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+    const $REAL within = line.extrapolates ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
+    const uint nearest = (int)fma(within - line.guess_from, line.guess_scale, ($REAL)0.5f);
+    return min(nearest - (within < texeldb_knot_$REAL(db, line, nearest)), texeldb_last_cell_$REAL(line));
+}
+
+// The cell that holds x, and its knots, which confirm it.
+TEXELDB_INLINE uint texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x,
+                                            $REAL* from, $REAL* to) {
+    const uint last_cell = texeldb_last_cell_$REAL(line);
+    uint cell = line.even ? texeldb_even_cell_$REAL(db, line, x) : texeldb_guess_cell_$REAL(db, line, x);
     *from = texeldb_knot_$REAL(db, line, cell);
     *to = texeldb_knot_$REAL(db, line, cell + texeldb_cell_length_$REAL(line));
-    while (!line.searched && ((x < *from && cell > 0) || (x >= *to && cell < last_cell))) {
+    while (!line.searched && !line.even && ((x < *from && cell > 0) || (x >= *to && cell < last_cell))) {
         cell = x < *from ? cell - 1 : cell + 1;
         *from = texeldb_knot_$REAL(db, line, cell);
         *to = texeldb_knot_$REAL(db, line, cell + 1);
@@ -160,5 +178,14 @@ TEXELDB_INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line
     span.width = texeldb_distance_$REAL(line, texeldb_knot_$REAL(db, line, low),
                                         texeldb_knot_$REAL(db, line, span.high));
     span.rate = 0;
+    return span;
+}
+
+// Good enough to say which nodes to prefetch. Only its ends are set.
+TEXELDB_INLINE texeldb_span_$REAL texeldb_rough_span_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+    texeldb_span_$REAL span = {0};
+    const $REAL above_first = x > line.first ? x : line.first;
+    span.low = texeldb_guess_cell_$REAL(db, line, above_first < line.last ? above_first : line.last);
+    span.high = span.low + texeldb_cell_length_$REAL(line);
     return span;
 }

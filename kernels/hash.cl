@@ -11,10 +11,14 @@ TEXELDB_INLINE uint texeldb_scale(uint fraction, uint count) {
     return (uint)((ulong)fraction * count >> 32);
 }
 
-TEXELDB_INLINE uint texeldb_slot(TEXELDB db, ulong hash, uint pilots_word, uint buckets, uint slots) {
+TEXELDB_INLINE uint texeldb_bucket(ulong hash, uint buckets) {
     const uint even = (uint)(hash >> 32);
     const uint squared = texeldb_scale(even, even);
-    const uint bucket = texeldb_scale(squared - (squared >> 3) + (even >> 3), buckets);
+    return texeldb_scale(squared - (squared >> 3) + (even >> 3), buckets);
+}
+
+TEXELDB_INLINE uint texeldb_slot(TEXELDB db, ulong hash, uint pilots_word, uint buckets, uint slots) {
+    const uint bucket = texeldb_bucket(hash, buckets);
     const ulong pilot = texeldb_word(db, pilots_word + bucket / 2) >> bucket % 2 * 16 & 0xFFFF;
     const ulong moved = (hash ^ pilot * 0x9E3779B97F4A7C15ul) * 0xD6E8FEB86659FD93ul;
     return texeldb_scale((uint)(moved >> 32), slots);

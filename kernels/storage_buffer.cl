@@ -5,3 +5,14 @@
 TEXELDB_INLINE uint4 texeldb_texel(TEXELDB db, uint texel) { return db[texel]; }
 
 TEXELDB_INLINE uint texeldb_word(TEXELDB db, uint word) { return ((__global const uint*)db)[word]; }
+
+TEXELDB_INLINE uint2 texeldb_pair(TEXELDB db, uint even_word) {
+    return *(__global const uint2*)((__global const uint*)db + even_word);
+}
+
+// PoCL ignores OpenCL's own prefetch.
+TEXELDB_INLINE void texeldb_prefetch(TEXELDB db, uint word) {
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+    __builtin_prefetch((__global const uint*)db + word);
+#endif
+}

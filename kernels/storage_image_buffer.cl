@@ -9,3 +9,7 @@ TEXELDB_INLINE uint4 texeldb_texel(TEXELDB db, uint texel) {
 TEXELDB_INLINE uint texeldb_word(TEXELDB db, uint word) {
     return texeldb_pick(texeldb_texel(db, word / 4), word);
 }
+
+TEXELDB_INLINE uint2 texeldb_pair(TEXELDB db, uint even_word) {
+    return texeldb_pick_pair(texeldb_texel(db, even_word / 4), even_word).xy;
+}

@@ -33,9 +33,9 @@ constexpr std::array traffics{
     Traffic{"key", 2, 8, 9},
     Traffic{"range", 1.1, 4, 5},
     Traffic{"range-skewed", 1.1, 4, 5},
-    Traffic{"curve", 2, 4, 5},
+    Traffic{"curve", 2.25, 4, 5},
     Traffic{"trilinear", 1.875, 12, 5},
-    Traffic{"trilinear4", 3.375, 12, 17},
+    Traffic{"trilinear4", 3, 12, 17},
     Traffic{"star", 5, 20, 0},
 };
 

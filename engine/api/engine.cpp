@@ -4,6 +4,7 @@
 #include "base/os.hpp"
 #include "device/discover.hpp"
 #include "tune/probe_budget.hpp"
+#include "tune/rehearsal.hpp"
 #include "tune/storage_choice.hpp"
 #include "tune/winners.hpp"
 
@@ -21,7 +22,8 @@ Storage wanted_storage(const Options& options) {
     return at_place("TEXELDB_STORAGE", [&] { return parse_storage(named); });
 }
 
-StorageChoice storages_to_try(const Device& device, const TexelRow& row, const Options& options,
+StorageChoice storages_to_try(const Device& device, const TexelRow& row,
+                              const std::vector<TableLayout>& layouts, const Options& options,
                               const std::optional<Candidate>& winner) {
     const Storage wanted = wanted_storage(options);
     if (wanted != Storage::automatic) {
@@ -36,6 +38,8 @@ StorageChoice storages_to_try(const Device& device, const TexelRow& row, const O
     if (tuned != choice.plans.end()) {
         std::rotate(choice.plans.begin(), tuned, tuned + 1);
         choice.reason = "as tuned";
+    } else if (const auto grid = grid_to_rehearse(layouts); grid && device.is_gpu()) {
+        rehearse(device, row, layouts, *grid, choice);
     }
     return choice;
 }
@@ -66,7 +70,7 @@ Loaded::Loaded(Device on, const Pack& pack, const Options& asked) : device(std::
     TexelRow row;
     layouts = lay_out(pack.tables(), layout_options(pack, options.tuning, &device), row);
 
-    StorageChoice choice = storages_to_try(device, row, options, winner);
+    StorageChoice choice = storages_to_try(device, row, layouts, options, winner);
     storage_reason = choice.reason;
     for (std::size_t attempt = 0; !store; ++attempt) {
         try {

@@ -49,7 +49,7 @@ void AnswerWriter::write_accessors(NodeId id) {
     const std::string prefix = prefix_of(id);
     std::visit(Overloaded{
                    [&](const Match& match) {
-                       RowShape row{prefix + "_row", {}, true};
+                       RowShape row{prefix + "_row", {}, true, !stages_.empty()};
                        for (const std::size_t column : columns_read(plan_, live_, id)) {
                            row.fields.emplace_back(column, fmt::format("c{}", column));
                        }
@@ -59,7 +59,8 @@ void AnswerWriter::write_accessors(NodeId id) {
                        write_grid_accessors(out_, layouts_[sample.table], prefix,
                                             {columns_read(plan_, live_, id),
                                              {},
-                                             shape_.cooperative ? shape_.group_size : 0});
+                                             shape_.cooperative ? shape_.group_size : 0,
+                                             !stages_.empty()});
                    },
                    [&](const Inversion& inversion) {
                        const TableData& table = layouts_[inversion.table].data();
@@ -212,6 +213,31 @@ void AnswerWriter::write_fault() {
     }
 }
 
+void AnswerWriter::write_stage(std::size_t number) {
+    const LookAheadStage& stage = stages_[number];
+    out_.open("TEXELDB_INLINE void texeldb_stage{}(TEXELDB db, ulong index, {})", number,
+              join(input_parameters("")));
+    for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
+        if (stage.needed[id]) {
+            write_node(id);
+        }
+    }
+    const auto arguments_of = [&](NodeId id) {
+        const auto* const match = plan_.nodes[id].as<Match>();
+        return arguments(match != nullptr ? match->arguments : plan_.nodes[id].arguments(),
+                         layouts_[plan_.table_of(id)].data());
+    };
+    for (const NodeId id : stage.indexes) {
+        out_.line("{}_prefetch_index({});", prefix_of(id), arguments_of(id));
+    }
+    for (const NodeId id : stage.values) {
+        out_.line("{}_prefetch_values({});", prefix_of(id),
+                  plan_.nodes[id].as<Match>() != nullptr ? fmt::format("db, n{}.place", id)
+                                                         : arguments_of(id));
+    }
+    out_.close();
+}
+
 void AnswerWriter::write_function() {
     const std::vector<NodeId> results = plan_.results();
     const std::set<NodeId> valued(results.begin(), results.end());
@@ -225,6 +251,9 @@ void AnswerWriter::write_function() {
         if (live_[id]) {
             write_accessors(id);
         }
+    }
+    for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
+        write_stage(stage);
     }
     write_struct(valued, flagged);
 
@@ -286,6 +315,14 @@ void AnswerWriter::declare(std::size_t number, std::string_view index) {
     }
     out_.line("const texeldb_answer answer{} = texeldb_answer_for(db, {}, {}{});", number, index,
               names_of(input_parameters("")), exchanged);
+}
+
+void AnswerWriter::look_ahead(std::string_view index, std::string_view last) {
+    for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
+        out_.line("texeldb_stage{}(db, min({} + {}, {}), {});", stage, index,
+                  (stages_.size() - stage) * LookAheadStage::spacing, last,
+                  names_of(input_parameters("")));
+    }
 }
 
 } // namespace texeldb::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/kernel.hpp"
+#include "codegen/look_ahead.hpp"
 #include "codegen/operations.hpp"
 
 namespace texeldb::detail {
@@ -16,6 +17,8 @@ public:
     AnswerWriter(SourceWriter& out, const Plan& plan, const std::vector<TableLayout>& layouts,
                  const LaunchShape& shape)
         : out_(out), plan_(plan), layouts_(layouts), shape_(shape), live_(plan.live_nodes()),
+          stages_(shape.looks_ahead ? plan_look_ahead(plan, layouts)
+                                    : std::vector<LookAheadStage>()),
           values_(plan.nodes.size()), operations_(out, plan, values_) {}
 
     void write_function();
@@ -24,6 +27,8 @@ public:
     /// Declares `answerN`, the `texeldb_answer` for input `index`. Several are never an array,
     /// which Mesa 22 miscompiles.
     void declare(std::size_t number, std::string_view index);
+    /// Prefetches for some inputs after `index`, but none after `last`.
+    void look_ahead(std::string_view index, std::string_view last);
 
 private:
     using Value = NodeValue;
@@ -39,6 +44,7 @@ private:
     void write_struct(const std::set<NodeId>& valued, const std::set<NodeId>& flagged);
     void write_node(NodeId id);
     void write_fault();
+    void write_stage(std::size_t number);
 
     Value evaluate(NodeId id, const Input& input);
     Value evaluate(NodeId id, const Match& match);
@@ -59,6 +65,7 @@ private:
     const std::vector<TableLayout>& layouts_;
     const LaunchShape& shape_;
     std::vector<bool> live_;
+    std::vector<LookAheadStage> stages_;
     std::vector<Value> values_;
     OperationWriter operations_;
 };

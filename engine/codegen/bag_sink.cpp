@@ -267,6 +267,7 @@ private:
         out_.line("const uint number = (uint)(get_global_id(0) / {});", shape_.lanes);
         out_.line("const ulong bag = first + min(number, count - 1);");
         if (!offsets) {
+            out_.line("const ulong ids = (first + count) * each;");
             out_.line("const ulong begin = bag * each;");
             out_.line("const uint size = number < count ? (uint)each : 0;");
             return;
@@ -289,6 +290,7 @@ private:
         out_.close();
         out_.open("for (uint run = lane; run * {} < size; run += {})", BagSink::run, shape_.lanes);
         for (std::size_t i = 0; i < BagSink::run; ++i) {
+            answers_.look_ahead(fmt::format("begin + run * {} + {}", BagSink::run, i), "ids - 1");
             answers_.declare(i,
                              fmt::format("begin + min(run * {} + {}, size - 1)", BagSink::run, i));
         }

@@ -11,10 +11,8 @@ namespace {
 
 constexpr std::size_t word_bytes = 4;
 
-/// A guide's node, one of its entries, and two texels of keys unless the entry marks them.
-std::size_t search_bytes(const Guide& guide) {
-    return guide.marks_keys ? 2 * texel_bytes : 3 * texel_bytes + word_bytes;
-}
+/// A guide's node and one of its entries.
+constexpr std::size_t search_bytes = 2 * texel_bytes;
 
 /// Counts each texel or word of a record once, as `RecordReader` fetches it.
 class RecordBytes {
@@ -52,7 +50,7 @@ std::size_t match_bytes(const Match& match, const TableLayout& layout,
         bytes.add_key_search(layout);
         const bool is_searched =
             layout.data().kind() != TableKind::key && layout.rows.cell_step == 0;
-        bytes.total += is_searched ? search_bytes(layout.rows.guide) : 0;
+        bytes.total += is_searched ? search_bytes : 0;
         bytes.add(layout.rows.last);
     }
     for (const std::size_t column : columns) {
@@ -68,7 +66,7 @@ std::size_t sample_bytes(const TableLayout& layout, std::span<const std::size_t>
     RecordBytes bytes;
     bytes.add_key_search(layout);
     for (const AxisLayout& axis : nodes.axes) {
-        bytes.total += (axis.line.spacing == Spacing::uneven ? search_bytes(axis.line.guide) : 0) +
+        bytes.total += (axis.line.spacing == Spacing::uneven ? search_bytes : 0) +
                        (axis.line.steps ? 0 : 2 * real_bytes);
     }
     if (is_smooth(layout.data().definition.method) && nodes.axes.size() > 1) {

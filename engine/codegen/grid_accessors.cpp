@@ -37,6 +37,10 @@ public:
         for (const std::size_t inverse : shape_.inverses) {
             write_inverse(inverse);
         }
+        if (shape_.prefetches) {
+            write_index_prefetch();
+            write_node_prefetch();
+        }
     }
 
 private:
@@ -85,6 +89,7 @@ private:
         }
         if (line.steps) {
             out_.line("line.computed = true;");
+            out_.line("line.even = {};", line.is_even());
             out_.line("line.step_high = {};", literal((*line.steps)[0]));
             out_.line("line.step_low = {};", literal((*line.steps)[1]));
         }
@@ -127,6 +132,16 @@ private:
                   real_);
     }
 
+    /// With its curve, but not yet its spans.
+    void declare_cell() {
+        out_.line("{}_cell cell;", prefix_);
+        out_.line("cell.known = true;");
+        out_.line("cell.curve = {}_line0();", prefix_);
+        if (table_.keys) {
+            write_curve_search();
+        }
+    }
+
     [[nodiscard]] std::string line_of(std::size_t axis) const {
         return axis == 0 ? "cell.curve" : fmt::format("{}_line{}()", prefix_, axis);
     }
@@ -140,12 +155,7 @@ private:
 
         out_.open("TEXELDB_INLINE {0}_cell {0}_locate(TEXELDB db, {1})", prefix_,
                   join(grid_parameters(table_)));
-        out_.line("{}_cell cell;", prefix_);
-        out_.line("cell.known = true;");
-        out_.line("cell.curve = {}_line0();", prefix_);
-        if (table_.keys) {
-            write_curve_search();
-        }
+        declare_cell();
         std::string inside = "cell.known";
         for (std::size_t axis = 0; axis < axes_; ++axis) {
             const AxisLayout& layout = nodes_.axes[axis];
@@ -190,11 +200,11 @@ private:
 
         out_.open("TEXELDB_INLINE {} {}_fetch_node(TEXELDB db, uint word)", unit_, prefix_);
         if (nodes_.first_word % 2 == 1) {
-            out_.line("return texeldb_pair_uint(db, word - 1).y;"); // It lies beside its knot.
+            out_.line("return texeldb_pair(db, word - 1).y;"); // It lies beside its knot.
         } else if (fetches_.bytes < texel_bytes) {
             out_.line("return texeldb_word(db, word);");
         } else if (nodes_.node_words << nodes_.folded_axes == 2) {
-            out_.line("return texeldb_pick_pair(texeldb_texel(db, word / 4), word);");
+            out_.line("return texeldb_pair(db, word).xyxy;");
         } else {
             out_.line("return texeldb_texel(db, word / 4);");
         }
@@ -320,6 +330,38 @@ private:
         out_.open("TEXELDB_INLINE {} {}_at(TEXELDB db, {})", real_, name, join(parameters));
         out_.line("const {0}_cell cell = {0}_locate(db, {1});", prefix_, names_of(parameters));
         out_.line("return {}(db, cell, {}, x{});", name, line_of(axis), axis);
+        out_.close();
+    }
+
+    void open_prefetch(std::string_view what) {
+        out_.open("TEXELDB_INLINE void {}_prefetch_{}(TEXELDB db, {})", prefix_, what,
+                  join(grid_parameters(table_)));
+        declare_cell();
+    }
+
+    void write_index_prefetch() {
+        open_prefetch("index");
+        out_.line("texeldb_prefetch(db, texeldb_first_entry_{}(db, cell.curve.knots, "
+                  "texeldb_sought_{}(cell.curve, x0)));",
+                  unsigned_type(size_of(table_.real_type())), real_);
+        out_.close();
+    }
+
+    void write_node_prefetch() {
+        open_prefetch("values");
+        for (std::size_t axis = 0; axis < axes_; ++axis) {
+            out_.line("cell.spans[{0}] = texeldb_rough_span_{1}(db, {2}, x{0});", axis, real_,
+                      line_of(axis));
+        }
+        const LineLayout& first = nodes_.axes[0].line;
+        if (axes_ == 1 && !first.steps && nodes_.first_word != first.knots.first_word + 1) {
+            out_.line("texeldb_prefetch(db, {}u + cell.spans[0].low * {}u);",
+                      first.knots.first_word, first.knots.stride);
+        }
+        out_.open_unrolled("i", fetches_.count);
+        out_.line("texeldb_prefetch(db, {}_word_of(cell.spans, i << {}));", prefix_,
+                  nodes_.folded_axes);
+        out_.close();
         out_.close();
     }
 

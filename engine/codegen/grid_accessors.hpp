@@ -11,6 +11,7 @@ struct GridShape {
     std::vector<std::size_t> inverses{};
     /// If not 0, a work-group of this size fetches its corners together.
     std::size_t cooperating = 0;
+    bool prefetches = false;
 };
 
 /// How one point's nodes are read.
@@ -28,6 +29,8 @@ std::vector<std::string> grid_parameters(const TableData& table);
 ///
 ///     PREFIX_sample PREFIX_sample_at(db, key..., coordinate... [, __local PREFIX_exchange*])
 ///     REAL PREFIX_inverseN_at(db, key..., coordinate...)
+///     PREFIX_prefetch_index(db, key..., coordinate...)     if the shape prefetches
+///     PREFIX_prefetch_values(db, key..., coordinate...)
 void write_grid_accessors(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
                           const GridShape& shape);
 

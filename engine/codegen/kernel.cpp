@@ -18,13 +18,19 @@ struct Demand {
     /// Local memory for each work-item to fetch corners together; 0 if some grid cannot.
     std::size_t exchange_bytes = 0;
     std::size_t grid_bytes = 0;
+    bool only_hashes = false; ///< Whether it is a plain lookup of hashed keys.
 
     Demand(const Plan& plan, const std::vector<TableLayout>& layouts) {
         bool can_exchange = true;
         for (const Node& node : plan.nodes) {
             std::visit(
                 Overloaded{
-                    [&](const Match& match) { fetches += match.by_row ? 1 : 8; },
+                    [&](const Match& match) {
+                        const TableData& table = layouts[match.table].data();
+                        fetches += match.by_row ? 1 : 8;
+                        only_hashes = !plan.statement && !plan.bags && !match.by_row &&
+                                      table.kind() == TableKind::key && table.keys->hash;
+                    },
                     [&](const Cell&) {
                         const std::size_t texels = divide_up(node.type.bytes(), texel_bytes);
                         fetches += texels;
@@ -72,15 +78,36 @@ struct Demand {
 /// On a GPU, few large work-groups take the least local memory and have the least to merge.
 /// On a CPU, a work-item alone in its group has its accumulators to itself.
 LaunchShape choose_group_shape(const KernelTarget& target) {
-    const std::size_t usual = target.is_gpu ? 512 : 1;
+    const std::size_t usual = target.is_gpu ? 1024 : 1;
     const std::size_t wanted =
         target.tuning.work_group_size != 0 ? target.tuning.work_group_size : usual;
     const std::size_t group_size = std::min(wanted, target.most_work_items);
     const std::size_t affordable = target.is_gpu ? 40 << 10 : 256 << 10;
     return {.group_size = group_size,
             .queries_per_item = divide_up(2048, group_size),
-            .most_groups = target.compute_units * (target.is_gpu ? divide_up(4096, group_size) : 4),
+            .most_groups = target.compute_units * (target.is_gpu ? divide_up(2048, group_size) : 4),
             .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8)};
+}
+
+/// Whether the plan is arithmetic and single words without a branch, which a compiler can
+/// vectorise.
+bool can_vectorise(const Plan& plan, const std::vector<TableLayout>& layouts) {
+    const auto is_plain_grid = [](const TableLayout& layout) {
+        const TableData& table = layout.data();
+        const auto is_plain = [](const Axis& axis) {
+            return !axis.input && !axis.log && axis.edge != Edge::wrap;
+        };
+        return table.definition.method == Method::linear &&
+               node_fetches(layout).bytes < texel_bytes &&
+               !table.is_log_channel(table.value_columns()[0]) &&
+               std::ranges::all_of(table.definition.axes, is_plain) &&
+               std::ranges::all_of(layout.nodes.axes, &LineLayout::is_even, &AxisLayout::line);
+    };
+    return !plan.statement && !plan.bags && std::ranges::all_of(plan.nodes, [&](const Node& node) {
+        const auto* const sample = node.as<Sample>();
+        return sample != nullptr ? is_plain_grid(layouts[sample->table])
+                                 : node.as<Input>() != nullptr || node.as<Channel>() != nullptr;
+    });
 }
 
 LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTarget& target) {
@@ -102,7 +129,11 @@ LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTar
 
     const std::size_t room =
         local_bytes == 0 ? target.most_work_items : target.local_bytes * 7 / 8 / local_bytes;
-    const std::size_t wanted = tuning.work_group_size != 0 ? tuning.work_group_size : 128;
+    // NVIDIA takes a kilobyte of first-level cache for each work-group, and a hash's pilots want
+    // it.
+    const std::size_t usual =
+        target.takes_ptx && demand.only_hashes && shape.lanes == 1 ? 1024 : 128;
+    const std::size_t wanted = tuning.work_group_size != 0 ? tuning.work_group_size : usual;
     shape.group_size =
         std::min({wanted, target.most_work_items, std::bit_floor(std::max<std::size_t>(room, 1))});
     if (shape.group_size % shape.lanes != 0 || (shape.cooperative && shape.group_size < 16)) {
@@ -119,8 +150,13 @@ LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTar
 KernelSource make_kernel(const Plan& plan, const std::vector<TableLayout>& layouts,
                          const KernelTarget& target) {
     const Demand demand(plan, layouts);
-    const LaunchShape shape =
+    LaunchShape shape =
         plan.groups ? choose_group_shape(target) : choose_shape(plan, demand, target);
+    shape.looks_ahead = target.can_prefetch && !target.is_gpu && !shape.cooperative;
+    if (shape.looks_ahead && target.tuning.work_group_size == 0 && can_vectorise(plan, layouts)) {
+        shape = {
+            .group_size = 1, .queries_per_item = 2048, .looks_ahead = true, .vectorised = true};
+    }
 
     SourceWriter out;
     out.include("common.cl");

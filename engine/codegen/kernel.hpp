@@ -14,6 +14,7 @@ struct KernelTarget {
     Tuning tuning{};
     bool takes_ptx = false;
     std::size_t compute_units = 1;
+    bool can_prefetch = false;
 };
 
 struct LaunchShape {
@@ -21,6 +22,8 @@ struct LaunchShape {
     std::size_t lanes = 1; ///< Work-items that share a query or a bag.
     std::size_t queries_per_item = 1;
     bool cooperative = false; ///< Whether the work-group fetches a grid's corners together.
+    bool looks_ahead = false; ///< See `LookAheadStage`.
+    bool vectorised = false;  ///< Whether a work-item loops over its queries, several at a time.
 
     /// A group sink shares the rows out among however many work-groups there are.
     std::size_t most_groups = ~std::size_t{0};

@@ -3,6 +3,13 @@
 #include "base/text.hpp"
 
 namespace texeldb::detail {
+namespace {
+
+std::string ordered_key(std::span<const ColumnView> keys, std::size_t part) {
+    return fmt::format("((ulong)key{} ^ {:#x}ul)", part, order_flip(keys[part].type().element));
+}
+
+} // namespace
 
 std::string RecordReader::texel(const Records& records, std::size_t number) {
     std::string name = fmt::format("{}_{}_{}", place_, records.first_word, number);
@@ -15,9 +22,8 @@ std::string RecordReader::texel(const Records& records, std::size_t number) {
         out_.line("const uint4 {} = texeldb_texel(db, {}u + {} * {}u);", name, first_texel + number,
                   place_, stride / 128);
     } else if (stride == 64) {
-        out_.line(
-            "const uint4 {0} = texeldb_pick_pair(texeldb_texel(db, {1}u + {2} / 2), 2 * {2});",
-            name, first_texel, place_);
+        out_.line("const uint4 {} = texeldb_pair(db, {}u + 2 * {}).xyxy;", name, records.first_word,
+                  place_);
     } else {
         out_.line(
             "const uint4 {0} = (uint4)(texeldb_word(db, {1}u + {2} / {3}) >> {2} % {3} * {4});",
@@ -68,22 +74,24 @@ std::vector<std::string> key_parameters(const TableData& table) {
     return parameters;
 }
 
+void write_hash(SourceWriter& out, const TableData& table) {
+    const std::vector<ColumnView> keys = table.key_views();
+    out.line("ulong hash = {:#x}ul;", table.keys->hash->seed);
+    for (std::size_t part = 0; part < keys.size(); ++part) {
+        out.line("hash = texeldb_mix(hash, {});", ordered_key(keys, part));
+    }
+}
+
 void write_slot_search(SourceWriter& out, const TableLayout& layout, const std::string& slot,
                        RecordReader& reader) {
     const KeyIndex& index = *layout.data().keys;
     const std::vector<ColumnView> keys = layout.data().key_views();
-    const auto ordered_key = [&](std::size_t part) {
-        return fmt::format("((ulong)key{} ^ {:#x}ul)", part, order_flip(keys[part].type().element));
-    };
     if (const auto& hash = index.hash) {
-        out.line("ulong hash = {:#x}ul;", hash->seed);
-        for (std::size_t part = 0; part < keys.size(); ++part) {
-            out.line("hash = texeldb_mix(hash, {});", ordered_key(part));
-        }
+        write_hash(out, layout.data());
         out.line("const uint {} = texeldb_slot(db, hash, {}u, {}u, {}u);", slot,
                  layout.slots.pilots_word, hash->pilots.size(), hash->slots);
     } else {
-        out.line("const uint {} = (uint)min({} - {:#x}ul, {}ul);", slot, ordered_key(0),
+        out.line("const uint {} = (uint)min({} - {:#x}ul, {}ul);", slot, ordered_key(keys, 0),
                  index.dense_first, index.slots() - 1);
     }
     std::vector<std::string> checks{layout.data().rows() == 0 ? "false" : "true"};
@@ -99,8 +107,7 @@ void write_search_fields(SourceWriter& out, const std::string& variable, const K
     out.line("{}.keys_word = {}u;", variable, keys.first_word);
     out.line("{}.stride = {};", variable, keys.stride);
     out.line("{}.nodes_texel = {}u;", variable, guide.nodes_texel);
-    out.line("{}.entries_word = {}u;", variable, guide.entries_word);
-    out.line("{}.marks_keys = {};", variable, guide.marks_keys);
+    out.line("{}.entries_texel = {}u;", variable, guide.entries_texel);
     out.line("{}.last_root = {};", variable, guide.last_root);
     out.line("{}.root_shift = {};", variable, guide.root_shift);
     out.line("{}.root_origin = {:#x}{};", variable, guide.root_origin, keys.wide ? "ul" : "u");

@@ -31,6 +31,9 @@ private:
 /// "long key0", "uint key1": the parameters for a table's key.
 std::vector<std::string> key_parameters(const TableData& table);
 
+/// Declares the ulong `hash` from those parameters.
+void write_hash(SourceWriter& out, const TableData& table);
+
 /// Declares the uint `slot` from those parameters, and clears the bool `found` if the key is
 /// absent. `reader` must read at that slot.
 void write_slot_search(SourceWriter& out, const TableLayout& layout, const std::string& slot,

@@ -25,6 +25,10 @@ public:
         if (table_.kind() != TableKind::rows) {
             write_find();
         }
+        if (shape_.prefetches) {
+            write_index_prefetch();
+            write_record_prefetch();
+        }
     }
 
 private:
@@ -37,7 +41,7 @@ private:
         }
         out_.open("typedef struct");
         out_.line("bool found;");
-        out_.line("uint row;");
+        out_.line("uint row{};", shape_.prefetches ? ", place" : "");
         for (const auto& [column, name] : shape_.fields) {
             const ColumnType type = table_.columns[column].type();
             out_.line("{} {};", shape_.raw_vectors ? raw_field_type(type) : field_type(type), name);
@@ -107,7 +111,8 @@ private:
                   rows_.cell_step);
     }
 
-    void write_search() {
+    /// Declares `search` and `sought`, and `distance`, which is that as the search's keys have it.
+    void prepare_search() {
         out_.line("texeldb_search_{} search;", key_type());
         write_search_fields(out_, "search", rows_.firsts, rows_.guide);
         if (table_.keys) {
@@ -122,9 +127,13 @@ private:
             out_.line("search.first_root = 0;");
         }
         write_sought();
-        out_.line("const ulong distance = sought - {:#x}ul;", rows_.firsts.base);
-        out_.line("const uint rank = texeldb_rank_{}(db, search, {});", key_type(),
-                  rows_.firsts.wide ? "distance" : "(uint)min(distance, 0xFFFFFFFFul)");
+        out_.line("const {0} distance = ({0})min(sought - {1:#x}ul, (ulong)~({0})0);", key_type(),
+                  rows_.firsts.base);
+    }
+
+    void write_search() {
+        prepare_search();
+        out_.line("const uint rank = texeldb_rank_{}(db, search, distance);", key_type());
         out_.line("found &= (sought >= {:#x}ul) & (rank > search.begin);", rows_.firsts.base);
         out_.line("uint place = found ? rank - 1 : 0;");
     }
@@ -149,6 +158,9 @@ private:
         out_.line("{} answer;", shape_.type);
         out_.line("answer.found = found;");
         out_.line("answer.row = found ? (uint){} : 0;", row_number);
+        if (shape_.prefetches) {
+            out_.line("answer.place = place;");
+        }
         for (const auto& [column, name] : shape_.fields) {
             const ColumnLayout& fields = rows_.columns[column];
             const ColumnType type = table_.columns[column].type();
@@ -183,6 +195,50 @@ private:
                   unless_null(wide ? "texeldb_texel(db, " + source + " + i)" : source));
         out_.close();
         out_.line("answer.{} = vector.value;", name);
+        out_.close();
+    }
+
+    void write_index_prefetch() {
+        const bool is_guided = is_searched() && rows_.cell_step == 0;
+        if (!is_guided && !(table_.keys && table_.keys->hash)) {
+            return;
+        }
+        out_.open("TEXELDB_INLINE void {}_prefetch_index(TEXELDB db, {})", prefix_,
+                  join(find_parameters(table_)));
+        if (is_guided) {
+            out_.line("bool found = true;");
+            prepare_search();
+            out_.line("texeldb_prefetch(db, texeldb_first_entry_{}(db, search, distance));",
+                      key_type());
+        } else {
+            write_hash(out_, table_);
+            out_.line("texeldb_prefetch(db, {}u + texeldb_bucket(hash, {}u) / 2);",
+                      layout_.slots.pilots_word, table_.keys->hash->pilots.size());
+        }
+        out_.close();
+    }
+
+    /// The first few cache lines of each field: the CPU follows a longer run by itself.
+    void write_record_prefetch() {
+        constexpr std::uint32_t line_bits = 512;
+        std::vector<Field> fields{rows_.last};
+        if (table_.kind() == TableKind::key) {
+            fields = layout_.slots.keys;
+        }
+        for (const auto& [column, name] : shape_.fields) {
+            fields.push_back(rows_.columns[column].value);
+        }
+        std::set<std::pair<std::uint32_t, std::uint32_t>> asked;
+        out_.open("TEXELDB_INLINE void {}_prefetch_values(TEXELDB db, uint place)", prefix_);
+        for (const auto& [records, first_bit, bits, base] : fields) {
+            for (std::uint32_t bit = first_bit; bit < first_bit + std::min(bits, 4 * line_bits);
+                 bit += line_bits) {
+                if (asked.emplace(records.first_word, bit / line_bits).second) {
+                    out_.line("texeldb_prefetch(db, {}u + (uint)((ulong)place * {} / 32));",
+                              records.first_word + bit / 32, records.stride_bits);
+                }
+            }
+        }
         out_.close();
     }
 

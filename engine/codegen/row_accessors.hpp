@@ -12,6 +12,7 @@ struct RowShape {
     /// For the engine's kernels: a vector is a uint4 of bits or, if wider, its first texel's
     /// number.
     bool raw_vectors = false;
+    bool prefetches = false; ///< The struct then has the `place` of its record too.
 };
 
 constexpr bool is_wide(std::size_t bytes) { return bytes > texel_bytes; }
@@ -25,6 +26,8 @@ std::vector<std::string> find_parameters(const TableData& table);
 ///
 ///     PREFIX_read(db, uint number, bool found)
 ///     PREFIX_find(db, key..., value, bool found, bool above)     unless it is a row table
+///     PREFIX_prefetch_index(db, key..., value)                   if the shape prefetches
+///     PREFIX_prefetch_values(db, uint place)
 ///
 /// If `found` is false already, so is the answer's. `above` says that the value sought lies just
 /// above the one given. A key table has neither.

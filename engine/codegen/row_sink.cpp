@@ -80,12 +80,40 @@ void write_stores(SourceWriter& out, const Plan& plan, std::size_t lanes) {
     out.close();
 }
 
+/// Prefetches would keep the loop from being vectorised, so they have one of their own. It is
+/// short, since a core stalls once some twenty are under way.
+void write_vectorised(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
+                      const LaunchShape& shape) {
+    constexpr std::size_t width = 8;
+    out.line("const uint lane = 0;");
+    out.line("const ulong begin = first + get_group_id(0) * {};", shape.queries_per_item);
+    out.line("const ulong end = min(begin + {}, first + count);", shape.queries_per_item);
+    out.open("for (ulong block = begin; block < end; block += {})", width);
+    out.open("for (ulong index = block; index < min(block + {}, end); ++index)", width);
+    answers.look_ahead("index", "first + count - 1");
+    out.close();
+    out.line("#if defined(__clang__) && defined(__x86_64__)");
+    out.line("#pragma clang loop vectorize_width({}) interleave_count(1)", width);
+    out.line("#endif");
+    out.open("for (ulong index = block; index < min(block + {}, end); ++index)", width);
+    answers.declare(0, "index");
+    out.line("const texeldb_answer answer = answer0;");
+    write_stores(out, plan, 1);
+    out.close();
+    out.close();
+}
+
 } // namespace
 
 void write_row_sink(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
                     const LaunchShape& shape) {
     const std::size_t stride = shape.group_size / shape.lanes;
     answers.open_kernel({});
+    if (shape.vectorised) {
+        write_vectorised(out, answers, plan, shape);
+        out.close();
+        return;
+    }
     ReportWriter(out, plan).write_start();
     out.line("const uint lane = (uint)get_local_id(0) % {};", shape.lanes);
     out.line("const uint start = (uint)get_group_id(0) * {} + (uint)get_local_id(0) / {};",
@@ -94,6 +122,7 @@ void write_row_sink(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
              "before");
     out.line("// the first branch, and all of them reach any barrier.");
     for (std::size_t query = 0; query < shape.queries_per_item; ++query) {
+        answers.look_ahead(fmt::format("first + start + {}", query * stride), "first + count - 1");
         answers.declare(query, fmt::format("first + min(start + {}, count - 1)", query * stride));
     }
     for (std::size_t query = 0; query < shape.queries_per_item; ++query) {

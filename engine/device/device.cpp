@@ -1,6 +1,7 @@
 #include "device/device.hpp"
 
 #include "base/fail.hpp"
+#include "base/os.hpp"
 #include "base/text.hpp"
 #include "device/discover.hpp"
 #include "device/disk_cache.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 /// Some drivers print warnings to the application's standard error.
 constexpr const char* own_options = "-cl-std=CL1.2 -w";
+constexpr std::size_t large_bytes = std::size_t{4} << 20;
 
 std::string build_log(cl_program program, cl_device_id device) {
     try {
@@ -20,6 +22,18 @@ std::string build_log(cl_program program, cl_device_id device) {
     } catch (const Error&) {
         return "the driver gives no log";
     }
+}
+
+/// A CPU's driver uses small pages, with which nearly every lookup misses in the page tables too.
+Buffer make_host_buffer(cl_context context, std::size_t bytes, cl_mem_flags flags) {
+    using Memory = std::shared_ptr<std::byte>;
+    auto memory = std::make_unique<Memory>(os::allocate(bytes));
+    Buffer buffer = create("allocate " + format_bytes(bytes), clCreateBuffer, context,
+                           flags | CL_MEM_USE_HOST_PTR, bytes, memory->get());
+    const auto release = [](cl_mem, void* kept) { delete static_cast<Memory*>(kept); };
+    check(clSetMemObjectDestructorCallback(buffer.get(), release, memory.get()), "keep a buffer");
+    (void)memory.release();
+    return buffer;
 }
 
 } // namespace
@@ -50,6 +64,9 @@ Buffer Device::make_buffer(std::size_t bytes, cl_mem_flags flags) const {
     if (bytes > info_.max_allocation_bytes) {
         fail(ErrorKind::device, "{} allocates at most {} at once, not {}; use smaller batches",
              info_.name, format_bytes(info_.max_allocation_bytes), format_bytes(bytes));
+    }
+    if (!is_gpu() && bytes >= large_bytes && (flags & CL_MEM_ALLOC_HOST_PTR) == 0) {
+        return make_host_buffer(context(), bytes, flags);
     }
     return create("allocate " + format_bytes(bytes), clCreateBuffer, context(), flags,
                   std::max<std::size_t>(bytes, 1), nullptr);
@@ -113,6 +130,27 @@ std::string Device::binary_of(cl_program program) const {
 std::size_t Device::most_work_items(cl_kernel kernel) const {
     return query<std::size_t>(clGetKernelWorkGroupInfo, kernel, info_.id,
                               CL_KERNEL_WORK_GROUP_SIZE);
+}
+
+bool Device::takes_any_required_size() const {
+    if (!is_nvidia(info_)) {
+        return false;
+    }
+    if (const auto kept = disk_cache::load(info_, "limits", "work-groups")) {
+        return kept == "any";
+    }
+    const std::size_t size = info_.max_work_group_size;
+    const Kernel kernel = build_cached(
+        fmt::format(
+            "__kernel __attribute__((reqd_work_group_size({}, 1, 1))) void idle(int x) {{}}", size),
+        "idle");
+    ArgumentSetter(kernel.get()).add(cl_int{0});
+    const Queue queue = make_queue();
+    const bool launched = clEnqueueNDRangeKernel(queue.get(), kernel.get(), 1, nullptr, &size,
+                                                 &size, 0, nullptr, nullptr) == CL_SUCCESS &&
+                          clFinish(queue.get()) == CL_SUCCESS;
+    disk_cache::store(info_, "limits", "work-groups", launched ? "any" : "as reported");
+    return launched;
 }
 
 Event write_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,

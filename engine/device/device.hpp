@@ -8,6 +8,7 @@ namespace texeldb::detail {
 
 /// Oclgrind 21 is not thread-safe, and cannot run a function inlined with a restrict parameter.
 inline bool is_oclgrind(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
+inline bool is_nvidia(const DeviceInfo& device) { return device.platform == "NVIDIA CUDA"; }
 
 /// A device with a context and a queue on it. Copies share them.
 class Device {
@@ -33,6 +34,9 @@ public:
     /// One of the engine's own kernels, through the disk cache.
     [[nodiscard]] Kernel build_cached(const std::string& source, const char* kernel) const;
     [[nodiscard]] std::size_t most_work_items(cl_kernel kernel) const;
+    /// NVIDIA's driver reports 256 work-items as the most for every kernel, yet fits a kernel to
+    /// whatever size it requires. This tries that, once.
+    [[nodiscard]] bool takes_any_required_size() const;
 
 private:
     [[nodiscard]] Program from_binary(const std::string& binary) const;

@@ -79,7 +79,7 @@ private:
                                [](double knot) { return ordered(static_cast<Real>(knot)); });
         const TexelRow::Block block = write_keys(line.knots, keys, row_);
         if (line.spacing == Spacing::uneven) {
-            line.guide = write_guide(line.knots, keys, runs, row_, spare_);
+            line.guide = write_guide(line.knots, keys, runs, Wanted::rank_and_keys, row_);
         } else if (line.spacing == Spacing::uniform) {
             line.steps = exact_steps(knots);
         }
@@ -103,8 +103,25 @@ private:
                           shape_.size() == 1 && nodes_.node_words == 1);
     }
 
-    /// Sets the axes' steps for an order, and gives the words that it takes.
-    std::size_t arrange(GridLayout kind, bool overlap = false) {
+    /// A brick doubles along each axis in turn until it fills a cache line, but first grows to
+    /// `least_last` nodes along the last axis.
+    void shape_brick(std::size_t node_words, std::size_t axes, std::uint32_t least_last) {
+        std::size_t words = node_words;
+        for (std::size_t turn = 0; turn < axes * line_words && 2 * words <= line_words; ++turn) {
+            const std::size_t axis = axes - 1 - turn % axes;
+            const std::uint32_t last_cells = nodes_.axes[axes - 1].brick_cells;
+            const bool waits =
+                axis != axes - 1 && last_cells < least_last && 2 * last_cells <= shape_[axes - 1];
+            if (!waits && 2 * nodes_.axes[axis].brick_cells <= shape_[axis]) {
+                nodes_.axes[axis].brick_cells *= 2;
+                words *= 2;
+            }
+        }
+    }
+
+    /// Sets the axes' steps for an order, and gives the words that it takes. Unless `overlap_from`
+    /// is 0, bricks overlap along the last axis and are at least that long.
+    std::size_t arrange(GridLayout kind, std::uint32_t overlap_from = 0) {
         const bool can_fold =
             table_.definition.method == Method::linear && nodes_.node_words < texel_words;
         nodes_.kind = kind == GridLayout::corners && !can_fold ? GridLayout::bricks : kind;
@@ -113,23 +130,15 @@ private:
         for (AxisLayout& axis : nodes_.axes) {
             axis.brick_cells = 1;
         }
-        // A brick doubles along each axis in turn until it fills a cache line.
-        const std::size_t bricked =
-            kind == GridLayout::row_major ? 0 : shape_.size() - nodes_.folded_axes;
-        std::size_t brick = words;
-        for (std::size_t turn = 0; turn < bricked * line_words && 2 * brick <= line_words; ++turn) {
-            const std::size_t axis = bricked - 1 - turn % bricked;
-            if (2 * nodes_.axes[axis].brick_cells <= shape_[axis]) {
-                nodes_.axes[axis].brick_cells *= 2;
-                brick *= 2;
-            }
+        if (kind != GridLayout::row_major) {
+            shape_brick(words, shape_.size() - nodes_.folded_axes, overlap_from);
         }
         for (AxisLayout& axis : nodes_.axes | std::views::reverse) {
             axis.step_words = static_cast<std::uint32_t>(words);
             words *= axis.brick_cells;
         }
         AxisLayout& last = nodes_.axes.back();
-        last.overlaps = overlap && last.brick_cells > 1;
+        last.overlaps = overlap_from != 0 && last.brick_cells > 1;
         last.brick_cells -= last.overlaps ? 1 : 0;
         for (std::size_t axis = shape_.size(); axis-- > 0;) {
             nodes_.axes[axis].brick_words = static_cast<std::uint32_t>(words);
@@ -138,13 +147,17 @@ private:
         return words;
     }
 
-    /// Overlapping saves a fifth to a third of the cache lines that a point touches.
+    /// Overlapping saves up to a third of the cache lines that a point touches. It doubles a grid
+    /// whose bricks are two nodes long; at four it saves less, but adds only a third.
     std::size_t arrange_bricks() {
         const std::size_t apart = arrange(GridLayout::bricks);
-        const std::size_t overlapping = arrange(GridLayout::bricks, true);
-        return spare_.spend(4 * (std::max(overlapping, apart) - apart))
-                   ? overlapping
-                   : arrange(GridLayout::bricks);
+        for (const std::uint32_t length : {2U, 4U}) {
+            const std::size_t overlapping = arrange(GridLayout::bricks, length);
+            if (spare_.spend(4 * (std::max(overlapping, apart) - apart))) {
+                return overlapping;
+            }
+        }
+        return arrange(GridLayout::bricks);
     }
 
     std::size_t choose_order() {

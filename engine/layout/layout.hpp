@@ -54,6 +54,12 @@ struct LineLayout {
     /// If present, knot i is exactly fma(i, steps[0], fma(i, steps[1], first)): no need to fetch
     /// it.
     std::optional<std::array<double, 2>> steps;
+
+    /// Whether its knots are computed, and float32 places a coordinate to within a quarter of a
+    /// cell.
+    [[nodiscard]] bool is_even() const {
+        return steps && count <= 1U << 19 && (*steps)[0] > 0x1p-100 && (*steps)[0] < 0x1p100;
+    }
 };
 
 struct AxisLayout {

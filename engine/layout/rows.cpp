@@ -1,9 +1,11 @@
 // Row, key, range and as-of tables as records.
 
+#include "base/parallel.hpp"
 #include "layout/even_cells.hpp"
 #include "layout/layout.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 namespace texeldb::detail {
 namespace {
@@ -32,11 +34,15 @@ PlaceRows rows_of_keys(const TableData& table) {
 std::uint32_t write_places_of_rows(std::size_t count, PlaceRows& places, TexelRow& texels) {
     const std::span rows = places.list();
     const TexelRow::Block block = texels.add(count);
-    for (std::uint32_t place = 0; place < rows.size(); ++place) {
-        if (rows[place] != no_row) {
-            block.words[rows[place]] = place;
+    // A row at several places has the same fields at each, so any of them will do.
+    parallel_blocks(rows.size(), 1 << 17, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t place = begin; place < end; ++place) {
+            if (rows[place] != no_row) {
+                std::atomic_ref(block.words[rows[place]])
+                    .store(static_cast<std::uint32_t>(place), std::memory_order_relaxed);
+            }
         }
-    }
+    });
     std::vector<std::uint32_t> losers;
     for (std::uint32_t row = 0; row < count; ++row) {
         if (block.words[row] == 0 && (rows.empty() || rows[0] != row)) {
@@ -121,12 +127,17 @@ PlaceSegments lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spa
     }
     KeyArray& firsts = layout.rows.firsts;
     if (!values.empty()) {
-        const auto [least, greatest] = std::ranges::minmax(values);
+        std::uint64_t least = values.front();
+        std::uint64_t greatest = least;
+        for (const KnotRun& run : runs | std::views::filter(&KnotRun::size)) {
+            least = std::min(least, values[run.begin]);
+            greatest = std::max(greatest, values[run.end - 1]);
+        }
         const bool wide = (greatest - least) >> 32 != 0;
         firsts = {.stride = wide ? 2U : 1U, .wide = wide, .base = least};
     }
     write_keys(firsts, values, row);
-    layout.rows.guide = write_marking_guide(firsts, values, runs, row);
+    layout.rows.guide = write_guide(firsts, values, runs, Wanted::rank, row);
     if (layout.data().keys) {
         lay_out_slots(layout, runs, row, spare);
     }

@@ -59,10 +59,8 @@ struct Cells {
 
 class GuideBuilder {
 public:
-    GuideBuilder(std::span<const std::uint64_t> keys, std::uint64_t base, std::size_t keys_per_cell,
-                 bool marks_keys)
-        : keys_(keys), base_(base), keys_per_cell_(keys_per_cell),
-          entry_words_(marks_keys ? texel_words : 1) {}
+    GuideBuilder(std::span<const std::uint64_t> keys, std::uint64_t base, std::size_t keys_per_cell)
+        : keys_(keys), base_(base), keys_per_cell_(keys_per_cell) {}
 
     Guide write(std::span<const KnotRun> runs, TexelRow& row) && {
         Guide guide;
@@ -75,13 +73,12 @@ public:
                      .root_shift = cells.shift,
                      .last_root = cells.last};
         }
-        entries_.reserve((keys_.size() / keys_per_cell_ + 2 * roots.size()) * entry_words_);
+        entries_.reserve((keys_.size() / keys_per_cell_ + 2 * roots.size()) * texel_words);
         for (std::vector<KnotRun> level = std::move(roots); !level.empty();) {
             level = add_level(level);
         }
-        guide.marks_keys = entry_words_ != 1;
         guide.nodes_texel = row.add_copy(nodes_) / texel_words;
-        guide.entries_word = row.add_copy(entries_);
+        guide.entries_texel = row.add_copy(entries_) / texel_words;
         return guide;
     }
 
@@ -122,11 +119,11 @@ private:
         const Cells cells = cells_for(run);
         std::vector<Crowd> crowds;
         split(run, cells, [&](std::uint32_t cell, KnotRun part) {
-            const std::size_t word = (node.first_entry + cell) * entry_words_;
+            const std::size_t word = (node.first_entry + cell) * texel_words;
             entries_[word] = part.begin;
             if (part.size() > crowded) {
                 crowds.push_back({word, part});
-            } else if (entry_words_ != 1) {
+            } else {
                 mark_keys(word + 1, cells, part);
             }
         });
@@ -136,7 +133,7 @@ private:
     /// Adds a node for each run, on all cores, and gives the runs of the next level's nodes.
     std::vector<KnotRun> add_level(std::span<const KnotRun> runs) {
         const std::size_t first = nodes_.size();
-        std::size_t entries = entries_.size() / entry_words_;
+        std::size_t entries = entries_.size() / texel_words;
         std::size_t keys = 1;
         for (const KnotRun& run : runs) {
             const Cells cells = cells_for(run);
@@ -145,7 +142,7 @@ private:
             entries += cells.last + 1;
             keys += run.size();
         }
-        entries_.resize(entries * entry_words_);
+        entries_.resize(entries * texel_words);
         std::vector<std::vector<Crowd>> crowds(runs.size());
         const std::size_t runs_per_block = divide_up(runs.size(), divide_up(keys, keys_per_block));
         parallel_blocks(runs.size(), runs_per_block, [&](std::size_t begin, std::size_t end) {
@@ -165,7 +162,6 @@ private:
     std::span<const std::uint64_t> keys_;
     std::uint64_t base_;
     std::size_t keys_per_cell_; ///< At least; up to twice as many, since widths are powers of two.
-    std::size_t entry_words_;
     std::vector<Node> nodes_;
     std::vector<std::uint32_t> entries_; ///< A cell's first key, or its child node.
 };
@@ -176,25 +172,21 @@ TexelRow::Block write_keys(KeyArray& array, std::span<const std::uint64_t> keys,
     // A scan reads two texels at a time, up to one pair past the last key.
     const TexelRow::Block block = row.add(keys.size() * array.stride + 2 * texel_words);
     array.first_word = block.first_word;
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-        const std::uint64_t key = keys[i] - array.base;
-        block.words[i * array.stride] = static_cast<std::uint32_t>(key);
-        if (array.wide) {
-            block.words[i * array.stride + 1] = static_cast<std::uint32_t>(key >> 32);
+    parallel_blocks(keys.size(), keys_per_block, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i) {
+            const std::uint64_t key = keys[i] - array.base;
+            block.words[i * array.stride] = static_cast<std::uint32_t>(key);
+            if (array.wide) {
+                block.words[i * array.stride + 1] = static_cast<std::uint32_t>(key >> 32);
+            }
         }
-    }
+    });
     return block;
 }
 
 Guide write_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
-                  std::span<const KnotRun> runs, TexelRow& row, SpareCache& spare) {
-    const std::size_t keys_per_cell = spare.spend(keys.size() * 3 / 2) ? 2 : 3;
-    return GuideBuilder(keys, array.base, keys_per_cell, false).write(runs, row);
-}
-
-Guide write_marking_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
-                          std::span<const KnotRun> runs, TexelRow& row) {
-    return GuideBuilder(keys, array.base, 4, true).write(runs, row);
+                  std::span<const KnotRun> runs, Wanted wanted, TexelRow& row) {
+    return GuideBuilder(keys, array.base, wanted == Wanted::rank ? 4 : 5).write(runs, row);
 }
 
 } // namespace texeldb::detail

@@ -16,28 +16,29 @@ struct KeyArray {
 /// A tree in front of sorted keys that leads to within a few keys of any value. Each node cuts its
 /// own keys' span into equal cells, as many as it has keys for, and a crowded cell gets a node of
 /// its own; so skewed keys cost a level more, not a binary search. kernels/search.cl walks it.
+///
+/// A cell's entry is a texel: the rank of its first key, then a byte for each of its first twelve
+/// keys that says where in the cell it lies. Unless a value ties with one, those give its rank
+/// without the keys: one request instead of two.
 struct Guide {
     std::uint32_t nodes_texel = 0;
-    std::uint32_t entries_word = 0;
+    std::uint32_t entries_texel = 0;
     /// With one run of keys, the roots are equal cells too: few, to stay in the first-level cache.
     /// With several, each run has one root.
     std::uint64_t root_origin = 0;
     std::uint32_t root_shift = 0;
     std::uint32_t last_root = 0;
-    /// Whether an entry is a texel, with a byte for each of the cell's first twelve keys that says
-    /// where in the cell it lies. Unless a value ties with one, those give its rank without the
-    /// keys: one request instead of two.
-    bool marks_keys = false;
 };
 
 /// Fills in `array.first_word`, and gives the block, in case values are to go between the keys.
 TexelRow::Block write_keys(KeyArray& array, std::span<const std::uint64_t> keys, TexelRow& row);
 
+/// What a search goes on to read. If it reads the keys anyway, ties cost little, and fuller cells
+/// leave more of the cache.
+enum class Wanted : std::uint8_t { rank, rank_and_keys };
+
 /// The keys ascend within each run, none more than twice.
 Guide write_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
-                  std::span<const KnotRun> runs, TexelRow& row, SpareCache& spare);
-/// The same for a search that wants only the rank, and not the keys around it.
-Guide write_marking_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
-                          std::span<const KnotRun> runs, TexelRow& row);
+                  std::span<const KnotRun> runs, Wanted wanted, TexelRow& row);
 
 } // namespace texeldb::detail

@@ -49,8 +49,9 @@ Launcher::Launcher(const Device& device, const TexelStore& store,
               device.info().max_work_group_size,
               device.info().local_memory_bytes,
               tuning,
-              device.info().platform == "NVIDIA CUDA" && sizeof(void*) == 8,
-              device.info().compute_units},
+              is_nvidia(device.info()) && sizeof(void*) == 8,
+              device.info().compute_units,
+              store.plan().can_prefetch()},
       fetches_per_launch_(fetches_per_launch) {}
 
 Launcher::~Launcher() = default;
@@ -77,7 +78,8 @@ Launcher::Part Launcher::compile(const Plan& plan, std::size_t begin, std::size_
         const KernelSource source = make_kernel(own, layouts_, target);
         Kernel kernel = device_.build_cached(source.text, KernelSource::name);
         target.most_work_items = std::max<std::size_t>(device_.most_work_items(kernel.get()), 1);
-        if (source.shape.group_size <= target.most_work_items) {
+        if (source.shape.group_size <= target.most_work_items ||
+            device_.takes_any_required_size()) {
             return {std::move(kernel), source.shape,    source.fetches_per_input, begin,
                     end - begin,       std::move(masks)};
         }

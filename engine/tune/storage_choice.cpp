@@ -16,8 +16,6 @@ namespace {
 constexpr std::size_t most_measured_texels = (std::size_t{96} << 20) / texel_bytes;
 /// Smaller tables may fit a first-level cache, which a batch's queries and answers never do.
 constexpr std::size_t least_paced_texels = (std::size_t{4} << 20) / texel_bytes;
-/// A storage must be this much faster to beat one that is preferred, so that noise decides nothing.
-constexpr double margin = 1.05;
 
 /// Stands in for the tables, with numbers that any image format keeps.
 TexelRow stand_in(std::size_t texels) {
@@ -54,14 +52,8 @@ double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
     while (seconds_for(rounds) < 0.001 && rounds < 1U << 20) {
         rounds *= 2;
     }
-    // The best of many short runs is the least disturbed by other work.
-    double best = seconds_for(rounds);
-    for (double spent = best; spent < 0.025;) {
-        const double seconds = seconds_for(rounds);
-        best = std::min(best, seconds);
-        spent += seconds;
-    }
-    return 2.0 * rounds * static_cast<double>(items) / best;
+    return 2.0 * rounds * static_cast<double>(items) /
+           best_of_many([&] { return seconds_for(rounds); });
 }
 
 /// Remembers rates by the size of the tables, to the nearest power of two.
@@ -72,21 +64,12 @@ public:
 
     /// 0 if the storage does not work here.
     double of(const StoragePlan& plan) {
-        const std::string key = fmt::format("{} {} {} {}", to_string(plan.storage), plan.as_floats,
-                                            plan.width, std::bit_width(texels_));
-        if (const auto stored = disk_cache::load(device_.info(), "rates", key)) {
-            return static_cast<double>(std::strtoull(stored->c_str(), nullptr, 10));
-        }
-        if (row_.texels() == 0) {
-            row_ = stand_in(texels_);
-        }
-        try {
-            const double rate = measure(device_, plan, row_);
-            disk_cache::store(device_.info(), "rates", key, fmt::format("{:.0f}", rate));
-            return rate;
-        } catch (const Error&) {
-            return 0;
-        }
+        return kept_rate(device_, plan, std::to_string(std::bit_width(texels_)), [&] {
+            if (row_.texels() == 0) {
+                row_ = stand_in(texels_);
+            }
+            return measure(device_, plan, row_);
+        });
     }
 
 private:
@@ -96,6 +79,32 @@ private:
 };
 
 } // namespace
+
+double best_of_many(const std::function<double()>& run) {
+    double best = run();
+    for (double spent = best; spent < 0.025;) {
+        const double seconds = run();
+        best = std::min(best, seconds);
+        spent += seconds;
+    }
+    return best;
+}
+
+double kept_rate(const Device& device, const StoragePlan& plan, const std::string& subject,
+                 const std::function<double()>& measure) {
+    const std::string key =
+        fmt::format("{} {} {} {}", to_string(plan.storage), plan.as_floats, plan.width, subject);
+    if (const auto stored = disk_cache::load(device.info(), "rates", key)) {
+        return static_cast<double>(std::strtoull(stored->c_str(), nullptr, 10));
+    }
+    try {
+        const double rate = measure();
+        disk_cache::store(device.info(), "rates", key, fmt::format("{:.0f}", rate));
+        return rate;
+    } catch (const Error&) {
+        return 0;
+    }
+}
 
 StorageChoice choose_storage(const Device& device, const TexelRow& row, std::size_t image_width) {
     const bool as_floats = row.survives_as_floats();
@@ -116,7 +125,7 @@ StorageChoice choose_storage(const Device& device, const TexelRow& row, std::siz
     std::size_t best = 0;
     for (std::size_t i = 0; i < choice.plans.size(); ++i) {
         if (const double rate = rates.of(choice.plans[i]);
-            rate > choice.fetches_per_second * margin) {
+            rate > choice.fetches_per_second * storage_margin) {
             choice.fetches_per_second = rate;
             best = i;
         }

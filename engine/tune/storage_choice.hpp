@@ -8,8 +8,18 @@ struct StorageChoice {
     std::vector<StoragePlan> plans; ///< Best first; the rest are for when it fails.
     /// Under the best, but no more than from beyond a first-level cache; 0 if nothing was measured.
     double fetches_per_second = 0;
-    std::string reason;
+    std::string reason{};
 };
+
+/// A storage must be this much faster to beat one that is preferred, so that noise decides nothing.
+inline constexpr double storage_margin = 1.05;
+
+/// The least time that `run` gives in some 25 ms of runs: that least disturbed by other work.
+double best_of_many(const std::function<double()>& run);
+/// What `measure` gave for this device, storage and `subject`, now or in an earlier run.
+/// 0 if it fails.
+double kept_rate(const Device& device, const StoragePlan& plan, const std::string& subject,
+                 const std::function<double()>& measure);
 
 /// Ranks the storages that fit by a short measurement, which is kept for later runs.
 StorageChoice choose_storage(const Device& device, const TexelRow& row, std::size_t image_width);

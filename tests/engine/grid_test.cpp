@@ -319,8 +319,12 @@ std::vector<Case> cases() {
     const Doubles two{0, 1};
     return {
         {"volume", {even, uneven, evenly(0, 1, 9)}, {noise(1, 0.05)}},
+        {"even_volume", {evenly(-1, 2, 7), evenly(0, 8, 5), evenly(0, 1, 9)}, {noise(1, 0.05)}},
         {"two_channels", {uneven, even}, {noise(1), noise(2, 0.1)}},
         {"five_channels", {even, two, uneven}, {noise(1), noise(2), noise(3), noise(4), noise(5)}},
+        {"four_channels",
+         {even, evenly(0, 1, 8), evenly(0, 1, 9)},
+         {noise(1), noise(2), noise(3), noise(4)}},
         {"six_axes", {two, uneven, two, two, {3}, even}, {noise(1)}},
         {"doubles",
          {even, uneven},
@@ -359,6 +363,24 @@ TEST_P(GridOnDevice, AgreesWithTheHostAndGivesTheSameBitsHoweverItRuns) {
     expect_same(
         run(storages[2], GridLayout::corners, {.work_group_size = 48, .chunk_queries = 100}),
         plain);
+}
+
+/// Bricks of 2×2×2 would take twice the room if they overlapped, and those of 1×2×4 take 4/3.
+TEST(GridLayouts, BricksOverlapAsFarAsTheCacheAllows) {
+    const std::vector axes(3, evenly(0, 1, 24));
+    const Pack pack({tabulate(axes, {noise(1), noise(2), noise(3), noise(4)}).build()});
+    const auto points = points_near(axes, 301, 0);
+    const Result plain = Database(pack, storages[0].options({.grid_layout = GridLayout::row_major}))
+                             .table("t")
+                             .lookup(points);
+    constexpr double plain_bytes = 24 * 24 * 24 * 16;
+    for (const double growth : {1.0, 4.0 / 3, 2.0}) {
+        const auto cache_bytes = static_cast<std::size_t>(plain_bytes * (growth + 0.1));
+        const Database db(pack, storages[0].options({.grid_layout = GridLayout::bricks,
+                                                     .cache_bytes = cache_bytes}));
+        EXPECT_NEAR(db.placements()[0].bytes / plain_bytes, growth, 0.01);
+        expect_same(db.table("t").lookup(points), plain);
+    }
 }
 
 } // namespace

@@ -5,6 +5,7 @@
 #include "device/disk_cache.hpp"
 #include "engine/devices.hpp"
 #include "storage/store.hpp"
+#include "tune/rehearsal.hpp"
 #include "tune/sample_queries.hpp"
 
 #include <thread>
@@ -102,6 +103,37 @@ TEST_F(Cache, KeepsTheWinnerOfTuningForTheNextOpen) {
     EXPECT_EQ(Database(pack(), storages[0].options()).storage(), Storage::buffer);
     options.use_tuned = false;
     EXPECT_NE(Database(pack(), options).image_width(), 512);
+}
+
+TEST_F(Cache, KeepsWhatARehearsalOfALargeGridMeasured) {
+    const auto lay_out_square = [](std::int64_t side, TexelRow& row) {
+        const Longs integers = counting(0, side);
+        const Doubles nodes(integers.begin(), integers.end());
+        const Floats values(side * side, 1);
+        TableBuilder grid("t");
+        grid.axis({.name = "x", .nodes = nodes}).axis({.name = "y", .nodes = nodes});
+        return lay_out({grid.add({"a", values}).add({"b", values}).build()}, {}, row);
+    };
+    TexelRow small;
+    EXPECT_EQ(grid_to_rehearse(lay_out_square(10, small)), std::nullopt);
+    TexelRow row;
+    const std::vector<TableLayout> layouts = lay_out_square(400, row);
+    ASSERT_EQ(grid_to_rehearse(layouts), 0);
+
+    const Database db(pack(), storages[0].options());
+    const Device device(db.queue());
+    const StoragePlan works =
+        StoragePlan::make(Storage::buffer, row.texels(), false, 0, db.device());
+    const StoragePlan too_wide{
+        .storage = Storage::image, .texels = row.texels(), .width = 1U << 30};
+    StorageChoice choice{{too_wide, works}};
+    rehearse(device, row, layouts, 0, choice);
+    EXPECT_EQ(choice.plans[0].storage, Storage::buffer);
+
+    int measurements = 0;
+    for (int open = 0; open < 2; ++open) {
+        EXPECT_EQ(kept_rate(device, works, "subject", [&] { return 7.0 + measurements++; }), 7);
+    }
 }
 
 TEST(Tuning, RejectsAnswersThatDifferFromTheHosts) {

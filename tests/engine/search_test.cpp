@@ -309,6 +309,23 @@ TEST_P(AsOf, TellsCloseKeysApart) {
     EXPECT_EQ(rows_of(open(TableBuilder("t").add({"t", times}).asof("t")), asked), expected);
 }
 
+/// In cells up to 256 wide a mark is its key, so a tie needs no scan; 255 is also the padding.
+TEST_P(AsOf, FindsEveryValueAmongDenseKeys) {
+    std::mt19937 random(5);
+    Longs times{1000};
+    for (const unsigned gap : {9, 30, 70, 120, 260}) {
+        for (int i = 0; i < 400; ++i) {
+            times.push_back(times.back() + 1 + static_cast<std::int64_t>(random() % gap));
+        }
+    }
+    const Longs asked = counting(700, static_cast<std::size_t>(times.back()));
+    Longs expected;
+    for (const std::int64_t time : asked) {
+        expected.push_back(std::ranges::upper_bound(times, time) - times.begin() - 1);
+    }
+    EXPECT_EQ(rows_of(open(TableBuilder("t").add({"t", times}).asof("t")), asked), expected);
+}
+
 TEST_P(AsOf, AgreesWithUpperBoundOnSkewedData) {
     std::mt19937_64 random(3);
     std::set<std::int64_t> integers{least + 1, most - 1};

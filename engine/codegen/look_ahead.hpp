@@ -1,0 +1,26 @@
+#pragma once
+
+#include "layout/layout.hpp"
+#include "query/plan.hpp"
+
+namespace texeldb::detail {
+
+/// A CPU runs one work-item at a time, and would wait out each cache miss in turn. So a work-item
+/// first asks for what later ones will read. A lookup's fetches depend on one another, so each has
+/// its own stage, and earlier stages look further ahead.
+struct LookAheadStage {
+    /// How many inputs lie between one stage and the next: enough to outlast a trip to memory.
+    static constexpr std::size_t spacing = 16;
+
+    /// The lookups whose index, and those whose records or nodes, it asks for.
+    std::vector<NodeId> indexes{};
+    std::vector<NodeId> values{};
+    /// The nodes that it must evaluate for that.
+    std::vector<bool> needed{};
+};
+
+/// In the order in which an input passes through them. None if all the tables are small.
+std::vector<LookAheadStage> plan_look_ahead(const Plan& plan,
+                                            const std::vector<TableLayout>& layouts);
+
+} // namespace texeldb::detail

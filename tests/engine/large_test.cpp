@@ -1,0 +1,173 @@
+// Tables too large for a core's cache, for which a CPU's kernels look ahead.
+
+#include "engine/statements.hpp"
+
+namespace texeldb::test {
+namespace {
+
+constexpr std::size_t rows = 700'000;
+
+template <class Make>
+auto generate(std::size_t count, Make make) {
+    std::vector<decltype(make(count))> values(count);
+    for (std::size_t i = 0; i < count; ++i) {
+        values[i] = make(i);
+    }
+    return values;
+}
+
+/// Ascending, and with no step in common.
+std::int64_t uneven(std::size_t i) { return static_cast<std::int64_t>(20 * i + i * i % 17); }
+
+Column floats(const std::string& name, std::size_t count) {
+    std::minstd_rand random(name[0]);
+    return {name, generate(count, [&](auto) { return static_cast<float>(random() % 4096) / 64; })};
+}
+
+/// Integers from a little below 0 to a little above `limit`. Every seventh is null.
+Column asked(const std::string& name, std::int64_t limit, std::size_t count = 1001) {
+    std::mt19937_64 random(name[0]);
+    std::uniform_int_distribution<std::int64_t> draw(-limit / 50 - 1, limit + limit / 50);
+    return Column(name, generate(count, [&](auto) { return draw(random); }))
+        .with_nulls(generate(count, [](std::size_t i) -> std::uint8_t { return i % 7 == 3; }));
+}
+
+Table keyed() {
+    return TableBuilder("keyed")
+        .add({"id", generate(rows, [](std::size_t i) { return uneven(i) / 6; })})
+        .add({"series", generate(rows, [](std::size_t i) { return std::int64_t(i % 110); })})
+        .add(floats("price", rows))
+        .key({"id"})
+        .build();
+}
+
+Table history() {
+    return TableBuilder("history")
+        .add(
+            {"series", generate(rows / 4, [](std::size_t i) { return std::int64_t(i / 7 % 100); })})
+        .add({"time", generate(rows / 4, uneven)})
+        .add(floats("rate", rows / 4))
+        .key({"series"})
+        .asof("time")
+        .build();
+}
+
+Table spans() {
+    return TableBuilder("spans")
+        .add({"low", generate(rows / 4, uneven)})
+        .add({"high", generate(rows / 4, [](std::size_t i) { return uneven(i) + 3; })})
+        .add(floats("weight", rows / 4))
+        .range("low", "high")
+        .build();
+}
+
+Table grid(const std::vector<std::size_t>& shape, const Strings& channels) {
+    TableBuilder builder("grid");
+    std::size_t nodes = 1;
+    for (const std::size_t size : shape) {
+        const auto node = [&](std::size_t i) {
+            return static_cast<double>(nodes == 1 ? uneven(i) : static_cast<std::int64_t>(i));
+        };
+        builder.axis({.name = "x" + std::to_string(nodes), .nodes = generate(size, node)});
+        nodes *= size;
+    }
+    for (const std::string& channel : channels) {
+        builder.add(floats(channel, nodes));
+    }
+    return builder.build();
+}
+
+class Large : public Replayed {
+protected:
+    static void expect_like_the_host(const Table& table, const Columns& queries,
+                                     const Tuning& tuning = {}) {
+        const Pack pack({table});
+        const OpenTable on_device = open(pack, tuning).table(table.name());
+        for (const std::size_t count : {std::size_t{1}, queries[0].size()}) {
+            const Queries some = slice_of(queries, 0, count);
+            const Result expected = on_host(pack).lookup(some);
+            table.kind() == TableKind::grid ? expect_close(on_device.lookup(some), expected, 1e-5)
+                                            : expect_same(on_device.lookup(some), expected);
+            EXPECT_TRUE(count == 1 || expected.miss_count() < count * 9 / 10);
+        }
+    }
+};
+REPLAY(Large, on_the_device);
+
+TEST_P(Large, KeysRangesAndSeriesAnswerAsOnTheHost) {
+    expect_like_the_host(keyed(), {asked("id", uneven(rows) / 6)});
+    expect_like_the_host(spans(), {asked("value", uneven(rows / 4))}, {.chunk_queries = 100});
+    expect_like_the_host(history(), {asked("series", 100), asked("time", uneven(rows / 4))});
+}
+
+TEST_P(Large, EveryRowOfAKeyTableIsAtItsNumber) {
+    const Table table = keyed();
+    const Result all =
+        open(Pack({table})).table("keyed").lookup(counting(0, rows), {.by_row = true});
+    EXPECT_TRUE(std::ranges::equal(all["price"].bytes(), table.column("price").bytes()));
+}
+
+TEST_P(Large, CurvesAndGridsAnswerAsOnTheHost) {
+    expect_like_the_host(grid({100'000}, {"a"}), {asked("x", uneven(100'000))});
+    expect_like_the_host(grid({100'000}, {"a", "b"}), {asked("x", uneven(100'000))});
+    expect_like_the_host(grid({30, 31, 32}, {"a", "b", "c"}),
+                         {asked("x", uneven(30)), asked("y", 31), asked("z", 32)});
+}
+
+/// A CPU takes these eight at a time, and 2,048 to a work-item.
+TEST_P(Large, AnEvenGridGivesTheSameBitsVectorised) {
+    const Longs integers = counting(0, 700);
+    const Doubles nodes(integers.begin(), integers.end());
+    TableBuilder builder("t");
+    builder.axis({.name = "x", .nodes = nodes, .edge = Edge::extrapolate});
+    builder.axis({.name = "y", .nodes = nodes}).add(floats("v", nodes.size() * nodes.size()));
+    const Pack pack({builder.build()});
+    std::minstd_rand random(1);
+    const auto near_a_node = [&](std::size_t i) {
+        const auto node = static_cast<float>(random() % 720) - 10;
+        const std::array points{node, std::nextafter(node, 1e3F), std::nextafter(node, -1e3F),
+                                node + 0.5F, NAN};
+        return points.at(i % 11 % points.size());
+    };
+    const Columns points{{"x", generate(4099, near_a_node)}, {"y", generate(4099, near_a_node)}};
+    const auto run = [&](std::size_t work_group_size) {
+        const Tuning tuning{.grid_layout = GridLayout::row_major,
+                            .work_group_size = work_group_size};
+        return open(pack, tuning).table("t").lookup(points, {.gradient = true});
+    };
+    expect_same(run(0), run(32));
+    expect_close(run(0), on_host(pack).lookup(points, {.gradient = true}), 1e-5);
+}
+
+TEST_P(Large, BagsSumAsOnTheHost) {
+    const Pack pack({TableBuilder("t").add(floats("v", rows)).build()});
+    const Column ids = asked("row", rows, 1000);
+    const Longs offsets{0, 0, 3, 500, 999, 1000};
+    for (const Bags& bags :
+         {Bags{.ids = ids, .length = 10}, Bags{.ids = ids, .offsets = offsets}}) {
+        expect_same(open(pack).table("t").reduce(bags), on_host(pack).reduce(bags));
+    }
+}
+
+TEST_P(Large, ChainedJoinsAnswerAsOnTheHost) {
+    const Pack pack({keyed(), history(), spans()});
+    const Database db = open(pack);
+    const Columns input{asked("id", uneven(rows) / 6), asked("time", uneven(rows / 4))};
+    const std::string joins =
+        " FROM input i JOIN keyed k ON k.id = i.id"
+        " ASOF JOIN history h ON h.series = k.series AND h.time <= i.time"
+        " LEFT JOIN spans s ON h.time // (i.time % 3) BETWEEN s.low AND s.high";
+    for (const std::string& sql :
+         {"SELECT k.price, h.rate, s.weight" + joins,
+          "SELECT k.series, sum(s.weight), count(*)" + joins + " GROUP BY 1 ORDER BY 1"}) {
+        const QueryResult expected = query(Database(pack, host.options()), sql, input);
+        EXPECT_GT(expected.size(), 50);
+        expect_same(query(db, sql, input), expected);
+        EXPECT_EQ(db.prepare(sql, schema_of(input)).explain().find("texeldb_stage3") !=
+                      std::string::npos,
+                  db.device().kind == DeviceKind::cpu);
+    }
+}
+
+} // namespace
+} // namespace texeldb::test
