@@ -184,8 +184,13 @@ TEXELDB_INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line
 // Good enough to say which nodes to prefetch. Only its ends are set.
 TEXELDB_INLINE texeldb_span_$REAL texeldb_rough_span_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
     texeldb_span_$REAL span = {0};
-    const $REAL above_first = x > line.first ? x : line.first;
-    span.low = texeldb_guess_cell_$REAL(db, line, above_first < line.last ? above_first : line.last);
+    if (line.searched) {
+        // A scan would wait for the very knots that are to be prefetched.
+        span.low = max(texeldb_guide_$KEY(db, line.knots, texeldb_sought_$REAL(line, x)).x, 1u) - 1;
+    } else {
+        const $REAL above_first = x > line.first ? x : line.first;
+        span.low = texeldb_guess_cell_$REAL(db, line, above_first < line.last ? above_first : line.last);
+    }
     span.high = span.low + texeldb_cell_length_$REAL(line);
     return span;
 }

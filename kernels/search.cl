@@ -26,6 +26,13 @@ TEXELDB_INLINE uint texeldb_cell_$KEY($KEY key, $KEY origin, uint shift, uint la
 
 // How many of twelve ascending bytes are below `bound`, and whether the next one is above `mark`.
 TEXELDB_INLINE uint2 texeldb_pass_marks_$KEY(uint4 entry, uint bound, uint mark) {
+#if TEXELDB_ON_CPU
+    const uchar16 marks = as_uchar16(entry);
+    const ulong2 below = as_ulong2(marks < (uchar)bound);
+    const ulong2 tied = as_ulong2(marks >= (uchar)bound & marks <= (uchar)mark);
+    const uint passed = (uint)(popcount(below.x >> 32) + popcount(below.y)) / 8;
+    return (uint2)(passed, (passed < 12) & ((tied.x >> 32 | tied.y) == 0));
+#else
     // In each half of a word, bit 8 of bound + 255 - byte says that the byte is below.
     const uint3 raised = (uint3)(bound * 0x10001u + 0xFF00FFu);
     const uint3 below = (raised - (entry.yzw & 0xFF00FFu) & 0x1000100u) +
@@ -33,6 +40,7 @@ TEXELDB_INLINE uint2 texeldb_pass_marks_$KEY(uint4 entry, uint bound, uint mark)
     const uint passed = (below.x + below.y + below.z) * 0x10001u >> 24;
     const uint next = texeldb_pick(entry, 1 + passed / 4) >> passed % 4 * 8 & 255;
     return (uint2)(passed, passed < 12 && next > mark);
+#endif
 }
 
 TEXELDB_INLINE uint texeldb_root_$KEY(texeldb_search_$KEY search, $KEY key) {

@@ -12,7 +12,7 @@ TEXELDB_INLINE uint2 texeldb_pair(TEXELDB db, uint even_word) {
 
 // PoCL ignores OpenCL's own prefetch.
 TEXELDB_INLINE void texeldb_prefetch(TEXELDB db, uint word) {
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#if TEXELDB_ON_CPU
     __builtin_prefetch((__global const uint*)db + word);
 #endif
 }

@@ -7,7 +7,7 @@ __kernel void sample(TEXELDB db, __global uint* restrict sums, uint first_walk) 
     uint sum = 0;
     for (int k = 0; k < WALK_LENGTH; ++k) {
         state = advance(state);
-        const SAMPLED_TYPE row = SAMPLED_READ(db, mul_hi(state, (uint)SAMPLED_COUNT));
+        const SAMPLED_TYPE row = SAMPLED_READ(db, row_below(state, SAMPLED_COUNT));
         sum += SAMPLED_DIGEST;
     }
     sums[walker()] += sum;

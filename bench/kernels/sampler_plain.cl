@@ -24,7 +24,7 @@ __kernel void sample(TABLE, __global uint* restrict sums, uint first_walk) {
     uint sum = 0;
     for (int k = 0; k < WALK_LENGTH; ++k) {
         state = advance(state);
-        const uint first = mul_hi(state, (uint)ROWS) * TEXELS_PER_ROW;
+        const uint first = row_below(state, ROWS) * TEXELS_PER_ROW;
         for (uint t = 0; t < TEXELS_PER_ROW; ++t) {
             const uint4 texel = FETCH(first + t);
             const uint weight = 8 * t + 1;

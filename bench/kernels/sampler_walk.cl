@@ -11,3 +11,6 @@ uint scramble(uint walk) {
 }
 
 uint advance(uint state) { return state * 1664525u + 1013904223u; }
+
+// As the OpenMP loop has it. PoCL builds mul_hi from 16-bit pieces.
+uint row_below(uint state, uint rows) { return (uint)((ulong)state * rows >> 32); }

@@ -182,8 +182,9 @@ std::string Engine::needs_host(const Plan& plan, std::size_t longest_bag) const 
         return fmt::format("ran on the host: it computes in float64, and {} has no fp64",
                            device_info().name);
     }
-    if (longest_bag > BagSink::longest_on_device) {
-        return fmt::format("ran on the host: a bag has over {} ids", BagSink::longest_on_device);
+    if (const std::size_t most = detail::longest_bag(plan, loaded_->launcher->target());
+        longest_bag > most) {
+        return fmt::format("ran on the host: a bag has over {} ids", most);
     }
     return {};
 }

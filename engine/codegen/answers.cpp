@@ -320,7 +320,7 @@ void AnswerWriter::declare(std::size_t number, std::string_view index) {
 void AnswerWriter::look_ahead(std::string_view index, std::string_view last) {
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
         out_.line("texeldb_stage{}(db, min({} + {}, {}), {});", stage, index,
-                  (stages_.size() - stage) * LookAheadStage::spacing, last,
+                  LookAheadStage::reach * (stages_.size() - stage) / stages_.size(), last,
                   names_of(input_parameters("")));
     }
 }

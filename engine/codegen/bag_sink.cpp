@@ -275,7 +275,7 @@ private:
         out_.line("const ulong begin = (ulong)offsets[bag];");
         out_.line("const ulong end = (ulong)offsets[bag + 1];");
         out_.line("const bool in_order = begin <= end && end <= ids;");
-        out_.line("const bool fits = in_order && end - begin <= {};", BagSink::longest_on_device);
+        out_.line("const bool fits = in_order && end - begin <= {};", shape_.longest_bag);
         out_.open("if (!fits)");
         out_.line("texeldb_report(faults, in_order ? {} : {}, bag);",
                   static_cast<int>(BagFault::too_long), static_cast<int>(BagFault::bad_offsets));

@@ -89,8 +89,7 @@ LaunchShape choose_group_shape(const KernelTarget& target) {
             .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8)};
 }
 
-/// Whether the plan is arithmetic and single words without a branch, which a compiler can
-/// vectorise.
+/// Whether the plan is only arithmetic and fetches of single words, without a branch.
 bool can_vectorise(const Plan& plan, const std::vector<TableLayout>& layouts) {
     const auto is_plain_grid = [](const TableLayout& layout) {
         const TableData& table = layout.data();
@@ -129,10 +128,9 @@ LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTar
 
     const std::size_t room =
         local_bytes == 0 ? target.most_work_items : target.local_bytes * 7 / 8 / local_bytes;
-    // NVIDIA takes a kilobyte of first-level cache for each work-group, and a hash's pilots want
-    // it.
-    const std::size_t usual =
-        target.takes_ptx && demand.only_hashes && shape.lanes == 1 ? 1024 : 128;
+    // Each work-group takes a kilobyte of NVIDIA's first-level cache, which a hash's pilots want.
+    const bool is_light = demand.only_hashes && shape.lanes == 1 && demand.fetches <= 16;
+    const std::size_t usual = target.takes_ptx && is_light ? 1024 : 128;
     const std::size_t wanted = tuning.work_group_size != 0 ? tuning.work_group_size : usual;
     shape.group_size =
         std::min({wanted, target.most_work_items, std::bit_floor(std::max<std::size_t>(room, 1))});
@@ -145,18 +143,52 @@ LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTar
     return shape;
 }
 
+/// Unless it is tuned otherwise, a work-item then takes a long run of rows by itself.
+LaunchShape looking_ahead(LaunchShape shape, const Plan& plan,
+                          const std::vector<TableLayout>& layouts, const Tuning& tuning) {
+    const bool is_tuned = tuning.work_group_size != 0 || tuning.queries_per_item != 0;
+    if (!plan.groups && !plan.bags && shape.lanes == 1 && !is_tuned) {
+        shape = {.group_size = 1,
+                 .queries_per_item = 2048,
+                 .loops = true,
+                 .vectorised = can_vectorise(plan, layouts)};
+    }
+    shape.looks_ahead = true;
+    return shape;
+}
+
+/// Whole vectors of work-items, each with a few rows.
+LaunchShape with_short_loops(LaunchShape shape) {
+    constexpr std::size_t widest_vector = 16;
+    shape.group_size = round_up(shape.group_size, widest_vector);
+    shape.queries_per_item = std::min<std::size_t>(shape.queries_per_item, 8);
+    shape.most_groups = LaunchShape().most_groups;
+    return shape;
+}
+
 } // namespace
+
+std::size_t longest_bag(const Plan& plan, const KernelTarget& target) {
+    std::size_t passes = 1;
+    for (const Output& output : plan.outputs) {
+        passes += divide_up(plan.nodes[output.node].type.bytes(), texel_bytes);
+    }
+    // An id's search takes fewer than 16 turns.
+    return target.limits_loops ? 4096 / passes : BagSink::longest_on_device;
+}
 
 KernelSource make_kernel(const Plan& plan, const std::vector<TableLayout>& layouts,
                          const KernelTarget& target) {
     const Demand demand(plan, layouts);
     LaunchShape shape =
         plan.groups ? choose_group_shape(target) : choose_shape(plan, demand, target);
-    shape.looks_ahead = target.can_prefetch && !target.is_gpu && !shape.cooperative;
-    if (shape.looks_ahead && target.tuning.work_group_size == 0 && can_vectorise(plan, layouts)) {
-        shape = {
-            .group_size = 1, .queries_per_item = 2048, .looks_ahead = true, .vectorised = true};
+    if (target.looks_ahead && !shape.cooperative) {
+        shape = looking_ahead(shape, plan, layouts, target.tuning);
     }
+    if (target.limits_loops) {
+        shape = with_short_loops(shape);
+    }
+    shape.longest_bag = longest_bag(plan, target);
 
     SourceWriter out;
     out.include("common.cl");

@@ -14,7 +14,11 @@ struct KernelTarget {
     Tuning tuning{};
     bool takes_ptx = false;
     std::size_t compute_units = 1;
-    bool can_prefetch = false;
+    /// Whether the storage can prefetch and the device runs one work-item at a time.
+    bool looks_ahead = false;
+    /// Mesa's llvmpipe silently ends a work-item's loops after 65,535 turns in all, and the idle
+    /// lanes of a work-group that does not fill its vectors can use them up.
+    bool limits_loops = false;
 };
 
 struct LaunchShape {
@@ -23,10 +27,12 @@ struct LaunchShape {
     std::size_t queries_per_item = 1;
     bool cooperative = false; ///< Whether the work-group fetches a grid's corners together.
     bool looks_ahead = false; ///< See `LookAheadStage`.
-    bool vectorised = false;  ///< Whether a work-item loops over its queries, several at a time.
+    bool loops = false; ///< Whether a work-item's queries are consecutive, and taken in a loop,
+    bool vectorised = false; ///< and whether several at a time.
 
     /// A group sink shares the rows out among however many work-groups there are.
     std::size_t most_groups = ~std::size_t{0};
+    std::size_t longest_bag = 0;
     std::size_t accumulator_bytes = 0; ///< The local memory that it may use.
 
     [[nodiscard]] std::size_t global_size(std::size_t count) const {
@@ -54,6 +60,9 @@ struct KernelSource {
     LaunchShape shape;
     std::size_t fetches_per_input = 0; ///< Roughly; it bounds how much one launch may take on.
 };
+
+/// Longer bags are left to the host.
+std::size_t longest_bag(const Plan& plan, const KernelTarget& target);
 
 KernelSource make_kernel(const Plan& plan, const std::vector<TableLayout>& layouts,
                          const KernelTarget& target);

@@ -8,8 +8,9 @@
 namespace texeldb::detail {
 namespace {
 
-/// Less stays in a core's own cache.
+/// A smaller table stays in a core's own cache, and so does a smaller index beside a large table.
 constexpr std::size_t least_bytes = std::size_t{256} << 10;
+constexpr std::size_t least_index_bytes = std::size_t{64} << 10;
 /// Each stage repeats the work of those before it.
 constexpr std::size_t most_stages = 4;
 
@@ -26,9 +27,9 @@ Misses misses_of_match(const Match& match, const TableLayout& layout, bool reads
     }
     if (table.kind() == TableKind::key) {
         const auto& hash = table.keys->hash;
-        return {hash && 2 * hash->pilots.size() >= least_bytes, true};
+        return {hash && 2 * hash->pilots.size() >= least_index_bytes, true};
     }
-    return {layout.rows.cell_step == 0 && 4 * table.segments.rows.size() >= least_bytes,
+    return {layout.rows.cell_step == 0 && 4 * table.segments.rows.size() >= least_index_bytes,
             reads_columns || !table.segments.lasts.empty()};
 }
 
@@ -39,7 +40,8 @@ Misses misses_of_sample(const TableLayout& layout) {
         return {};
     }
     const LineLayout& first = axes[0].line;
-    return {first.spacing == Spacing::uneven && std::size_t{4} * first.count >= least_bytes, true};
+    return {first.spacing == Spacing::uneven && std::size_t{4} * first.count >= least_index_bytes,
+            true};
 }
 
 Misses misses_of(const Plan& plan, const std::vector<TableLayout>& layouts,

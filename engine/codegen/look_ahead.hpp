@@ -9,8 +9,9 @@ namespace texeldb::detail {
 /// first asks for what later ones will read. A lookup's fetches depend on one another, so each has
 /// its own stage, and earlier stages look further ahead.
 struct LookAheadStage {
-    /// How many inputs lie between one stage and the next: enough to outlast a trip to memory.
-    static constexpr std::size_t spacing = 16;
+    /// How many inputs ahead the first stage is; the others share the way evenly. More stages are
+    /// more work for each input, so each part of the way outlasts a trip to memory.
+    static constexpr std::size_t reach = 40;
 
     /// The lookups whose index, and those whose records or nodes, it asks for.
     std::vector<NodeId> indexes{};

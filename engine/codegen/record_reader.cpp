@@ -95,7 +95,11 @@ void write_slot_search(SourceWriter& out, const TableLayout& layout, const std::
                  index.dense_first, index.slots() - 1);
     }
     std::vector<std::string> checks{layout.data().rows() == 0 ? "false" : "true"};
-    for (std::size_t part = 0; part < keys.size(); ++part) {
+    if (layout.slots.keys.empty()) {
+        checks.push_back(fmt::format("({} - {:#x}ul < {}ul)", ordered_key(keys, 0),
+                                     index.dense_first, index.slots()));
+    }
+    for (std::size_t part = 0; part < layout.slots.keys.size(); ++part) {
         checks.push_back(
             fmt::format("((ulong)key{} == {})", part, reader.number(layout.slots.keys[part])));
     }

@@ -80,41 +80,52 @@ void write_stores(SourceWriter& out, const Plan& plan, std::size_t lanes) {
     out.close();
 }
 
-/// Prefetches would keep the loop from being vectorised, so they have one of their own. It is
-/// short, since a core stalls once some twenty are under way.
-void write_vectorised(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
-                      const LaunchShape& shape) {
-    constexpr std::size_t width = 8;
-    out.line("const uint lane = 0;");
-    out.line("const ulong begin = first + get_group_id(0) * {};", shape.queries_per_item);
-    out.line("const ulong end = min(begin + {}, first + count);", shape.queries_per_item);
-    out.open("for (ulong block = begin; block < end; block += {})", width);
-    out.open("for (ulong index = block; index < min(block + {}, end); ++index)", width);
-    answers.look_ahead("index", "first + count - 1");
-    out.close();
-    out.line("#if defined(__clang__) && defined(__x86_64__)");
-    out.line("#pragma clang loop vectorize_width({}) interleave_count(1)", width);
-    out.line("#endif");
-    out.open("for (ulong index = block; index < min(block + {}, end); ++index)", width);
+/// For the input `index`.
+void write_answer(SourceWriter& out, AnswerWriter& answers, const Plan& plan) {
     answers.declare(0, "index");
     out.line("const texeldb_answer answer = answer0;");
     write_stores(out, plan, 1);
+}
+
+/// Prefetches would keep the loop from being vectorised, so they have one of their own. It is
+/// short, since a core stalls once some twenty are under way.
+void write_vectorised_loop(SourceWriter& out, AnswerWriter& answers, const Plan& plan) {
+    constexpr std::size_t width = 8;
+    const std::string over_block =
+        fmt::format("for (ulong index = block; index < min(block + {}, end); ++index)", width);
+    out.open("for (ulong block = begin; block < end; block += {})", width);
+    out.open("{}", over_block);
+    answers.look_ahead("index", "first + count - 1");
+    out.close();
+    out.line("#if TEXELDB_ON_CPU");
+    out.line("#pragma clang loop vectorize_width({}) interleave_count(1)", width);
+    out.line("#endif");
+    out.open("{}", over_block);
+    write_answer(out, answers, plan);
     out.close();
     out.close();
 }
 
-} // namespace
-
-void write_row_sink(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
-                    const LaunchShape& shape) {
-    const std::size_t stride = shape.group_size / shape.lanes;
-    answers.open_kernel({});
+/// For a CPU.
+void write_loop(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
+                const LaunchShape& shape) {
+    out.line("const uint lane = 0;");
+    out.line("const ulong begin = first + get_group_id(0) * {};", shape.queries_per_item);
+    out.line("const ulong end = min(begin + {}, first + count);", shape.queries_per_item);
     if (shape.vectorised) {
-        write_vectorised(out, answers, plan, shape);
-        out.close();
+        write_vectorised_loop(out, answers, plan);
         return;
     }
-    ReportWriter(out, plan).write_start();
+    out.open("for (ulong index = begin; index < end; ++index)");
+    answers.look_ahead("index", "first + count - 1");
+    write_answer(out, answers, plan);
+    out.close();
+}
+
+/// Neighbouring work-items take neighbouring queries.
+void write_side_by_side(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
+                        const LaunchShape& shape) {
+    const std::size_t stride = shape.group_size / shape.lanes;
     out.line("const uint lane = (uint)get_local_id(0) % {};", shape.lanes);
     out.line("const uint start = (uint)get_group_id(0) * {} + (uint)get_local_id(0) / {};",
              stride * shape.queries_per_item, shape.lanes);
@@ -132,6 +143,15 @@ void write_row_sink(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
         write_stores(out, plan, shape.lanes);
         out.close();
     }
+}
+
+} // namespace
+
+void write_row_sink(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
+                    const LaunchShape& shape) {
+    answers.open_kernel({});
+    ReportWriter(out, plan).write_start();
+    (shape.loops ? write_loop : write_side_by_side)(out, answers, plan, shape);
     ReportWriter(out, plan).write_end();
     out.close();
 }

@@ -8,6 +8,12 @@ namespace texeldb::detail {
 
 /// Oclgrind 21 is not thread-safe, and cannot run a function inlined with a restrict parameter.
 inline bool is_oclgrind(const DeviceInfo& device) { return device.platform == "Oclgrind"; }
+/// Other drivers for CPUs run neighbouring work-items in the lanes of a vector.
+inline bool is_pocl_cpu(const DeviceInfo& device) {
+    return device.kind == DeviceKind::cpu && device.platform == "Portable Computing Language";
+}
+/// Mesa's driver for CPUs.
+inline bool is_llvmpipe(const DeviceInfo& device) { return device.name.starts_with("llvmpipe"); }
 inline bool is_nvidia(const DeviceInfo& device) { return device.platform == "NVIDIA CUDA"; }
 
 /// A device with a context and a queue on it. Copies share them.

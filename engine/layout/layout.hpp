@@ -13,7 +13,7 @@ namespace texeldb::detail {
 /// cannot match there, so no key has to be reserved.
 struct SlotLayout {
     std::uint32_t pilots_word = 0;
-    std::vector<Field> keys;
+    std::vector<Field> keys; ///< None where keys are dense and leave no slot empty.
     /// Of a series or a curve: its run of the sorted keys, or of `EvenCells`.
     Field begin;
     Field end;

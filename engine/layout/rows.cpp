@@ -57,12 +57,20 @@ std::uint32_t write_places_of_rows(std::size_t count, PlaceRows& places, TexelRo
     return block.first_word;
 }
 
+/// Dense keys without a gap need no checking: any key within their span is there.
+bool keys_fill_their_span(const TableData& table) {
+    return table.keys && !table.keys->hash && table.rows() != 0 &&
+           std::ranges::count(rows_of_slots(table), no_row) == 0;
+}
+
 /// The search has already used these columns, so they lie apart and cost no cache unless read.
 bool is_searched(const TableData& table, std::size_t column) {
     const TableDefinition& rules = table.definition;
     const std::string& name = table.columns[column].name();
-    return table.kind() != TableKind::key &&
-           (table.is_key(column) || name == rules.low || name == rules.high || name == rules.asof);
+    if (table.is_key(column)) {
+        return table.kind() != TableKind::key || keys_fill_their_span(table);
+    }
+    return name == rules.low || name == rules.high || name == rules.asof;
 }
 
 /// Whether the search's own keys are this column, as integer times are when no row lost.
@@ -161,8 +169,8 @@ void lay_out_slots(TableLayout& layout, std::span<const KnotRun> runs, TexelRow&
     const std::vector<ColumnView> keys = layout.data().key_views();
     SlotLayout& slots = layout.slots;
     RecordPacker packer{PlaceRows(rows_of_slots(layout.data()))};
-    slots.keys.resize(keys.size());
-    for (std::size_t part = 0; part < keys.size(); ++part) {
+    slots.keys.resize(keys_fill_their_span(layout.data()) ? 0 : keys.size());
+    for (std::size_t part = 0; part < slots.keys.size(); ++part) {
         packer.add_values(slots.keys[part], keys[part]);
     }
     const auto kept = std::make_shared<const std::vector<KnotRun>>(runs.begin(), runs.end());
@@ -216,7 +224,7 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     rows.stride_bits = hot.write(row, spare).stride_bits;
     SpareCache nothing(0);
     cold.write(row, nothing);
-    if (table.kind() == TableKind::key) {
+    if (table.kind() == TableKind::key && !keys_fill_their_span(table)) {
         for (const std::string& key : table.definition.key) {
             layout.slots.keys.push_back(rows.columns[table.column_index(key)].value);
         }

@@ -51,7 +51,8 @@ Launcher::Launcher(const Device& device, const TexelStore& store,
               tuning,
               is_nvidia(device.info()) && sizeof(void*) == 8,
               device.info().compute_units,
-              store.plan().can_prefetch()},
+              store.plan().can_prefetch() && is_pocl_cpu(device.info()),
+              is_llvmpipe(device.info())},
       fetches_per_launch_(fetches_per_launch) {}
 
 Launcher::~Launcher() = default;

@@ -165,8 +165,26 @@ TEST_P(Large, ChainedJoinsAnswerAsOnTheHost) {
         expect_same(query(db, sql, input), expected);
         EXPECT_EQ(db.prepare(sql, schema_of(input)).explain().find("texeldb_stage3") !=
                       std::string::npos,
-                  db.device().kind == DeviceKind::cpu);
+                  db.device().platform == "Portable Computing Language");
     }
+}
+
+/// Mesa's driver for CPUs silently ends a work-item's loops after 65,535 turns in all.
+TEST_P(Large, AnAggregateCountsEveryRowOfALongLaunch) {
+    Options options = GetParam().options();
+    options.launch_budget = std::chrono::seconds(100);
+    const Database db(Pack({spans()}), options);
+    const std::string sql = "SELECT count(*), count(weight) FROM range(3000000) "
+                            "LEFT JOIN spans ON i BETWEEN low AND high";
+    expect_same(query(db, sql), query(Database(db.pack(), host.options()), sql));
+}
+
+TEST_P(Large, ALongBagIsSummedWhole) {
+    const Database db = open(Pack({TableBuilder("t").add({"v", Longs{1}}).build()}));
+    const Longs ids(1'000'000);
+    EXPECT_EQ(db.table("t").reduce({.ids = ids, .length = ids.size()})["v"].number(0), 1e6);
+    const DeviceBags ragged{.ids = db.upload(ids), .offsets = db.upload(Longs{0, 1'000'000})};
+    EXPECT_EQ(db.download(db.table("t").reduce(ragged))["v"].number(0), 1e6);
 }
 
 } // namespace

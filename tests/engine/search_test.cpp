@@ -56,6 +56,20 @@ TEST_P(Keys, DenseKeysNeedNoHash) {
     EXPECT_THAT(placements(pack)[0].layout, mentions("dense"));
 }
 
+TEST_P(Keys, WithoutAGapAreNotStoredBesideTheirValues) {
+    const Pack pack({TableBuilder("t")
+                         .add({"k", Longs{1, -1, 2, 0}})
+                         .add({"v", Doubles{5, 6, 7, 8}})
+                         .key({"k"})
+                         .build()});
+    const Database db = open(pack);
+    EXPECT_EQ(rows_of(db.table("t"), Longs{least, -2, -1, 0, 1, 2, 3, 1LL << 32, most}),
+              (Longs{-1, -1, 1, 3, 0, 2, -1, -1, -1}));
+    EXPECT_EQ(texts(db.table("t").lookup(Longs{2, 3}, {.columns = {"k"}})["k"]),
+              (Strings{"2", "null"}));
+    EXPECT_EQ(placements(pack)[0].layout, "dense keys, 64-bit records");
+}
+
 TEST_P(Keys, CombineInOrderAndDatesMatchTheirMidnight) {
     const OpenTable table = open(TableBuilder("t")
                                      .add({"from", Strings{"A", "B"}})
