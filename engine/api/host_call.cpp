@@ -141,20 +141,15 @@ void HostCall::refuse_first_miss() const {
 
 Result HostCall::to_result() {
     const Plan& plan = request_.plan;
-    const auto allocate = [&](std::size_t width, auto& pointers) {
-        const std::shared_ptr<std::byte> memory = os::allocate(batch_.count * width);
-        pointers.push_back(
-            reinterpret_cast<std::remove_reference_t<decltype(pointers[0])>>(memory.get()));
-        return SharedBytes{memory, batch_.count * width};
-    };
     std::vector<std::uint8_t*> mask_memory;
     std::vector<SharedBytes> masks(plan.masks.size());
-    std::ranges::generate(masks, [&] { return allocate(1, mask_memory); });
+    std::ranges::generate(masks, [&] { return allocate_listed(batch_.count, mask_memory); });
 
     std::vector<std::byte*> output_memory;
     Result result{.missing = Column("missing", Type::boolean, masks[0])};
     for (const Output& output : plan.outputs) {
-        const Column column(output.name, output.type, allocate(output.type.bytes(), output_memory),
+        const Column column(output.name, output.type,
+                            allocate_listed(batch_.count * output.type.bytes(), output_memory),
                             output.type == Type::string ? subject_.dictionary : nullptr);
         const auto source = std::ranges::find(subject_.table.columns, output.name, &Column::name);
         result.columns.push_back(

@@ -1,8 +1,17 @@
 #pragma once
 
 #include "api/engine.hpp"
+#include "base/os.hpp"
 
 namespace texeldb::detail {
+
+/// New memory for an output or a mask, which is added to a batch's list of those.
+template <class Pointer>
+SharedBytes allocate_listed(std::size_t bytes, std::vector<Pointer>& list) {
+    const std::shared_ptr<std::byte> memory = os::allocate(bytes);
+    list.push_back(reinterpret_cast<Pointer>(memory.get()));
+    return {memory, bytes};
+}
 
 Subject subject_of(const Engine& engine, std::size_t table);
 

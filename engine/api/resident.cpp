@@ -24,13 +24,17 @@ void bar_the_way(const Device& device) {
 }
 
 SharedBytes copy_from_device(const Device& device, const Buffer& buffer, std::size_t bytes) {
-    const std::shared_ptr<std::byte> memory = os::allocate(bytes);
     bar_the_way(device);
-    wait_for(read_buffer(device.queue(), buffer.get(), bytes, memory.get()).get());
-    return {memory, bytes};
+    return download(device.queue(), buffer, bytes);
 }
 
 } // namespace
+
+SharedBytes download(cl_command_queue queue, const Buffer& buffer, std::size_t bytes) {
+    const std::shared_ptr<std::byte> memory = os::allocate(bytes);
+    wait_for(read_buffer(queue, buffer.get(), bytes, memory.get()).get());
+    return {memory, bytes};
+}
 
 BufferChooser::BufferChooser(const Device& device, const DeviceBatch& batch) : device_(device) {
     for (const DeviceBatch::Input& input : batch.inputs) {

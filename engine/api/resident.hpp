@@ -30,6 +30,9 @@ ColumnView outline_of(const DeviceColumn& column);
 void prepare_result(const Device& device, const Plan& plan, bool last_is_rows, DeviceResult& result,
                     DeviceBatch& batch);
 
+/// Blocks. On a queue that is out of order, whatever writes the buffer must have ended.
+SharedBytes download(cl_command_queue queue, const Buffer& buffer, std::size_t bytes);
+
 /// These block, and come after everything already on the database's queue.
 DeviceColumn upload_column(const Engine& engine, const ColumnView& column);
 Column download_column(const Engine& engine, const DeviceColumn& column);

@@ -3,7 +3,6 @@
 #include "api/host_call.hpp"
 #include "api/resident.hpp"
 #include "base/fail.hpp"
-#include "base/os.hpp"
 
 #include <algorithm>
 
@@ -64,16 +63,15 @@ public:
     }
 
     void answer_through_host(const Plan& plan, HostCall call, DeviceResult& result) const {
-        std::vector<std::shared_ptr<std::byte>> memory;
+        std::vector<SharedBytes> memory;
         std::vector<std::byte*> outputs;
         std::vector<std::uint8_t*> masks;
+        memory.reserve(plan.outputs.size() + plan.masks.size());
         for (const Output& output : plan.outputs) {
-            outputs.push_back(
-                memory.emplace_back(os::allocate(batch.count * output.type.bytes())).get());
+            memory.push_back(allocate_listed(batch.count * output.type.bytes(), outputs));
         }
         while (masks.size() < plan.masks.size()) {
-            masks.push_back(reinterpret_cast<std::uint8_t*>(
-                memory.emplace_back(os::allocate(batch.count)).get()));
+            memory.push_back(allocate_listed(batch.count, masks));
         }
         const std::string note = call.into(outputs, masks);
         for (std::size_t i = 0; i < outputs.size(); ++i) {

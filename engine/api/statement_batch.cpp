@@ -1,7 +1,7 @@
 #include "api/statement_batch.hpp"
 
+#include "api/host_call.hpp"
 #include "api/resident.hpp"
-#include "base/os.hpp"
 #include "codegen/report.hpp"
 #include "pack/pack_data.hpp"
 #include "query/columns.hpp"
@@ -29,19 +29,6 @@ Datum parameter_datum(const sql::Query& query, std::size_t number, const Value& 
                           type == Type::string ? "give it as a string" : sql::spelling_of(type));
     }
     return *datum;
-}
-
-template <class Pointer>
-SharedBytes allocate(std::size_t bytes, std::vector<Pointer>& pointers) {
-    const std::shared_ptr<std::byte> memory = os::allocate(bytes);
-    pointers.push_back(reinterpret_cast<Pointer>(memory.get()));
-    return {memory, bytes};
-}
-
-SharedBytes download(cl_command_queue queue, const Buffer& buffer, std::size_t bytes) {
-    const std::shared_ptr<std::byte> memory = os::allocate(bytes);
-    wait_for(read_buffer(queue, buffer.get(), bytes, memory.get()).get());
-    return {memory, bytes};
 }
 
 } // namespace
@@ -158,10 +145,10 @@ std::vector<Column> StatementBatch::run(std::vector<ColumnView> arrays) {
     HostBatch batch{.arrays = std::move(arrays), .count = rows_.count, .progress = rows_.progress};
     Arrays<SharedBytes> made;
     for (const Output& output : plan_.outputs) {
-        made.outputs.push_back(allocate(batch.count * output.type.bytes(), batch.outputs));
+        made.outputs.push_back(allocate_listed(batch.count * output.type.bytes(), batch.outputs));
     }
     while (made.masks.size() < plan_.masks.size()) {
-        made.masks.push_back(allocate(batch.count, batch.masks));
+        made.masks.push_back(allocate_listed(batch.count, batch.masks));
     }
     refuse_any_fault([&] { run_on_host_arrays(batch); });
 
