@@ -22,6 +22,12 @@ Storage wanted_storage(const Options& options) {
     return at_place("TEXELDB_STORAGE", [&] { return parse_storage(named); });
 }
 
+/// Without a measurement, a guess that even a small card meets.
+double fetches_per_launch(const Device& device, double measured_rate, const Options& options) {
+    const double rate = measured_rate > 0 ? measured_rate / 2 : 5e7 * device.info().compute_units;
+    return rate * options.launch_budget.count();
+}
+
 StorageChoice storages_to_try(const Device& device, const TexelRow& row,
                               const std::vector<TableLayout>& layouts, const Options& options,
                               const std::optional<Candidate>& winner) {
@@ -39,15 +45,10 @@ StorageChoice storages_to_try(const Device& device, const TexelRow& row,
         std::rotate(choice.plans.begin(), tuned, tuned + 1);
         choice.reason = "as tuned";
     } else if (const auto grid = grid_to_rehearse(layouts); grid && device.is_gpu()) {
-        rehearse(device, row, layouts, *grid, choice);
+        rehearse(device, row, layouts, *grid,
+                 fetches_per_launch(device, choice.fetches_per_second, options), choice);
     }
     return choice;
-}
-
-/// Without a measurement, a guess that even a small card meets.
-double fetches_per_launch(const Device& device, double measured_rate, const Options& options) {
-    const double rate = measured_rate > 0 ? measured_rate / 2 : 5e7 * device.info().compute_units;
-    return rate * options.launch_budget.count();
 }
 
 } // namespace

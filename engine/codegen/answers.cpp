@@ -213,27 +213,34 @@ void AnswerWriter::write_fault() {
     }
 }
 
+void AnswerWriter::write_prefetches(const LookAheadStage& stage, NodeId id) {
+    const auto* const match = plan_.nodes[id].as<Match>();
+    const auto query = [&] {
+        return arguments(match != nullptr ? match->arguments : plan_.nodes[id].arguments(),
+                         layouts_[plan_.table_of(id)].data());
+    };
+    if (std::ranges::count(stage.indexes, id) != 0) {
+        out_.line("{}_prefetch_index({});", prefix_of(id), query());
+    }
+    if (std::ranges::count(stage.values, id) != 0) {
+        out_.line("{}_prefetch_values({});", prefix_of(id),
+                  match != nullptr ? fmt::format("db, n{}.place", id) : query());
+    }
+}
+
 void AnswerWriter::write_stage(std::size_t number) {
     const LookAheadStage& stage = stages_[number];
     out_.open("TEXELDB_INLINE void texeldb_stage{}(TEXELDB db, ulong index, {})", number,
               join(input_parameters("")));
     for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
-        if (stage.needed[id]) {
+        const auto* const filter = plan_.nodes[id].as<Filter>();
+        if (stage.needed[id] && filter != nullptr) {
+            const Value& condition = values_[filter->condition];
+            out_.line("if ({} | !{}) return;", condition.null, condition.value);
+        } else if (stage.needed[id]) {
             write_node(id);
         }
-    }
-    const auto arguments_of = [&](NodeId id) {
-        const auto* const match = plan_.nodes[id].as<Match>();
-        return arguments(match != nullptr ? match->arguments : plan_.nodes[id].arguments(),
-                         layouts_[plan_.table_of(id)].data());
-    };
-    for (const NodeId id : stage.indexes) {
-        out_.line("{}_prefetch_index({});", prefix_of(id), arguments_of(id));
-    }
-    for (const NodeId id : stage.values) {
-        out_.line("{}_prefetch_values({});", prefix_of(id),
-                  plan_.nodes[id].as<Match>() != nullptr ? fmt::format("db, n{}.place", id)
-                                                         : arguments_of(id));
+        write_prefetches(stage, id);
     }
     out_.close();
 }

@@ -28,7 +28,7 @@ public:
     /// which Mesa 22 miscompiles.
     void declare(std::size_t number, std::string_view index);
     /// Prefetches for some inputs after `index`, but none after `last`.
-    void look_ahead(std::string_view index, std::string_view last);
+    void look_ahead(std::string_view index, std::string_view last = "first + count - 1");
 
 private:
     using Value = NodeValue;
@@ -44,6 +44,7 @@ private:
     void write_struct(const std::set<NodeId>& valued, const std::set<NodeId>& flagged);
     void write_node(NodeId id);
     void write_fault();
+    void write_prefetches(const LookAheadStage& stage, NodeId id);
     void write_stage(std::size_t number);
 
     Value evaluate(NodeId id, const Input& input);

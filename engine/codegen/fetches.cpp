@@ -69,7 +69,7 @@ std::size_t sample_bytes(const TableLayout& layout, std::span<const std::size_t>
         bytes.total += (axis.line.spacing == Spacing::uneven ? search_bytes : 0) +
                        (axis.line.steps ? 0 : 2 * real_bytes);
     }
-    if (is_smooth(layout.data().definition.method) && nodes.axes.size() > 1) {
+    if (is_spline(layout.data().definition)) {
         return bytes.total + (channels.size() * real_bytes << 2 * nodes.axes.size());
     }
     std::set<std::size_t> texels;

@@ -47,7 +47,6 @@ private:
     [[nodiscard]] std::string literal(double value) const {
         return real_literal(value, table_.real_type());
     }
-    [[nodiscard]] bool is_spline() const { return is_smooth(rules_.method) && axes_ > 1; }
 
     void include_for_grid(std::string_view file, Substitutions more = {}) {
         std::ranges::copy(real_substitutions(table_.real_type()), std::back_inserter(more));
@@ -89,7 +88,7 @@ private:
         }
         if (line.steps) {
             out_.line("line.computed = true;");
-            out_.line("line.even = {};", line.is_even());
+            out_.line("line.even = {};", line.guess_is_close());
             out_.line("line.step_high = {};", literal((*line.steps)[0]));
             out_.line("line.step_low = {};", literal((*line.steps)[1]));
         }
@@ -255,7 +254,7 @@ private:
             out_.line("nodes[i * {} + {}] = {};", words.size(), j, fetched_real(words[j]));
         }
         out_.close();
-        const std::string arguments = is_spline()
+        const std::string arguments = is_spline(rules_)
                                           ? fmt::format("db, cell.spans, taps, {}u, nodes[0]",
                                                         nodes_.spline_word + channel * real_words)
                                           : "cell.spans, nodes";
@@ -269,7 +268,7 @@ private:
         out_.line("sample.found = {}_is_inside(cell);", prefix_);
         out_.line("uint words[{}];", fetches_.count);
         out_.line("{} fetched[{}];", unit_, fetches_.count);
-        if (is_spline()) {
+        if (is_spline(rules_)) {
             out_.line("{}_taps taps[{}];", prefix_, axes_);
             for (std::size_t axis = 0; axis < axes_; ++axis) {
                 out_.line("taps[{0}] = {1}_taps_at(db, cell.spans[{0}], {2}u, {3}u);", axis,
@@ -386,7 +385,7 @@ NodeFetches node_fetches(const TableLayout& layout) {
     std::size_t count = std::size_t{1} << (nodes.axes.size() - nodes.folded_axes);
     if (method == Method::tetrahedral) {
         count = 4;
-    } else if (method == Method::nearest || (is_smooth(method) && nodes.axes.size() > 1)) {
+    } else if (method == Method::nearest || is_spline(layout.data().definition)) {
         count = 1;
     }
     return {count, nodes.node_words << nodes.folded_axes == 1 ? 4 : texel_bytes};

@@ -237,7 +237,7 @@ private:
         out_.open("for (uint next = start + item; next < min(start + share, count); next += {})",
                   shape_.group_size);
         out_.line("const ulong index = first + next;");
-        answers_.look_ahead("index", "first + count - 1");
+        answers_.look_ahead("index");
         answers_.declare(0, "index");
         out_.line("const texeldb_answer answer = answer0;");
         report_.write_row();

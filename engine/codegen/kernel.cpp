@@ -61,7 +61,7 @@ struct Demand {
     bool add_grid(const TableLayout& layout, std::size_t samples) {
         const NodeFetches nodes = node_fetches(layout);
         const std::size_t axes = layout.nodes.axes.size();
-        const bool spline = is_smooth(layout.data().definition.method) && axes > 1;
+        const bool spline = is_spline(layout.data().definition);
         const std::size_t per_sample =
             spline ? std::size_t{layout.nodes.node_words} << 2 * axes
                    : nodes.count * divide_up(layout.nodes.node_words, texel_words);
@@ -100,7 +100,8 @@ bool can_vectorise(const Plan& plan, const std::vector<TableLayout>& layouts) {
                node_fetches(layout).bytes < texel_bytes &&
                !table.is_log_channel(table.value_columns()[0]) &&
                std::ranges::all_of(table.definition.axes, is_plain) &&
-               std::ranges::all_of(layout.nodes.axes, &LineLayout::is_even, &AxisLayout::line);
+               std::ranges::all_of(layout.nodes.axes, &LineLayout::guess_is_close,
+                                   &AxisLayout::line);
     };
     return !plan.statement && !plan.bags && std::ranges::all_of(plan.nodes, [&](const Node& node) {
         const auto* const sample = node.as<Sample>();
@@ -158,9 +159,9 @@ LaunchShape looking_ahead(LaunchShape shape, const Plan& plan,
 }
 
 /// Whole vectors of work-items, each with a few rows.
-LaunchShape with_short_loops(LaunchShape shape) {
+LaunchShape with_short_loops(LaunchShape shape, std::size_t most_work_items) {
     constexpr std::size_t widest_vector = 16;
-    shape.group_size = round_up(shape.group_size, widest_vector);
+    shape.group_size = std::min(round_up(shape.group_size, widest_vector), most_work_items);
     shape.queries_per_item = std::min<std::size_t>(shape.queries_per_item, 8);
     shape.most_groups = LaunchShape().most_groups;
     return shape;
@@ -186,7 +187,7 @@ KernelSource make_kernel(const Plan& plan, const std::vector<TableLayout>& layou
         shape = looking_ahead(shape, plan, layouts, target.tuning);
     }
     if (target.limits_loops) {
-        shape = with_short_loops(shape);
+        shape = with_short_loops(shape, target.most_work_items);
     }
     shape.longest_bag = longest_bag(plan, target);
 

@@ -35,8 +35,8 @@ Misses misses_of_match(const Match& match, const TableLayout& layout, bool reads
 
 Misses misses_of_sample(const TableLayout& layout) {
     const std::vector<AxisLayout>& axes = layout.nodes.axes;
-    const bool is_spline = is_smooth(layout.data().definition.method) && axes.size() > 1;
-    if (is_spline || std::ranges::any_of(axes, [](const auto& axis) { return bool(axis.input); })) {
+    if (is_spline(layout.data().definition) ||
+        std::ranges::any_of(axes, [](const auto& axis) { return bool(axis.input); })) {
         return {};
     }
     const LineLayout& first = axes[0].line;
@@ -58,8 +58,14 @@ Misses misses_of(const Plan& plan, const std::vector<TableLayout>& layouts,
                             : misses_of_sample(layout);
 }
 
-void find_needed(const Plan& plan, LookAheadStage& stage) {
+/// A stage also runs the filters before its lookups, as far as they wait for no memory.
+void find_needed(const Plan& plan, std::span<const std::size_t> ready, LookAheadStage& stage) {
     stage.needed.resize(plan.nodes.size());
+    const NodeId last = std::max(stage.indexes.empty() ? 0 : stage.indexes.back(),
+                                 stage.values.empty() ? 0 : stage.values.back());
+    for (NodeId id = 0; id < last; ++id) {
+        stage.needed[id] = plan.nodes[id].as<Filter>() != nullptr && ready[id] == 0;
+    }
     const auto need_arguments = [&](NodeId id) {
         for (const NodeId argument : plan.nodes[id].arguments()) {
             stage.needed[argument] = true;
@@ -102,7 +108,7 @@ std::vector<LookAheadStage> plan_look_ahead(const Plan& plan,
     }
     stages.resize(std::min(stages.size(), most_stages));
     for (LookAheadStage& stage : stages) {
-        find_needed(plan, stage);
+        find_needed(plan, ready, stage);
     }
     return stages;
 }

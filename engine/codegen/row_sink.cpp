@@ -95,7 +95,7 @@ void write_vectorised_loop(SourceWriter& out, AnswerWriter& answers, const Plan&
         fmt::format("for (ulong index = block; index < min(block + {}, end); ++index)", width);
     out.open("for (ulong block = begin; block < end; block += {})", width);
     out.open("{}", over_block);
-    answers.look_ahead("index", "first + count - 1");
+    answers.look_ahead("index");
     out.close();
     out.line("#if TEXELDB_ON_CPU");
     out.line("#pragma clang loop vectorize_width({}) interleave_count(1)", width);
@@ -117,7 +117,7 @@ void write_loop(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
         return;
     }
     out.open("for (ulong index = begin; index < end; ++index)");
-    answers.look_ahead("index", "first + count - 1");
+    answers.look_ahead("index");
     write_answer(out, answers, plan);
     out.close();
 }
@@ -133,7 +133,7 @@ void write_side_by_side(SourceWriter& out, AnswerWriter& answers, const Plan& pl
              "before");
     out.line("// the first branch, and all of them reach any barrier.");
     for (std::size_t query = 0; query < shape.queries_per_item; ++query) {
-        answers.look_ahead(fmt::format("first + start + {}", query * stride), "first + count - 1");
+        answers.look_ahead(fmt::format("first + start + {}", query * stride));
         answers.declare(query, fmt::format("first + min(start + {}, count - 1)", query * stride));
     }
     for (std::size_t query = 0; query < shape.queries_per_item; ++query) {

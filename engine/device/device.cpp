@@ -24,7 +24,8 @@ std::string build_log(cl_program program, cl_device_id device) {
     }
 }
 
-/// A CPU's driver uses small pages, with which nearly every lookup misses in the page tables too.
+/// PoCL uses small pages, with which nearly every lookup misses in the page tables too. This is no
+/// good for Mesa 22, which cannot make an image over such a buffer.
 Buffer make_host_buffer(cl_context context, std::size_t bytes, cl_mem_flags flags) {
     using Memory = std::shared_ptr<std::byte>;
     auto memory = std::make_unique<Memory>(os::allocate(bytes));
@@ -65,7 +66,7 @@ Buffer Device::make_buffer(std::size_t bytes, cl_mem_flags flags) const {
         fail(ErrorKind::device, "{} allocates at most {} at once, not {}; use smaller batches",
              info_.name, format_bytes(info_.max_allocation_bytes), format_bytes(bytes));
     }
-    if (!is_gpu() && bytes >= large_bytes && (flags & CL_MEM_ALLOC_HOST_PTR) == 0) {
+    if (is_pocl_cpu(info_) && bytes >= large_bytes && (flags & CL_MEM_ALLOC_HOST_PTR) == 0) {
         return make_host_buffer(context(), bytes, flags);
     }
     return create("allocate " + format_bytes(bytes), clCreateBuffer, context(), flags,

@@ -120,7 +120,7 @@ private:
     }
 
     /// Sets the axes' steps for an order, and gives the words that it takes. Unless `overlap_from`
-    /// is 0, bricks overlap along the last axis and are at least that long.
+    /// is 0, bricks overlap along the last axis, and are at least that long if they can be.
     std::size_t arrange(GridLayout kind, std::uint32_t overlap_from = 0) {
         const bool can_fold =
             table_.definition.method == Method::linear && nodes_.node_words < texel_words;

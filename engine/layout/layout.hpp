@@ -55,9 +55,9 @@ struct LineLayout {
     /// it.
     std::optional<std::array<double, 2>> steps;
 
-    /// Whether its knots are computed, and float32 places a coordinate to within a quarter of a
-    /// cell.
-    [[nodiscard]] bool is_even() const {
+    /// Whether its knots are computed, and a guess in float32 is within a quarter of a cell. That
+    /// relies on `spacing_of`, by which uniform knots stray by under a hundredth.
+    [[nodiscard]] bool guess_is_close() const {
         return steps && count <= 1U << 19 && (*steps)[0] > 0x1p-100 && (*steps)[0] < 0x1p100;
     }
 };

@@ -229,7 +229,8 @@ private:
     double previous_ = 0;
 };
 
-/// Loose enough for nodes that were rounded when written; stored knots confirm every cell anyway.
+/// Loose enough for nodes that were rounded when written, but `LineLayout::guess_is_close` needs it
+/// well under a quarter of a step.
 template <class Scale>
 bool is_even(std::span<const double> nodes, const Scale& scale) {
     const double first = scale(nodes.front());

@@ -30,4 +30,9 @@ std::array<Cubic, 4> spline_weights(std::span<const double> knots, bool log, std
 /// The row of each knot of a grid, last axis varying fastest.
 std::vector<std::uint32_t> rows_of_knots(const Lattice& lattice);
 
+/// A smooth grid of several axes is a spline; a smooth curve keeps its slopes instead.
+inline bool is_spline(const TableDefinition& rules) {
+    return is_smooth(rules.method) && rules.axes.size() > 1;
+}
+
 } // namespace texeldb::detail

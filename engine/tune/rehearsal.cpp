@@ -63,6 +63,29 @@ std::string shape_of(const TableLayout& layout) {
                        layout.describe(), std::bit_width(layout.bytes));
 }
 
+/// Lookups a second; 0 if the host would have to convert the queries.
+double measure_lookups(const Device& device, const TexelStore& store,
+                       const std::vector<TableLayout>& layouts, std::size_t table,
+                       double fetches_per_launch) {
+    const std::vector<Column> queries = sample_queries(layouts[table].table, distinct_queries);
+    const std::vector<ColumnView> views(queries.begin(), queries.end());
+    const Request request = request_lookup({layouts[table].data(), table, nullptr}, views, {});
+    if (!request.adapter.is_direct()) {
+        return 0;
+    }
+    const Load load(device, request.plan, queries);
+    const Launcher launcher(device, store, layouts, {}, fetches_per_launch);
+    const auto time_one = [&] {
+        const Stopwatch stopwatch;
+        const Event done = launcher.enqueue(request.plan, load.batch, load.queue.get(), {});
+        cl_event awaited = done.get();
+        check(clWaitForEvents(1, &awaited), "finish its work"); // A nap would blur so short a time.
+        return stopwatch.seconds();
+    };
+    time_one(); // It compiles.
+    return static_cast<double>(load.batch.count) / best_of_many(time_one);
+}
+
 } // namespace
 
 std::optional<std::size_t> grid_to_rehearse(const std::vector<TableLayout>& layouts) {
@@ -78,32 +101,12 @@ std::optional<std::size_t> grid_to_rehearse(const std::vector<TableLayout>& layo
                                   : std::nullopt;
 }
 
-double measure_lookups(const Device& device, const TexelStore& store,
-                       const std::vector<TableLayout>& layouts, std::size_t table) {
-    const std::vector<Column> queries = sample_queries(layouts[table].table, distinct_queries);
-    const std::vector<ColumnView> views(queries.begin(), queries.end());
-    const Request request = request_lookup({layouts[table].data(), table, nullptr}, views, {});
-    if (!request.adapter.is_direct()) {
-        return 0;
-    }
-    const Load load(device, request.plan, queries);
-    const Launcher launcher(device, store, layouts, {}, std::numeric_limits<double>::max());
-    const auto time_one = [&] {
-        const Stopwatch stopwatch;
-        const Event done = launcher.enqueue(request.plan, load.batch, load.queue.get(), {});
-        cl_event awaited = done.get();
-        check(clWaitForEvents(1, &awaited), "finish its work"); // A nap would blur so short a time.
-        return stopwatch.seconds();
-    };
-    time_one(); // It compiles.
-    return static_cast<double>(load.batch.count) / best_of_many(time_one);
-}
-
 void rehearse(const Device& device, const TexelRow& row, const std::vector<TableLayout>& layouts,
-              std::size_t table, StorageChoice& choice) {
+              std::size_t table, double fetches_per_launch, StorageChoice& choice) {
     const auto rate_under = [&](const StoragePlan& plan) {
         return kept_rate(device, plan, shape_of(layouts[table]), [&] {
-            return measure_lookups(device, TexelStore(device, plan, row), layouts, table);
+            return measure_lookups(device, TexelStore(device, plan, row), layouts, table,
+                                   fetches_per_launch);
         });
     };
     if (choice.plans.size() > 1 &&

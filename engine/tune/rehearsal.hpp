@@ -11,13 +11,9 @@ namespace texeldb::detail {
 /// The number of that table, if there is one.
 std::optional<std::size_t> grid_to_rehearse(const std::vector<TableLayout>& layouts);
 
-/// Times the table's lookups under the two storages that `choice` lists first, and swaps them if
-/// the second is clearly faster. The rates are kept for later runs.
+/// Times the table's lookups under the two storages that `choice` lists first, as a rule `buffer`
+/// and `image-buffer`, and swaps them if the second is clearly faster. The rates are kept.
 void rehearse(const Device& device, const TexelRow& row, const std::vector<TableLayout>& layouts,
-              std::size_t table, StorageChoice& choice);
-
-/// Lookups a second, from a measurement of some 25 ms. 0 if the host must convert the queries.
-double measure_lookups(const Device& device, const TexelStore& store,
-                       const std::vector<TableLayout>& layouts, std::size_t table);
+              std::size_t table, double fetches_per_launch, StorageChoice& choice);
 
 } // namespace texeldb::detail

@@ -5,7 +5,7 @@
 namespace texeldb::detail {
 
 struct StorageChoice {
-    std::vector<StoragePlan> plans; ///< Best first; the rest are for when it fails.
+    std::vector<StoragePlan> plans; ///< The best, then the rest in the order of `all_storages`.
     /// Under the best, but no more than from beyond a first-level cache; 0 if nothing was measured.
     double fetches_per_second = 0;
     std::string reason{};
@@ -21,7 +21,7 @@ double best_of_many(const std::function<double()>& run);
 double kept_rate(const Device& device, const StoragePlan& plan, const std::string& subject,
                  const std::function<double()>& measure);
 
-/// Ranks the storages that fit by a short measurement, which is kept for later runs.
+/// Finds the best of the storages that fit by a short measurement, which is kept for later runs.
 StorageChoice choose_storage(const Device& device, const TexelRow& row, std::size_t image_width);
 
 } // namespace texeldb::detail

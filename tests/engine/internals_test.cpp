@@ -127,7 +127,7 @@ TEST_F(Cache, KeepsWhatARehearsalOfALargeGridMeasured) {
     const StoragePlan too_wide{
         .storage = Storage::image, .texels = row.texels(), .width = 1U << 30};
     StorageChoice choice{{too_wide, works}};
-    rehearse(device, row, layouts, 0, choice);
+    rehearse(device, row, layouts, 0, 1e7, choice);
     EXPECT_EQ(choice.plans[0].storage, Storage::buffer);
 
     int measurements = 0;

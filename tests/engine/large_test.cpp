@@ -158,7 +158,7 @@ TEST_P(Large, ChainedJoinsAnswerAsOnTheHost) {
         " ASOF JOIN history h ON h.series = k.series AND h.time <= i.time"
         " LEFT JOIN spans s ON h.time // (i.time % 3) BETWEEN s.low AND s.high";
     for (const std::string& sql :
-         {"SELECT k.price, h.rate, s.weight" + joins,
+         {"SELECT k.price, h.rate, s.weight" + joins + " WHERE i.id % 5 <> 1",
           "SELECT k.series, sum(s.weight), count(*)" + joins + " GROUP BY 1 ORDER BY 1"}) {
         const QueryResult expected = query(Database(pack, host.options()), sql, input);
         EXPECT_GT(expected.size(), 50);

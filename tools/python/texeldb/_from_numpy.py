@@ -172,12 +172,12 @@ def _numbers(items: Any) -> Values:
     floats = np.array(items, np.float64)
     large = np.flatnonzero((np.abs(floats) >= 2**53) & (np.abs(floats) <= 2**64))
     for row in large:
-        if int(items[row]) != int(floats[row]):
+        if items[row] == int(items[row]) != int(floats[row]):
             if np.isfinite(floats).all() and all(item == int(item) for item in items):
                 return _integers([int(item) for item in items])
             raise ValueError(
                 f"it holds {items[row]}, which a float64 would round, among numbers that are not "
-                "whole; give None rather than NaN for a null, or give floats"
+                "whole; give only floats, or only whole numbers and None"
             )
     return floats
 
