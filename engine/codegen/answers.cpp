@@ -60,7 +60,8 @@ void AnswerWriter::write_accessors(NodeId id) {
                                             {columns_read(plan_, live_, id),
                                              {},
                                              shape_.cooperative ? shape_.group_size : 0,
-                                             !stages_.empty()});
+                                             !stages_.empty(),
+                                             shape_.vectorised});
                    },
                    [&](const Inversion& inversion) {
                        const TableData& table = layouts_[inversion.table].data();

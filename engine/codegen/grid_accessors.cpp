@@ -202,6 +202,11 @@ private:
             out_.line("return texeldb_pair(db, word - 1).y;"); // It lies beside its knot.
         } else if (fetches_.bytes < texel_bytes) {
             out_.line("return texeldb_word(db, word);");
+        } else if (shape_.by_words) {
+            const std::size_t words = nodes_.node_words << nodes_.folded_axes;
+            out_.line("return (uint4)(texeldb_word(db, word), texeldb_word(db, word + 1), "
+                      "texeldb_word(db, word + {}), texeldb_word(db, word + {}));",
+                      2 % words, 3 % words);
         } else if (nodes_.node_words << nodes_.folded_axes == 2) {
             out_.line("return texeldb_pair(db, word).xyxy;");
         } else {

@@ -12,6 +12,8 @@ struct GridShape {
     /// If not 0, a work-group of this size fetches its corners together.
     std::size_t cooperating = 0;
     bool prefetches = false;
+    /// Whether texels are fetched a word at a time, which lets a loop over points be vectorised.
+    bool by_words = false;
 };
 
 /// How one point's nodes are read.

@@ -89,16 +89,18 @@ LaunchShape choose_group_shape(const KernelTarget& target) {
             .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8)};
 }
 
-/// Whether the plan is only arithmetic and fetches of single words, without a branch.
+/// Whether the plan is only arithmetic and a few fetches, without a branch.
 bool can_vectorise(const Plan& plan, const std::vector<TableLayout>& layouts) {
     const auto is_plain_grid = [](const TableLayout& layout) {
         const TableData& table = layout.data();
         const auto is_plain = [](const Axis& axis) {
             return !axis.input && !axis.log && axis.edge != Edge::wrap;
         };
-        return table.definition.method == Method::linear &&
-               node_fetches(layout).bytes < texel_bytes &&
-               !table.is_log_channel(table.value_columns()[0]) &&
+        return table.definition.method == Method::linear && table.real_type() == Type::float32 &&
+               layout.nodes.axes.size() <= 4 && layout.nodes.node_words <= texel_words &&
+               std::ranges::none_of(
+                   table.value_columns(),
+                   [&](std::size_t column) { return table.is_log_channel(column); }) &&
                std::ranges::all_of(table.definition.axes, is_plain) &&
                std::ranges::all_of(layout.nodes.axes, &LineLayout::guess_is_close,
                                    &AxisLayout::line);

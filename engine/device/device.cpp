@@ -33,7 +33,7 @@ Buffer make_host_buffer(cl_context context, std::size_t bytes, cl_mem_flags flag
                            flags | CL_MEM_USE_HOST_PTR, bytes, memory->get());
     const auto release = [](cl_mem, void* kept) { delete static_cast<Memory*>(kept); };
     check(clSetMemObjectDestructorCallback(buffer.get(), release, memory.get()), "keep a buffer");
-    (void)memory.release();
+    [[maybe_unused]] const Memory* const owned_by_callback = memory.release();
     return buffer;
 }
 

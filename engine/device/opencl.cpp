@@ -17,6 +17,11 @@ void unless_null(Raw handle, Function function) {
     }
 }
 
+bool is_on_cpu(cl_command_queue queue) {
+    auto* const device = query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+    return query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
+}
+
 /// Gives the status in which the event ends.
 cl_int poll(cl_event event) {
     using Clock = std::chrono::steady_clock;
@@ -24,6 +29,10 @@ cl_int poll(cl_event event) {
     if (auto* const queue =
             query<cl_command_queue>(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE)) {
         check(clFlush(queue), "start its work");
+        // A CPU's driver sleeps by itself, and each waking here would interrupt one of its workers.
+        if (is_on_cpu(queue)) {
+            clWaitForEvents(1, &event);
+        }
     }
     // Short work is awaited awake. Then each nap is a small share of the wait so far.
     const auto start = Clock::now();

@@ -15,13 +15,28 @@ namespace {
 constexpr std::size_t least_bytes = std::size_t{1} << 20;
 /// Enough to touch most lines of a table that fits a card's cache. Repeats of them fill the card.
 constexpr std::size_t distinct_queries = std::size_t{1} << 17;
-constexpr std::size_t most_answer_bytes = std::size_t{128} << 20;
+constexpr std::size_t most_answer_bytes = std::size_t{64} << 20;
 
-/// Resident queries, and room for their answers.
+/// A table's lookup, resident queries for it, and room for their answers.
 class Load {
 public:
-    Load(const Device& device, const Plan& plan, std::span<const Column> queries)
+    Load(const Device& device, const Table& table, std::size_t number)
         : queue(device.make_queue()) {
+        const std::vector<Column> queries = sample_queries(table, distinct_queries);
+        const std::vector<ColumnView> views(queries.begin(), queries.end());
+        const Request request = request_lookup({*table.data(), number, nullptr}, views, {});
+        plan = request.plan;
+        if (request.adapter.is_direct()) {
+            make_arrays(device, queries);
+        }
+    }
+
+    const Queue queue;
+    Plan plan;
+    DeviceBatch batch; ///< Empty if the host would have to convert the queries.
+
+private:
+    void make_arrays(const Device& device, std::span<const Column> queries) {
         std::size_t bytes = plan.masks.size();
         std::ranges::for_each(plan.outputs, [&](const Output& out) { bytes += out.type.bytes(); });
         const std::size_t repeats = std::clamp<std::size_t>(
@@ -41,10 +56,6 @@ public:
         std::ranges::generate(batch.masks, [&] { return add(1); });
     }
 
-    const Queue queue;
-    DeviceBatch batch;
-
-private:
     void fill(cl_mem buffer, std::span<const std::byte> part, std::size_t repeats) const {
         wait_for(write_buffer(queue.get(), buffer, 0, part.size(), part.data()).get());
         for (std::size_t done = 1; done < repeats; done *= 2) {
@@ -63,27 +74,16 @@ std::string shape_of(const TableLayout& layout) {
                        layout.describe(), std::bit_width(layout.bytes));
 }
 
-/// Lookups a second; 0 if the host would have to convert the queries.
-double measure_lookups(const Device& device, const TexelStore& store,
-                       const std::vector<TableLayout>& layouts, std::size_t table,
-                       double fetches_per_launch) {
-    const std::vector<Column> queries = sample_queries(layouts[table].table, distinct_queries);
-    const std::vector<ColumnView> views(queries.begin(), queries.end());
-    const Request request = request_lookup({layouts[table].data(), table, nullptr}, views, {});
-    if (!request.adapter.is_direct()) {
-        return 0;
-    }
-    const Load load(device, request.plan, queries);
-    const Launcher launcher(device, store, layouts, {}, fetches_per_launch);
+double lookups_per_second(const Launcher& launcher, const Load& load) {
     const auto time_one = [&] {
         const Stopwatch stopwatch;
-        const Event done = launcher.enqueue(request.plan, load.batch, load.queue.get(), {});
+        const Event done = launcher.enqueue(load.plan, load.batch, load.queue.get(), {});
         cl_event awaited = done.get();
         check(clWaitForEvents(1, &awaited), "finish its work"); // A nap would blur so short a time.
         return stopwatch.seconds();
     };
     time_one(); // It compiles.
-    return static_cast<double>(load.batch.count) / best_of_many(time_one);
+    return static_cast<double>(load.batch.count) / best_within(0.005, time_one);
 }
 
 } // namespace
@@ -103,10 +103,15 @@ std::optional<std::size_t> grid_to_rehearse(const std::vector<TableLayout>& layo
 
 void rehearse(const Device& device, const TexelRow& row, const std::vector<TableLayout>& layouts,
               std::size_t table, double fetches_per_launch, StorageChoice& choice) {
+    std::optional<Load> load;
     const auto rate_under = [&](const StoragePlan& plan) {
         return kept_rate(device, plan, shape_of(layouts[table]), [&] {
-            return measure_lookups(device, TexelStore(device, plan, row), layouts, table,
-                                   fetches_per_launch);
+            if (!load) {
+                load.emplace(device, layouts[table].table, table);
+            }
+            const TexelStore store(device, plan, row);
+            return lookups_per_second(Launcher(device, store, layouts, {}, fetches_per_launch),
+                                      *load);
         });
     };
     if (choice.plans.size() > 1 &&

@@ -53,7 +53,7 @@ double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
         rounds *= 2;
     }
     return 2.0 * rounds * static_cast<double>(items) /
-           best_of_many([&] { return seconds_for(rounds); });
+           best_within(0.025, [&] { return seconds_for(rounds); });
 }
 
 /// Remembers rates by the size of the tables, to the nearest power of two.
@@ -80,9 +80,9 @@ private:
 
 } // namespace
 
-double best_of_many(const std::function<double()>& run) {
+double best_within(double budget, const std::function<double()>& run) {
     double best = run();
-    for (double spent = best; spent < 0.025;) {
+    for (double spent = best; spent < budget;) {
         const double seconds = run();
         best = std::min(best, seconds);
         spent += seconds;

@@ -320,6 +320,7 @@ std::vector<Case> cases() {
     return {
         {"volume", {even, uneven, evenly(0, 1, 9)}, {noise(1, 0.05)}},
         {"even_volume", {evenly(-1, 2, 7), evenly(0, 8, 5), evenly(0, 1, 9)}, {noise(1, 0.05)}},
+        {"even_pair", {evenly(-1, 2, 7), evenly(0, 8, 5)}, {noise(1), noise(2, 0.1)}},
         {"two_channels", {uneven, even}, {noise(1), noise(2, 0.1)}},
         {"five_channels", {even, two, uneven}, {noise(1), noise(2), noise(3), noise(4), noise(5)}},
         {"four_channels",
