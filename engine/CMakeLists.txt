@@ -74,7 +74,7 @@ texeldb_add_part(run
 texeldb_add_part(tune
   USES run
   SOURCES probe_budget.cpp probe_curves.cpp probe_inference.cpp probe_misses.cpp probe_timing.cpp
-          rehearsal.cpp sample_queries.cpp storage_choice.cpp winners.cpp)
+          rehearsal.cpp sample_queries.cpp storage_choice.cpp timing.cpp winners.cpp)
 
 texeldb_add_part(api
   USES pack sql tune

@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "device/discover.hpp"
 #include "tune/probe_budget.hpp"

@@ -1,7 +1,7 @@
 #include "base/fail.hpp"
-#include "base/stopwatch.hpp"
 #include "device/opencl.hpp"
 #include "tune/sample_queries.hpp"
+#include "tune/timing.hpp"
 #include "tune/winners.hpp"
 
 #include <algorithm>
@@ -26,12 +26,11 @@ struct Load {
 /// The best of three timings, each of enough launches to take a while.
 double seconds_per_launch(cl_command_queue queue, const std::function<void()>& launch) {
     const auto seconds_for = [&](std::size_t launches) {
-        const Stopwatch stopwatch;
-        for (std::size_t i = 0; i < launches; ++i) {
-            launch();
-        }
-        check(clFinish(queue), "finish its work");
-        return stopwatch.seconds();
+        return seconds_to_finish(queue, [&] {
+            for (std::size_t i = 0; i < launches; ++i) {
+                launch();
+            }
+        });
     };
     seconds_for(1);
     std::size_t launches = 1;

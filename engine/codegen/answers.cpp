@@ -47,9 +47,12 @@ std::vector<NodeId> AnswerWriter::exchanges() const {
 /// Each node gets accessors of its own that read only the columns it is asked for.
 void AnswerWriter::write_accessors(NodeId id) {
     const std::string prefix = prefix_of(id);
+    const bool prefetches = std::ranges::any_of(stages_, [&](const LookAheadStage& stage) {
+        return stage.asks_for_index(id) || stage.asks_for_values(id);
+    });
     std::visit(Overloaded{
                    [&](const Match& match) {
-                       RowShape row{prefix + "_row", {}, true, !stages_.empty()};
+                       RowShape row{prefix + "_row", {}, true, prefetches};
                        for (const std::size_t column : columns_read(plan_, live_, id)) {
                            row.fields.emplace_back(column, fmt::format("c{}", column));
                        }
@@ -60,7 +63,7 @@ void AnswerWriter::write_accessors(NodeId id) {
                                             {columns_read(plan_, live_, id),
                                              {},
                                              shape_.cooperative ? shape_.group_size : 0,
-                                             !stages_.empty(),
+                                             prefetches,
                                              shape_.vectorised});
                    },
                    [&](const Inversion& inversion) {
@@ -220,10 +223,10 @@ void AnswerWriter::write_prefetches(const LookAheadStage& stage, NodeId id) {
         return arguments(match != nullptr ? match->arguments : plan_.nodes[id].arguments(),
                          layouts_[plan_.table_of(id)].data());
     };
-    if (std::ranges::count(stage.indexes, id) != 0) {
+    if (stage.asks_for_index(id)) {
         out_.line("{}_prefetch_index({});", prefix_of(id), query());
     }
-    if (std::ranges::count(stage.values, id) != 0) {
+    if (stage.asks_for_values(id)) {
         out_.line("{}_prefetch_values({});", prefix_of(id),
                   match != nullptr ? fmt::format("db, n{}.place", id) : query());
     }

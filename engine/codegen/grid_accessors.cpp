@@ -198,8 +198,8 @@ private:
         out_.close();
 
         out_.open("TEXELDB_INLINE {} {}_fetch_node(TEXELDB db, uint word)", unit_, prefix_);
-        if (nodes_.first_word % 2 == 1) {
-            out_.line("return texeldb_pair(db, word - 1).y;"); // It lies beside its knot.
+        if (nodes_.beside_knots) {
+            out_.line("return texeldb_pair(db, word - 1).y;");
         } else if (fetches_.bytes < texel_bytes) {
             out_.line("return texeldb_word(db, word);");
         } else if (shape_.by_words) {
@@ -358,7 +358,7 @@ private:
                       line_of(axis));
         }
         const LineLayout& first = nodes_.axes[0].line;
-        if (axes_ == 1 && !first.steps && nodes_.first_word != first.knots.first_word + 1) {
+        if (axes_ == 1 && !first.steps && !nodes_.beside_knots) {
             out_.line("texeldb_prefetch(db, {}u + cell.spans[0].low * {}u);",
                       first.knots.first_word, first.knots.stride);
         }

@@ -3,6 +3,8 @@
 #include "layout/layout.hpp"
 #include "query/plan.hpp"
 
+#include <algorithm>
+
 namespace texeldb::detail {
 
 /// A CPU runs one work-item at a time, and would wait out each cache miss in turn. So a work-item
@@ -18,6 +20,13 @@ struct LookAheadStage {
     std::vector<NodeId> values{};
     /// The nodes that it must evaluate for that.
     std::vector<bool> needed{};
+
+    [[nodiscard]] bool asks_for_index(NodeId id) const {
+        return std::ranges::count(indexes, id) != 0;
+    }
+    [[nodiscard]] bool asks_for_values(NodeId id) const {
+        return std::ranges::count(values, id) != 0;
+    }
 };
 
 /// In the order in which an input passes through them. None if all the tables are small.

@@ -3,7 +3,7 @@
 #include "base/fail.hpp"
 #include "base/os.hpp"
 #include "base/text.hpp"
-#include "device/opencl.hpp"
+#include "device/device.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -27,10 +27,10 @@ Value property(cl_device_id id, cl_device_info name) {
     return query<Value>(clGetDeviceInfo, id, name);
 }
 
-DeviceKind kind_of(cl_device_id id, const std::string& name) {
+DeviceKind kind_of(cl_device_id id, const DeviceInfo& info) {
     // Simulators claim every type at once, and Mesa's software renderer may claim to be a GPU.
     const auto type = property<cl_device_type>(id, CL_DEVICE_TYPE);
-    if ((type & CL_DEVICE_TYPE_CPU) != 0 || name.starts_with("llvmpipe")) {
+    if ((type & CL_DEVICE_TYPE_CPU) != 0 || is_llvmpipe(info)) {
         return DeviceKind::cpu;
     }
     if ((type & CL_DEVICE_TYPE_GPU) == 0) {
@@ -181,7 +181,7 @@ DeviceInfo detail::inspect_device(cl_device_id id) {
                     .max_work_group_size = property<std::size_t>(id, CL_DEVICE_MAX_WORK_GROUP_SIZE),
                     .fp64 = extensions.find("cl_khr_fp64") != std::string::npos,
                     .images = property<cl_bool>(id, CL_DEVICE_IMAGE_SUPPORT) != CL_FALSE};
-    info.kind = kind_of(id, info.name);
+    info.kind = kind_of(id, info);
     info.unusable = why_unusable(id, info, extensions);
     if (info.images && info.unusable.empty()) {
         info.max_image_width = property<std::size_t>(id, CL_DEVICE_IMAGE2D_MAX_WIDTH);

@@ -33,6 +33,7 @@ public:
             lay_out_slots(layout_, table_.lattice.axes[0].runs, row_, spare_);
         }
         if (shared) {
+            nodes_.beside_knots = true;
             nodes_.axes[0].brick_words = 2;
             write_nodes({shared->first_word + 1, shared->words.subspan(1)});
         } else {
@@ -97,10 +98,9 @@ private:
             layout.input_values_word =
                 row_.add_copy(std::vector<Real>(input->to.begin(), input->to.end()));
         }
-        // A curve with one word to a node keeps it beside its knot, so the search brings it along.
         const AxisKnots& knots = table_.lattice.axes[axis];
-        return write_line(layout.line, knots.knots, knots.runs,
-                          shape_.size() == 1 && nodes_.node_words == 1);
+        const bool nodes_fit_gaps = shape_.size() == 1 && nodes_.node_words == 1;
+        return write_line(layout.line, knots.knots, knots.runs, nodes_fit_gaps);
     }
 
     /// A brick doubles along each axis in turn until it fills a cache line, but first grows to

@@ -83,6 +83,8 @@ struct NodesLayout {
     /// 1, 2 or whole texels: each channel's value and, in a smooth curve, its slope after it.
     std::uint32_t node_words = 0;
     std::uint32_t channel_words = 0;
+    /// A curve with one word to a node keeps it after its knot, so the search brings it along.
+    bool beside_knots = false;
     /// Along this many last axes, a node's texel also holds the next nodes.
     std::uint32_t folded_axes = 0;
     std::uint32_t spline_word = 0; ///< Coefficients, channel varying fastest.

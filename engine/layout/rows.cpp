@@ -59,8 +59,7 @@ std::uint32_t write_places_of_rows(std::size_t count, PlaceRows& places, TexelRo
 
 /// Dense keys without a gap need no checking: any key within their span is there.
 bool keys_fill_their_span(const TableData& table) {
-    return table.keys && !table.keys->hash && table.rows() != 0 &&
-           std::ranges::count(rows_of_slots(table), no_row) == 0;
+    return table.keys && !table.keys->hash && !table.keys->has_empty_slots;
 }
 
 /// The search has already used these columns, so they lie apart and cost no cache unless read.

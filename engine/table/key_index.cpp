@@ -86,6 +86,7 @@ std::optional<KeyIndex> fill_slots(std::span<const ColumnView> keys, std::size_t
     note_some_row_of_each_slot(index);
     const auto empty_slots =
         static_cast<std::size_t>(std::ranges::count(index.first_row_of_slot, no_row));
+    index.has_empty_slots = empty_slots != 0;
     index.has_duplicates = slots - empty_slots < keys[0].size();
     if (index.has_duplicates) {
         for_each_run_backwards(index, [&](std::uint32_t slot, std::uint32_t begin, std::uint32_t) {

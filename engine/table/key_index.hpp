@@ -11,6 +11,7 @@ struct KeyIndex {
     std::optional<PerfectHash> hash;
     std::uint64_t dense_first = 0;
     bool has_duplicates = false;
+    bool has_empty_slots = false;
     /// Dropped from a finished table, unless it is a family of curves or a key has a duplicate.
     std::vector<std::uint32_t> slot_of_row;
     std::vector<std::uint32_t> first_row_of_slot; ///< Or `no_row`.

@@ -1,5 +1,6 @@
 #include "tune/probe_budget.hpp"
 
+#include "base/stopwatch.hpp"
 #include "device/disk_cache.hpp"
 #include "tune/probe_inference.hpp"
 #include "tune/probe_timing.hpp"

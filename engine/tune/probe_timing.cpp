@@ -1,6 +1,7 @@
 #include "tune/probe_timing.hpp"
 
 #include "base/embedded.hpp"
+#include "tune/timing.hpp"
 
 #include <algorithm>
 
@@ -20,14 +21,13 @@ TimedKernel::TimedKernel(const Device& device, const StoragePlan& plan, const st
 double TimedKernel::time(cl_uint rounds, std::size_t launches) {
     seed_ += 0x9E3779B9;
     ArgumentSetter(kernel_.get()).add(sums_.get(), rounds, seed_);
-    const Stopwatch watch;
-    for (std::size_t i = 0; i < launches; ++i) {
-        check(clEnqueueNDRangeKernel(queue(), kernel_.get(), 1, nullptr, &items_, &group_, 0,
-                                     nullptr, nullptr),
-              "launch a kernel");
-    }
-    check(clFinish(queue()), "finish its work"); // A nap would blur so short a time.
-    return watch.seconds();
+    return seconds_to_finish(queue(), [&] {
+        for (std::size_t i = 0; i < launches; ++i) {
+            check(clEnqueueNDRangeKernel(queue(), kernel_.get(), 1, nullptr, &items_, &group_, 0,
+                                         nullptr, nullptr),
+                  "launch a kernel");
+        }
+    });
 }
 
 cl_uint TimedKernel::rounds_for(double seconds, cl_uint guess) {

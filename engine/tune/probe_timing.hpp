@@ -1,6 +1,5 @@
 #pragma once
 
-#include "base/stopwatch.hpp"
 #include "storage/store.hpp"
 
 namespace texeldb::detail {

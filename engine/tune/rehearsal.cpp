@@ -1,10 +1,10 @@
 #include "tune/rehearsal.hpp"
 
 #include "base/fail.hpp"
-#include "base/stopwatch.hpp"
 #include "query/request.hpp"
 #include "run/launcher.hpp"
 #include "tune/sample_queries.hpp"
+#include "tune/timing.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -76,11 +76,9 @@ std::string shape_of(const TableLayout& layout) {
 
 double lookups_per_second(const Launcher& launcher, const Load& load) {
     const auto time_one = [&] {
-        const Stopwatch stopwatch;
-        const Event done = launcher.enqueue(load.plan, load.batch, load.queue.get(), {});
-        cl_event awaited = done.get();
-        check(clWaitForEvents(1, &awaited), "finish its work"); // A nap would blur so short a time.
-        return stopwatch.seconds();
+        return seconds_to_finish(load.queue.get(), [&] {
+            launcher.enqueue(load.plan, load.batch, load.queue.get(), {});
+        });
     };
     time_one(); // It compiles.
     return static_cast<double>(load.batch.count) / best_within(0.005, time_one);

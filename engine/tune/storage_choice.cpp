@@ -2,8 +2,8 @@
 
 #include "base/embedded.hpp"
 #include "base/fail.hpp"
-#include "base/stopwatch.hpp"
 #include "device/disk_cache.hpp"
+#include "tune/timing.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -41,11 +41,8 @@ double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
     const auto seconds_for = [&](cl_uint rounds) {
         ArgumentSetter(kernel.get())
             .add(store.memory(), static_cast<cl_uint>(plan.texels), rounds, sums.get());
-        const Stopwatch stopwatch;
-        const Event launched = launch(queue.get(), kernel.get(), items, group);
-        cl_event done = launched.get();
-        check(clWaitForEvents(1, &done), "finish its work"); // A nap would blur so short a time.
-        return stopwatch.seconds();
+        return seconds_to_finish(queue.get(),
+                                 [&] { launch(queue.get(), kernel.get(), items, group); });
     };
     seconds_for(1); // Some drivers compile at the first launch.
     cl_uint rounds = 2;
@@ -79,16 +76,6 @@ private:
 };
 
 } // namespace
-
-double best_within(double budget, const std::function<double()>& run) {
-    double best = run();
-    for (double spent = best; spent < budget;) {
-        const double seconds = run();
-        best = std::min(best, seconds);
-        spent += seconds;
-    }
-    return best;
-}
 
 double kept_rate(const Device& device, const StoragePlan& plan, const std::string& subject,
                  const std::function<double()>& measure) {

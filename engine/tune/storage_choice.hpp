@@ -14,8 +14,6 @@ struct StorageChoice {
 /// A storage must be this much faster to beat one that is preferred, so that noise decides nothing.
 inline constexpr double storage_margin = 1.05;
 
-/// The least time that `run` gives in `budget` seconds of runs: that least disturbed by other work.
-double best_within(double budget, const std::function<double()>& run);
 /// What `measure` gave for this device, storage and `subject`, now or in an earlier run.
 /// 0 if it fails.
 double kept_rate(const Device& device, const StoragePlan& plan, const std::string& subject,
