@@ -6,8 +6,9 @@ TEXELDB_INLINE uint4 texeldb_texel(TEXELDB db, uint texel) { return db[texel]; }
 
 TEXELDB_INLINE uint texeldb_word(TEXELDB db, uint word) { return ((__global const uint*)db)[word]; }
 
+// As one number, since a loop that loads vectors cannot be vectorised.
 TEXELDB_INLINE uint2 texeldb_pair(TEXELDB db, uint even_word) {
-    return *(__global const uint2*)((__global const uint*)db + even_word);
+    return as_uint2(*(__global const ulong*)((__global const uint*)db + even_word));
 }
 
 // PoCL ignores OpenCL's own prefetch.

@@ -328,10 +328,12 @@ void AnswerWriter::declare(std::size_t number, std::string_view index) {
               names_of(input_parameters("")), exchanged);
 }
 
-void AnswerWriter::look_ahead(std::string_view index, std::string_view last) {
+void AnswerWriter::look_ahead(std::string_view index, std::optional<std::string_view> last) {
     for (std::size_t stage = 0; stage < stages_.size(); ++stage) {
-        out_.line("texeldb_stage{}(db, min({} + {}, {}), {});", stage, index,
-                  LookAheadStage::reach * (stages_.size() - stage) / stages_.size(), last,
+        const std::string ahead = fmt::format(
+            "{} + {}", index, LookAheadStage::reach * (stages_.size() - stage) / stages_.size());
+        out_.line("texeldb_stage{}(db, {}, {});", stage,
+                  last ? fmt::format("min({}, {})", ahead, *last) : ahead,
                   names_of(input_parameters("")));
     }
 }

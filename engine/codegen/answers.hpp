@@ -14,6 +14,8 @@ namespace texeldb::detail {
 /// and a bit for each join that was `reached` and `missed`.
 class AnswerWriter {
 public:
+    static constexpr std::string_view last_of_batch = "first + count - 1";
+
     AnswerWriter(SourceWriter& out, const Plan& plan, const std::vector<TableLayout>& layouts,
                  const LaunchShape& shape)
         : out_(out), plan_(plan), layouts_(layouts), shape_(shape), live_(plan.live_nodes()),
@@ -27,8 +29,9 @@ public:
     /// Declares `answerN`, the `texeldb_answer` for input `index`. Several are never an array,
     /// which Mesa 22 miscompiles.
     void declare(std::size_t number, std::string_view index);
-    /// Prefetches for some inputs after `index`, but none after `last`.
-    void look_ahead(std::string_view index, std::string_view last = "first + count - 1");
+    /// Prefetches for some inputs after `index`, but none after `last`. Without that, the caller
+    /// vouches for `LookAheadStage::reach` more inputs.
+    void look_ahead(std::string_view index, std::optional<std::string_view> last = last_of_batch);
 
 private:
     using Value = NodeValue;

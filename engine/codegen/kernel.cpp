@@ -89,27 +89,40 @@ LaunchShape choose_group_shape(const KernelTarget& target) {
             .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8)};
 }
 
+bool is_plain_grid(const TableLayout& layout) {
+    const TableData& table = layout.data();
+    const auto is_plain = [](const Axis& axis) {
+        return !axis.input && !axis.log && axis.edge != Edge::wrap;
+    };
+    return table.definition.method == Method::linear && table.real_type() == Type::float32 &&
+           layout.nodes.axes.size() <= 4 && layout.nodes.node_words <= texel_words &&
+           std::ranges::none_of(table.value_columns(),
+                                [&](std::size_t column) { return table.is_log_channel(column); }) &&
+           std::ranges::all_of(table.definition.axes, is_plain) &&
+           std::ranges::all_of(layout.nodes.axes, &LineLayout::guess_is_close, &AxisLayout::line);
+}
+
+/// Whether the query is itself the place of a record of up to two words.
+bool is_plain_array(const Match& match, const TableLayout& layout) {
+    const TableData& table = layout.data();
+    const bool is_direct = match.by_row ? !layout.rows.place_of_row_word
+                                        : table.kind() == TableKind::key && !table.keys->hash;
+    return is_direct && layout.rows.stride_bits <= 64;
+}
+
 /// Whether the plan is only arithmetic and a few fetches, without a branch.
 bool can_vectorise(const Plan& plan, const std::vector<TableLayout>& layouts) {
-    const auto is_plain_grid = [](const TableLayout& layout) {
-        const TableData& table = layout.data();
-        const auto is_plain = [](const Axis& axis) {
-            return !axis.input && !axis.log && axis.edge != Edge::wrap;
-        };
-        return table.definition.method == Method::linear && table.real_type() == Type::float32 &&
-               layout.nodes.axes.size() <= 4 && layout.nodes.node_words <= texel_words &&
-               std::ranges::none_of(
-                   table.value_columns(),
-                   [&](std::size_t column) { return table.is_log_channel(column); }) &&
-               std::ranges::all_of(table.definition.axes, is_plain) &&
-               std::ranges::all_of(layout.nodes.axes, &LineLayout::guess_is_close,
-                                   &AxisLayout::line);
+    const auto is_plain = [&](const Node& node) {
+        return std::visit(
+            Overloaded{
+                [&](const Sample& sample) { return is_plain_grid(layouts[sample.table]); },
+                [&](const Match& match) { return is_plain_array(match, layouts[match.table]); },
+                [&](const Cell&) { return !node.type.is_vector(); },
+                [](const Input&) { return true; }, [](const Channel&) { return true; },
+                [](const auto&) { return false; }},
+            node.operation);
     };
-    return !plan.statement && !plan.bags && std::ranges::all_of(plan.nodes, [&](const Node& node) {
-        const auto* const sample = node.as<Sample>();
-        return sample != nullptr ? is_plain_grid(layouts[sample->table])
-                                 : node.as<Input>() != nullptr || node.as<Channel>() != nullptr;
-    });
+    return !plan.statement && !plan.bags && std::ranges::all_of(plan.nodes, is_plain);
 }
 
 LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTarget& target) {

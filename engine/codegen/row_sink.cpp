@@ -4,6 +4,7 @@
 #include "codegen/reporting.hpp"
 #include "codegen/row_accessors.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace texeldb::detail {
@@ -87,22 +88,38 @@ void write_answer(SourceWriter& out, AnswerWriter& answers, const Plan& plan) {
     write_stores(out, plan, 1);
 }
 
-/// Prefetches would keep the loop from being vectorised, so they have one of their own. It is
-/// short, since a core stalls once some twenty are under way.
-void write_vectorised_loop(SourceWriter& out, AnswerWriter& answers, const Plan& plan) {
-    constexpr std::size_t width = 8;
-    const std::string over_block =
-        fmt::format("for (ulong index = block; index < min(block + {}, end); ++index)", width);
-    out.open("for (ulong block = begin; block < end; block += {})", width);
-    out.open("{}", over_block);
-    answers.look_ahead("index");
+/// Few, since a core stalls once some twenty prefetches are under way.
+constexpr std::size_t block_rows = 8;
+
+/// The rows from `block` up to `limit`. Prefetches would keep their loop from being vectorised, so
+/// they have one of their own.
+void write_block(SourceWriter& out, AnswerWriter& answers, const Plan& plan, std::string_view limit,
+                 std::optional<std::string_view> last_input) {
+    out.open("for (ulong index = block; index < {}; ++index)", limit);
+    answers.look_ahead("index", last_input);
     out.close();
     out.line("#if TEXELDB_ON_CPU");
-    out.line("#pragma clang loop vectorize_width({}) interleave_count(1)", width);
+    out.line("#pragma clang loop vectorize_width({}) interleave_count(1) unroll(disable)",
+             block_rows);
     out.line("#endif");
-    out.open("{}", over_block);
+    out.open("for (ulong index = block; index < {}; ++index)", limit);
     write_answer(out, answers, plan);
     out.close();
+}
+
+void write_blocks(SourceWriter& out, AnswerWriter& answers, const Plan& plan) {
+    out.line("ulong block = begin;");
+    // Watching for the batch's end is much of the work of reading an array, so most blocks need
+    // not.
+    if (std::ranges::none_of(plan.nodes, &Node::as<Sample>)) {
+        out.open("for (; block + {0} <= end && block + {1} <= first + count; block += {0})",
+                 block_rows, block_rows + LookAheadStage::reach);
+        write_block(out, answers, plan, fmt::format("block + {}", block_rows), std::nullopt);
+        out.close();
+    }
+    out.open("for (; block < end; block += {})", block_rows);
+    write_block(out, answers, plan, fmt::format("min(block + {}, end)", block_rows),
+                AnswerWriter::last_of_batch);
     out.close();
 }
 
@@ -113,7 +130,7 @@ void write_loop(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
     out.line("const ulong begin = first + get_group_id(0) * {};", shape.queries_per_item);
     out.line("const ulong end = min(begin + {}, first + count);", shape.queries_per_item);
     if (shape.vectorised) {
-        write_vectorised_loop(out, answers, plan);
+        write_blocks(out, answers, plan);
         return;
     }
     out.open("for (ulong index = begin; index < end; ++index)");

@@ -139,6 +139,23 @@ TEST_P(Large, AnEvenGridGivesTheSameBitsVectorised) {
     expect_close(run(0), on_host(pack).lookup(points, {.gradient = true}), 1e-5);
 }
 
+/// So are records of up to two words, by a loop of their own until near the batch's end.
+TEST_P(Large, NarrowRowsAndDenseKeysAnswerAsOnTheHost) {
+    constexpr std::size_t count = 140'000;
+    std::mt19937_64 random(1);
+    for (const Type type : {Type::boolean, Type::float16, Type::int32, Type::float64}) {
+        SCOPED_TRACE(to_string(type));
+        const Column values = awkward_column("v", type, count, random);
+        const Column maybe =
+            type == Type::float64 ? values : values.with_nulls(random_mask(count, random));
+        const Table by_row = TableBuilder("t").add(maybe).build();
+        const Table by_key =
+            TableBuilder("t").add({"id", counting(-5, count)}).add(maybe).key({"id"}).build();
+        expect_like_the_host(by_row, {asked("row", count, 2048 + 47)});
+        expect_like_the_host(by_key, {asked("id", count, 2048 + 57)});
+    }
+}
+
 TEST_P(Large, BagsSumAsOnTheHost) {
     const Pack pack({TableBuilder("t").add(floats("v", rows)).build()});
     const Column ids = asked("row", rows, 1000);
