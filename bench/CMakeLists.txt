@@ -36,6 +36,7 @@ add_library(texeldb_bench STATIC
   workloads/star.cpp
   workloads/star_data.cpp
   workloads/startup.cpp
+  workloads/startup_tables.cpp
   workloads/stream.cpp
   workloads/sustain.cpp
   workloads/sweep.cpp

@@ -78,7 +78,7 @@ std::string judge(Record& record) {
             fmt::format("it added over {} times the pack to memory", most_packs_of_memory));
     }
     return fmt::format(
-        "{:<8}{:>8.1f}{:>8.0f}{:>7.1f}{:>10.1f}{:>8.1f}{:>8.1f}{:>7.0f}%{:>10.1f}{:>8.2f}x",
+        "{:<16}{:>8.1f}{:>8.0f}{:>7.1f}{:>10.1f}{:>8.1f}{:>8.1f}{:>7.0f}%{:>10.1f}{:>8.2f}x",
         record.variant, figures.at("pack_bytes") / 1e6, ms("driver_seconds"), ms("pack_seconds"),
         ms("database_seconds"), ms("lookup_seconds"), ms("first_answer_seconds"),
         100 * record.spread(), figures.at("added_bytes") / 1e6, packs);
@@ -93,11 +93,11 @@ Outcome startup(const Setup& setup) {
     Outcome outcome{
         .lines = {"startup: milliseconds to the first answer, which is checked; the driver's own "
                   "start is not in the total",
-                  fmt::format("{:<8}{:>8}{:>8}{:>7}{:>10}{:>8}{:>8}{:>8}{:>10}{:>9}", "table",
+                  fmt::format("{:<16}{:>8}{:>8}{:>7}{:>10}{:>8}{:>8}{:>8}{:>10}{:>9}", "table",
                               "pack MB", "driver", "Pack", "Database", "lookup", "total", "spread",
                               "added MB", "to pack")}};
-    for (const auto make_problem : host_problems) {
-        outcome.records.push_back(time_starts(setup, make_problem(setup, 1)));
+    for (const auto& make_problem : startup_problems(setup)) {
+        outcome.records.push_back(time_starts(setup, make_problem()));
         outcome.lines.push_back(judge(outcome.records.back()));
     }
     return outcome;

@@ -52,6 +52,8 @@ HostProblem key_problem(const Setup& setup, std::size_t count);
 HostProblem asof_problem(const Setup& setup, std::size_t count);
 HostProblem grid_problem(const Setup& setup, std::size_t count);
 inline constexpr std::array host_problems{gather_problem, key_problem, asof_problem, grid_problem};
+/// Makers of those and of others, with one query each.
+std::vector<std::function<HostProblem()>> startup_problems(const Setup& setup);
 
 /// The contender of `sampler` that uses TexelDB. Its whole job is `Race::rounds` passes, and once
 /// verified it can do the job again.

@@ -30,7 +30,7 @@ Misses misses_of_match(const Match& match, const TableLayout& layout, bool reads
         return {hash && 2 * hash->pilots.size() >= least_index_bytes, true};
     }
     return {layout.rows.cell_step == 0 && 4 * table.segments.rows.size() >= least_index_bytes,
-            reads_columns || !table.segments.lasts.empty()};
+            reads_columns || table.segments.have_ends};
 }
 
 Misses misses_of_sample(const TableLayout& layout) {

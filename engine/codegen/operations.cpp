@@ -309,10 +309,10 @@ NodeValue OperationWriter::write(NodeId id, const Coordinate& coordinate, const 
     }
     const Type source = plan_.nodes[coordinate.argument].type.element;
     const Axis& axis = grid.definition.axes[coordinate.axis];
-    const AxisKnots& knots = grid.lattice.axes[coordinate.axis];
+    const Knots knots = grid.knots(coordinate.axis);
     const Type real = grid.real_type();
     const auto exact = [](double value) { return real_literal(value, Type::float64); };
-    const std::string ends = exact(knots.knots.front()) + ", " + exact(knots.knots.back());
+    const std::string ends = exact(knots.front()) + ", " + exact(knots.back());
 
     const std::string x = fmt::format("n{}_exact", id);
     out_.line("double {} = {};", x,
@@ -326,8 +326,8 @@ NodeValue OperationWriter::write(NodeId id, const Coordinate& coordinate, const 
     }
     if (CoordinateMap(grid, coordinate.axis).wraps()) {
         out_.line("{0} = texeldb_wrapped({0}, ({1})({0} - {2}), {3}, {4}, {5});", x,
-                  real_name(real), exact(knots.origin), ends,
-                  exact(axis.nodes[knots.nodes.front()]), exact(axis.period));
+                  real_name(real), exact(knots.origin), ends, exact(knots.values.front()),
+                  exact(axis.period));
     }
     const std::string knot = real == Type::float64
                                  ? x

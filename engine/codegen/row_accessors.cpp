@@ -70,7 +70,7 @@ private:
         RecordReader reader(out_, "place");
         if (is_searched()) {
             rows_.cell_step != 0 ? write_cell_search() : write_search();
-            if (!table_.segments.lasts.empty()) {
+            if (table_.segments.have_ends) {
                 write_end_check(reader);
             }
         } else {

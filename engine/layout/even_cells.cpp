@@ -7,7 +7,7 @@
 
 namespace texeldb::detail {
 
-std::vector<std::uint32_t> EvenCells::key_numbers(std::span<const std::uint64_t> keys,
+std::vector<std::uint32_t> EvenCells::key_numbers(const SortedKeys& keys,
                                                   std::span<const KnotRun> key_runs) const {
     std::vector<std::uint32_t> numbers;
     numbers.reserve(size());
@@ -20,13 +20,12 @@ std::vector<std::uint32_t> EvenCells::key_numbers(std::span<const std::uint64_t>
     return numbers;
 }
 
-std::optional<EvenCells> even_cells(std::span<const std::uint64_t> keys,
-                                    std::span<const KnotRun> runs) {
-    if (keys.empty()) {
+std::optional<EvenCells> even_cells(const SortedKeys& keys, std::span<const KnotRun> runs) {
+    if (keys.count == 0) {
         return std::nullopt;
     }
     const std::uint64_t most_cells =
-        std::min<std::uint64_t>(4 * std::uint64_t{keys.size()}, limits::rows);
+        std::min<std::uint64_t>(4 * std::uint64_t{keys.count}, limits::rows);
     double span = 0;
     for (const KnotRun& run : runs) {
         span += run.size() == 0 ? 0 : static_cast<double>(keys[run.end - 1] - keys[run.begin]);
@@ -53,7 +52,7 @@ std::optional<EvenCells> even_cells(std::span<const std::uint64_t> keys,
         const auto begin = static_cast<std::uint32_t>(cells.size());
         cells.runs.push_back(
             {begin, run.size() == 0 ? begin : begin + static_cast<std::uint32_t>(steps) + 1});
-        cells.origins.push_back(run.size() == 0 ? keys.front() : keys[run.begin]);
+        cells.origins.push_back(run.size() == 0 ? keys[0] : keys[run.begin]);
     }
     return cells;
 }

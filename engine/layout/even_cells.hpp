@@ -1,6 +1,7 @@
 #pragma once
 
 #include "table/lattice.hpp"
+#include "table/sorted_keys.hpp"
 
 namespace texeldb::detail {
 
@@ -13,12 +14,11 @@ struct EvenCells {
 
     [[nodiscard]] std::size_t size() const { return runs.empty() ? 0 : runs.back().end; }
     /// For each cell, the last key at or before it.
-    [[nodiscard]] std::vector<std::uint32_t> key_numbers(std::span<const std::uint64_t> keys,
+    [[nodiscard]] std::vector<std::uint32_t> key_numbers(const SortedKeys& keys,
                                                          std::span<const KnotRun> key_runs) const;
 };
 
 /// Empty unless there are only a few cells for each key.
-std::optional<EvenCells> even_cells(std::span<const std::uint64_t> keys,
-                                    std::span<const KnotRun> runs);
+std::optional<EvenCells> even_cells(const SortedKeys& keys, std::span<const KnotRun> runs);
 
 } // namespace texeldb::detail

@@ -25,17 +25,15 @@ public:
         nodes_.node_words =
             static_cast<std::uint32_t>(words <= 2 ? words : round_up(words, texel_words));
         nodes_.axes.resize(shape_.size());
-        std::optional<TexelRow::Block> shared;
         for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-            shared = write_axis(axis);
+            write_axis(axis);
         }
         if (table_.keys) {
             lay_out_slots(layout_, table_.lattice.axes[0].runs, row_, spare_);
         }
-        if (shared) {
-            nodes_.beside_knots = true;
+        if (nodes_.beside_knots) {
             nodes_.axes[0].brick_words = 2;
-            write_nodes({shared->first_word + 1, shared->words.subspan(1)});
+            nodes_.first_word = nodes_.axes[0].line.knots.first_word + 1;
         } else {
             write_nodes(row_.add(choose_order()));
         }
@@ -47,7 +45,7 @@ public:
 private:
     static constexpr std::uint32_t real_words = sizeof(Real) / 4;
 
-    static std::optional<std::array<double, 2>> exact_steps(std::span<const double> knots) {
+    static std::optional<std::array<double, 2>> exact_steps(const Knots& knots) {
         const double step = (knots.back() - knots.front()) / std::max(1.0, knots.size() - 1.0);
         const auto high = static_cast<Real>(step);
         const auto low = static_cast<Real>(step - high);
@@ -64,43 +62,54 @@ private:
                    : std::optional(std::array<double, 2>{high, low});
     }
 
-    /// With `leave_gaps`, an uneven line has a free word after each knot, and gives its block.
-    std::optional<TexelRow::Block> write_line(LineLayout& line, std::span<const double> knots,
-                                              std::span<const KnotRun> runs, bool leave_gaps) {
+    [[nodiscard]] LineLayout describe_line(const Knots& knots) const {
         const bool can_guess =
             !table_.keys && std::isfinite(static_cast<Real>(knots.back() - knots.front()));
-        line.spacing = can_guess ? spacing_of(knots) : Spacing::uneven;
-        line.count = static_cast<std::uint32_t>(knots.size());
-        line.first = knots.front();
-        line.last = knots.back();
-        leave_gaps = leave_gaps && line.spacing == Spacing::uneven;
-        line.knots = {.stride = leave_gaps ? 2 : real_words, .wide = real_words == 2};
-        std::vector<std::uint64_t> keys(knots.size());
-        std::ranges::transform(knots, keys.begin(),
-                               [](double knot) { return ordered(static_cast<Real>(knot)); });
-        const TexelRow::Block block = write_keys(line.knots, keys, row_);
-        if (line.spacing == Spacing::uneven) {
-            line.guide = write_guide(line.knots, keys, runs, Wanted::rank_and_keys, row_);
-        } else if (line.spacing == Spacing::uniform) {
-            line.steps = exact_steps(knots);
-        }
-        return leave_gaps ? std::optional(block) : std::nullopt;
+        const Spacing spacing = can_guess ? spacing_of(knots) : Spacing::uneven;
+        return {.knots = {.wide = real_words == 2},
+                .spacing = spacing,
+                .guide = {},
+                .count = static_cast<std::uint32_t>(knots.size()),
+                .first = knots.front(),
+                .last = knots.back(),
+                .steps = spacing == Spacing::uniform ? exact_steps(knots) : std::nullopt};
     }
 
-    std::optional<TexelRow::Block> write_axis(std::size_t axis) {
+    void write_line(LineLayout& line, const Knots& knots, std::span<const KnotRun> runs,
+                    WordBesideKey beside = {}) {
+        const SortedKeys keys{
+            knots.size(), [knots](std::size_t i) { return ordered(static_cast<Real>(knots[i])); }};
+        write_keys(line.knots, keys, row_, std::move(beside));
+        if (line.spacing == Spacing::uneven) {
+            line.guide = write_guide(line.knots, keys, runs, Wanted::rank_and_keys, row_);
+        }
+    }
+
+    void write_input(AxisLayout& layout, const InputCurve& input) {
+        const Knots from{input.from, table_.definition.precision};
+        const KnotRun whole{0, static_cast<std::uint32_t>(from.size())};
+        write_line(layout.input.emplace(describe_line(from)), from, {&whole, 1});
+        layout.input_values_word =
+            row_.add_copy(std::vector<Real>(input.to.begin(), input.to.end()));
+    }
+
+    void write_axis(std::size_t axis) {
         AxisLayout& layout = nodes_.axes[axis];
         if (const auto& input = table_.definition.axes[axis].input) {
-            std::vector<double> from = input->from;
-            std::ranges::transform(from, from.begin(),
-                                   [](double x) { return static_cast<Real>(x); });
-            const KnotRun whole{0, static_cast<std::uint32_t>(from.size())};
-            write_line(layout.input.emplace(), from, {&whole, 1}, false);
-            layout.input_values_word =
-                row_.add_copy(std::vector<Real>(input->to.begin(), input->to.end()));
+            write_input(layout, *input);
         }
-        const AxisKnots& knots = table_.lattice.axes[axis];
-        const bool nodes_fit_gaps = shape_.size() == 1 && nodes_.node_words == 1;
-        return write_line(layout.line, knots.knots, knots.runs, nodes_fit_gaps);
+        const AxisKnots& made = table_.lattice.axes[axis];
+        layout.line = describe_line(table_.knots(axis));
+        nodes_.beside_knots =
+            shape_.size() == 1 && nodes_.node_words == 1 && layout.line.spacing == Spacing::uneven;
+        WordBesideKey value_of_knot;
+        if (nodes_.beside_knots) {
+            value_of_knot =
+                [&made, values = table_.columns[channels_[0]].bytes().data()](std::size_t knot) {
+                    return load<std::uint32_t>(values, made.node_of(knot));
+                };
+        }
+        write_line(layout.line, table_.knots(axis), made.runs, std::move(value_of_knot));
     }
 
     /// A brick doubles along each axis in turn until it fills a cache line, but first grows to
@@ -229,7 +238,7 @@ private:
 
     [[nodiscard]] std::size_t row_part(std::size_t axis, std::size_t knot) const {
         const AxisKnots& knots = table_.lattice.axes[axis];
-        return knots.nodes[std::min(knot, shape_[axis] - 1)] * knots.stride;
+        return knots.node_of(std::min(knot, shape_[axis] - 1)) * knots.stride;
     }
 
     void write_slopes(std::span<std::uint32_t> words) const {
@@ -263,7 +272,7 @@ private:
     }
 
     std::uint32_t write_spline_weights(std::size_t axis) {
-        const std::vector<double>& knots = table_.lattice.axes[axis].knots;
+        const Knots knots = table_.knots(axis);
         std::vector<Real> terms;
         for (std::size_t cell = 0; cell == 0 || cell + 1 < knots.size(); ++cell) {
             for (const Cubic& weight :

@@ -44,7 +44,7 @@ std::size_t plain_bytes(const std::vector<Table>& tables) {
             bytes += column.bytes().size();
         }
         for (const AxisKnots& axis : table.data()->lattice.axes) {
-            bytes += axis.knots.size() * size_of(table.data()->real_type());
+            bytes += axis.count * size_of(table.data()->real_type());
         }
     }
     return bytes;

@@ -1,6 +1,5 @@
 #include "layout/records.hpp"
 
-#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "table/values.hpp"
 
@@ -121,12 +120,11 @@ struct FieldWriter {
 
 void FieldWriter::write(const PlaceRows& row_at, std::size_t begin, std::size_t end,
                         std::span<std::uint32_t> words) const {
-    constexpr std::size_t places_ahead = 24; // A key table's places show its rows in no order.
     const std::size_t bytes = column.type().bytes();
     const auto* const values = static_cast<const std::byte*>(column.data());
     for (std::size_t place = begin; place < end; ++place) {
-        if (values != nullptr && place + places_ahead < end) {
-            fetch_soon(values + row_at(place + places_ahead) * bytes);
+        if (values != nullptr) {
+            row_at.fetch_ahead(values, bytes, place);
         }
         const std::size_t bit = (place - begin) * field.records.stride_bits + field.first_bit;
         std::uint32_t* const word = &words[bit / word_bits];
@@ -148,13 +146,6 @@ void FieldWriter::write(const PlaceRows& row_at, std::size_t begin, std::size_t 
 }
 
 } // namespace
-
-PlaceRows PlaceRows::owning(std::vector<std::uint32_t> rows) {
-    const auto owner = std::make_shared<const std::vector<std::uint32_t>>(std::move(rows));
-    PlaceRows places(*owner);
-    places.owner_ = owner;
-    return places;
-}
 
 void RecordPacker::add_values(Field& field, const ColumnView& column) {
     const Type type = column.type().element;

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "layout/texel_row.hpp"
-
-#include "table/values.hpp"
+#include "table/place_rows.hpp"
 
 #include <functional>
 
@@ -21,31 +20,6 @@ struct Field {
     std::uint32_t first_bit = 0;
     std::uint32_t bits = 0;
     std::uint64_t base = 0; ///< An integer is stored as its distance from this.
-};
-
-/// The row that the record at each place shows. Copies share the list.
-class PlaceRows {
-public:
-    /// Each place shows its own row.
-    explicit PlaceRows(std::size_t places) : places_(places) {}
-    /// Borrows a table's list. A place with `no_row` repeats row 0.
-    explicit PlaceRows(std::span<const std::uint32_t> rows) : places_(rows.size()), rows_(rows) {}
-    static PlaceRows owning(std::vector<std::uint32_t> rows);
-
-    [[nodiscard]] std::size_t size() const { return places_; }
-    /// Empty where each place shows its own.
-    [[nodiscard]] std::span<const std::uint32_t> list() const { return rows_; }
-    std::size_t operator()(std::size_t place) const {
-        if (rows_.empty()) {
-            return place;
-        }
-        return rows_[place] == no_row ? 0 : rows_[place];
-    }
-
-private:
-    std::size_t places_;
-    std::span<const std::uint32_t> rows_;
-    std::shared_ptr<const void> owner_;
 };
 
 /// Packs fields tightly into records. Each `Field` given is filled in by `write`. The records are

@@ -82,18 +82,16 @@ bool is_among_keys(const TableData& table, std::size_t column) {
 /// The segment at each place of a range or as-of table.
 using PlaceSegments = PlaceRows;
 
-void add_segment_ends(RecordPacker& packer, const Segments& segments, const PlaceSegments& at_place,
+void add_segment_ends(RecordPacker& packer, const TableData& table, const PlaceSegments& at_place,
                       RowsLayout& layout) {
-    if (segments.lasts.empty()) {
+    if (!table.segments.have_ends || at_place.size() == 0) {
         return;
     }
-    const auto segment = [at_place](std::size_t place) {
-        return place < at_place.size() ? at_place(place) : 0;
+    const auto bounds_at = [at_place, bounds = segment_bounds(table)](std::size_t place) {
+        return bounds(place < at_place.size() ? at_place(place) : 0);
     };
-    packer.add_numbers(layout.last,
-                       [&, segment](std::size_t place) { return segments.lasts[segment(place)]; });
-    packer.add_numbers(layout.tail,
-                       [&, segment](std::size_t place) { return segments.tails[segment(place)]; });
+    packer.add_numbers(layout.last, [=](std::size_t place) { return bounds_at(place).last; });
+    packer.add_numbers(layout.tail, [=](std::size_t place) { return bounds_at(place).tail; });
 }
 
 /// What a record for each cell takes of the cache, beyond one for each segment and a search.
@@ -124,40 +122,39 @@ PlaceSegments lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spa
     for (std::size_t slot = 1; slot < segments.begins.size(); ++slot) {
         runs.push_back({segments.begins[slot - 1], segments.begins[slot]});
     }
-    const std::vector<std::uint64_t> values = first_values(layout.data());
+    const SortedKeys values = first_values(layout.data());
     if (const auto cells = even_cells(values, runs);
         cells && spare.spend(cost_of(*cells, layout.data()))) {
         lay_out_cells(layout, *cells, row, spare);
-        return cells->size() == values.size()
-                   ? PlaceSegments(values.size())
+        return cells->size() == values.count
+                   ? PlaceSegments(values.count)
                    : PlaceSegments::owning(cells->key_numbers(values, runs));
     }
     KeyArray& firsts = layout.rows.firsts;
-    if (!values.empty()) {
-        std::uint64_t least = values.front();
+    if (values.count != 0) {
+        std::uint64_t least = values[0];
         std::uint64_t greatest = least;
         for (const KnotRun& run : runs | std::views::filter(&KnotRun::size)) {
             least = std::min(least, values[run.begin]);
             greatest = std::max(greatest, values[run.end - 1]);
         }
-        const bool wide = (greatest - least) >> 32 != 0;
-        firsts = {.stride = wide ? 2U : 1U, .wide = wide, .base = least};
+        firsts = {.wide = (greatest - least) >> 32 != 0, .base = least};
     }
     write_keys(firsts, values, row);
     layout.rows.guide = write_guide(firsts, values, runs, Wanted::rank, row);
     if (layout.data().keys) {
         lay_out_slots(layout, runs, row, spare);
     }
-    return PlaceSegments(values.size());
+    return PlaceSegments(values.count);
 }
 
 PlaceRows rows_of_segments(const Segments& segments, const PlaceSegments& at_place) {
-    if (at_place.list().empty()) {
-        return PlaceRows(segments.rows);
+    if (at_place.list().empty() || segments.rows.list().empty()) {
+        return at_place.list().empty() ? segments.rows : at_place;
     }
     std::vector<std::uint32_t> rows(at_place.size());
     std::ranges::transform(at_place.list(), rows.begin(),
-                           [&](std::uint32_t segment) { return segments.rows[segment]; });
+                           [&](std::uint32_t segment) { return segments.rows.list()[segment]; });
     return PlaceRows::owning(std::move(rows));
 }
 
@@ -193,7 +190,8 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
                                                       : rows_of_segments(table.segments, segments);
     const bool places_are_rows =
         table.kind() == TableKind::rows ||
-        std::ranges::equal(places.list(), std::views::iota(std::size_t{0}, table.rows()));
+        (places.size() == table.rows() &&
+         std::ranges::equal(places.list(), std::views::iota(std::size_t{0}, places.list().size())));
     if (places_are_rows) {
         places = PlaceRows(table.rows());
     } else {
@@ -216,7 +214,7 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
             packer.add_null_flags(rows.columns[column].null, table.columns[column]);
         }
     }
-    add_segment_ends(hot, table.segments, segments, rows);
+    add_segment_ends(hot, table, segments, rows);
     if (!places_are_rows) {
         cold.add_numbers(rows.row.emplace(), places);
     }

@@ -23,9 +23,9 @@ struct Node {
     std::uint32_t last_cell_and_shift = 0;
 };
 
-/// A cell that gets a node of its own, and where its entry is.
+/// A cell that gets a node of its own, and the first word of its entry.
 struct Crowd {
-    std::size_t word = 0;
+    std::uint32_t* entry = nullptr;
     KnotRun run;
 };
 
@@ -35,15 +35,16 @@ struct Cells {
     std::uint32_t shift = 0;
     std::uint32_t last = 0;
 
-    Cells(std::span<const std::uint64_t> keys, std::size_t most) {
-        if (keys.empty() || most < 2) {
+    Cells(const SortedKeys& keys, KnotRun run, std::size_t most) {
+        if (run.size() == 0 || most < 2) {
             return;
         }
-        origin = keys.front();
-        while ((keys.back() - origin) >> shift >= most) {
+        origin = keys[run.begin];
+        const std::uint64_t span = keys[run.end - 1] - origin;
+        while (span >> shift >= most) {
             ++shift;
         }
-        last = static_cast<std::uint32_t>((keys.back() - origin) >> shift);
+        last = static_cast<std::uint32_t>(span >> shift);
     }
 
     [[nodiscard]] std::uint64_t of(std::uint64_t key) const {
@@ -59,134 +60,135 @@ struct Cells {
 
 class GuideBuilder {
 public:
-    GuideBuilder(std::span<const std::uint64_t> keys, std::uint64_t base, std::size_t keys_per_cell)
-        : keys_(keys), base_(base), keys_per_cell_(keys_per_cell) {}
+    GuideBuilder(const SortedKeys& keys, std::uint64_t base, std::size_t keys_per_cell,
+                 TexelRow& row)
+        : keys_(keys), base_(base), keys_per_cell_(keys_per_cell), row_(row) {}
 
-    Guide write(std::span<const KnotRun> runs, TexelRow& row) && {
-        Guide guide;
-        std::vector<KnotRun> roots(runs.begin(), runs.end());
-        if (runs.size() == 1) {
-            const Cells cells(keys_of(runs[0]), std::min(most_roots, keys_.size() / keys_per_root));
-            roots.clear();
-            split(runs[0], cells, [&](std::uint32_t, KnotRun part) { roots.push_back(part); });
-            guide = {.root_origin = origin_of(cells),
-                     .root_shift = cells.shift,
-                     .last_root = cells.last};
-        }
-        entries_.reserve((keys_.size() / keys_per_cell_ + 2 * roots.size()) * texel_words);
-        for (std::vector<KnotRun> level = std::move(roots); !level.empty();) {
+    Guide write(std::span<const KnotRun> runs) && {
+        guide_.entries_texel = static_cast<std::uint32_t>(row_.texels());
+        std::vector<KnotRun> level =
+            runs.size() == 1 ? cut_into_roots(runs[0]) : std::vector(runs.begin(), runs.end());
+        while (!level.empty()) {
             level = add_level(level);
         }
-        guide.nodes_texel = row.add_copy(nodes_) / texel_words;
-        guide.entries_texel = row.add_copy(entries_) / texel_words;
-        return guide;
+        guide_.nodes_texel = row_.add_copy(nodes_) / texel_words;
+        return guide_;
     }
 
 private:
-    [[nodiscard]] std::span<const std::uint64_t> keys_of(KnotRun run) const {
-        return keys_.subspan(run.begin, run.end - run.begin);
-    }
     [[nodiscard]] std::uint64_t origin_of(const Cells& cells) const {
         return std::max(cells.origin, base_) - base_;
     }
 
-    template <class Action>
-    void split(KnotRun run, const Cells& cells, const Action& action) const {
-        KnotRun part{run.begin, run.begin};
+    std::vector<KnotRun> cut_into_roots(KnotRun run) {
+        const Cells cells(keys_, run, std::min(most_roots, keys_.count / keys_per_root));
+        guide_.root_origin = origin_of(cells);
+        guide_.root_shift = cells.shift;
+        guide_.last_root = cells.last;
+        std::vector<KnotRun> roots;
         for (std::uint32_t cell = 0; cell <= cells.last; ++cell) {
-            part.begin = part.end;
-            while (part.end < run.end && cells.of(keys_[part.end]) == cell) {
-                ++part.end;
-            }
-            action(cell, part);
+            const std::uint32_t begin = cell == 0 ? run.begin : roots.back().end;
+            const auto rest = std::views::iota(begin, run.end);
+            const auto beyond = std::ranges::partition_point(
+                rest, [&](std::uint32_t key) { return cells.of(keys_[key]) <= cell; });
+            roots.push_back({begin, begin + static_cast<std::uint32_t>(beyond - rest.begin())});
         }
-    }
-
-    void mark_keys(std::size_t word, const Cells& cells, KnotRun part) {
-        std::array<std::uint8_t, 12> marks{};
-        marks.fill(255);
-        std::ranges::transform(keys_of(part) | std::views::take(marks.size()), marks.begin(),
-                               [&](std::uint64_t key) { return cells.mark_of(key); });
-        std::memcpy(&entries_[word], marks.data(), marks.size());
+        return roots;
     }
 
     [[nodiscard]] Cells cells_for(KnotRun run) const {
-        return {keys_of(run), std::clamp<std::size_t>(run.size() / keys_per_cell_, 2, most_cells)};
+        return {keys_, run, std::clamp<std::size_t>(run.size() / keys_per_cell_, 2, most_cells)};
     }
 
-    /// Writes a node's entries, but for those of the crowded cells, which it gives.
-    std::vector<Crowd> fill(const Node& node, KnotRun run) {
+    /// Writes a node's entries, and gives the crowded cells, whose entries must yet be redirected.
+    [[nodiscard]] std::vector<Crowd> fill(std::span<std::uint32_t> entries, KnotRun run) const {
         const Cells cells = cells_for(run);
+        const auto key_at = [&](std::uint32_t number) {
+            return number < run.end ? keys_[number] : 0;
+        };
         std::vector<Crowd> crowds;
-        split(run, cells, [&](std::uint32_t cell, KnotRun part) {
-            const std::size_t word = (node.first_entry + cell) * texel_words;
-            entries_[word] = part.begin;
-            if (part.size() > crowded) {
-                crowds.push_back({word, part});
-            } else {
-                mark_keys(word + 1, cells, part);
+        KnotRun part{run.begin, run.begin};
+        std::uint64_t key = key_at(run.begin);
+        for (std::uint32_t cell = 0; cell <= cells.last; ++cell) {
+            std::array<std::uint8_t, 12> marks{};
+            marks.fill(255);
+            for (part.begin = part.end; part.end < run.end && cells.of(key) == cell;
+                 key = key_at(++part.end)) {
+                if (part.size() < marks.size()) {
+                    marks.at(part.size()) = cells.mark_of(key);
+                }
             }
-        });
+            const std::span entry = entries.subspan(cell * texel_words, texel_words);
+            entry[0] = part.begin;
+            std::memcpy(&entry[1], marks.data(), marks.size());
+            if (part.size() > crowded) {
+                crowds.push_back({entry.data(), part});
+            }
+        }
         return crowds;
     }
 
     /// Adds a node for each run, on all cores, and gives the runs of the next level's nodes.
     std::vector<KnotRun> add_level(std::span<const KnotRun> runs) {
-        const std::size_t first = nodes_.size();
-        std::size_t entries = entries_.size() / texel_words;
+        const std::size_t first_node = nodes_.size();
+        const std::size_t first_entry = row_.texels() - guide_.entries_texel;
+        std::size_t entries = 0;
         std::size_t keys = 1;
         for (const KnotRun& run : runs) {
             const Cells cells = cells_for(run);
-            nodes_.push_back({origin_of(cells), static_cast<std::uint32_t>(entries),
+            nodes_.push_back({origin_of(cells), static_cast<std::uint32_t>(first_entry + entries),
                               cells.last << 6 | cells.shift});
             entries += cells.last + 1;
             keys += run.size();
         }
-        entries_.resize(entries * texel_words);
+        const std::span words = row_.add(entries * texel_words).words;
         std::vector<std::vector<Crowd>> crowds(runs.size());
         const std::size_t runs_per_block = divide_up(runs.size(), divide_up(keys, keys_per_block));
         parallel_blocks(runs.size(), runs_per_block, [&](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; ++i) {
-                crowds[i] = fill(nodes_[first + i], runs[i]);
+                const std::size_t entry = nodes_[first_node + i].first_entry - first_entry;
+                crowds[i] = fill(words.subspan(entry * texel_words), runs[i]);
             }
         });
         std::vector<KnotRun> next;
         for (const Crowd& crowd : std::views::join(crowds)) {
-            entries_[crowd.word] =
-                child_flag | static_cast<std::uint32_t>(nodes_.size() + next.size());
+            *crowd.entry = child_flag | static_cast<std::uint32_t>(nodes_.size() + next.size());
             next.push_back(crowd.run);
         }
         return next;
     }
 
-    std::span<const std::uint64_t> keys_;
+    const SortedKeys& keys_;
     std::uint64_t base_;
     std::size_t keys_per_cell_; ///< At least; up to twice as many, since widths are powers of two.
+    TexelRow& row_;
+    Guide guide_;
     std::vector<Node> nodes_;
-    std::vector<std::uint32_t> entries_; ///< A cell's first key, or its child node.
 };
 
 } // namespace
 
-TexelRow::Block write_keys(KeyArray& array, std::span<const std::uint64_t> keys, TexelRow& row) {
-    // A scan reads two texels at a time, up to one pair past the last key.
-    const TexelRow::Block block = row.add(keys.size() * array.stride + 2 * texel_words);
-    array.first_word = block.first_word;
-    parallel_blocks(keys.size(), keys_per_block, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) {
+void write_keys(KeyArray& array, const SortedKeys& keys, TexelRow& row, WordBesideKey beside) {
+    array.stride = array.wide || beside ? 2 : 1;
+    const auto fill = [array, keys, beside = std::move(beside)](std::size_t offset,
+                                                                std::span<std::uint32_t> words) {
+        const std::size_t end = std::min(keys.count, (offset + words.size()) / array.stride);
+        for (std::size_t i = offset / array.stride; i < end; ++i) {
             const std::uint64_t key = keys[i] - array.base;
-            block.words[i * array.stride] = static_cast<std::uint32_t>(key);
-            if (array.wide) {
-                block.words[i * array.stride + 1] = static_cast<std::uint32_t>(key >> 32);
+            const std::span place = words.subspan(i * array.stride - offset);
+            place[0] = static_cast<std::uint32_t>(key);
+            if (array.stride == 2) {
+                place[1] = beside ? beside(i) : static_cast<std::uint32_t>(key >> 32);
             }
         }
-    });
-    return block;
+    };
+    // A scan reads two texels at a time, up to one pair past the last key.
+    array.first_word = row.add_deferred(keys.count * array.stride + 2 * texel_words, 1, fill);
 }
 
-Guide write_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
-                  std::span<const KnotRun> runs, Wanted wanted, TexelRow& row) {
-    return GuideBuilder(keys, array.base, wanted == Wanted::rank ? 4 : 5).write(runs, row);
+Guide write_guide(const KeyArray& array, const SortedKeys& keys, std::span<const KnotRun> runs,
+                  Wanted wanted, TexelRow& row) {
+    return GuideBuilder(keys, array.base, wanted == Wanted::rank ? 4 : 5, row).write(runs);
 }
 
 } // namespace texeldb::detail

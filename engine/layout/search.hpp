@@ -2,6 +2,7 @@
 
 #include "layout/texel_row.hpp"
 #include "table/lattice.hpp"
+#include "table/sorted_keys.hpp"
 
 namespace texeldb::detail {
 
@@ -30,15 +31,19 @@ struct Guide {
     std::uint32_t last_root = 0;
 };
 
-/// Fills in `array.first_word`, and gives the block, in case values are to go between the keys.
-TexelRow::Block write_keys(KeyArray& array, std::span<const std::uint64_t> keys, TexelRow& row);
+/// Gives the word that is to follow a narrow key.
+using WordBesideKey = std::function<std::uint32_t(std::size_t key)>;
+
+/// Fills in `array.first_word` and `array.stride`. The words are made only when the texels are
+/// read.
+void write_keys(KeyArray& array, const SortedKeys& keys, TexelRow& row, WordBesideKey beside = {});
 
 /// What a search goes on to read. If it reads the keys anyway, ties cost little, and fuller cells
 /// leave more of the cache.
 enum class Wanted : std::uint8_t { rank, rank_and_keys };
 
 /// The keys ascend within each run, none more than twice.
-Guide write_guide(const KeyArray& array, std::span<const std::uint64_t> keys,
-                  std::span<const KnotRun> runs, Wanted wanted, TexelRow& row);
+Guide write_guide(const KeyArray& array, const SortedKeys& keys, std::span<const KnotRun> runs,
+                  Wanted wanted, TexelRow& row);
 
 } // namespace texeldb::detail

@@ -76,13 +76,14 @@ std::span<std::uint32_t> TexelRow::Part::make_piece(std::size_t offset,
     return piece;
 }
 
-bool TexelRow::all_pieces(const std::function<bool(const Block&)>& holds) const {
+bool TexelRow::all_pieces(std::span<const Part> parts,
+                          const std::function<bool(const Block&)>& holds) {
     std::size_t room_words = 0;
-    for (const Part& part : parts_) {
+    for (const Part& part : parts) {
         room_words = std::max(room_words, part.fill ? part.piece_words() : 0);
     }
     const std::shared_ptr<std::byte> room = os::allocate(room_words * sizeof(std::uint32_t));
-    for (const Part& part : parts_) {
+    for (const Part& part : parts) {
         for (std::size_t offset = 0; offset < part.words;) {
             const Block piece{static_cast<std::uint32_t>(part.first_word + offset),
                               part.fill ? part.make_piece(offset, room)
@@ -97,14 +98,17 @@ bool TexelRow::all_pieces(const std::function<bool(const Block&)>& holds) const 
 }
 
 void TexelRow::for_each_piece(const std::function<void(const Block&)>& visit) const {
-    all_pieces([&](const Block& piece) {
+    all_pieces(parts_, [&](const Block& piece) {
         visit(piece);
         return true;
     });
 }
 
 bool TexelRow::survives_as_floats() const {
-    return all_pieces([](const Block& block) {
+    // An index among the parts at hand usually settles it, before any other need be made.
+    std::vector<Part> at_hand_first = parts_;
+    std::ranges::stable_partition(at_hand_first, [](const Part& part) { return !part.fill; });
+    return all_pieces(at_hand_first, [](const Block& block) {
         std::uint32_t at_risk = 0;
         for (const std::uint32_t word : block.words) {
             const std::uint32_t magnitude = word & 0x7FFFFFFF;

@@ -72,7 +72,8 @@ private:
 
     Part& add_part(std::size_t words);
     std::uint32_t add_bytes(std::span<const std::byte> bytes);
-    bool all_pieces(const std::function<bool(const Block&)>& holds) const;
+    static bool all_pieces(std::span<const Part> parts,
+                           const std::function<bool(const Block&)>& holds);
 
     std::vector<Part> parts_;
     std::size_t words_ = 0;

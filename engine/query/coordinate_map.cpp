@@ -13,9 +13,9 @@ double CoordinateMap::operator()(const ColumnView& given, std::size_t i) const {
     double x = is_time(given.type().element) ? in_axis_units(given, i) : given.number(i);
     x = given.type() == Type::float32 ? snapped(x) : x;
     if (wraps() && std::isfinite(x)) {
-        const double first = axis_.nodes[knots_.nodes.front()];
+        const double first = knots_.values.front();
         const double knot = rounded(x - knots_.origin, precision_);
-        const bool beyond = knot < knots_.knots.front() || knot > knots_.knots.back();
+        const bool beyond = knot < knots_.front() || knot > knots_.back();
         x = beyond ? wrapped(x, first, axis_.period, Precision::f64) : x;
     }
     return precision_ == Precision::f32 ? narrowed(x) : x;
@@ -33,7 +33,7 @@ double CoordinateMap::in_axis_units(const ColumnView& given, std::size_t i) cons
 
 /// A float32 that is a node rounded means that node.
 double CoordinateMap::snapped(double x) const {
-    const std::vector<double>& nodes = knots_.exact_nodes;
+    const std::span<const double> nodes = exact_nodes_;
     auto nearest = std::ranges::lower_bound(nodes, x);
     if (nearest != nodes.begin() && (nearest == nodes.end() || x - nearest[-1] < *nearest - x)) {
         --nearest;
@@ -48,14 +48,14 @@ float CoordinateMap::narrowed(double x) const {
     if (std::isinf(knot) && std::isfinite(x)) {
         return std::copysign(largest, knot);
     }
-    const auto [below, above] = std::ranges::equal_range(knots_.steps, x);
+    const auto [below, above] = std::ranges::equal_range(made_.steps, x);
     const auto rounds_onto = [&](double step) {
         return below == above && minds_steps() && static_cast<float>(step - knots_.origin) == knot;
     };
-    if (above != knots_.steps.end() && rounds_onto(*above) && knot != knots_.knots.front()) {
+    if (above != made_.steps.end() && rounds_onto(*above) && knot != knots_.front()) {
         return std::nextafter(knot, -largest);
     }
-    if (below != knots_.steps.begin() && rounds_onto(below[-1]) && knot != knots_.knots.back()) {
+    if (below != made_.steps.begin() && rounds_onto(below[-1]) && knot != knots_.back()) {
         return std::nextafter(knot, largest);
     }
     return knot;

@@ -9,18 +9,19 @@ namespace texeldb::detail {
 class CoordinateMap {
 public:
     CoordinateMap(const TableData& table, std::size_t axis)
-        : axis_(table.definition.axes[axis]), knots_(table.lattice.axes[axis]),
+        : axis_(table.definition.axes[axis]), made_(table.lattice.axes[axis]),
+          knots_(table.knots(axis)), exact_nodes_(table.exact_nodes(axis)),
           precision_(table.definition.precision) {}
 
     [[nodiscard]] double operator()(const ColumnView& given, std::size_t i) const;
 
     /// Whether it takes whole periods off a coordinate before it rounds it.
     [[nodiscard]] bool wraps() const {
-        return axis_.edge == Edge::wrap && !axis_.input && knots_.runs.size() == 1;
+        return axis_.edge == Edge::wrap && !axis_.input && made_.runs.size() == 1;
     }
     /// Whether it keeps rounding from carrying a coordinate across a step.
     [[nodiscard]] bool minds_steps() const {
-        return precision_ == Precision::f32 && !axis_.input && !knots_.steps.empty();
+        return precision_ == Precision::f32 && !axis_.input && !made_.steps.empty();
     }
 
 private:
@@ -29,7 +30,9 @@ private:
     [[nodiscard]] float narrowed(double x) const;
 
     const Axis& axis_;
-    const AxisKnots& knots_;
+    const AxisKnots& made_;
+    Knots knots_;
+    std::span<const double> exact_nodes_;
     Precision precision_;
 };
 

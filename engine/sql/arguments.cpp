@@ -150,7 +150,7 @@ NodeId coordinate_argument(Typing& typing, const Term& term, std::size_t table, 
     };
     return graph.add(
         {Coordinate{table, axis, typing.as(term, source), list_if(map.minds_steps(), knots.steps),
-                    list_if(source == Type::float32, knots.exact_nodes), !only_rounds},
+                    list_if(source == Type::float32, grid.exact_nodes(axis)), !only_rounds},
          real});
 }
 

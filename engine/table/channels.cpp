@@ -34,9 +34,9 @@ void check_monotone(const TableData& table, const Column& channel, const AxisKno
         for (std::size_t line = 0; line < table.rows() / axis.nodes.size(); ++line) {
             const std::size_t start = line / along.stride * plane + line % along.stride;
             for (std::size_t knot = run.begin + 1; knot < run.end; ++knot) {
-                const std::size_t row = start + along.nodes[knot] * along.stride;
+                const std::size_t row = start + along.node_of(knot) * along.stride;
                 const double rise = values.number(row) -
-                                    values.number(start + along.nodes[knot - 1] * along.stride);
+                                    values.number(start + along.node_of(knot - 1) * along.stride);
                 if (rise * direction < 0) {
                     fail(ErrorKind::data,
                          "channel '{}' turns back along '{}' at {}, so it has no inverse",

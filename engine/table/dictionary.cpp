@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <utility>
 
 namespace texeldb {
@@ -19,6 +18,13 @@ constexpr std::size_t group_size = 32;
 std::uint32_t hash_of(std::string_view text) {
     return static_cast<std::uint32_t>(detail::hash_text(text));
 }
+
+/// Where the search for a hash starts.
+std::size_t home_of(std::uint32_t hash, std::size_t slots) {
+    return static_cast<std::size_t>(std::uint64_t{hash} * slots >> 32);
+}
+
+std::size_t after(std::size_t slot, std::size_t slots) { return slot + 1 == slots ? 0 : slot + 1; }
 
 } // namespace
 
@@ -50,14 +56,13 @@ void Dictionary::reserve(std::size_t strings, std::size_t bytes) {
 
 /// A slot leads to a string's bounds, and those to its text.
 void Dictionary::prefetch(std::span<const std::uint32_t> hashes) const {
-    const std::size_t mask = slots_.size() - 1;
     for (const std::uint32_t hash : hashes) {
-        detail::fetch_soon(&slots_[hash & mask]);
+        detail::fetch_soon(&slots_[home_of(hash, slots_.size())]);
     }
     std::array<std::uint32_t, group_size + 1> known{};
     std::size_t count = 0;
     for (const std::uint32_t hash : hashes) {
-        const Slot& slot = slots_[hash & mask];
+        const Slot& slot = slots_[home_of(hash, slots_.size())];
         known[count] = slot.code;
         count += slot.hash == hash && slot.code != absent ? 1 : 0;
     }
@@ -100,25 +105,25 @@ std::string_view Dictionary::operator[](std::uint32_t code) const {
 }
 
 std::size_t Dictionary::slot_of(std::string_view text, std::uint32_t hash) const {
-    const std::size_t mask = slots_.size() - 1;
-    std::size_t at = hash & mask;
+    std::size_t at = home_of(hash, slots_.size());
     while (slots_[at].code != absent &&
            (slots_[at].hash != hash || (*this)[slots_[at].code] != text)) {
-        at = (at + 1) & mask;
+        at = after(at, slots_.size());
     }
     return at;
 }
 
 void Dictionary::make_room(std::size_t more) {
-    if (2 * (ends_.size() + more) <= slots_.size()) {
+    const std::size_t needed = (ends_.size() + more) * 3 / 2 + 1;
+    if (needed <= slots_.size()) {
         return;
     }
-    const std::size_t size = std::bit_ceil(std::max<std::size_t>(16, 2 * (ends_.size() + more)));
-    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(size))) {
+    const std::size_t size = std::max(needed, 2 * slots_.size());
+    for (const Slot& slot : std::exchange(slots_, detail::large_vector<Slot>(size))) {
         if (slot.code != absent) {
-            std::size_t at = slot.hash & (size - 1);
+            std::size_t at = home_of(slot.hash, size);
             while (slots_[at].code != absent) {
-                at = (at + 1) & (size - 1);
+                at = after(at, size);
             }
             slots_[at] = slot;
         }

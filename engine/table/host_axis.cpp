@@ -8,22 +8,20 @@ namespace {
 
 /// An ascending line of knots and the rules for it.
 struct Line {
-    std::span<const double> knots;
+    Knots knots;
     Edge edge = Edge::null;
-    Precision precision = Precision::f32;
     double period = 0;
     bool log = false;
     bool lower_side_holds = false;
 
-    [[nodiscard]] double knot(std::size_t i) const { return rounded(knots[i], precision); }
     [[nodiscard]] double distance(double from, double to) const {
         return log ? std::log(to / from) : to - from;
     }
 
     /// NaN where there is no answer.
     [[nodiscard]] double apply_edge(double x) const {
-        const double first = knot(0);
-        const double last = knot(knots.size() - 1);
+        const double first = knots.front();
+        const double last = knots.back();
         if (std::isnan(x) || (x >= first && x <= last)) {
             return x;
         }
@@ -33,8 +31,9 @@ struct Line {
         if (edge == Edge::null || std::isinf(x) || (log && x <= 0)) {
             return std::nan("");
         }
-        return edge == Edge::wrap ? std::clamp(wrapped(x, first, period, precision), first, last)
-                                  : x;
+        return edge == Edge::wrap
+                   ? std::clamp(wrapped(x, first, period, knots.precision), first, last)
+                   : x;
     }
 
     [[nodiscard]] HostSpan locate(double asked) const {
@@ -42,16 +41,17 @@ struct Line {
         if (std::isnan(x)) {
             return {};
         }
-        const auto after = std::ranges::partition_point(knots, [&](double stored) {
-            const double value = rounded(stored, precision);
+        const auto after = std::ranges::partition_point(knots.values, [&](double given) {
+            const double value = knots.knot_for(given);
             return lower_side_holds ? value < x : value <= x;
         });
-        const auto high = std::clamp<std::ptrdiff_t>(
-            after - knots.begin(), 1, std::max<std::ptrdiff_t>(std::ssize(knots) - 1, 1));
+        const auto high =
+            std::clamp<std::ptrdiff_t>(after - knots.values.begin(), 1,
+                                       std::max<std::ptrdiff_t>(std::ssize(knots.values) - 1, 1));
         HostSpan span{.inside = true, .low = static_cast<std::size_t>(high - 1)};
         span.high = std::min(span.low + 1, knots.size() - 1);
-        const double from = knot(span.low);
-        const double to = knot(span.high);
+        const double from = knots[span.low];
+        const double to = knots[span.high];
         if (from == to) {
             span.nearer_high = lower_side_holds ? x > to : x >= to;
             span.t = span.nearer_high ? 1 : 0;
@@ -62,7 +62,8 @@ struct Line {
         span.t = x < to ? std::min(span.t, 1 - 0x1p-53) : span.t;
         span.rate = edge == Edge::clamp && x != asked ? 0 : 1 / (span.width * (log ? x : 1));
         span.nearer_high =
-            log ? span.t > 0.5 : rounded(x - from, precision) > rounded(to - x, precision);
+            log ? span.t > 0.5
+                : rounded(x - from, knots.precision) > rounded(to - x, knots.precision);
         return span;
     }
 };
@@ -80,11 +81,11 @@ double wrapped(double x, double first, double period, Precision precision) {
     return moved;
 }
 
-HostSpan locate_on_axis(const Axis& axis, const AxisKnots& knots, const KnotRun& run, double x,
-                        Precision precision) {
+HostSpan locate_on_axis(const Axis& axis, const Knots& knots, const KnotRun& run, double x) {
+    const Precision precision = knots.precision;
     double input_rate = 1;
     if (axis.input) {
-        const HostSpan span = Line{axis.input->from, axis.input->edge, precision}.locate(x);
+        const HostSpan span = Line{{axis.input->from, precision}, axis.input->edge}.locate(x);
         if (!span.inside) {
             return {};
         }
@@ -93,11 +94,7 @@ HostSpan locate_on_axis(const Axis& axis, const AxisKnots& knots, const KnotRun&
         x = rounded(std::lerp(from, to, span.t), precision);
         input_rate = (to - from) * span.rate;
     }
-    const Line line{std::span(knots.knots).subspan(run.begin, run.size()),
-                    axis.edge,
-                    precision,
-                    axis.period,
-                    axis.log,
+    const Line line{knots.part(run.begin, run.end), axis.edge, axis.period, axis.log,
                     run.lower_side_holds};
     HostSpan span = line.locate(x);
     span.low += run.begin;
@@ -106,15 +103,15 @@ HostSpan locate_on_axis(const Axis& axis, const AxisKnots& knots, const KnotRun&
     return span;
 }
 
-HostSpan span_at(const Axis& axis, const AxisKnots& knots, const KnotRun& run, std::size_t low,
+HostSpan span_at(const Axis& axis, const Knots& knots, const KnotRun& run, std::size_t low,
                  double t) {
     const std::size_t high = std::min<std::size_t>(low + 1, run.end - 1);
-    const Line line{.knots = knots.knots, .log = axis.log};
+    const Line line{.knots = knots, .log = axis.log};
     return {.inside = true,
             .low = low,
             .high = high,
             .t = t,
-            .width = line.distance(knots.knots[low], knots.knots[high])};
+            .width = line.distance(knots[low], knots[high])};
 }
 
 } // namespace texeldb::detail

@@ -16,11 +16,10 @@ struct HostSpan {
 };
 
 /// `x` is already less the origin and rounded to the precision.
-HostSpan locate_on_axis(const Axis& axis, const AxisKnots& knots, const KnotRun& run, double x,
-                        Precision precision);
+HostSpan locate_on_axis(const Axis& axis, const Knots& knots, const KnotRun& run, double x);
 
 /// The span at fraction `t` of the cell that starts at knot `low`.
-HostSpan span_at(const Axis& axis, const AxisKnots& knots, const KnotRun& run, std::size_t low,
+HostSpan span_at(const Axis& axis, const Knots& knots, const KnotRun& run, std::size_t low,
                  double t);
 
 /// `x` moved by whole periods to `first` or just above, each step rounded to the precision.

@@ -91,10 +91,9 @@ HostGrid::Cell HostGrid::locate(std::size_t row, const PerAxis& coordinates) con
     Cell cell;
     cell.curve = table_.lattice.axes[0].runs[table_.keys ? table_.keys->slot_of_row[row] : 0];
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-        const AxisKnots& knots = table_.lattice.axes[axis];
-        cell.spans.at(axis) = locate_on_axis(table_.definition.axes[axis], knots,
-                                             axis == 0 ? cell.curve : knots.runs[0],
-                                             coordinates.at(axis), table_.definition.precision);
+        const KnotRun run = axis == 0 ? cell.curve : table_.lattice.axes[axis].runs[0];
+        cell.spans.at(axis) = locate_on_axis(table_.definition.axes[axis], table_.knots(axis), run,
+                                             coordinates.at(axis));
     }
     return cell;
 }
@@ -114,7 +113,7 @@ double HostGrid::node(const Cell& cell, std::size_t column, unsigned high_axes) 
     for (std::size_t axis = 0; axis < axes_; ++axis) {
         const HostSpan& span = cell.spans.at(axis);
         const AxisKnots& knots = table_.lattice.axes[axis];
-        row += knots.nodes[(high_axes >> axis & 1) != 0 ? span.high : span.low] * knots.stride;
+        row += knots.node_of((high_axes >> axis & 1) != 0 ? span.high : span.low) * knots.stride;
     }
     const void* const values = table_.columns[column].bytes().data();
     return table_.definition.precision == Precision::f32 ? load<float>(values, row)
@@ -202,9 +201,8 @@ HostSample HostGrid::hermite(const Cell& cell, std::size_t column) const {
 HostSample HostGrid::spline(const Cell& cell, std::size_t column) const {
     std::array<std::array<Cubic, 4>, limits::axes> polynomials{};
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-        polynomials.at(axis) =
-            spline_weights(table_.lattice.axes[axis].knots, table_.definition.axes[axis].log,
-                           cell.spans.at(axis).low);
+        polynomials.at(axis) = spline_weights(table_.knots(axis), table_.definition.axes[axis].log,
+                                              cell.spans.at(axis).low);
     }
     Sum sum(cell, is_log_[column]);
     for (unsigned tap = 0; tap < 1U << 2 * axes_; ++tap) {
@@ -225,8 +223,8 @@ HostSample HostGrid::spline(const Cell& cell, std::size_t column) const {
 
 double HostGrid::invert(Cell cell, std::size_t axis, std::size_t column, double value) const {
     const Axis& rules = table_.definition.axes[axis];
-    const AxisKnots& knots = table_.lattice.axes[axis];
-    const KnotRun run = axis == 0 ? cell.curve : knots.runs[0];
+    const Knots knots = table_.knots(axis);
+    const KnotRun run = axis == 0 ? cell.curve : table_.lattice.axes[axis].runs[0];
     cell.spans.at(axis).inside = true;
     if (!is_inside(cell) || std::isnan(value)) {
         return std::nan("");
@@ -248,7 +246,7 @@ double HostGrid::invert(Cell cell, std::size_t axis, std::size_t column, double 
                : first_reaching(run.size(), [&](std::size_t i) { return reached(at_knot(i)); });
     const bool outside = beyond || (found == 0 && at_knot(0) != value);
     if (at_knot(found) == value || (outside && rules.edge == Edge::clamp)) {
-        return knots.knots[run.begin + found];
+        return knots[run.begin + found];
     }
     const bool linear_cell = table_.definition.method == Method::linear;
     if (outside && (rules.edge == Edge::null || !linear_cell || last == 0)) {
@@ -265,8 +263,8 @@ double HostGrid::invert(Cell cell, std::size_t axis, std::size_t column, double 
             }));
     }
     t = outside ? t : std::clamp(t, 0.0, 1.0);
-    const double from = knots.knots[run.begin + low];
-    const double to = knots.knots[run.begin + low + 1];
+    const double from = knots[run.begin + low];
+    const double to = knots[run.begin + low + 1];
     const double x = rules.log ? from * std::pow(to / from, t) : std::lerp(from, to, t);
     return std::isfinite(t) && std::isfinite(x) ? x : std::nan("");
 }

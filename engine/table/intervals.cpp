@@ -4,25 +4,10 @@
 #include <limits>
 
 namespace texeldb::detail {
-namespace {
-
-constexpr std::uint64_t greatest = std::numeric_limits<std::uint64_t>::max();
-
-} // namespace
 
 Intervals::Intervals(const TableData& table)
     : rules_(table.definition), asof_(table.kind() == TableKind::asof),
       low_(table.searched_column()), high_(asof_ ? low_ : table.column(rules_.high)) {}
-
-Point Intervals::end(std::size_t row) const {
-    if (asof_ ? !rules_.tolerance : high_.is_null(row)) {
-        return {greatest, Point::end_of_line};
-    }
-    if (asof_) {
-        return {last_within_tolerance(row), Point::above};
-    }
-    return {ordered_at(high_, row), rules_.half_open ? Point::at : Point::above};
-}
 
 bool Intervals::beats(std::size_t row, std::size_t other) const {
     if (asof_) {
@@ -38,6 +23,7 @@ bool Intervals::beats(std::size_t row, std::size_t other) const {
 }
 
 std::uint64_t Intervals::last_within_tolerance(std::size_t row) const {
+    constexpr std::uint64_t greatest = std::numeric_limits<std::uint64_t>::max();
     const double tolerance = *rules_.tolerance;
     if (low_.type() == Type::float32) {
         return ordered(static_cast<float>(low_.number(row) + tolerance));

@@ -3,6 +3,7 @@
 #include "table/table_data.hpp"
 
 #include <compare>
+#include <limits>
 
 namespace texeldb::detail {
 
@@ -26,7 +27,19 @@ public:
         return {low_.is_null(row) ? 0 : ordered_at(low_, row), Point::at};
     }
     /// The first place past the row.
-    [[nodiscard]] Point end(std::size_t row) const;
+    [[nodiscard]] Point end(std::size_t row) const {
+        if (asof_ ? !rules_.tolerance : high_.is_null(row)) {
+            return {std::numeric_limits<std::uint64_t>::max(), Point::end_of_line};
+        }
+        if (asof_) {
+            return {last_within_tolerance(row), Point::above};
+        }
+        return {ordered_at(high_, row), rules_.half_open ? Point::at : Point::above};
+    }
+    void fetch_ahead(const PlaceRows& rows, std::size_t place) const {
+        rows.fetch_ahead(low_.data(), bound_bytes_, place);
+        rows.fetch_ahead(high_.data(), bound_bytes_, place);
+    }
     [[nodiscard]] bool beats(std::size_t row, std::size_t other) const;
 
 private:
@@ -37,6 +50,7 @@ private:
     bool asof_;
     ColumnView low_;
     ColumnView high_;
+    std::size_t bound_bytes_ = low_.type().bytes();
 };
 
 } // namespace texeldb::detail

@@ -114,14 +114,21 @@ double choose_origin(const Axis& axis, Precision precision) {
     return blurred && curable ? static_cast<float>(least) : 0;
 }
 
+/// The nodes on the scale of a query.
+const std::vector<double>& asked_nodes(const Axis& axis) {
+    return axis.input ? axis.input->from : axis.nodes;
+}
+
+bool needs_exact_nodes(const AxisKnots& knots, Precision precision) {
+    return precision == Precision::f64 || knots.origin != 0;
+}
+
 class KnotMaker {
 public:
     KnotMaker(const TableData& table, const Axis& axis)
         : table_(table), axis_(axis), precision_(table.definition.precision) {
         check_axis(axis, precision_);
         made_.origin = choose_origin(axis, precision_);
-        made_.knots.reserve(axis.nodes.size() + 1);
-        made_.nodes.reserve(axis.nodes.size() + 1);
     }
 
     AxisKnots make() && {
@@ -132,11 +139,9 @@ public:
             made_.spacing = spacing_of(axis_.nodes);
         }
         std::ranges::sort(made_.steps);
-        if (precision_ == Precision::f64 || made_.origin != 0) {
-            made_.exact_nodes = axis_.input ? axis_.input->from : axis_.nodes;
-            if (!std::ranges::is_sorted(made_.exact_nodes)) {
-                std::ranges::sort(made_.exact_nodes);
-            }
+        if (needs_exact_nodes(made_, precision_) && !std::ranges::is_sorted(asked_nodes(axis_))) {
+            made_.sorted_nodes = asked_nodes(axis_);
+            std::ranges::sort(made_.sorted_nodes);
         }
         return std::move(made_);
     }
@@ -182,16 +187,16 @@ private:
     KnotRun add_run(std::size_t begin, std::size_t end) {
         const bool descending = axis_.nodes[end - 1] < axis_.nodes[begin];
         check_order(begin, end, descending);
-        KnotRun run{.begin = static_cast<std::uint32_t>(made_.knots.size())};
+        KnotRun run{.begin = static_cast<std::uint32_t>(made_.count)};
         const std::size_t steps_before = made_.steps.size();
         for (std::size_t i = begin; i < end; ++i) {
             const std::size_t node = descending ? end - 1 - (i - begin) : i;
             add_knot(node, axis_.nodes[node], i == begin);
         }
         if (axis_.edge == Edge::wrap) {
-            close_period(made_.nodes[run.begin]);
+            close_period(made_.node_of(run.begin));
         }
-        run.end = static_cast<std::uint32_t>(made_.knots.size());
+        run.end = static_cast<std::uint32_t>(made_.count);
         run.lower_side_holds = descending && made_.steps.size() > steps_before;
         return run;
     }
@@ -201,14 +206,27 @@ private:
         if (!first && value == previous_) {
             made_.steps.push_back(value);
         } else if (!std::isfinite(knot) ||
-                   (!first && !is_resolved(made_.knots.back(), knot, precision_))) {
+                   (!first && !is_resolved(previous_knot_, knot, precision_))) {
             fail(ErrorKind::data, "{} cannot resolve node {} ({}) beside {}{}",
                  to_string(table_.real_type()), node, value, first ? 0 : previous_,
                  precision_ == Precision::f32 ? "; use --precision f64" : "");
         }
-        made_.knots.push_back(knot);
-        made_.nodes.push_back(static_cast<std::uint32_t>(node));
+        if (node != made_.count || !made_.nodes.empty()) {
+            list_knot(node, value);
+        }
+        ++made_.count;
         previous_ = value;
+        previous_knot_ = knot;
+    }
+
+    /// The lists begin once a knot is out of the nodes' order.
+    void list_knot(std::size_t node, double value) {
+        for (std::size_t knot = made_.nodes.size(); knot < made_.count; ++knot) {
+            made_.nodes.push_back(static_cast<std::uint32_t>(knot));
+            made_.values.push_back(axis_.nodes[knot]);
+        }
+        made_.nodes.push_back(static_cast<std::uint32_t>(node));
+        made_.values.push_back(value);
     }
 
     void close_period(std::size_t first_node) {
@@ -227,12 +245,13 @@ private:
     Precision precision_;
     AxisKnots made_;
     double previous_ = 0;
+    double previous_knot_ = 0;
 };
 
 /// Loose enough for nodes that were rounded when written, but `LineLayout::guess_is_close` needs it
 /// well under a quarter of a step.
 template <class Scale>
-bool is_even(std::span<const double> nodes, const Scale& scale) {
+bool is_even(const Knots& nodes, const Scale& scale) {
     const double first = scale(nodes.front());
     const double step = (scale(nodes.back()) - first) / static_cast<double>(nodes.size() - 1);
     for (std::size_t i = 0; i < nodes.size(); ++i) {
@@ -248,16 +267,29 @@ bool is_even(std::span<const double> nodes, const Scale& scale) {
 
 std::vector<std::size_t> Lattice::shape() const {
     std::vector<std::size_t> sizes(axes.size());
-    std::ranges::transform(axes, sizes.begin(),
-                           [](const AxisKnots& axis) { return axis.knots.size(); });
+    std::ranges::transform(axes, sizes.begin(), [](const AxisKnots& axis) { return axis.count; });
     return sizes;
 }
 
-Spacing spacing_of(std::span<const double> nodes) {
-    if (nodes.size() < 2 || is_even(nodes, std::identity{})) {
+Knots TableData::knots(std::size_t axis) const {
+    const AxisKnots& made = lattice.axes[axis];
+    return {made.values.empty() ? definition.axes[axis].nodes : made.values, definition.precision,
+            made.origin};
+}
+
+std::span<const double> TableData::exact_nodes(std::size_t axis) const {
+    const AxisKnots& made = lattice.axes[axis];
+    if (!needs_exact_nodes(made, definition.precision)) {
+        return {};
+    }
+    return made.sorted_nodes.empty() ? asked_nodes(definition.axes[axis]) : made.sorted_nodes;
+}
+
+Spacing spacing_of(const Knots& knots) {
+    if (knots.size() < 2 || is_even(knots, std::identity{})) {
         return Spacing::uniform;
     }
-    return is_even(nodes, [](double node) { return std::log(node); }) ? Spacing::logarithmic
+    return is_even(knots, [](double knot) { return std::log(knot); }) ? Spacing::logarithmic
                                                                       : Spacing::uneven;
 }
 

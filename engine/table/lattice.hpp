@@ -16,19 +16,45 @@ struct KnotRun {
     [[nodiscard]] std::size_t size() const { return end - begin; }
 };
 
-/// An axis as lookups see it: ascending, less its origin, rounded to the table's precision, and
-/// with its first node repeated a period later if it wraps.
+inline double rounded(double value, Precision precision) {
+    return precision == Precision::f32 ? static_cast<float>(value) : value;
+}
+
+/// Ascending values as lookups see them: less an origin, and rounded to a precision.
+struct Knots {
+    std::span<const double> values;
+    Precision precision = Precision::f32;
+    double origin = 0;
+
+    [[nodiscard]] double knot_for(double value) const { return rounded(value - origin, precision); }
+    double operator[](std::size_t knot) const { return knot_for(values[knot]); }
+    [[nodiscard]] std::size_t size() const { return values.size(); }
+    [[nodiscard]] double front() const { return (*this)[0]; }
+    [[nodiscard]] double back() const { return (*this)[size() - 1]; }
+    [[nodiscard]] Knots part(std::size_t begin, std::size_t end) const {
+        return {values.subspan(begin, end - begin), precision, origin};
+    }
+};
+
+/// How an axis's nodes become its knots, which ascend and end with the first again, a period
+/// later, if it wraps. `TableData::knots` gives them.
 struct AxisKnots {
-    std::vector<double> knots;
-    std::vector<std::uint32_t> nodes; ///< Each knot's place among the axis's own nodes.
+    std::size_t count = 0;
+    /// Each knot's value, and its place among the nodes. Empty where the nodes are so arranged.
+    std::vector<double> values;
+    std::vector<std::uint32_t> nodes;
     /// One; in a family, one for each slot of the key index, empty where the slot is.
     std::vector<KnotRun> runs;
     std::vector<double> steps; ///< The nodes given twice, ascending, as they were given.
-    /// All the nodes, ascending, where rounding them to float32 does not give the knots.
-    std::vector<double> exact_nodes;
+    /// See `TableData::exact_nodes`. Empty where the axis's own will do.
+    std::vector<double> sorted_nodes;
     std::size_t stride = 1; ///< Rows from one node to the next.
     Spacing spacing = Spacing::uneven;
     double origin = 0;
+
+    [[nodiscard]] std::size_t node_of(std::size_t knot) const {
+        return nodes.empty() ? knot : nodes[knot];
+    }
 };
 
 struct Lattice {
@@ -45,10 +71,9 @@ struct Lattice {
 /// Refuses whatever makes a grid ambiguous or unusable, naming the place.
 Lattice make_lattice(const TableData& table);
 
-Spacing spacing_of(std::span<const double> nodes);
-
-inline double rounded(double value, Precision precision) {
-    return precision == Precision::f32 ? static_cast<float>(value) : value;
+Spacing spacing_of(const Knots& knots);
+inline Spacing spacing_of(std::span<const double> nodes) {
+    return spacing_of(Knots{nodes, Precision::f64});
 }
 
 /// "x = 1, y = 2.5".

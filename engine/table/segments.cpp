@@ -1,10 +1,9 @@
 #include "base/fail.hpp"
-#include "base/memory.hpp"
 #include "base/parallel.hpp"
 #include "table/intervals.hpp"
+#include "table/sort_rows.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
 #include <queue>
@@ -21,12 +20,13 @@ void check_bound(const Column& column, bool may_be_null, const RowNamer& name_ro
              column.name(), to_string(column.type()));
     }
     const ColumnView view = column;
+    const auto is_bad = [&](std::size_t row) {
+        return view.is_null(row) ? !may_be_null : is_float(type) && std::isnan(view.number(row));
+    };
     const bool can_fail = is_float(type) || view.nulls() != nullptr;
-    for (std::size_t row = 0; can_fail && row < column.size(); ++row) {
-        if (view.is_null(row) ? !may_be_null : is_float(type) && std::isnan(view.number(row))) {
-            fail(ErrorKind::data, "{}: column '{}' is {}, which has no place in an order",
-                 name_row(row), column.name(), view.is_null(row) ? "null" : "NaN");
-        }
+    if (const auto row = parallel_find(can_fail ? column.size() : 0, is_bad)) {
+        fail(ErrorKind::data, "{}: column '{}' is {}, which has no place in an order",
+             name_row(*row), column.name(), view.is_null(*row) ? "null" : "NaN");
     }
 }
 
@@ -62,68 +62,83 @@ void check_ranges(const TableData& table, const RowNamer& name_row) {
              to_string(low.type()), high.name(), to_string(high.type()));
     }
     const Intervals intervals(table);
-    for (std::size_t row = 0; row < table.rows(); ++row) {
-        if (intervals.begin(row).value > intervals.end(row).value) {
-            fail(ErrorKind::data, "{}: the range {} is reversed; '{}' may not be above '{}'",
-                 name_row(row), describe_range(table, row), low.name(), high.name());
-        }
+    const auto is_reversed = [&](std::size_t row) {
+        return intervals.begin(row).value > intervals.end(row).value;
+    };
+    if (const auto row = parallel_find(table.rows(), is_reversed)) {
+        fail(ErrorKind::data, "{}: the range {} is reversed; '{}' may not be above '{}'",
+             name_row(*row), describe_range(table, *row), low.name(), high.name());
     }
+}
+
+Segments::Bounds bounds_between(Point begin, Point end) {
+    return {begin.value + (begin.side == Point::above ? 1 : 0),
+            end.value - (end.side == Point::at ? 1 : 0),
+            end.side == Point::above ? Segments::nobody : Segments::this_segment};
 }
 
 class SegmentMaker {
 public:
     SegmentMaker(const TableData& table, const RowNamer& name_row)
-        : table_(table), name_row_(name_row), intervals_(table) {}
+        : table_(table), name_row_(name_row), intervals_(table),
+          is_asof_(table.kind() == TableKind::asof) {}
 
     Segments make() && {
+        const bool have_ends = !is_asof_ || table_.definition.tolerance;
+        const std::vector<std::uint32_t> whole{0, static_cast<std::uint32_t>(table_.rows())};
+        if (!table_.keys && are_segments(PlaceRows(table_.rows()), whole)) {
+            return {whole, PlaceRows(table_.rows()), have_ends};
+        }
         Grouping groups = group_rows(table_.keys, table_.rows());
-        const bool is_asof = table_.kind() == TableKind::asof;
-        if (sort_groups(groups) && is_asof) {
-            segments_ = {.begins = std::move(groups.begins), .rows = std::move(groups.rows)};
-        } else {
-            segments_.begins.push_back(0);
-            for (std::size_t slot = 0; slot < groups.slots(); ++slot) {
-                is_asof ? add_series(groups.of_slot(slot)) : add_ranges(groups.of_slot(slot));
-                segments_.begins.push_back(static_cast<std::uint32_t>(segments_.rows.size()));
+        if (!are_segments(PlaceRows(groups.rows), groups.begins)) {
+            sort_groups(groups);
+            if (!are_segments(PlaceRows(groups.rows), groups.begins)) {
+                groups = settle(groups);
             }
         }
-        if (table_.definition.tolerance) {
-            std::ranges::transform(segments_.rows, std::back_inserter(segments_.lasts),
-                                   [&](std::uint32_t row) { return intervals_.end(row).value; });
-            segments_.tails.assign(segments_.rows.size(), Segments::nobody);
-        }
-        return std::move(segments_);
+        return {std::move(groups.begins), PlaceRows::owning(std::move(groups.rows)), have_ends,
+                std::move(cut_)};
     }
 
 private:
-    /// Says whether no two rows of a group begin alike.
-    bool sort_groups(Grouping& groups) const {
-        std::atomic<bool> distinct = true;
+    /// Whether each row covers something, all of it past the row before in its group.
+    [[nodiscard]] bool are_segments(const PlaceRows& rows,
+                                    std::span<const std::uint32_t> group_begins) const {
+        const auto follows = [&](std::size_t before, std::size_t row) {
+            return is_asof_ ? intervals_.begin(before) < intervals_.begin(row)
+                            : intervals_.end(before) <= intervals_.begin(row);
+        };
+        return !parallel_find(rows.size(), [&](std::size_t i) {
+            intervals_.fetch_ahead(rows, i);
+            return (!is_asof_ && is_empty(rows(i))) ||
+                   (i > 0 && !follows(rows(i - 1), rows(i)) &&
+                    !std::ranges::binary_search(group_begins, i));
+        });
+    }
+
+    [[nodiscard]] bool is_empty(std::size_t row) const {
+        return intervals_.begin(row) == intervals_.end(row);
+    }
+
+    void sort_groups(Grouping& groups) const {
+        const auto begin_of = [&](std::uint32_t row) { return intervals_.begin(row).value; };
         const std::size_t block = 1 + (groups.slots() << 16) / (table_.rows() + 1);
         parallel_blocks(groups.slots(), block, [&](std::size_t begin, std::size_t end) {
             for (std::size_t slot = begin; slot < end; ++slot) {
-                if (!sort_by_begin(groups.of_slot(slot))) {
-                    distinct = false;
+                if (!std::ranges::is_sorted(groups.of_slot(slot), {}, begin_of)) {
+                    sort_rows(groups.of_slot(slot), begin_of);
                 }
             }
         });
-        return distinct;
     }
 
-    [[nodiscard]] bool sort_by_begin(std::span<std::uint32_t> rows) const {
-        const auto begin_of = [&](std::uint32_t row) { return intervals_.begin(row).value; };
-        const auto ascends = [&] {
-            return std::ranges::adjacent_find(rows, std::greater_equal{}, begin_of) == rows.end();
-        };
-        if (ascends()) {
-            return true;
+    /// Applies the rules for duplicates and overlaps, and gives the row of each segment.
+    Grouping settle(Grouping& sorted) {
+        for (std::size_t slot = 0; slot < sorted.slots(); ++slot) {
+            is_asof_ ? add_series(sorted.of_slot(slot)) : add_ranges(sorted.of_slot(slot));
+            settled_.begins.push_back(static_cast<std::uint32_t>(settled_.rows.size()));
         }
-        std::vector<std::pair<std::uint64_t, std::uint32_t>> keyed(rows.size());
-        std::ranges::transform(rows, keyed.begin(),
-                               [&](std::uint32_t row) { return std::pair(begin_of(row), row); });
-        std::ranges::sort(keyed);
-        std::ranges::copy(keyed | std::views::values, rows.begin());
-        return ascends();
+        return std::move(settled_);
     }
 
     [[nodiscard]] std::string for_key(std::size_t row) const {
@@ -134,9 +149,9 @@ private:
         const TableDefinition& rules = table_.definition;
         for (std::size_t i = 0; i < rows.size(); ++i) {
             if (i == 0 || intervals_.begin(rows[i]) != intervals_.begin(rows[i - 1])) {
-                segments_.rows.push_back(rows[i]);
+                settled_.rows.push_back(rows[i]);
             } else if (rules.duplicates == Duplicates::last) {
-                segments_.rows.back() = rows[i];
+                settled_.rows.back() = rows[i];
             } else if (rules.duplicates == Duplicates::refuse) {
                 fail(ErrorKind::data,
                      "{} and {} both have {} = {}{}; choose one with --duplicates first or last",
@@ -173,7 +188,7 @@ private:
             here = limit;
         };
         for (const std::uint32_t row : rows) {
-            if (intervals_.begin(row) == intervals_.end(row)) {
+            if (is_empty(row)) {
                 continue;
             }
             advance_to(intervals_.begin(row));
@@ -186,50 +201,54 @@ private:
     }
 
     void add_stretch(std::uint32_t row, Point begin, Point end) {
-        const bool continues =
-            segments_.rows.size() > segments_.begins.back() && begin == last_end_;
+        const bool continues = settled_.rows.size() > settled_.begins.back() && begin == last_end_;
+        const bool in_gap = begin.side == Point::above;
         last_end_ = end;
-        if (continues && segments_.rows.back() == row) {
-            segments_.lasts.pop_back();
-            segments_.tails.pop_back();
-        } else {
-            const bool in_gap = begin.side == Point::above;
-            if (in_gap && begin.value == std::numeric_limits<std::uint64_t>::max()) {
-                return;
-            }
+        if (continues && settled_.rows.back() == row) {
+            cut_.back() = bounds_between({cut_.back().first}, end);
+        } else if (!in_gap || begin.value != std::numeric_limits<std::uint64_t>::max()) {
             if (in_gap && continues) {
-                segments_.tails.back() = Segments::next_segment;
+                cut_.back().tail = Segments::next_segment;
             }
-            segments_.rows.push_back(row);
-            segments_.firsts.push_back(begin.value + (in_gap ? 1 : 0));
+            settled_.rows.push_back(row);
+            cut_.push_back(bounds_between(begin, end));
         }
-        segments_.lasts.push_back(end.value - (end.side == Point::at ? 1 : 0));
-        segments_.tails.push_back(end.side == Point::above ? Segments::nobody
-                                                           : Segments::this_segment);
     }
 
     const TableData& table_;
     const RowNamer& name_row_;
     Intervals intervals_;
-    Segments segments_;
+    bool is_asof_;
+    Grouping settled_{{}, {0}};
+    std::vector<Segments::Bounds> cut_;
     Point last_end_;
 };
 
 } // namespace
 
-std::vector<std::uint64_t> first_values(const TableData& table) {
+SortedKeys first_values(const TableData& table) {
     const Segments& segments = table.segments;
-    if (table.kind() == TableKind::range) {
-        return segments.firsts;
+    const ColumnView firsts = table.searched_column();
+    if (!segments.cut.empty()) {
+        return {segments.cut.size(), [&](std::size_t i) { return segments.cut[i].first; }};
     }
-    const ColumnView times = table.searched_column();
-    std::vector<std::uint64_t> firsts = large_vector<std::uint64_t>(segments.rows.size());
-    parallel_blocks(firsts.size(), 1 << 17, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t i = begin; i < end; ++i) {
-            firsts[i] = ordered_at(times, segments.rows[i]);
-        }
+    return visit_storage(firsts.type().element, [&]<class T>(T) {
+        return SortedKeys{segments.rows.size(), [&segments, firsts](std::size_t i) {
+                              segments.rows.fetch_ahead(firsts.data(), sizeof(T), i);
+                              const std::size_t row = segments.rows(i);
+                              return firsts.is_null(row) ? 0 : ordered(load<T>(firsts.data(), row));
+                          }};
     });
-    return firsts;
+}
+
+std::function<Segments::Bounds(std::size_t)> segment_bounds(const TableData& table) {
+    return [&segments = table.segments, intervals = Intervals(table)](std::size_t i) {
+        if (!segments.cut.empty()) {
+            return segments.cut[i];
+        }
+        intervals.fetch_ahead(segments.rows, i);
+        return bounds_between(intervals.begin(segments.rows(i)), intervals.end(segments.rows(i)));
+    };
 }
 
 Segments make_segments(const TableData& table, const RowNamer& name_row) {

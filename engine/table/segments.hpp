@@ -1,5 +1,8 @@
 #pragma once
 
+#include "table/place_rows.hpp"
+#include "table/sorted_keys.hpp"
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -15,16 +18,23 @@ struct Segments {
     /// Who answers the gap just above a segment's last value.
     enum Tail : std::uint8_t { nobody, this_segment, next_segment };
 
+    struct Bounds {
+        std::uint64_t first = 0;
+        std::uint64_t last = 0;
+        Tail tail = nobody;
+    };
+
     std::vector<std::uint32_t> begins{}; ///< For each slot of the key index, and one more.
-    std::vector<std::uint32_t> rows{};
-    std::vector<std::uint64_t> firsts{}; ///< Kept only for ranges: see `first_values`.
-    /// These two are empty where every segment runs up to the next: as-of without a tolerance.
-    std::vector<std::uint64_t> lasts{};
-    std::vector<Tail> tails{};
+    PlaceRows rows{0};
+    /// False where every segment runs up to the next: as-of without a tolerance.
+    bool have_ends = false;
+    /// Empty where each segment has the bounds of its row, as it does unless ranges overlap.
+    std::vector<Bounds> cut{};
 };
 
-/// Where each segment starts.
-std::vector<std::uint64_t> first_values(const TableData& table);
+/// Where each segment starts, and all its bounds. The table must outlast these.
+SortedKeys first_values(const TableData& table);
+std::function<Segments::Bounds(std::size_t segment)> segment_bounds(const TableData& table);
 
 /// Refuses bounds that are reversed or NaN, and overlaps and duplicates that no rule settles.
 Segments make_segments(const TableData& table,

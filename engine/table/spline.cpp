@@ -1,12 +1,17 @@
 #include "table/spline.hpp"
 
+#include "base/memory.hpp"
+
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 namespace texeldb::detail {
 namespace {
 
 using Values = std::vector<double>;
+
+constexpr std::size_t block_values = 1 << 16;
 
 double width_of(double low, double high, bool log) {
     return log ? std::log1p((high - low) / low) : high - low;
@@ -17,10 +22,11 @@ struct Cells {
     Values width;
     Values slope;
 
-    Cells(std::span<const double> knots, bool log, std::span<const double> values) {
-        for (std::size_t i = 1; i < knots.size(); ++i) {
-            width.push_back(width_of(knots[i - 1], knots[i], log));
-            slope.push_back((values[i] - values[i - 1]) / width.back());
+    Cells(const Knots& knots, bool log, std::span<const double> values)
+        : width(knots.size() - 1), slope(width.size()) {
+        for (std::size_t i = 0; i < width.size(); ++i) {
+            width[i] = width_of(knots[i], knots[i + 1], log);
+            slope[i] = (values[i + 1] - values[i]) / width[i];
         }
     }
     [[nodiscard]] std::size_t size() const { return width.size(); }
@@ -157,22 +163,37 @@ Values slopes_of(const Cells& cells, Method method, bool periodic) {
     return periodic ? periodic_slopes(cells) : not_a_knot_slopes(cells);
 }
 
+/// Knots are numbered with the last axis varying fastest.
+std::size_t row_of_knot(const Lattice& lattice, std::size_t knot) {
+    std::size_t row = 0;
+    for (const AxisKnots& axis : lattice.axes | std::views::reverse) {
+        row += axis.node_of(knot % axis.count) * axis.stride;
+        knot /= axis.count;
+    }
+    return row;
+}
+
 Values values_at_knots(const TableData& table, std::size_t column) {
     const ColumnView channel = table.columns[column];
     const bool log = table.is_log_channel(column);
-    const std::vector<std::uint32_t> rows = rows_of_knots(table.lattice);
-    Values values(rows.size());
-    std::ranges::transform(rows, values.begin(), [&](std::uint32_t row) {
-        return log ? std::log(channel.number(row)) : channel.number(row);
+    std::size_t count = 1;
+    std::ranges::for_each(table.lattice.axes, [&](const AxisKnots& axis) { count *= axis.count; });
+    Values values = large_vector<double>(count);
+    parallel_blocks(count, block_values, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t knot = begin; knot < end; ++knot) {
+            const double value = channel.number(row_of_knot(table.lattice, knot));
+            values[knot] = log ? std::log(value) : value;
+        }
     });
     return values;
 }
 
 /// A coefficient is the spline's blossom at three neighbouring knots; the end knots count twice.
-Values coefficients_of_line(const Axis& axis, std::span<const double> knots, const Values& values) {
+Values coefficients_of_line(const Axis& axis, const Knots& knots, const Values& values) {
     const Cells cells(knots, axis.log, values);
     const Values slopes = slopes_of(cells, Method::cubic, axis.edge == Edge::wrap);
     Values coefficients{values.front()};
+    coefficients.reserve(values.size() + 2);
     for (std::size_t i = 0; i < knots.size(); ++i) {
         const double left = i > 0 ? cells.width[i - 1] : 0;
         const double right = i < cells.size() ? cells.width[i] : 0;
@@ -182,6 +203,30 @@ Values coefficients_of_line(const Axis& axis, std::span<const double> knots, con
     }
     coefficients.push_back(values.back());
     return coefficients;
+}
+
+/// Turns each line along an axis into its coefficients. Its values are `stride` apart.
+Values fit_along(const TableData& table, std::size_t axis, std::size_t stride,
+                 const Values& values) {
+    const Knots knots = table.knots(axis);
+    const std::size_t size = knots.size();
+    const std::size_t lines = values.size() / size;
+    Values solved = large_vector<double>(lines * (size + 2));
+    parallel_blocks(lines, 1 + block_values / size, [&](std::size_t begin, std::size_t end) {
+        Values line(size);
+        for (std::size_t number = begin; number < end; ++number) {
+            const std::size_t outer = number / stride;
+            const std::size_t inner = number % stride;
+            for (std::size_t i = 0; i < size; ++i) {
+                line[i] = values[(outer * size + i) * stride + inner];
+            }
+            const Values fitted = coefficients_of_line(table.definition.axes[axis], knots, line);
+            for (std::size_t i = 0; i < fitted.size(); ++i) {
+                solved[(outer * fitted.size() + i) * stride + inner] = fitted[i];
+            }
+        }
+    });
+    return solved;
 }
 
 /// Adds `polynomial` times (constant + slope t) to `sum`.
@@ -194,24 +239,9 @@ void add_product(Cubic& sum, const Cubic& polynomial, double constant, double sl
 
 } // namespace
 
-std::vector<std::uint32_t> rows_of_knots(const Lattice& lattice) {
-    std::vector<std::uint32_t> rows{0};
-    for (const AxisKnots& axis : lattice.axes) {
-        std::vector<std::uint32_t> finer;
-        finer.reserve(rows.size() * axis.nodes.size());
-        for (const std::uint32_t row : rows) {
-            for (const std::uint32_t node : axis.nodes) {
-                finer.push_back(static_cast<std::uint32_t>(row + node * axis.stride));
-            }
-        }
-        rows = std::move(finer);
-    }
-    return rows;
-}
-
 Values curve_slopes(const TableData& table, std::size_t column) {
     const Axis& axis = table.definition.axes[0];
-    const Values& knots = table.lattice.axes[0].knots;
+    const Knots knots = table.knots(0);
     const Values values = values_at_knots(table, column);
     const auto continues = [&](std::size_t i) {
         return knots[i] != knots[i - 1] && std::isfinite(values[i]) && std::isfinite(values[i - 1]);
@@ -222,8 +252,7 @@ Values curve_slopes(const TableData& table, std::size_t column) {
             for (end = begin + 1; end < run.end && continues(end);) {
                 ++end;
             }
-            const Cells cells({&knots[begin], end - begin}, axis.log,
-                              {&values[begin], end - begin});
+            const Cells cells(knots.part(begin, end), axis.log, {&values[begin], end - begin});
             const bool periodic = axis.edge == Edge::wrap && end - begin == run.size();
             std::ranges::copy(slopes_of(cells, table.definition.method, periodic), &slopes[begin]);
         }
@@ -243,31 +272,16 @@ Values spline_coefficients(const TableData& table, std::size_t column) {
     Values values = values_at_knots(table, column);
     std::size_t stride = values.size();
     for (std::size_t axis = 0; axis < table.lattice.axes.size(); ++axis) {
-        const Values& knots = table.lattice.axes[axis].knots;
-        const std::size_t size = knots.size();
+        const std::size_t size = table.lattice.axes[axis].count;
         stride /= size;
-        if (size == 1) {
-            continue;
+        if (size > 1) {
+            values = fit_along(table, axis, stride, values);
         }
-        const std::size_t lines = values.size() / size;
-        Values solved(lines * (size + 2));
-        Values line(size);
-        for (std::size_t number = 0; number < lines; ++number) {
-            const std::size_t outer = number / stride;
-            for (std::size_t i = 0; i < size; ++i) {
-                line[i] = values[(outer * size + i) * stride + number % stride];
-            }
-            const Values fitted = coefficients_of_line(table.definition.axes[axis], knots, line);
-            for (std::size_t i = 0; i < fitted.size(); ++i) {
-                solved[(outer * fitted.size() + i) * stride + number % stride] = fitted[i];
-            }
-        }
-        values = std::move(solved);
     }
     return values;
 }
 
-std::array<Cubic, 4> spline_weights(std::span<const double> knots, bool log, std::size_t cell) {
+std::array<Cubic, 4> spline_weights(const Knots& knots, bool log, std::size_t cell) {
     std::array<Cubic, 4> weights{Cubic{1}};
     if (knots.size() == 1) {
         return weights;
@@ -275,7 +289,7 @@ std::array<Cubic, 4> spline_weights(std::span<const double> knots, bool log, std
     // The knot that many from the cell's first, on the scale where the cell runs from 0 to 1.
     const auto knot = [&](std::ptrdiff_t offset) {
         const auto index = std::clamp<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(cell) + offset, 0,
-                                                      std::ssize(knots) - 1);
+                                                      std::ssize(knots.values) - 1);
         const double other = knots[static_cast<std::size_t>(index)];
         const double distance =
             offset < 0 ? -width_of(other, knots[cell], log) : width_of(knots[cell], other, log);

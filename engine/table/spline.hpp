@@ -25,10 +25,7 @@ std::vector<std::size_t> spline_shape(const Lattice& lattice);
 using Cubic = std::array<double, 4>;
 
 /// The weights of a cell's four coefficients, as polynomials in the fraction of the cell.
-std::array<Cubic, 4> spline_weights(std::span<const double> knots, bool log, std::size_t cell);
-
-/// The row of each knot of a grid, last axis varying fastest.
-std::vector<std::uint32_t> rows_of_knots(const Lattice& lattice);
+std::array<Cubic, 4> spline_weights(const Knots& knots, bool log, std::size_t cell);
 
 /// A smooth grid of several axes is a spline; a smooth curve keeps its slopes instead.
 inline bool is_spline(const TableDefinition& rules) {

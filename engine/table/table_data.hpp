@@ -45,7 +45,11 @@ struct TableData {
     [[nodiscard]] Type real_type() const {
         return definition.precision == Precision::f64 ? Type::float64 : Type::float32;
     }
-    /// "iata = 'SFO'".
+    /// Of a grid's axis.
+    [[nodiscard]] Knots knots(std::size_t axis) const;
+    /// All its nodes, ascending, where rounding them to float32 does not give the knots.
+    [[nodiscard]] std::span<const double> exact_nodes(std::size_t axis) const;
+    /// "iata =  'SFO'".
     [[nodiscard]] std::string describe_key(std::size_t row) const;
 };
 

@@ -259,7 +259,9 @@ TEST_F(OnDevice, SustainGivesSamplesAndAPlot) {
 TEST_F(OnDevice, StartupAsksNewProcesses) {
     const auto records = nlohmann::json::parse(
         output_of({TEXELDB_BENCH, "startup", "--scale", "1e-6", "--storage", "buffer", "--json"}));
-    EXPECT_THAT(each(records, "variant"), ElementsAre("gather", "key", "as-of", "grid"));
+    EXPECT_THAT(each(records, "variant"),
+                ElementsAre("gather", "key", "as-of", "grid", "string key", "sorted floats",
+                            "mixed series", "ranges", "shuffled ranges", "curve", "cubic grid"));
     for (const auto& record : records) {
         EXPECT_EQ(record.at("checked"), true);
         EXPECT_GT(record.at("first_answer_seconds"), record.at("database_seconds"));
