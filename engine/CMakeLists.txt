@@ -25,9 +25,9 @@ target_include_directories(texeldb_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/gene
 texeldb_add_part(table
   USES base
   SOURCES builder.cpp channels.cpp column.cpp convert.cpp dictionary.cpp encode.cpp exact.cpp
-          finish.cpp format.cpp host_axis.cpp host_grid.cpp host_rows.cpp intervals.cpp
-          key_index.cpp lattice.cpp node_rows.cpp perfect_hash.cpp recode.cpp segments.cpp
-          sort_rows.cpp spline.cpp table.cpp types.cpp)
+          finish.cpp format.cpp grouping.cpp host_axis.cpp host_grid.cpp host_rows.cpp
+          intervals.cpp key_index.cpp lattice.cpp node_rows.cpp perfect_hash.cpp recode.cpp
+          segments.cpp spline.cpp table.cpp types.cpp)
 
 texeldb_add_part(pack
   USES table

@@ -21,11 +21,17 @@ inline void touch_pages(void* memory, std::size_t bytes) {
 
 /// For an array that is used in no order: with small pages, each access would miss the TLB too.
 template <class T>
-std::vector<T> large_vector(std::size_t size, T value = {}) {
+std::vector<T> room_for(std::size_t size) {
     std::vector<T> vector;
     vector.reserve(size);
     os::prefer_huge_pages(vector.data(), size * sizeof(T));
     touch_pages(vector.data(), size * sizeof(T));
+    return vector;
+}
+
+template <class T>
+std::vector<T> large_vector(std::size_t size, T value = {}) {
+    std::vector<T> vector = room_for<T>(size);
     vector.resize(size, value);
     return vector;
 }

@@ -1,11 +1,56 @@
 #include "layout/even_cells.hpp"
 
 #include "base/limits.hpp"
+#include "base/parallel.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <numeric>
 
 namespace texeldb::detail {
+namespace {
+
+/// The greatest step that divides some gaps between keys.
+struct CommonStep {
+    double least = 0;
+    std::uint64_t step = 0; ///< 0 before the first gap.
+    bool is_usable = true;  ///< Not if a gap is 0, or the step is below `least`.
+
+    [[nodiscard]] bool divides(std::uint64_t gap) const {
+        return step != 0 && gap != 0 && gap % step == 0;
+    }
+    void add(std::uint64_t gap) {
+        step = std::gcd(step, gap);
+        is_usable = is_usable && gap != 0 && static_cast<double>(step) >= least;
+    }
+};
+
+/// Of the gaps within the runs.
+CommonStep common_step(const SortedKeys& keys, std::span<const KnotRun> runs, double least) {
+    CommonStep whole{least};
+    std::mutex mutex;
+    parallel_blocks(keys.count - 1, 1 << 17, [&](std::size_t begin, std::size_t end) {
+        CommonStep part{least};
+        std::uint64_t key = keys[begin];
+        // The step only shrinks, so most attempts end at once.
+        for (std::size_t next = begin + 1; next <= end && part.is_usable; ++next) {
+            const std::uint64_t gap = keys[next] - key;
+            key += gap;
+            if (!part.divides(gap) &&
+                !std::ranges::binary_search(runs, next, {}, &KnotRun::begin)) {
+                part.add(gap);
+            }
+        }
+        const std::scoped_lock lock(mutex);
+        whole.is_usable = whole.is_usable && part.is_usable;
+        if (part.step != 0) {
+            whole.add(part.step);
+        }
+    });
+    return whole;
+}
+
+} // namespace
 
 std::vector<std::uint32_t> EvenCells::key_numbers(const SortedKeys& keys,
                                                   std::span<const KnotRun> key_runs) const {
@@ -30,19 +75,11 @@ std::optional<EvenCells> even_cells(const SortedKeys& keys, std::span<const Knot
     for (const KnotRun& run : runs) {
         span += run.size() == 0 ? 0 : static_cast<double>(keys[run.end - 1] - keys[run.begin]);
     }
-    const double least_step = span / static_cast<double>(most_cells);
-    std::uint64_t step = 0;
-    for (const KnotRun& run : runs) {
-        for (std::size_t key = run.begin + std::size_t{1}; key < run.end; ++key) {
-            const std::uint64_t gap = keys[key] - keys[key - 1];
-            step = gap == step || step == 1 ? step : std::gcd(step, gap);
-            // The step only shrinks, so this ends most attempts at once.
-            if (gap == 0 || static_cast<double>(step) < least_step) {
-                return std::nullopt;
-            }
-        }
+    const CommonStep common = common_step(keys, runs, span / static_cast<double>(most_cells));
+    if (!common.is_usable) {
+        return std::nullopt;
     }
-    EvenCells cells{std::max<std::uint64_t>(step, 1)};
+    EvenCells cells{std::max<std::uint64_t>(common.step, 1)};
     for (const KnotRun& run : runs) {
         const std::uint64_t steps =
             run.size() == 0 ? 0 : (keys[run.end - 1] - keys[run.begin]) / cells.step;

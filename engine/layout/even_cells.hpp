@@ -18,7 +18,7 @@ struct EvenCells {
                                                          std::span<const KnotRun> key_runs) const;
 };
 
-/// Empty unless there are only a few cells for each key.
+/// Empty unless there are only a few cells for each key. The runs follow one another.
 std::optional<EvenCells> even_cells(const SortedKeys& keys, std::span<const KnotRun> runs);
 
 } // namespace texeldb::detail

@@ -263,11 +263,13 @@ private:
         const TexelRow::Block block = row_.add(count * real_words);
         nodes_.spline_word = block.first_word;
         for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
-            std::size_t at = channel;
-            for (const double coefficient : spline_coefficients(table_, channels_[channel])) {
-                store(block.words.data(), at, static_cast<Real>(coefficient));
-                at += channels_.size();
-            }
+            const std::vector<double> fitted = spline_coefficients(table_, channels_[channel]);
+            parallel_blocks(fitted.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
+                for (std::size_t i = begin; i < end; ++i) {
+                    store(block.words.data(), i * channels_.size() + channel,
+                          static_cast<Real>(fitted[i]));
+                }
+            });
         }
     }
 

@@ -37,7 +37,7 @@ template <class NumberAt>
 Extent extent_of(std::size_t count, const NumberAt& number_at) {
     Extent whole;
     std::mutex mutex;
-    parallel_blocks(count, 1 << 18, [&](std::size_t begin, std::size_t end) {
+    parallel_blocks(count, 1 << 17, [&](std::size_t begin, std::size_t end) {
         Extent part;
         for (std::size_t i = begin; i < end; ++i) {
             if (const std::optional<std::uint64_t> number = number_at(i)) {

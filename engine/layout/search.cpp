@@ -13,7 +13,8 @@ constexpr std::size_t most_roots = 1024;
 constexpr std::size_t keys_per_root = 256;
 constexpr std::size_t most_cells = std::size_t{1} << 26;
 constexpr std::size_t crowded = 16;
-constexpr std::size_t keys_per_block = std::size_t{1} << 18;
+/// On average, and few, since some runs have many times their share.
+constexpr std::size_t keys_per_block = std::size_t{1} << 15;
 constexpr std::uint32_t child_flag = 0x80000000;
 
 /// One texel.

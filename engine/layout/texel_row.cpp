@@ -20,6 +20,17 @@ std::span<std::uint32_t> words_in(const std::shared_ptr<std::byte>& memory, std:
     return {reinterpret_cast<std::uint32_t*>(memory.get()), count};
 }
 
+/// Whether some word looks like a NaN or a denormal.
+bool is_at_risk(std::span<const std::uint32_t, texel_words> texel) {
+    std::uint32_t at_risk = 0;
+    for (const std::uint32_t word : texel) {
+        const std::uint32_t magnitude = word & 0x7FFFFFFF;
+        at_risk |= static_cast<std::uint32_t>(magnitude - 1 < 0x007FFFFF) |
+                   static_cast<std::uint32_t>(magnitude > 0x7F800000);
+    }
+    return at_risk != 0;
+}
+
 } // namespace
 
 TexelRow::Part& TexelRow::add_part(std::size_t words) {
@@ -109,13 +120,9 @@ bool TexelRow::survives_as_floats() const {
     std::vector<Part> at_hand_first = parts_;
     std::ranges::stable_partition(at_hand_first, [](const Part& part) { return !part.fill; });
     return all_pieces(at_hand_first, [](const Block& block) {
-        std::uint32_t at_risk = 0;
-        for (const std::uint32_t word : block.words) {
-            const std::uint32_t magnitude = word & 0x7FFFFFFF;
-            at_risk |= static_cast<std::uint32_t>(magnitude - 1 < 0x007FFFFF) |
-                       static_cast<std::uint32_t>(magnitude > 0x7F800000);
-        }
-        return at_risk == 0;
+        return !parallel_find(block.texels(), [&](std::size_t texel) {
+            return is_at_risk(block.words.subspan(texel * texel_words).first<texel_words>());
+        });
     });
 }
 

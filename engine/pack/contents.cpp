@@ -179,40 +179,14 @@ private:
     std::vector<NamedArray> arrays_;
 };
 
-std::shared_ptr<Dictionary> make_dictionary(std::string_view text,
-                                            std::span<const std::uint64_t> ends) {
-    const auto refuse = [](std::size_t code) {
-        fail(ErrorKind::data, "string {} of its dictionary is misplaced or repeated", code);
-    };
-    constexpr std::size_t at_once = 1024;
-    auto dictionary = std::make_shared<Dictionary>();
-    dictionary->reserve(ends.size(), text.size());
-    std::vector<std::string_view> strings;
-    for (std::size_t first = 0; first < ends.size(); first += at_once) {
-        strings.clear();
-        for (std::size_t code = first; code < std::min(first + at_once, ends.size()); ++code) {
-            const std::uint64_t begin = code == 0 ? 0 : ends[code - 1];
-            if (ends[code] < begin || ends[code] > text.size()) {
-                refuse(code);
-            }
-            strings.push_back(text.substr(begin, ends[code] - begin));
-        }
-        const std::vector<std::uint32_t> codes = dictionary->add_all(strings);
-        for (std::size_t i = 0; i < codes.size(); ++i) {
-            if (codes[i] != first + i) {
-                refuse(first + i);
-            }
-        }
-    }
-    return dictionary;
-}
-
 class Reader {
 public:
     explicit Reader(const ArraySource& source) : source_(source) {}
 
     PackData read() && {
-        pack_.dictionary = read_dictionary();
+        SharedBytes text = source_(dictionary_text_path, Type::uint8);
+        pack_.dictionary = std::make_shared<Dictionary>(
+            std::move(text), source_(dictionary_ends_path, Type::uint64));
         const Json schema = Json::parse(read_vector<std::uint8_t>(schema_path));
         for (const Json& table : list_at(schema, "tables", limits::tables)) {
             const std::string name = table.at("name");
@@ -226,17 +200,10 @@ private:
     template <class T>
     [[nodiscard]] std::vector<T> read_vector(const std::string& path) const {
         const SharedBytes bytes = source_(path, type_of<T>());
-        std::vector<T> values = large_vector<T>(bytes.size / sizeof(T));
-        std::copy_n(static_cast<const T*>(bytes.data.get()), values.size(), values.begin());
+        const std::span stored(static_cast<const T*>(bytes.data.get()), bytes.size / sizeof(T));
+        std::vector<T> values = room_for<T>(stored.size());
+        values.assign(stored.begin(), stored.end());
         return values;
-    }
-
-    [[nodiscard]] std::shared_ptr<Dictionary> read_dictionary() const {
-        const SharedBytes bytes = source_(dictionary_text_path, Type::uint8);
-        const std::string_view text(static_cast<const char*>(bytes.data.get()), bytes.size);
-        const SharedBytes ends = source_(dictionary_ends_path, Type::uint64);
-        return make_dictionary(text, {static_cast<const std::uint64_t*>(ends.data.get()),
-                                      ends.size / sizeof(std::uint64_t)});
     }
 
     [[nodiscard]] Table read_table(const std::string& name, const Json& json) const {

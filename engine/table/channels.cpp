@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "table/table_data.hpp"
 
 #include <algorithm>
@@ -12,12 +13,11 @@ template <class Test>
 void refuse_values(const TableData& table, const Column& channel, const Test& is_bad,
                    std::string_view rule) {
     const ColumnView values = channel;
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        if (const double value = values.number(row); is_bad(value)) {
-            fail(ErrorKind::data, "channel '{}' is {} at {}, but {}", channel.name(),
-                 std::isnan(value) ? "missing" : values.format(row), describe_node(table, row),
-                 rule);
-        }
+    if (const auto row = parallel_find(values.size(),
+                                       [&](std::size_t at) { return is_bad(values.number(at)); })) {
+        fail(ErrorKind::data, "channel '{}' is {} at {}, but {}", channel.name(),
+             std::isnan(values.number(*row)) ? "missing" : values.format(*row),
+             describe_node(table, *row), rule);
     }
 }
 
@@ -78,7 +78,7 @@ void survey_values(std::span<const Real> values, std::size_t column, Lattice& la
         return (magnitude >= Limits::min() && magnitude < Limits::max() / 8) ||
                (value == 0 && !std::signbit(value));
     };
-    if (!std::ranges::all_of(values, is_tame)) {
+    if (parallel_find(values.size(), [&](std::size_t row) { return !is_tame(values[row]); })) {
         lattice.is_tame = false;
         lattice.has_holes[column] =
             lattice.has_holes[column] || std::ranges::any_of(values, is_not_finite);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <utility>
 
 namespace texeldb {
@@ -26,7 +27,70 @@ std::size_t home_of(std::uint32_t hash, std::size_t slots) {
 
 std::size_t after(std::size_t slot, std::size_t slots) { return slot + 1 == slots ? 0 : slot + 1; }
 
+std::size_t slots_for(std::size_t strings) { return strings * 3 / 2 + 1; }
+
+void check_length(std::size_t bytes) {
+    if (bytes > detail::limits::string_bytes) {
+        detail::fail(ErrorKind::data, "a string of {} bytes is over the limit of {}", bytes,
+                     detail::limits::string_bytes);
+    }
+}
+
+void check_count(std::size_t strings) {
+    if (strings > detail::limits::rows) {
+        detail::fail(ErrorKind::data, "there are over {} distinct strings", detail::limits::rows);
+    }
+}
+
+[[noreturn]] void refuse_string(std::size_t code) {
+    detail::fail(ErrorKind::data, "string {} of the dictionary is misplaced or repeated", code);
+}
+
 } // namespace
+
+Dictionary::Dictionary(SharedBytes text, SharedBytes ends)
+    : lent_text_(std::move(text)), lent_ends_(std::move(ends)) {
+    check_count(size());
+    std::uint64_t begin = 0;
+    for (std::size_t code = 0; code < size(); ++code) {
+        const std::uint64_t end = this->ends()[code];
+        if (end < begin || end > lent_text_.size) {
+            refuse_string(code);
+        }
+        check_length(end - std::exchange(begin, end));
+    }
+    lent_text_.size = begin;
+    index_lent_strings();
+}
+
+/// Which of several strings gets a slot depends on the order in which the cores arrive. No code
+/// does.
+void Dictionary::index_lent_strings() {
+    slots_ = detail::large_vector<Slot>(slots_for(size()));
+    const auto claim = [&](Slot wanted) {
+        for (std::size_t at = home_of(wanted.hash, slots_.size());; at = after(at, slots_.size())) {
+            Slot held;
+            if (std::atomic_ref(slots_[at]).compare_exchange_strong(held, wanted)) {
+                return;
+            }
+            if (held.hash == wanted.hash && (*this)[held.code] == (*this)[wanted.code]) {
+                refuse_string(std::max(held.code, wanted.code));
+            }
+        }
+    };
+    detail::parallel_blocks(size(), 1 << 15, [&](std::size_t begin, std::size_t end) {
+        std::array<Slot, group_size> group;
+        for (std::size_t first = begin; first < end; first += group_size) {
+            const std::size_t count = std::min(group_size, end - first);
+            for (std::size_t i = 0; i < count; ++i) {
+                const auto code = static_cast<std::uint32_t>(first + i);
+                group[i] = {hash_of((*this)[code]), code};
+                detail::fetch_soon(&slots_[home_of(group[i].hash, slots_.size())]);
+            }
+            std::ranges::for_each(std::span(group).first(count), claim);
+        }
+    });
+}
 
 std::uint32_t Dictionary::add(std::string_view text) {
     make_room(1);
@@ -76,13 +140,8 @@ std::uint32_t Dictionary::add_hashed(std::string_view text, std::uint32_t hash) 
     if (slot.code != absent) {
         return slot.code;
     }
-    if (text.size() > detail::limits::string_bytes) {
-        detail::fail(ErrorKind::data, "a string of {} bytes is over the limit of {}", text.size(),
-                     detail::limits::string_bytes);
-    }
-    if (ends_.size() == detail::limits::rows) {
-        detail::fail(ErrorKind::data, "there are over {} distinct strings", detail::limits::rows);
-    }
+    check_length(text.size());
+    check_count(ends_.size() + 1);
     text_.append(text);
     ends_.push_back(text_.size());
     slot = {hash, static_cast<std::uint32_t>(ends_.size() - 1)};
@@ -97,11 +156,12 @@ std::uint32_t Dictionary::find(std::string_view text) const {
 }
 
 std::string_view Dictionary::operator[](std::uint32_t code) const {
-    if (code >= ends_.size()) {
+    const std::span<const std::uint64_t> all = ends();
+    if (code >= all.size()) {
         return {};
     }
-    const std::uint64_t begin = code == 0 ? 0 : ends_[code - 1];
-    return {text_.data() + begin, ends_[code] - begin};
+    const std::uint64_t begin = code == 0 ? 0 : all[code - 1];
+    return {text().data() + begin, all[code] - begin};
 }
 
 std::size_t Dictionary::slot_of(std::string_view text, std::uint32_t hash) const {
@@ -114,7 +174,11 @@ std::size_t Dictionary::slot_of(std::string_view text, std::uint32_t hash) const
 }
 
 void Dictionary::make_room(std::size_t more) {
-    const std::size_t needed = (ends_.size() + more) * 3 / 2 + 1;
+    if (is_lent()) {
+        text_ = text();
+        ends_ = std::vector(ends().begin(), ends().end());
+    }
+    const std::size_t needed = slots_for(ends_.size() + more);
     if (needed <= slots_.size()) {
         return;
     }

@@ -44,20 +44,6 @@ bool slots_hold_one_key(std::span<const ColumnView> keys, const KeyIndex& index)
     return holds;
 }
 
-/// Calls `action(slot, begin, end)` for each run of rows in one slot, as a series usually is.
-template <class Action>
-void for_each_run_backwards(const KeyIndex& index, const Action& action) {
-    const std::vector<std::uint32_t>& slots = index.slot_of_row;
-    for (auto end = static_cast<std::uint32_t>(slots.size()); end > 0;) {
-        std::uint32_t begin = end - 1;
-        while (begin > 0 && slots[begin - 1] == slots[begin]) {
-            --begin;
-        }
-        action(slots[begin], begin, end);
-        end = begin;
-    }
-}
-
 /// Which of a slot's rows it is depends on the order in which the cores arrive.
 void note_some_row_of_each_slot(KeyIndex& index) {
     const std::vector<std::uint32_t>& slots = index.slot_of_row;
@@ -68,6 +54,15 @@ void note_some_row_of_each_slot(KeyIndex& index) {
                 noted.load(std::memory_order_relaxed) == no_row) {
                 noted.store(static_cast<std::uint32_t>(row), std::memory_order_relaxed);
             }
+        }
+    });
+}
+
+void note_first_row_of_each_slot(KeyIndex& index) {
+    const std::vector<std::uint32_t>& slots = index.slot_of_row;
+    parallel_blocks(slots.size(), block_rows, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t row = begin; row < end; ++row) {
+            lower_to(index.first_row_of_slot[slots[row]], static_cast<std::uint32_t>(row));
         }
     });
 }
@@ -89,9 +84,7 @@ std::optional<KeyIndex> fill_slots(std::span<const ColumnView> keys, std::size_t
     index.has_empty_slots = empty_slots != 0;
     index.has_duplicates = slots - empty_slots < keys[0].size();
     if (index.has_duplicates) {
-        for_each_run_backwards(index, [&](std::uint32_t slot, std::uint32_t begin, std::uint32_t) {
-            index.first_row_of_slot[slot] = begin;
-        });
+        note_first_row_of_each_slot(index);
     }
     return !index.has_duplicates || slots_hold_one_key(keys, index)
                ? std::optional(std::move(index))
@@ -177,22 +170,12 @@ KeyIndex index_keys(std::span<const ColumnView> keys, std::optional<PerfectHash>
 }
 
 Grouping group_rows(const std::optional<KeyIndex>& index, std::size_t rows) {
-    Grouping groups{large_vector<std::uint32_t>(rows), {0, static_cast<std::uint32_t>(rows)}};
-    if (!index) {
-        std::iota(groups.rows.begin(), groups.rows.end(), 0);
-        return groups;
+    if (index) {
+        return group_by_slot(index->slot_of_row, index->slots());
     }
-    groups.begins.assign(index->slots() + 1, 0);
-    for_each_run_backwards(*index, [&](std::uint32_t slot, std::uint32_t begin, std::uint32_t end) {
-        groups.begins[slot] += end - begin;
-    });
-    std::partial_sum(groups.begins.begin(), groups.begins.end(), groups.begins.begin());
-    for_each_run_backwards(*index, [&](std::uint32_t slot, std::uint32_t begin, std::uint32_t end) {
-        const std::span run =
-            std::span(groups.rows).subspan(groups.begins[slot] -= end - begin, end - begin);
-        std::iota(run.begin(), run.end(), begin);
-    });
-    return groups;
+    Grouping all{large_vector<std::uint32_t>(rows), {0, static_cast<std::uint32_t>(rows)}};
+    std::iota(all.rows.begin(), all.rows.end(), 0);
+    return all;
 }
 
 } // namespace texeldb::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "table/grouping.hpp"
 #include "table/perfect_hash.hpp"
 #include "table/values.hpp"
 
@@ -21,17 +22,6 @@ struct KeyIndex {
 
 /// `keys` are columns of one length without nulls. `stored` is used if it proves to fit them.
 KeyIndex index_keys(std::span<const ColumnView> keys, std::optional<PerfectHash> stored = {});
-
-/// The rows, those of one slot together and in input order.
-struct Grouping {
-    std::vector<std::uint32_t> rows;
-    std::vector<std::uint32_t> begins; ///< For each slot, and one more.
-
-    [[nodiscard]] std::span<std::uint32_t> of_slot(std::size_t slot) {
-        return std::span(rows).subspan(begins[slot], begins[slot + 1] - begins[slot]);
-    }
-    [[nodiscard]] std::size_t slots() const { return begins.size() - 1; }
-};
 
 /// Without an index, all the rows are one group.
 Grouping group_rows(const std::optional<KeyIndex>& index, std::size_t rows);

@@ -1,5 +1,6 @@
 #include "base/fail.hpp"
 #include "base/limits.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "table/table_data.hpp"
 
@@ -54,7 +55,7 @@ bool is_resolved(double low, double high, Precision precision) {
     const double width = rounded(high - low, precision);
     const double least = precision == Precision::f32 ? std::numeric_limits<float>::min()
                                                      : std::numeric_limits<double>::min();
-    return width >= least && 1 / width >= least;
+    return width >= least && width <= 1 / least;
 }
 
 void check_input_curve(const InputCurve& curve, Precision precision) {
@@ -73,15 +74,15 @@ void check_input_curve(const InputCurve& curve, Precision precision) {
 }
 
 void check_axis(const Axis& axis, Precision precision) {
-    for (std::size_t node = 0; node < axis.nodes.size(); ++node) {
+    const auto is_bad = [&](std::size_t node) {
         const double value = axis.nodes[node];
-        if (!std::isfinite(value)) {
-            fail(ErrorKind::data, "node {} is {}; every node must be a finite number", node, value);
-        }
-        if (axis.log && !is_resolved(0, value, precision)) {
-            fail(ErrorKind::data, "node {} is {}, but a log axis must stay above zero", node,
-                 value);
-        }
+        return !std::isfinite(value) || (axis.log && !is_resolved(0, value, precision));
+    };
+    if (const auto node = parallel_find(axis.nodes.size(), is_bad)) {
+        const double value = axis.nodes[*node];
+        fail(ErrorKind::data, "node {} is {}{}", *node, value,
+             std::isfinite(value) ? ", but a log axis must stay above zero"
+                                  : "; every node must be a finite number");
     }
     if (axis.edge == Edge::wrap && (axis.log || !is_resolved(0, axis.period, precision))) {
         fail(ErrorKind::usage, "to wrap, an axis must be linear and have a period above zero");
@@ -102,6 +103,10 @@ double choose_origin(const Axis& axis, Precision precision) {
     }
     const auto [least, greatest] = std::ranges::minmax(axis.nodes);
     const double largest = std::max(std::abs(least), std::abs(greatest));
+    const bool curable = largest >= 1.5 * (greatest - least) && largest < 1e38;
+    if (!curable) {
+        return 0;
+    }
     double finest = std::numeric_limits<double>::infinity();
     for (std::size_t i = 1; i < axis.nodes.size(); ++i) {
         const double step = std::abs(axis.nodes[i] - axis.nodes[i - 1]);
@@ -110,8 +115,7 @@ double choose_origin(const Axis& axis, Precision precision) {
     // Past 2^24 even whole numbers round, as seconds since 1970 do, so less blur is put up with.
     const double tolerated = largest > 0x1p24 ? 0x1p-18 : 0x1p-10;
     const bool blurred = largest * 0x1p-23 > finest * tolerated;
-    const bool curable = largest >= 1.5 * (greatest - least) && largest < 1e38;
-    return blurred && curable ? static_cast<float>(least) : 0;
+    return blurred ? static_cast<float>(least) : 0;
 }
 
 /// The nodes on the scale of a query.
@@ -184,7 +188,20 @@ private:
         }
     }
 
+    /// Whether the nodes are their knots as they stand: ascending, resolved, and without a step.
+    [[nodiscard]] bool is_plain(std::size_t begin, std::size_t end) const {
+        const Knots knots = Knots{axis_.nodes, precision_, made_.origin}.part(begin, end);
+        return made_.nodes.empty() && axis_.edge != Edge::wrap && std::isfinite(knots.front()) &&
+               !parallel_find(knots.size() - 1, [&](std::size_t i) {
+                   return !is_resolved(knots[i], knots[i + 1], precision_);
+               });
+    }
+
     KnotRun add_run(std::size_t begin, std::size_t end) {
+        if (is_plain(begin, end)) {
+            made_.count = end;
+            return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
+        }
         const bool descending = axis_.nodes[end - 1] < axis_.nodes[begin];
         check_order(begin, end, descending);
         KnotRun run{.begin = static_cast<std::uint32_t>(made_.count)};

@@ -1,7 +1,6 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "table/intervals.hpp"
-#include "table/sort_rows.hpp"
 
 #include <algorithm>
 #include <cmath>

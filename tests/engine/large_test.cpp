@@ -100,6 +100,64 @@ TEST_P(Large, KeysRangesAndSeriesAnswerAsOnTheHost) {
     expect_like_the_host(history(), {asked("series", 100), asked("time", uneven(rows / 4))});
 }
 
+/// These are sorted and grouped on all cores.
+TEST_P(Large, RowsInNoOrderAnswerAsOnTheHost) {
+    Longs lows = generate(rows / 2, uneven);
+    std::ranges::shuffle(lows, std::mt19937_64(1));
+    const auto reaching = [&](std::int64_t length) {
+        return TableBuilder("t")
+            .add({"low", lows})
+            .add({"high", generate(lows.size(), [&](std::size_t i) { return lows[i] + length; })})
+            .range("low", "high");
+    };
+    const Column values = asked("value", uneven(lows.size()));
+    expect_like_the_host(reaching(3).build(), {values});
+    expect_like_the_host(reaching(50).overlap(Overlap::last).build(), {values});
+
+    const auto series = generate(lows.size(), [&](std::size_t i) { return lows[i] % 3; });
+    const auto times = generate(lows.size(), [&](std::size_t i) { return lows[i] / 100; });
+    TableBuilder ticks("t");
+    ticks.add({"series", series}).add({"time", times}).add({"low", lows});
+    ticks.key({"series"}).asof("time").duplicates(Duplicates::first);
+    expect_like_the_host(ticks.build(),
+                         {asked("series", 3), asked("time", uneven(lows.size()) / 100)});
+}
+
+/// Each core finds the step of its own share of the times.
+TEST_P(Large, ASeriesMayChangeItsStep) {
+    const auto time = [](std::size_t i) {
+        return std::int64_t(i < rows / 4 ? 6 * i : 4 * i + rows / 2);
+    };
+    const Table table = TableBuilder("t")
+                            .add({"time", generate(rows / 2, time)})
+                            .add(floats("v", rows / 2))
+                            .asof("time")
+                            .build();
+    EXPECT_THAT(open(Pack({table}), {.cache_bytes = 1 << 30}).placements()[0].layout,
+                mentions("even cells"));
+    expect_like_the_host(table, {asked("time", time(rows / 2))}, {.cache_bytes = 1 << 30});
+}
+
+TEST(LargeErrors, NameTheFirstBadRow) {
+    Doubles lows = generate(rows, [](std::size_t i) { return static_cast<double>(i); });
+    const Doubles highs = lows;
+    const auto build = [&] {
+        return TableBuilder("t")
+            .add({"low", lows})
+            .add({"high", highs})
+            .range("low", "high")
+            .build();
+    };
+    lows[262'143] = lows[262'144] = lows[rows - 1] = 1e9;
+    EXPECT_THAT(error_of(build), mentions("row 262143", "reversed"));
+    lows[400'000] = lows[600'000] = NAN;
+    EXPECT_THAT(error_of(build), mentions("row 400000", "NaN"));
+
+    const Longs keys = generate(rows, [](std::size_t i) { return uneven(i % 500'000); });
+    EXPECT_THAT(error_of([&] { return TableBuilder("t").add({"k", keys}).key({"k"}).build(); }),
+                mentions("row 0 and row 500000"));
+}
+
 TEST_P(Large, EveryRowOfAKeyTableIsAtItsNumber) {
     const Table table = keyed();
     const Result all =

@@ -239,6 +239,13 @@ TEST_P(Ranges, SettleOverlapsAsALinearScanDoes) {
     }
 }
 
+/// That stretch starts at the same whole number as the next range.
+TEST_P(Ranges, ALoserStillHoldsBetweenTwoWholeNumbers) {
+    const OpenTable table =
+        open(ranged({"", Longs{0, 3, 0}}, {"", Longs{2, 4, 5}}).overlap(Overlap::first));
+    EXPECT_EQ(rows_of(table, Doubles{2, 2.5, 3, 4, 4.5, 5, 5.5}), (Longs{0, 2, 1, 1, 2, 2, -1}));
+}
+
 using AsOf = Replayed;
 REPLAY(AsOf, everywhere);
 

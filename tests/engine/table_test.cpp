@@ -159,6 +159,40 @@ TEST(Builder, RecognisesAxes) {
     EXPECT_THAT(error_of([&] { return period({0, 1, 5}, {1, 2, 3}); }), mentions("wrap:PERIOD"));
 }
 
+Dictionary lent(std::string_view text, std::vector<std::uint64_t> ends) {
+    return {SharedBytes::of(std::vector(text.begin(), text.end())),
+            SharedBytes::of(std::move(ends))};
+}
+
+TEST(Dictionary, ReadsLentArraysUntilItGrows) {
+    const Dictionary first = lent("onetwo and some spare bytes", {3, 3, 6});
+    Dictionary second = first;
+    EXPECT_EQ(second.add("two"), 2);
+    EXPECT_EQ(second.add(second[0].substr(1)), 3);
+    EXPECT_EQ(second.text(), "onetwone");
+    EXPECT_EQ(second.find(""), 1);
+    EXPECT_EQ(first.text(), "onetwo");
+    EXPECT_EQ(first.find("two"), 2);
+    EXPECT_EQ(first.find("ne"), Dictionary::absent);
+    EXPECT_EQ(lent("", {}).add("a"), 0);
+
+    EXPECT_THAT(error_of([] { return lent("aba", {1, 2, 3}); }), mentions("string 2", "repeated"));
+    EXPECT_THAT(error_of([] { return lent("ab", {2, 1}); }), mentions("string 1", "misplaced"));
+    EXPECT_THAT(error_of([] { return lent("ab", {3}); }), mentions("string 0", "misplaced"));
+}
+
+TEST(Dictionary, FindsEveryStringThatSeveralCoresIndexed) {
+    Dictionary grown;
+    for (int number = 0; number < 200'000; ++number) {
+        grown.add(std::to_string(number));
+    }
+    const Dictionary indexed = lent(grown.text(), {grown.ends().begin(), grown.ends().end()});
+    for (std::uint32_t code = 0; code < grown.size(); ++code) {
+        ASSERT_EQ(indexed.find(std::to_string(code)), code);
+    }
+    EXPECT_EQ(indexed.find("-1"), Dictionary::absent);
+}
+
 TEST(Builder, ReportsNarrowing) {
     const Table table =
         TableBuilder("t").axis({.name = "x", .nodes = {0}}).add({"v", Doubles{16777217}}).build();

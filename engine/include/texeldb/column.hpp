@@ -83,19 +83,6 @@ private:
     std::size_t text_bytes_ = 0;
 };
 
-/// Read-only bytes with shared ownership.
-struct SharedBytes {
-    std::shared_ptr<const void> data{};
-    std::size_t size = 0;
-
-    /// Takes the vector over without copying it.
-    template <class T>
-    static SharedBytes of(std::vector<T> values) {
-        auto owner = std::make_shared<const std::vector<T>>(std::move(values));
-        return {std::shared_ptr<const void>(owner, owner->data()), owner->size() * sizeof(T)};
-    }
-};
-
 /// A named, typed, immutable array in host memory. Copies share the values, across threads too.
 class TEXELDB_API Column {
 public:

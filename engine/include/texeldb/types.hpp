@@ -4,9 +4,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
+#include <vector>
 
 namespace texeldb {
 
@@ -100,5 +103,18 @@ constexpr Type type_of() {
         return static_cast<Type>(static_cast<int>(narrowest) + doublings);
     }
 }
+
+/// Read-only bytes with shared ownership.
+struct SharedBytes {
+    std::shared_ptr<const void> data{};
+    std::size_t size = 0;
+
+    /// Takes the vector over without copying it.
+    template <class T>
+    static SharedBytes of(std::vector<T> values) {
+        auto owner = std::make_shared<const std::vector<T>>(std::move(values));
+        return {std::shared_ptr<const void>(owner, owner->data()), owner->size() * sizeof(T)};
+    }
+};
 
 } // namespace texeldb
