@@ -109,8 +109,7 @@ void write_block(SourceWriter& out, AnswerWriter& answers, const Plan& plan, std
 
 void write_blocks(SourceWriter& out, AnswerWriter& answers, const Plan& plan) {
     out.line("ulong block = begin;");
-    // Watching for the batch's end is much of the work of reading an array, so most blocks need
-    // not.
+    // Watching for the end is much of the work of reading an array, so whole blocks go first.
     if (std::ranges::none_of(plan.nodes, &Node::as<Sample>)) {
         out.open("for (; block + {0} <= end && block + {1} <= first + count; block += {0})",
                  block_rows, block_rows + LookAheadStage::reach);
