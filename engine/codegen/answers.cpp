@@ -198,9 +198,8 @@ void AnswerWriter::write_node(NodeId id) {
 
 void AnswerWriter::write_struct(const std::set<NodeId>& valued, const std::set<NodeId>& flagged) {
     out_.open("typedef struct");
-    if (plan_.statement) {
-        out_.line("uint fault, reached, missed;");
-    }
+    // Only a statement sets these, but Mesa 22 miscopies a struct that holds nothing but bytes.
+    out_.line("uint fault, reached, missed;");
     for (const NodeId id : valued) {
         out_.line("{} v{};", raw_field_type(plan_.nodes[id].type), id);
     }
