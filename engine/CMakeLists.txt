@@ -7,7 +7,7 @@ target_compile_features(texeldb PUBLIC cxx_std_20)
 
 texeldb_add_part(base
   LIBRARIES Threads::Threads
-  SOURCES embedded.cpp fail.cpp hash.cpp os.cpp parallel.cpp text.cpp)
+  SOURCES crew.cpp embedded.cpp fail.cpp hash.cpp os.cpp parallel.cpp text.cpp)
 target_link_libraries(texeldb_base PUBLIC fmt::fmt)
 target_link_libraries(texeldb PRIVATE fmt::fmt)
 target_include_directories(texeldb_base SYSTEM PRIVATE ${TEXELDB_XXHASH_INCLUDE_DIR})
@@ -24,10 +24,10 @@ target_include_directories(texeldb_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/gene
 
 texeldb_add_part(table
   USES base
-  SOURCES builder.cpp channels.cpp column.cpp convert.cpp dictionary.cpp encode.cpp exact.cpp
-          finish.cpp format.cpp grouping.cpp host_axis.cpp host_grid.cpp host_rows.cpp
-          intervals.cpp key_index.cpp lattice.cpp node_rows.cpp perfect_hash.cpp recode.cpp
-          segments.cpp spline.cpp table.cpp types.cpp)
+  SOURCES builder.cpp channels.cpp column.cpp convert.cpp curve_slopes.cpp dictionary.cpp
+          encode.cpp exact.cpp finish.cpp format.cpp grouping.cpp host_axis.cpp host_grid.cpp
+          host_rows.cpp intervals.cpp key_index.cpp lattice.cpp node_rows.cpp overlaps.cpp
+          perfect_hash.cpp recode.cpp segments.cpp slopes.cpp spline.cpp table.cpp types.cpp)
 
 texeldb_add_part(pack
   USES table
@@ -49,7 +49,8 @@ texeldb_add_part(sql
 
 texeldb_add_part(layout
   USES table
-  SOURCES even_cells.cpp grid.cpp layout.cpp records.cpp rows.cpp search.cpp texel_row.cpp)
+  SOURCES even_cells.cpp grid.cpp layout.cpp nodes.cpp records.cpp rows.cpp search.cpp
+          texel_row.cpp)
 
 texeldb_add_part(device
   USES base

@@ -88,6 +88,21 @@ HostProblem ranges(const Setup& setup, bool shuffled) {
                          {bounds("low", 0)});
 }
 
+/// Every second range lies inside the one before, as blocks of addresses do.
+HostProblem nested_ranges(const Setup& setup) {
+    const std::size_t rows = setup.rows(full_table_bytes / 12);
+    const auto edges = uneven_steps(2 * rows + 2, 1000);
+    const Column low = generate(rows, [&](std::size_t row) {
+                           return edges[2 * row - row % 2];
+                       }).column("low", Type::uint32);
+    const Column high = generate(rows, [&](std::size_t row) {
+                            return edges[2 * row + 3 - 3 * (row % 2)];
+                        }).column("high", Type::uint32);
+    TableBuilder builder("t");
+    builder.add(low).add(high).add(values(rows)).range("low", "high").overlap(Overlap::narrowest);
+    return asking_middle("nested ranges", builder.build(), {low});
+}
+
 HostProblem grid_over(std::string name, const Array<float>& nodes, std::size_t axes,
                       Method method) {
     TableBuilder builder("t");
@@ -101,8 +116,8 @@ HostProblem grid_over(std::string name, const Array<float>& nodes, std::size_t a
     return asking_middle(std::move(name), builder.add(values(rows)).method(method).build(), asked);
 }
 
-HostProblem uneven_curve(const Setup& setup) {
-    return grid_over("curve", uneven_floats(setup.rows(full_table_bytes / 12)), 1, Method::linear);
+HostProblem uneven_curve(const Setup& setup, std::string name, Method method) {
+    return grid_over(std::move(name), uneven_floats(setup.rows(full_table_bytes / 12)), 1, method);
 }
 
 HostProblem cubic_grid(const Setup& setup) {
@@ -121,7 +136,9 @@ std::vector<std::function<HostProblem()>> startup_problems(const Setup& setup) {
     makers.insert(makers.end(),
                   {[&] { return string_keys(setup); }, [&] { return sorted_floats(setup); },
                    [&] { return mixed_series(setup); }, [&] { return ranges(setup, false); },
-                   [&] { return ranges(setup, true); }, [&] { return uneven_curve(setup); },
+                   [&] { return ranges(setup, true); }, [&] { return nested_ranges(setup); },
+                   [&] { return uneven_curve(setup, "curve", Method::linear); },
+                   [&] { return uneven_curve(setup, "cubic curve", Method::cubic); },
                    [&] { return cubic_grid(setup); }});
     return makers;
 }

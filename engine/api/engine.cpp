@@ -1,5 +1,6 @@
 #include "api/engine.hpp"
 
+#include "base/crew.hpp"
 #include "base/fail.hpp"
 #include "base/os.hpp"
 #include "device/discover.hpp"
@@ -33,7 +34,7 @@ StorageChoice storages_to_try(const Device& device, const TexelRow& row,
                               const std::optional<Candidate>& winner) {
     const Storage wanted = wanted_storage(options);
     if (wanted != Storage::automatic) {
-        return {{StoragePlan::make(wanted, row.texels(), row.survives_as_floats(),
+        return {{StoragePlan::make(wanted, row.texels(), row.may_survive_as_floats(),
                                    options.image_width, device.info())},
                 0,
                 options.storage == wanted ? "as asked" : "as TEXELDB_STORAGE asks"};
@@ -66,6 +67,7 @@ LayoutOptions layout_options(const Pack& pack, const Tuning& tuning, const Devic
 }
 
 Loaded::Loaded(Device on, const Pack& pack, const Options& asked) : device(std::move(on)) {
+    const Crew crew;
     const auto winner = asked.use_tuned ? load_winner(device.info(), pack.tables()) : std::nullopt;
     const Options options = winner ? with_winner(asked, *winner) : asked;
     TexelRow row;

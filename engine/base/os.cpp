@@ -1,12 +1,13 @@
 #include "base/os.hpp"
 
 #include "base/fail.hpp"
-#include "base/memory.hpp"
+#include "base/parallel.hpp"
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
+#include <mutex>
 #include <new>
 #include <random>
 #include <system_error>
@@ -90,6 +91,33 @@ std::error_code flush_to_disk(const fs::path& path) {
     return error;
 }
 
+/// An open file that any number of threads may read, one at a time.
+class SharedReader {
+public:
+    explicit SharedReader(const fs::path& path)
+        : path_(path), file_(path, std::ios::binary | std::ios::ate), size_(file_.tellg()) {
+        if (!file_ || size_ < 0) {
+            fail_on("read", path, last_error());
+        }
+    }
+
+    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(size_); }
+
+    void read(std::size_t offset, std::span<std::byte> bytes) const {
+        const std::scoped_lock lock(mutex_);
+        if (!file_.seekg(static_cast<std::streamoff>(offset))
+                 .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+            fail_on("read", path_, std::make_error_code(std::errc::io_error));
+        }
+    }
+
+private:
+    fs::path path_;
+    mutable std::mutex mutex_;
+    mutable std::ifstream file_;
+    std::streamoff size_;
+};
+
 #else
 
 std::error_code flush_to_disk(const fs::path& path) {
@@ -101,6 +129,37 @@ std::error_code flush_to_disk(const fs::path& path) {
     ::close(file);
     return error;
 }
+
+/// An open file that any number of threads may read at once.
+class SharedReader {
+public:
+    explicit SharedReader(const fs::path& path)
+        : path_(path), file_(std::fopen(path.c_str(), "rbe"), &std::fclose),
+          size_(file_ ? ::lseek(::fileno(file_.get()), 0, SEEK_END) : -1) {
+        if (size_ < 0) {
+            fail_on("read", path, last_error());
+        }
+    }
+
+    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(size_); }
+
+    void read(std::size_t offset, std::span<std::byte> bytes) const {
+        for (std::size_t done = 0; done < bytes.size();) {
+            const ssize_t count = ::pread(::fileno(file_.get()), &bytes[done], bytes.size() - done,
+                                          static_cast<off_t>(offset + done));
+            if (count == 0 || (count < 0 && errno != EINTR)) {
+                fail_on("read", path_,
+                        count == 0 ? std::make_error_code(std::errc::io_error) : last_error());
+            }
+            done += static_cast<std::size_t>(std::max<ssize_t>(count, 0));
+        }
+    }
+
+private:
+    fs::path path_;
+    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+    off_t size_;
+};
 
 bool is_still_named(int file, const fs::path& path) {
     struct stat held{};
@@ -176,16 +235,11 @@ FileContent read_file(const fs::path& path) {
         fail_on("read", path, std::make_error_code(std::errc::is_a_directory));
     }
     // The size comes from the open file: the name may be given to a new one at any moment.
-    std::ifstream file(path, std::ios::binary | std::ios::ate);
-    const std::streamoff size = file.tellg();
-    if (!file || size < 0) {
-        fail_on("read", path, last_error());
-    }
-    FileContent content{allocate(static_cast<std::size_t>(size)), static_cast<std::size_t>(size)};
-    touch_pages(content.data.get(), content.size);
-    if (!file.seekg(0).read(reinterpret_cast<char*>(content.data.get()), size)) {
-        fail_on("read", path, std::make_error_code(std::errc::io_error));
-    }
+    const SharedReader file(path);
+    FileContent content{allocate(file.size()), file.size()};
+    parallel_blocks(content.size, huge_page, [&](std::size_t begin, std::size_t end) {
+        file.read(begin, {content.data.get() + begin, end - begin});
+    });
     return content;
 }
 

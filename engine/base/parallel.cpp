@@ -1,5 +1,7 @@
 #include "base/parallel.hpp"
 
+#include "base/crew.hpp"
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -34,7 +36,8 @@ void parallel_blocks(std::size_t count, std::size_t block,
     std::mutex mutex;
     std::exception_ptr failure;
     std::size_t failed_at = count;
-    run_workers(std::min(core_count(), (count + block - 1) / block), [&](std::size_t) {
+    const std::size_t blocks = (count + block - 1) / block;
+    Crew::share(std::clamp<std::size_t>(blocks, 1, core_count()) - 1, [&] {
         for (std::size_t begin = next.fetch_add(block); begin < count;
              begin = next.fetch_add(block)) {
             try {

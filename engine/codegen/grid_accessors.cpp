@@ -299,6 +299,9 @@ private:
     void write_sample() {
         out_.open("typedef struct");
         out_.line("bool found;");
+        if (shape_.channels.empty()) {
+            out_.line("uint unused;"); // Mesa 22 miscopies a struct that holds nothing but bytes.
+        }
         for (const std::size_t column : shape_.channels) {
             out_.line("{}_blend c{};", prefix_, column);
         }

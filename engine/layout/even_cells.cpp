@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <mutex>
 #include <numeric>
+#include <utility>
 
 namespace texeldb::detail {
 namespace {
@@ -33,13 +34,15 @@ CommonStep common_step(const SortedKeys& keys, std::span<const KnotRun> runs, do
         CommonStep part{least};
         std::uint64_t key = keys[begin];
         // The step only shrinks, so most attempts end at once.
-        for (std::size_t next = begin + 1; next <= end && part.is_usable; ++next) {
-            const std::uint64_t gap = keys[next] - key;
-            key += gap;
-            if (!part.divides(gap) &&
-                !std::ranges::binary_search(runs, next, {}, &KnotRun::begin)) {
-                part.add(gap);
-            }
+        for (std::size_t first = begin + 1; first <= end && part.is_usable; first += batch_size) {
+            for_each_read(keys.read, first, std::min(first + batch_size, end + 1),
+                          [&](std::size_t number, std::uint64_t next) {
+                              const std::uint64_t gap = next - std::exchange(key, next);
+                              if (!part.divides(gap) &&
+                                  !std::ranges::binary_search(runs, number, {}, &KnotRun::begin)) {
+                                  part.add(gap);
+                              }
+                          });
         }
         const std::scoped_lock lock(mutex);
         whole.is_usable = whole.is_usable && part.is_usable;
@@ -57,10 +60,15 @@ std::vector<std::uint32_t> EvenCells::key_numbers(const SortedKeys& keys,
     std::vector<std::uint32_t> numbers;
     numbers.reserve(size());
     for (const KnotRun& run : key_runs) {
-        for (std::uint32_t key = run.begin; key < run.end; ++key) {
-            const std::uint64_t cells = key + 1 < run.end ? (keys[key + 1] - keys[key]) / step : 1;
-            numbers.insert(numbers.end(), static_cast<std::size_t>(cells), key);
-        }
+        std::uint64_t before = 0;
+        for_each_read(keys.read, run.begin, run.end, [&](std::size_t number, std::uint64_t key) {
+            if (number > run.begin) {
+                numbers.resize(numbers.size() + (key - before) / step - 1,
+                               static_cast<std::uint32_t>(number - 1));
+            }
+            numbers.push_back(static_cast<std::uint32_t>(number));
+            before = key;
+        });
     }
     return numbers;
 }

@@ -1,7 +1,6 @@
 // Grids as knots and nodes.
 
-#include "base/parallel.hpp"
-#include "layout/layout.hpp"
+#include "layout/nodes.hpp"
 #include "table/spline.hpp"
 
 #include <algorithm>
@@ -35,7 +34,7 @@ public:
             nodes_.axes[0].brick_words = 2;
             nodes_.first_word = nodes_.axes[0].line.knots.first_word + 1;
         } else {
-            write_nodes(row_.add(choose_order()));
+            write_nodes(table_, nodes_, choose_order(), row_);
         }
         if (smooth && shape_.size() > 1) {
             write_spline();
@@ -77,8 +76,9 @@ private:
 
     void write_line(LineLayout& line, const Knots& knots, std::span<const KnotRun> runs,
                     WordBesideKey beside = {}) {
-        const SortedKeys keys{
-            knots.size(), [knots](std::size_t i) { return ordered(static_cast<Real>(knots[i])); }};
+        const SortedKeys keys{knots.size(), one_by_one<std::uint64_t>([knots](std::size_t i) {
+                                  return ordered(static_cast<Real>(knots[i]));
+                              })};
         write_keys(line.knots, keys, row_, std::move(beside));
         if (line.spacing == Spacing::uneven) {
             line.guide = write_guide(line.knots, keys, runs, Wanted::rank_and_keys, row_);
@@ -189,88 +189,11 @@ private:
         return worth_it ? arrange_bricks() : arrange(GridLayout::row_major);
     }
 
-    void write_nodes(TexelRow::Block block) {
-        nodes_.first_word = block.first_word;
-        const std::size_t line = shape_.back();
-        std::size_t count = 1;
-        std::ranges::for_each(shape_, [&](std::size_t size) { count *= size; });
-        parallel_blocks(count, 1 << 18, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t at = begin; at < end; at = (at / line + 1) * line) {
-                write_along_last_axis(block.words, at / line, at % line,
-                                      std::min(line, at % line + end - at));
-            }
-        });
-        if (nodes_.channel_words > real_words) {
-            write_slopes(block.words);
-        }
-    }
-
-    void write_along_last_axis(std::span<std::uint32_t> words, std::size_t line, std::size_t begin,
-                               std::size_t end) const {
-        const std::size_t last_axis = shape_.size() - 1;
-        const AxisLayout& last = nodes_.axes.back();
-        std::size_t address = 0;
-        std::array<std::size_t, 2> rows{}; // Of this line, and of the next along the axis before.
-        for (std::size_t axis = last_axis; axis-- > 0; line /= shape_[axis]) {
-            const std::size_t knot = line % shape_[axis];
-            address += nodes_.offset(axis, knot);
-            rows[0] += row_part(axis, knot);
-            rows[1] += row_part(axis, knot + (axis + 1 == last_axis ? 1 : 0));
-        }
-        for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
-            const void* const values = table_.columns[channels_[channel]].bytes().data();
-            for (std::size_t copy = 0; copy < std::size_t{1} << nodes_.folded_axes; ++copy) {
-                const std::size_t first =
-                    address + copy * nodes_.node_words + channel * nodes_.channel_words;
-                for (std::size_t knot = begin; knot < end; ++knot) {
-                    const std::size_t row =
-                        rows.at(copy / 2) + row_part(last_axis, knot + copy % 2);
-                    const Real value = load<Real>(values, row);
-                    store(&words[first + nodes_.offset(last_axis, knot)], 0, value);
-                    if (last.overlaps && knot > 0 && knot % last.brick_cells == 0) {
-                        store(&words[first + nodes_.offset(last_axis, knot - 1) + last.step_words],
-                              0, value);
-                    }
-                }
-            }
-        }
-    }
-
-    [[nodiscard]] std::size_t row_part(std::size_t axis, std::size_t knot) const {
-        const AxisKnots& knots = table_.lattice.axes[axis];
-        return knots.node_of(std::min(knot, shape_[axis] - 1)) * knots.stride;
-    }
-
-    void write_slopes(std::span<std::uint32_t> words) const {
-        for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
-            const std::vector<double> slopes = curve_slopes(table_, channels_[channel]);
-            for (std::size_t knot = 0; knot < slopes.size(); ++knot) {
-                store(&words[nodes_.offset(0, knot) + channel * nodes_.channel_words], 1,
-                      static_cast<Real>(slopes[knot]));
-            }
-        }
-    }
-
     void write_spline() {
-        const std::vector<std::size_t> shape = spline_shape(table_.lattice);
-        std::size_t count = channels_.size();
-        for (std::size_t axis = shape.size(); axis-- > 0;) {
-            nodes_.axes[axis].spline_step_words =
-                shape[axis] == 1 ? 0 : static_cast<std::uint32_t>(count * real_words);
+        for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
             nodes_.axes[axis].spline_weights_word = write_spline_weights(axis);
-            count *= shape[axis];
         }
-        const TexelRow::Block block = row_.add(count * real_words);
-        nodes_.spline_word = block.first_word;
-        for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
-            const std::vector<double> fitted = spline_coefficients(table_, channels_[channel]);
-            parallel_blocks(fitted.size(), 1 << 18, [&](std::size_t begin, std::size_t end) {
-                for (std::size_t i = begin; i < end; ++i) {
-                    store(block.words.data(), i * channels_.size() + channel,
-                          static_cast<Real>(fitted[i]));
-                }
-            });
-        }
+        write_coefficients(table_, nodes_, row_);
     }
 
     std::uint32_t write_spline_weights(std::size_t axis) {

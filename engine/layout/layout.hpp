@@ -88,13 +88,6 @@ struct NodesLayout {
     /// Along this many last axes, a node's texel also holds the next nodes.
     std::uint32_t folded_axes = 0;
     std::uint32_t spline_word = 0; ///< Coefficients, channel varying fastest.
-
-    [[nodiscard]] std::size_t offset(std::size_t axis, std::size_t knot) const {
-        const AxisLayout& along = axes[axis];
-        const auto index = static_cast<std::uint32_t>(knot);
-        return std::size_t{index / along.brick_cells} * along.brick_words +
-               index % along.brick_cells * along.step_words;
-    }
 };
 
 struct TableLayout {

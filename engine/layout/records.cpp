@@ -32,22 +32,34 @@ struct Extent {
     }
 };
 
-/// `number_at` gives nothing for a place that does not count.
-template <class NumberAt>
-Extent extent_of(std::size_t count, const NumberAt& number_at) {
-    Extent whole;
+/// `add(begin, end, extents)` adds the numbers at some places to theirs.
+template <std::size_t numbers, class Add>
+std::array<Extent, numbers> extents_of(std::size_t count, const Add& add) {
+    std::array<Extent, numbers> whole;
     std::mutex mutex;
-    parallel_blocks(count, 1 << 17, [&](std::size_t begin, std::size_t end) {
-        Extent part;
-        for (std::size_t i = begin; i < end; ++i) {
-            if (const std::optional<std::uint64_t> number = number_at(i)) {
-                part.add(*number);
-            }
-        }
+    parallel_blocks(count, 1 << 15, [&](std::size_t begin, std::size_t end) {
+        std::array<Extent, numbers> part;
+        add(begin, end, part);
         const std::scoped_lock lock(mutex);
-        whole = {std::min(whole.least, part.least), std::max(whole.greatest, part.greatest)};
+        std::ranges::transform(whole, part, whole.begin(), [](const Extent& a, const Extent& b) {
+            return Extent{std::min(a.least, b.least), std::max(a.greatest, b.greatest)};
+        });
     });
     return whole;
+}
+
+Extent extent_of(const ColumnView& column) {
+    return extents_of<1>(column.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
+        visit_storage(column.type().element, [&]<class T>(T) {
+            Extent extent;
+            for (std::size_t row = begin; row < end; ++row) {
+                if (!column.is_null(row)) {
+                    extent.add(ordered(load<T>(column.data(), row)));
+                }
+            }
+            extents = {extent};
+        });
+    })[0];
 }
 
 /// Finds room for fields in a record, given the widest first.
@@ -107,43 +119,59 @@ std::size_t choose_stride(std::size_t bits, std::size_t places, SpareCache& spar
     return spare.spend((padded - tight) / 8 * places) ? padded : tight;
 }
 
+/// The bits of narrow values, which are then written as numbers are.
+RecordPacker::Numbers bits_of(const ColumnView& column, const PlaceRows& rows) {
+    return [column, rows](std::size_t first, std::span<std::uint64_t> numbers) {
+        visit_storage(column.type().element, [&]<class T>(T) {
+            rows.for_each(first, numbers.size(), [&](std::size_t i, std::size_t row) {
+                numbers[i] = 0;
+                store(&numbers[i], 0, load<T>(column.data(), row));
+            });
+        });
+    };
+}
+
 /// One field, and where its values come from.
 struct FieldWriter {
     Field field;
-    RecordPacker::NumberAt number_at;
-    ColumnView column; ///< If they come from one. It is copied where there is no `number_at`.
+    RecordPacker::Numbers numbers;
+    ColumnView vectors; ///< Copied where there are no numbers.
 
     /// Into `words`, which start with the record at `begin`.
-    void write(const PlaceRows& row_at, std::size_t begin, std::size_t end,
-               std::span<std::uint32_t> words) const;
-};
-
-void FieldWriter::write(const PlaceRows& row_at, std::size_t begin, std::size_t end,
-                        std::span<std::uint32_t> words) const {
-    const std::size_t bytes = column.type().bytes();
-    const auto* const values = static_cast<const std::byte*>(column.data());
-    for (std::size_t place = begin; place < end; ++place) {
-        if (values != nullptr) {
-            row_at.fetch_ahead(values, bytes, place);
+    void write(const PlaceRows& rows, std::size_t begin, std::size_t end,
+               std::span<std::uint32_t> words) const {
+        if (numbers) {
+            write_numbers(begin, end, words);
+            return;
         }
-        const std::size_t bit = (place - begin) * field.records.stride_bits + field.first_bit;
-        std::uint32_t* const word = &words[bit / word_bits];
-        if (field.bits > word_bits && !number_at) {
-            std::memcpy(word, values + row_at(place) * bytes, bytes);
-            continue;
-        }
-        std::uint64_t number = 0;
-        if (number_at) {
-            number = number_at(place) - field.base;
-        } else {
-            std::memcpy(&number, values + row_at(place) * bytes, bytes);
-        }
-        word[0] |= static_cast<std::uint32_t>(number << bit % word_bits);
-        if (field.bits > word_bits) {
-            word[1] = static_cast<std::uint32_t>(number >> word_bits);
-        }
+        const std::size_t bytes = vectors.type().bytes();
+        const auto* const values = static_cast<const std::byte*>(vectors.data());
+        rows.for_each(begin, end - begin, [&](std::size_t i, std::size_t row) {
+            const std::size_t bit = i * field.records.stride_bits + field.first_bit;
+            std::uint32_t& word = words[bit / word_bits];
+            if (field.bits > word_bits) {
+                std::memcpy(&word, values + row * bytes, bytes);
+            } else {
+                std::uint32_t narrow = 0;
+                std::memcpy(&narrow, values + row * bytes, bytes);
+                word |= narrow << bit % word_bits;
+            }
+        });
     }
-}
+
+    void write_numbers(std::size_t begin, std::size_t end, std::span<std::uint32_t> words) const {
+        for_each_read(
+            numbers, begin, end, [=, field = field](std::size_t place, std::uint64_t number) {
+                const std::size_t bit =
+                    (place - begin) * field.records.stride_bits + field.first_bit;
+                number -= field.base;
+                words[bit / word_bits] |= static_cast<std::uint32_t>(number << bit % word_bits);
+                if (field.bits > word_bits) {
+                    words[bit / word_bits + 1] = static_cast<std::uint32_t>(number >> word_bits);
+                }
+            });
+    }
+};
 
 } // namespace
 
@@ -151,17 +179,19 @@ void RecordPacker::add_values(Field& field, const ColumnView& column) {
     const Type type = column.type().element;
     if (column.type().is_vector() || is_float(type)) {
         field = {.bits = static_cast<std::uint32_t>(8 * column.type().bytes())};
-        sources_.push_back({&field, {}, column});
+        sources_.push_back(
+            {&field, column.type().is_vector() ? Numbers() : bits_of(column, rows_), column});
         return;
     }
-    const Extent extent = extent_of(column.size(), [&](std::size_t row) {
-        return column.is_null(row) ? std::nullopt : std::optional(ordered_at(column, row));
-    });
-    field = extent.field(order_flip(type));
-    const NumberAt number_at = [row_at = rows_, column, base = field.base](std::size_t place) {
-        return column.is_null(row_at(place)) ? base : integer_at(column, row_at(place));
+    field = extent_of(column).field(order_flip(type));
+    const auto integers = [rows = rows_, column, base = field.base, flip = order_flip(type)](
+                              std::size_t first, std::span<std::uint64_t> numbers) {
+        rows.read_ordered(column, first, numbers);
+        rows.for_each(first, numbers.size(), [&](std::size_t i, std::size_t row) {
+            numbers[i] = column.is_null(row) ? base : numbers[i] ^ flip;
+        });
     };
-    sources_.push_back({&field, number_at, column});
+    sources_.push_back({&field, integers, {}});
 }
 
 void RecordPacker::add_null_flags(Field& field, const ColumnView& column) {
@@ -170,9 +200,34 @@ void RecordPacker::add_null_flags(Field& field, const ColumnView& column) {
     });
 }
 
-void RecordPacker::add_numbers(Field& field, NumberAt number_at) {
-    field = extent_of(rows_.size(), number_at).field(0);
-    sources_.push_back({&field, std::move(number_at), {}});
+void RecordPacker::add_batches(Field& field, Numbers numbers) {
+    const auto [extent] =
+        extents_of<1>(rows_.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
+            for_each_read(numbers, begin, end,
+                          [&](std::size_t, std::uint64_t number) { extents[0].add(number); });
+        });
+    field = extent.field(0);
+    sources_.push_back({&field, std::move(numbers), {}});
+}
+
+void RecordPacker::add_pairs(Field& first, Field& second, const BatchReader<Pair>& pairs) {
+    const auto whole =
+        extents_of<2>(rows_.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
+            for_each_read(pairs, begin, end, [&](std::size_t, const Pair& pair) {
+                extents[0].add(pair[0]);
+                extents[1].add(pair[1]);
+            });
+        });
+    for (const std::size_t side : {0U, 1U}) {
+        Field& field = side == 0 ? first : second;
+        field = whole.at(side).field(0);
+        const auto one_side = [pairs, side](std::size_t begin, std::span<std::uint64_t> numbers) {
+            for_each_read(
+                pairs, begin, begin + numbers.size(),
+                [&](std::size_t place, const Pair& pair) { numbers[place - begin] = pair[side]; });
+        };
+        sources_.push_back({&field, one_side, {}});
+    }
 }
 
 std::size_t RecordPacker::arrange() {
@@ -197,7 +252,7 @@ Records RecordPacker::write(TexelRow& row, SpareCache& spare) {
     std::vector<FieldWriter> writers;
     for (const Source& source : sources_) {
         source.field->records = records;
-        writers.push_back({*source.field, source.number_at, source.column});
+        writers.push_back({*source.field, source.numbers, source.column});
     }
     // A query with no answer reads place 0, so there is one even in an empty table.
     row.add_deferred(
@@ -208,7 +263,7 @@ Records RecordPacker::write(TexelRow& row, SpareCache& spare) {
             const std::size_t end =
                 std::min(rows.size(), begin + words.size() * word_bits / stride);
             for (const FieldWriter& writer : writers) {
-                writer.write(rows, begin, end, words);
+                writer.write(rows, std::min(begin, end), end, words);
             }
         });
     return records;

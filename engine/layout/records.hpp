@@ -1,9 +1,10 @@
 #pragma once
 
 #include "layout/texel_row.hpp"
+#include "table/batches.hpp"
 #include "table/place_rows.hpp"
 
-#include <functional>
+#include <array>
 
 namespace texeldb::detail {
 
@@ -27,7 +28,8 @@ struct Field {
 /// long.
 class RecordPacker {
 public:
-    using NumberAt = std::function<std::uint64_t(std::size_t place)>;
+    using Numbers = BatchReader<std::uint64_t>;
+    using Pair = std::array<std::uint64_t, 2>;
 
     explicit RecordPacker(PlaceRows rows) : rows_(std::move(rows)) {}
 
@@ -35,17 +37,23 @@ public:
     void add_values(Field& field, const ColumnView& column);
     void add_null_flags(Field& field, const ColumnView& column);
     /// An unsigned number for each place.
-    void add_numbers(Field& field, NumberAt number_at);
+    template <class NumberAt>
+    void add_numbers(Field& field, NumberAt number_at) {
+        add_batches(field, one_by_one<std::uint64_t>(std::move(number_at)));
+    }
+    /// Two that are worked out together.
+    void add_pairs(Field& first, Field& second, const BatchReader<Pair>& pairs);
 
     Records write(TexelRow& row, SpareCache& spare);
 
 private:
     struct Source {
         Field* field;
-        NumberAt number_at;
-        ColumnView column;
+        Numbers numbers;
+        ColumnView column; ///< Copied where there are no numbers.
     };
 
+    void add_batches(Field& field, Numbers numbers);
     std::size_t arrange();
 
     PlaceRows rows_;

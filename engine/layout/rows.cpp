@@ -87,11 +87,21 @@ void add_segment_ends(RecordPacker& packer, const TableData& table, const PlaceS
     if (!table.segments.have_ends || at_place.size() == 0) {
         return;
     }
-    const auto bounds_at = [at_place, bounds = segment_bounds(table)](std::size_t place) {
-        return bounds(place < at_place.size() ? at_place(place) : 0);
+    // Places run through the segments in order. Those of rows that lost come last, and need none.
+    const auto pairs = [at_place, ends = segment_ends(table)](std::size_t first,
+                                                              std::span<RecordPacker::Pair> read) {
+        const auto segment = [&](std::size_t i) {
+            return at_place(std::min(first + i, at_place.size() - 1));
+        };
+        std::size_t i = 0;
+        for_each_read(ends, segment(0), segment(read.size() - 1) + 1,
+                      [&](std::size_t number, const Segments::End& end) {
+                          for (; i < read.size() && segment(i) == number; ++i) {
+                              read[i] = {end.last, end.tail};
+                          }
+                      });
     };
-    packer.add_numbers(layout.last, [=](std::size_t place) { return bounds_at(place).last; });
-    packer.add_numbers(layout.tail, [=](std::size_t place) { return bounds_at(place).tail; });
+    packer.add_pairs(layout.last, layout.tail, pairs);
 }
 
 /// What a record for each cell takes of the cache, beyond one for each segment and a search.

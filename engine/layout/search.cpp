@@ -1,10 +1,10 @@
 #include "layout/search.hpp"
 
 #include "base/parallel.hpp"
+#include "table/values.hpp"
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 namespace texeldb::detail {
 namespace {
@@ -13,6 +13,7 @@ constexpr std::size_t most_roots = 1024;
 constexpr std::size_t keys_per_root = 256;
 constexpr std::size_t most_cells = std::size_t{1} << 26;
 constexpr std::size_t crowded = 16;
+constexpr std::size_t most_marks = 12;
 /// On average, and few, since some runs have many times their share.
 constexpr std::size_t keys_per_block = std::size_t{1} << 15;
 constexpr std::uint32_t child_flag = 0x80000000;
@@ -86,14 +87,15 @@ private:
         guide_.root_origin = origin_of(cells);
         guide_.root_shift = cells.shift;
         guide_.last_root = cells.last;
-        std::vector<KnotRun> roots;
-        for (std::uint32_t cell = 0; cell <= cells.last; ++cell) {
-            const std::uint32_t begin = cell == 0 ? run.begin : roots.back().end;
-            const auto rest = std::views::iota(begin, run.end);
-            const auto beyond = std::ranges::partition_point(
-                rest, [&](std::uint32_t key) { return cells.of(keys_[key]) <= cell; });
-            roots.push_back({begin, begin + static_cast<std::uint32_t>(beyond - rest.begin())});
-        }
+        std::vector<KnotRun> roots(cells.last + 1, run);
+        const auto all = std::views::iota(run.begin, run.end);
+        const std::size_t block = divide_up(roots.size(), divide_up(run.size() + 1, 1 << 17));
+        parallel_blocks(cells.last, block, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t cell = begin; cell < end; ++cell) {
+                roots[cell].end = roots[cell + 1].begin = *std::ranges::partition_point(
+                    all, [&](std::uint32_t key) { return cells.of(keys_[key]) <= cell; });
+            }
+        });
         return roots;
     }
 
@@ -104,26 +106,25 @@ private:
     /// Writes a node's entries, and gives the crowded cells, whose entries must yet be redirected.
     [[nodiscard]] std::vector<Crowd> fill(std::span<std::uint32_t> entries, KnotRun run) const {
         const Cells cells = cells_for(run);
-        const auto key_at = [&](std::uint32_t number) {
-            return number < run.end ? keys_[number] : 0;
-        };
+        const auto entry_of = [&](std::size_t cell) { return entries.subspan(cell * texel_words); };
+        for (std::uint32_t cell = 0; cell <= cells.last; ++cell) {
+            std::ranges::fill(entry_of(cell).subspan(1, texel_words - 1), 0xFFFFFFFF);
+        }
+        // An entry's first word counts its keys at first.
+        for_each_read(keys_.read, run.begin, run.end, [&](std::size_t, std::uint64_t key) {
+            const std::span entry = entry_of(cells.of(key));
+            if (const std::uint32_t before = entry[0]++; before < most_marks) {
+                store(&entry[1], before, cells.mark_of(key));
+            }
+        });
         std::vector<Crowd> crowds;
         KnotRun part{run.begin, run.begin};
-        std::uint64_t key = key_at(run.begin);
         for (std::uint32_t cell = 0; cell <= cells.last; ++cell) {
-            std::array<std::uint8_t, 12> marks{};
-            marks.fill(255);
-            for (part.begin = part.end; part.end < run.end && cells.of(key) == cell;
-                 key = key_at(++part.end)) {
-                if (part.size() < marks.size()) {
-                    marks.at(part.size()) = cells.mark_of(key);
-                }
-            }
-            const std::span entry = entries.subspan(cell * texel_words, texel_words);
-            entry[0] = part.begin;
-            std::memcpy(&entry[1], marks.data(), marks.size());
+            std::uint32_t& first = entry_of(cell)[0];
+            part = {part.end, part.end + first};
+            first = part.begin;
             if (part.size() > crowded) {
-                crowds.push_back({entry.data(), part});
+                crowds.push_back({&first, part});
             }
         }
         return crowds;
@@ -174,14 +175,14 @@ void write_keys(KeyArray& array, const SortedKeys& keys, TexelRow& row, WordBesi
     const auto fill = [array, keys, beside = std::move(beside)](std::size_t offset,
                                                                 std::span<std::uint32_t> words) {
         const std::size_t end = std::min(keys.count, (offset + words.size()) / array.stride);
-        for (std::size_t i = offset / array.stride; i < end; ++i) {
-            const std::uint64_t key = keys[i] - array.base;
+        for_each_read(keys.read, offset / array.stride, end, [&](std::size_t i, std::uint64_t key) {
+            key -= array.base;
             const std::span place = words.subspan(i * array.stride - offset);
             place[0] = static_cast<std::uint32_t>(key);
             if (array.stride == 2) {
                 place[1] = beside ? beside(i) : static_cast<std::uint32_t>(key >> 32);
             }
-        }
+        });
     };
     // A scan reads two texels at a time, up to one pair past the last key.
     array.first_word = row.add_deferred(keys.count * array.stride + 2 * texel_words, 1, fill);

@@ -12,9 +12,9 @@
 namespace texeldb::detail {
 namespace {
 
-/// Deferred words are made 8 MB at a time, which is enough to be worth all the cores.
-constexpr std::size_t usual_piece_words = std::size_t{2} << 20;
-constexpr std::size_t shares_per_piece = 16;
+/// Deferred words are made 4 MB at a time, which is enough to be worth all the cores.
+constexpr std::size_t usual_piece_words = std::size_t{1} << 20;
+constexpr std::size_t shares_per_piece = 32;
 
 std::span<std::uint32_t> words_in(const std::shared_ptr<std::byte>& memory, std::size_t count) {
     return {reinterpret_cast<std::uint32_t*>(memory.get()), count};
@@ -33,6 +33,12 @@ bool is_at_risk(std::span<const std::uint32_t, texel_words> texel) {
 
 } // namespace
 
+bool TexelRow::Block::survives_as_floats() const {
+    return !parallel_find(texels(), [&](std::size_t texel) {
+        return is_at_risk(words.subspan(texel * texel_words).first<texel_words>());
+    });
+}
+
 TexelRow::Part& TexelRow::add_part(std::size_t words) {
     words = round_up(std::max<std::size_t>(words, 1), line_words);
     if (bytes() + words * sizeof(std::uint32_t) >= limits::device_bytes) {
@@ -49,15 +55,27 @@ TexelRow::Block TexelRow::add(std::size_t words) {
     const std::size_t size = part.words * sizeof(std::uint32_t);
     part.memory = os::allocate(size);
     // Touching new pages is slow enough to be worth several cores.
-    parallel_blocks(size, std::size_t{4} << 20, [&](std::size_t begin, std::size_t end) {
+    parallel_blocks(size, std::size_t{2} << 20, [&](std::size_t begin, std::size_t end) {
         std::memset(part.memory.get() + begin, 0, end - begin);
     });
     return {part.first_word, words_in(part.memory, part.words)};
 }
 
 std::uint32_t TexelRow::add_deferred(std::size_t words, std::size_t unit, Fill fill) {
+    const std::size_t share = round_up(usual_piece_words / shares_per_piece, unit * texel_words);
+    const auto fill_shares = [share, fill = std::move(fill)](std::size_t offset,
+                                                             std::span<std::uint32_t> piece) {
+        parallel_blocks(piece.size(), share, [&](std::size_t begin, std::size_t end) {
+            std::ranges::fill(piece.subspan(begin, end - begin), 0);
+            fill(offset + begin, piece.subspan(begin, end - begin));
+        });
+    };
+    return add_in_pieces(words, round_up(usual_piece_words, share), fill_shares);
+}
+
+std::uint32_t TexelRow::add_in_pieces(std::size_t words, std::size_t piece_words, Fill fill) {
     Part& part = add_part(words);
-    part.unit_words = unit * texel_words;
+    part.piece_words = std::min(piece_words, part.words);
     part.fill = std::move(fill);
     return part.first_word;
 }
@@ -68,61 +86,32 @@ std::uint32_t TexelRow::add_bytes(std::span<const std::byte> bytes) {
     return block.first_word;
 }
 
-std::size_t TexelRow::Part::share_words() const {
-    return round_up(usual_piece_words / shares_per_piece, unit_words);
-}
-
-std::size_t TexelRow::Part::piece_words() const {
-    return std::min(words, round_up(usual_piece_words, share_words()));
-}
-
-std::span<std::uint32_t> TexelRow::Part::make_piece(std::size_t offset,
-                                                    const std::shared_ptr<std::byte>& room) const {
-    const std::span piece = words_in(room, std::min(piece_words(), words - offset));
-    parallel_blocks(piece.size(), share_words(), [&](std::size_t begin, std::size_t end) {
-        const std::span share = piece.subspan(begin, end - begin);
-        std::ranges::fill(share, 0);
-        fill(offset + begin, share);
-    });
-    return piece;
-}
-
-bool TexelRow::all_pieces(std::span<const Part> parts,
-                          const std::function<bool(const Block&)>& holds) {
+bool TexelRow::for_each_piece(const std::function<bool(const Block&)>& visit) const {
     std::size_t room_words = 0;
-    for (const Part& part : parts) {
-        room_words = std::max(room_words, part.fill ? part.piece_words() : 0);
+    for (const Part& part : parts_) {
+        room_words = std::max(room_words, part.piece_words);
     }
     const std::shared_ptr<std::byte> room = os::allocate(room_words * sizeof(std::uint32_t));
-    for (const Part& part : parts) {
+    for (const Part& part : parts_) {
         for (std::size_t offset = 0; offset < part.words;) {
-            const Block piece{static_cast<std::uint32_t>(part.first_word + offset),
-                              part.fill ? part.make_piece(offset, room)
-                                        : words_in(part.memory, part.words)};
-            if (!holds(piece)) {
+            const std::span words =
+                part.fill ? words_in(room, std::min(part.piece_words, part.words - offset))
+                          : words_in(part.memory, part.words);
+            if (part.fill) {
+                part.fill(offset, words);
+            }
+            if (!visit({static_cast<std::uint32_t>(part.first_word + offset), words})) {
                 return false;
             }
-            offset += piece.words.size();
+            offset += words.size();
         }
     }
     return true;
 }
 
-void TexelRow::for_each_piece(const std::function<void(const Block&)>& visit) const {
-    all_pieces(parts_, [&](const Block& piece) {
-        visit(piece);
-        return true;
-    });
-}
-
-bool TexelRow::survives_as_floats() const {
-    // An index among the parts at hand usually settles it, before any other need be made.
-    std::vector<Part> at_hand_first = parts_;
-    std::ranges::stable_partition(at_hand_first, [](const Part& part) { return !part.fill; });
-    return all_pieces(at_hand_first, [](const Block& block) {
-        return !parallel_find(block.texels(), [&](std::size_t texel) {
-            return is_at_risk(block.words.subspan(texel * texel_words).first<texel_words>());
-        });
+bool TexelRow::may_survive_as_floats() const {
+    return std::ranges::all_of(parts_, [](const Part& part) {
+        return part.fill || Block{0, words_in(part.memory, part.words)}.survives_as_floats();
     });
 }
 

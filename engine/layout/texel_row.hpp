@@ -29,17 +29,21 @@ public:
 
         [[nodiscard]] std::size_t first_texel() const { return first_word / texel_words; }
         [[nodiscard]] std::size_t texels() const { return words.size() / texel_words; }
+        /// Whether no word looks like a NaN or a denormal, which a float image may change.
+        [[nodiscard]] bool survives_as_floats() const;
     };
 
-    /// Fills in some zeroed words of a block, which start `offset` words into it.
+    /// Fills in some words of a block, which start `offset` words into it.
     using Fill = std::function<void(std::size_t offset, std::span<std::uint32_t> words)>;
 
     /// At least that many words of zeros, in whole cache lines.
     Block add(std::size_t words);
     /// The same, but made only when they are read, a piece at a time, so that the host never holds
-    /// them all. Many threads call `fill` at once, at multiples of `unit` texels. Gives the first
-    /// word.
+    /// them all. Many threads call `fill` at once, on zeros, at multiples of `unit` texels. Gives
+    /// the first word.
     std::uint32_t add_deferred(std::size_t words, std::size_t unit, Fill fill);
+    /// The same, but one call of `fill` writes every word of a piece, which is whole texels.
+    std::uint32_t add_in_pieces(std::size_t words, std::size_t piece_words, Fill fill);
 
     /// Adds a copy of the values and gives their first word.
     template <class T>
@@ -47,33 +51,25 @@ public:
         return add_bytes(std::as_bytes(std::span(values)));
     }
 
-    /// Shows all of the row, in order. A piece is whole texels, and lasts only for its call.
-    void for_each_piece(const std::function<void(const Block&)>& visit) const;
+    /// Shows the row in order, until `visit` returns false, and says whether it got to the end.
+    /// A piece is whole texels, and lasts only for its call.
+    bool for_each_piece(const std::function<bool(const Block&)>& visit) const;
     [[nodiscard]] std::size_t texels() const { return words_ / texel_words; }
     [[nodiscard]] std::size_t bytes() const { return texels() * texel_bytes; }
-    /// Whether no word looks like a NaN or a denormal, which a float image is allowed to change.
-    [[nodiscard]] bool survives_as_floats() const;
+    /// Whether the words that are not deferred survive as floats. An index among them seldom does.
+    [[nodiscard]] bool may_survive_as_floats() const;
 
 private:
     struct Part {
         std::uint32_t first_word = 0;
         std::size_t words = 0;
         std::shared_ptr<std::byte> memory{}; ///< Unless it is deferred.
-        std::size_t unit_words = 0;
+        std::size_t piece_words = 0;
         Fill fill{};
-
-        /// What one thread makes at a time, and what all make together.
-        [[nodiscard]] std::size_t share_words() const;
-        [[nodiscard]] std::size_t piece_words() const;
-        /// Makes the piece at `offset` in `room`.
-        [[nodiscard]] std::span<std::uint32_t>
-        make_piece(std::size_t offset, const std::shared_ptr<std::byte>& room) const;
     };
 
     Part& add_part(std::size_t words);
     std::uint32_t add_bytes(std::span<const std::byte> bytes);
-    static bool all_pieces(std::span<const Part> parts,
-                           const std::function<bool(const Block&)>& holds);
 
     std::vector<Part> parts_;
     std::size_t words_ = 0;

@@ -143,6 +143,10 @@ private:
                 {"version", PerfectHash::version}, {"seed", hash.seed}, {"slots", hash.slots}};
             add(path_of(table.name, "index", "pilots"), Type::uint16, hash.pilots);
         }
+        if (const std::span order = table.segments.order.list(); !order.empty()) {
+            json["order"] = true;
+            add(path_of(table.name, "index", "order"), Type::uint32, order);
+        }
         return json;
     }
 
@@ -217,13 +221,21 @@ private:
         if (table.kind() != TableKind::grid && table.definition.precision != Precision::f32) {
             fail(ErrorKind::data, "it has a precision, but no axes");
         }
-        std::optional<PerfectHash> hash;
+        return finish_table(std::move(table), name_row_by_number, read_indexes(name, json));
+    }
+
+    [[nodiscard]] StoredIndexes read_indexes(const std::string& table, const Json& json) const {
+        StoredIndexes stored;
         if (json.contains("index") && json["index"].at("version") == PerfectHash::version) {
-            hash = PerfectHash{whole_number_at<std::uint64_t>(json["index"], "seed"),
-                               whole_number_at<std::uint32_t>(json["index"], "slots"),
-                               read_vector<std::uint16_t>(path_of(name, "index", "pilots"))};
+            stored.hash =
+                PerfectHash{whole_number_at<std::uint64_t>(json["index"], "seed"),
+                            whole_number_at<std::uint32_t>(json["index"], "slots"),
+                            read_vector<std::uint16_t>(path_of(table, "index", "pilots"))};
         }
-        return finish_table(std::move(table), name_row_by_number, std::move(hash));
+        if (json.value("order", false)) {
+            stored.order = PlaceRows(source_(path_of(table, "index", "order"), Type::uint32));
+        }
+        return stored;
     }
 
     [[nodiscard]] Column read_column(const std::string& table, const Json& json) const {

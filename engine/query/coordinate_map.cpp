@@ -14,11 +14,11 @@ double CoordinateMap::operator()(const ColumnView& given, std::size_t i) const {
     x = given.type() == Type::float32 ? snapped(x) : x;
     if (wraps() && std::isfinite(x)) {
         const double first = knots_.values.front();
-        const double knot = rounded(x - knots_.origin, precision_);
+        const double knot = knots_.knot_for(x);
         const bool beyond = knot < knots_.front() || knot > knots_.back();
         x = beyond ? wrapped(x, first, axis_.period, Precision::f64) : x;
     }
-    return precision_ == Precision::f32 ? narrowed(x) : x;
+    return knots_.precision == Precision::f32 ? narrowed(x) : x;
 }
 
 double CoordinateMap::in_axis_units(const ColumnView& given, std::size_t i) const {
@@ -33,12 +33,12 @@ double CoordinateMap::in_axis_units(const ColumnView& given, std::size_t i) cons
 
 /// A float32 that is a node rounded means that node.
 double CoordinateMap::snapped(double x) const {
-    const std::span<const double> nodes = exact_nodes_;
-    auto nearest = std::ranges::lower_bound(nodes, x);
-    if (nearest != nodes.begin() && (nearest == nodes.end() || x - nearest[-1] < *nearest - x)) {
+    auto nearest = std::ranges::lower_bound(exact_nodes_, x);
+    if (nearest != exact_nodes_.begin() &&
+        (nearest == exact_nodes_.end() || x - nearest[-1] < *nearest - x)) {
         --nearest;
     }
-    return nearest != nodes.end() && static_cast<float>(*nearest) == x ? *nearest : x;
+    return nearest != exact_nodes_.end() && static_cast<float>(*nearest) == x ? *nearest : x;
 }
 
 /// Rounding never carries a coordinate across a step, nor makes it infinite.

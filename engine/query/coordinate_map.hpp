@@ -10,8 +10,7 @@ class CoordinateMap {
 public:
     CoordinateMap(const TableData& table, std::size_t axis)
         : axis_(table.definition.axes[axis]), made_(table.lattice.axes[axis]),
-          knots_(table.knots(axis)), exact_nodes_(table.exact_nodes(axis)),
-          precision_(table.definition.precision) {}
+          knots_(table.knots(axis)), exact_nodes_(table.exact_nodes(axis)) {}
 
     [[nodiscard]] double operator()(const ColumnView& given, std::size_t i) const;
 
@@ -21,7 +20,7 @@ public:
     }
     /// Whether it keeps rounding from carrying a coordinate across a step.
     [[nodiscard]] bool minds_steps() const {
-        return precision_ == Precision::f32 && !axis_.input && !made_.steps.empty();
+        return knots_.precision == Precision::f32 && !axis_.input && !made_.steps.empty();
     }
 
 private:
@@ -33,7 +32,6 @@ private:
     const AxisKnots& made_;
     Knots knots_;
     std::span<const double> exact_nodes_;
-    Precision precision_;
 };
 
 } // namespace texeldb::detail

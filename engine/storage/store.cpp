@@ -116,22 +116,37 @@ TexelStore::TexelStore(const Device& device, const StoragePlan& plan, const Texe
              device.info().name, obstacle);
     }
     const Queue queue = device.make_queue();
-    if (plan.storage == Storage::image) {
-        image_ = make_image(device, plan, nullptr);
-        row.for_each_piece([&](const TexelRow::Block& block) {
-            write_wrapped(queue.get(), image_.get(), plan.width, block);
-        });
-        return;
+    if (plan.storage != Storage::image) {
+        buffer_ = device.make_buffer(row.bytes(), CL_MEM_READ_ONLY);
     }
-    buffer_ = device.make_buffer(row.bytes(), CL_MEM_READ_ONLY);
-    row.for_each_piece([&](const TexelRow::Block& block) {
-        wait_for(write_buffer(queue.get(), buffer_.get(), block.first_texel() * texel_bytes,
-                              block.words.size_bytes(), block.words.data())
-                     .get());
-    });
+    if (!upload(device, queue.get(), row)) {
+        plan_.as_floats = false;
+        upload(device, queue.get(), row);
+    }
     if (plan.storage == Storage::image_buffer) {
-        image_ = make_image(device, plan, buffer_.get());
+        image_ = make_image(device, plan_, buffer_.get());
     }
+}
+
+bool TexelStore::upload(const Device& device, cl_command_queue queue, const TexelRow& row) {
+    if (plan_.storage == Storage::image) {
+        image_ = {}; // The card may have no room for two.
+        image_ = make_image(device, plan_, nullptr);
+    }
+    const bool is_float_image = plan_.storage != Storage::buffer && plan_.as_floats;
+    return row.for_each_piece([&](const TexelRow::Block& block) {
+        if (is_float_image && !block.survives_as_floats()) {
+            return false;
+        }
+        if (plan_.storage == Storage::image) {
+            write_wrapped(queue, image_.get(), plan_.width, block);
+        } else {
+            wait_for(write_buffer(queue, buffer_.get(), block.first_texel() * texel_bytes,
+                                  block.words.size_bytes(), block.words.data())
+                         .get());
+        }
+        return true;
+    });
 }
 
 } // namespace detail

@@ -38,11 +38,15 @@ class TexelStore {
 public:
     TexelStore(const Device& device, const StoragePlan& plan, const TexelRow& row);
 
+    /// The one given, but not as floats if some word would not survive that.
     [[nodiscard]] const StoragePlan& plan() const { return plan_; }
     /// The kernel argument.
     [[nodiscard]] cl_mem memory() const { return image_ ? image_.get() : buffer_.get(); }
 
 private:
+    /// False if it stopped at a word that a float image could change.
+    bool upload(const Device& device, cl_command_queue queue, const TexelRow& row);
+
     StoragePlan plan_;
     Buffer buffer_;
     Buffer image_;

@@ -13,15 +13,18 @@ template <class Test>
 void refuse_values(const TableData& table, const Column& channel, const Test& is_bad,
                    std::string_view rule) {
     const ColumnView values = channel;
-    if (const auto row = parallel_find(values.size(),
-                                       [&](std::size_t at) { return is_bad(values.number(at)); })) {
+    const auto row = visit_real(table, [&]<class Real>(Real) {
+        return parallel_find(values.size(),
+                             [&](std::size_t at) { return is_bad(load<Real>(values.data(), at)); });
+    });
+    if (row) {
         fail(ErrorKind::data, "channel '{}' is {} at {}, but {}", channel.name(),
              std::isnan(values.number(*row)) ? "missing" : values.format(*row),
              describe_node(table, *row), rule);
     }
 }
 
-bool is_not_finite(double value) { return !std::isfinite(value); }
+constexpr auto is_not_finite = [](double value) { return !std::isfinite(value); };
 
 /// Every line of a grid must run the same way, or a blend of two lines need not be monotone.
 /// The curves of a family are never blended, so each may choose.
@@ -94,11 +97,9 @@ void survey_channels(const TableData& table, Lattice& lattice) {
                       std::ranges::count(rules.axes, Edge::extrapolate, &Axis::edge) == 0;
     lattice.has_holes.assign(table.columns.size(), !lattice.is_tame);
     for (const std::size_t column : table.value_columns()) {
-        if (rules.precision == Precision::f32) {
-            survey_values(table.columns[column].values<float>(), column, lattice);
-        } else {
-            survey_values(table.columns[column].values<double>(), column, lattice);
-        }
+        visit_real(table, [&]<class Real>(Real) {
+            survey_values(table.columns[column].values<Real>(), column, lattice);
+        });
     }
 }
 

@@ -93,7 +93,7 @@ void Dictionary::index_lent_strings() {
 }
 
 std::uint32_t Dictionary::add(std::string_view text) {
-    make_room(1);
+    own_with_room_for(1);
     return add_hashed(text, hash_of(text));
 }
 
@@ -102,7 +102,7 @@ std::vector<std::uint32_t> Dictionary::add_all(std::span<const std::string_view>
     std::array<std::uint32_t, group_size> hashes{};
     for (std::size_t first = 0; first < texts.size(); first += group_size) {
         const auto group = texts.subspan(first, std::min(group_size, texts.size() - first));
-        make_room(group.size());
+        own_with_room_for(group.size());
         std::ranges::transform(group, hashes.begin(), hash_of);
         prefetch(std::span(hashes).first(group.size()));
         for (std::size_t i = 0; i < group.size(); ++i) {
@@ -113,7 +113,7 @@ std::vector<std::uint32_t> Dictionary::add_all(std::span<const std::string_view>
 }
 
 void Dictionary::reserve(std::size_t strings, std::size_t bytes) {
-    make_room(strings);
+    own_with_room_for(strings);
     ends_.reserve(ends_.size() + strings);
     text_.reserve(text_.size() + bytes);
 }
@@ -173,7 +173,7 @@ std::size_t Dictionary::slot_of(std::string_view text, std::uint32_t hash) const
     return at;
 }
 
-void Dictionary::make_room(std::size_t more) {
+void Dictionary::own_with_room_for(std::size_t more) {
     if (is_lent()) {
         text_ = text();
         ends_ = std::vector(ends().begin(), ends().end());

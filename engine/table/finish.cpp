@@ -143,12 +143,11 @@ void check_columns(const TableData& table, const RowNamer& name_row) {
     }
 }
 
-Table finish_table(TableData table, const RowNamer& name_row,
-                   std::optional<PerfectHash> stored_hash) {
+Table finish_table(TableData table, const RowNamer& name_row, StoredIndexes stored) {
     check_columns(table, name_row);
     check_kind(table);
     if (!table.definition.key.empty()) {
-        table.keys = index_keys(table.key_views(), std::move(stored_hash));
+        table.keys = index_keys(table.key_views(), std::move(stored.hash));
     }
     switch (table.kind()) {
     case TableKind::key:
@@ -158,7 +157,7 @@ Table finish_table(TableData table, const RowNamer& name_row,
         break;
     case TableKind::range:
     case TableKind::asof:
-        table.segments = make_segments(table, name_row);
+        table.segments = make_segments(table, name_row, stored.order);
         break;
     case TableKind::grid:
         table.lattice = make_lattice(table);

@@ -48,18 +48,6 @@ private:
     std::vector<std::uint64_t> firsts_;
 };
 
-/// Calls `action(slot, begin, end)` for each run of rows in one slot, as a series usually is.
-template <class Action>
-void for_each_run(std::span<const std::uint32_t> slots, std::size_t first, std::size_t last,
-                  const Action& action) {
-    for (auto begin = static_cast<std::uint32_t>(first), end = begin; begin < last; begin = end) {
-        while (end < last && slots[end] == slots[begin]) {
-            ++end;
-        }
-        action(slots[begin], begin, end);
-    }
-}
-
 /// Groups the places in `rows`, so that each group's keys are below the next one's.
 Grouping split_by_key(std::span<const std::uint32_t> rows, const KeyOfRow& key_of) {
     const Splitters splitters(rows, key_of);

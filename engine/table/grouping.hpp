@@ -19,6 +19,18 @@ struct Grouping {
     [[nodiscard]] std::size_t slots() const { return begins.size() - 1; }
 };
 
+/// Calls `action(slot, begin, end)` for each run of rows in one slot, as a series usually is.
+template <class Action>
+void for_each_run(std::span<const std::uint32_t> slots, std::size_t first, std::size_t last,
+                  const Action& action) {
+    for (auto begin = static_cast<std::uint32_t>(first), end = begin; begin < last; begin = end) {
+        while (end < last && slots[end] == slots[begin]) {
+            ++end;
+        }
+        action(slots[begin], begin, end);
+    }
+}
+
 Grouping group_by_slot(std::span<const std::uint32_t> slot_of_row, std::size_t slots);
 
 using KeyOfRow = std::function<std::uint64_t(std::uint32_t row)>;

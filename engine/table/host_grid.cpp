@@ -1,5 +1,6 @@
 #include "table/host_grid.hpp"
 
+#include "table/curve_slopes.hpp"
 #include "table/spline.hpp"
 
 #include <algorithm>
@@ -89,7 +90,7 @@ HostGrid::HostGrid(const TableData& table)
 
 HostGrid::Cell HostGrid::locate(std::size_t row, const PerAxis& coordinates) const {
     Cell cell;
-    cell.curve = table_.lattice.axes[0].runs[table_.keys ? table_.keys->slot_of_row[row] : 0];
+    cell.curve = table_.lattice.axes[0].runs[table_.slot_of(row)];
     for (std::size_t axis = 0; axis < axes_; ++axis) {
         const KnotRun run = axis == 0 ? cell.curve : table_.lattice.axes[axis].runs[0];
         cell.spans.at(axis) = locate_on_axis(table_.definition.axes[axis], table_.knots(axis), run,

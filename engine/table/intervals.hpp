@@ -4,6 +4,7 @@
 
 #include <compare>
 #include <limits>
+#include <tuple>
 
 namespace texeldb::detail {
 
@@ -16,6 +17,13 @@ struct Point {
     Side side = at;
 
     friend auto operator<=>(const Point&, const Point&) = default;
+};
+
+/// A row, and what it covers.
+struct Interval {
+    Point begin;
+    Point end; ///< The first place past it.
+    std::uint32_t row = 0;
 };
 
 /// What each row of a range or as-of table covers, and which row wins where several do.
@@ -36,21 +44,27 @@ public:
         }
         return {ordered_at(high_, row), rules_.half_open ? Point::at : Point::above};
     }
-    void fetch_ahead(const PlaceRows& rows, std::size_t place) const {
-        rows.fetch_ahead(low_.data(), bound_bytes_, place);
-        rows.fetch_ahead(high_.data(), bound_bytes_, place);
+    [[nodiscard]] bool is_empty(const Interval& interval) const {
+        return !asof_ && interval.begin == interval.end;
     }
+    [[nodiscard]] Interval of(std::size_t row) const {
+        return {begin(row), end(row), static_cast<std::uint32_t>(row)};
+    }
+    /// It refers to this, and to the rows.
+    [[nodiscard]] BatchReader<Interval> reader(const PlaceRows& rows) const;
+
+    /// Of two ranges, the one with the lower rank wins.
+    using Rank = std::tuple<int, std::uint64_t, std::uint32_t>;
+    [[nodiscard]] Rank rank(const Interval& range) const;
     [[nodiscard]] bool beats(std::size_t row, std::size_t other) const;
 
 private:
     [[nodiscard]] std::uint64_t last_within_tolerance(std::size_t row) const;
-    [[nodiscard]] std::pair<int, std::uint64_t> width(std::size_t row) const;
 
     const TableDefinition& rules_;
     bool asof_;
     ColumnView low_;
     ColumnView high_;
-    std::size_t bound_bytes_ = low_.type().bytes();
 };
 
 } // namespace texeldb::detail

@@ -154,20 +154,18 @@ private:
     void add_family() {
         const std::vector<std::uint32_t>& slots = table_.keys->slot_of_row;
         made_.runs.resize(table_.keys->slots());
-        for (std::size_t begin = 0, end = 0; begin < slots.size(); begin = end) {
-            while (end < slots.size() && slots[end] == slots[begin]) {
-                ++end;
-            }
-            KnotRun& run = made_.runs[slots[begin]];
-            try {
-                if (run.size() != 0) {
-                    fail(ErrorKind::data, "its rows are not together");
+        for_each_run(
+            slots, 0, slots.size(), [&](std::size_t slot, std::size_t begin, std::size_t end) {
+                KnotRun& run = made_.runs[slot];
+                try {
+                    if (run.size() != 0) {
+                        fail(ErrorKind::data, "its rows are not together");
+                    }
+                    run = add_run(begin, end);
+                } catch (const Error& error) {
+                    fail(error.kind(), "curve {}: {}", table_.describe_key(begin), error.what());
                 }
-                run = add_run(begin, end);
-            } catch (const Error& error) {
-                fail(error.kind(), "curve {}: {}", table_.describe_key(begin), error.what());
-            }
-        }
+            });
     }
 
     void check_order(std::size_t begin, std::size_t end, bool descending) const {
@@ -188,9 +186,11 @@ private:
         }
     }
 
+    [[nodiscard]] Knots nodes_as_knots() const { return {axis_.nodes, precision_, made_.origin}; }
+
     /// Whether the nodes are their knots as they stand: ascending, resolved, and without a step.
     [[nodiscard]] bool is_plain(std::size_t begin, std::size_t end) const {
-        const Knots knots = Knots{axis_.nodes, precision_, made_.origin}.part(begin, end);
+        const Knots knots = nodes_as_knots().part(begin, end);
         return made_.nodes.empty() && axis_.edge != Edge::wrap && std::isfinite(knots.front()) &&
                !parallel_find(knots.size() - 1, [&](std::size_t i) {
                    return !is_resolved(knots[i], knots[i + 1], precision_);
@@ -219,11 +219,12 @@ private:
     }
 
     void add_knot(std::size_t node, double value, bool first) {
-        const double knot = rounded(value - made_.origin, precision_);
+        const Knots knots = nodes_as_knots();
+        const double knot = knots.knot_for(value);
         if (!first && value == previous_) {
             made_.steps.push_back(value);
         } else if (!std::isfinite(knot) ||
-                   (!first && !is_resolved(previous_knot_, knot, precision_))) {
+                   (!first && !is_resolved(knots.knot_for(previous_), knot, precision_))) {
             fail(ErrorKind::data, "{} cannot resolve node {} ({}) beside {}{}",
                  to_string(table_.real_type()), node, value, first ? 0 : previous_,
                  precision_ == Precision::f32 ? "; use --precision f64" : "");
@@ -233,7 +234,6 @@ private:
         }
         ++made_.count;
         previous_ = value;
-        previous_knot_ = knot;
     }
 
     /// The lists begin once a knot is out of the nodes' order.
@@ -262,7 +262,6 @@ private:
     Precision precision_;
     AxisKnots made_;
     double previous_ = 0;
-    double previous_knot_ = 0;
 };
 
 /// Loose enough for nodes that were rounded when written, but `LineLayout::guess_is_close` needs it

@@ -1,14 +1,14 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "table/intervals.hpp"
+#include "table/overlaps.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <queue>
 
 namespace texeldb::detail {
 namespace {
+
+constexpr std::size_t block_rows = 1 << 15;
 
 void check_bound(const Column& column, bool may_be_null, const RowNamer& name_row) {
     const Type type = column.type().element;
@@ -19,11 +19,14 @@ void check_bound(const Column& column, bool may_be_null, const RowNamer& name_ro
              column.name(), to_string(column.type()));
     }
     const ColumnView view = column;
-    const auto is_bad = [&](std::size_t row) {
-        return view.is_null(row) ? !may_be_null : is_float(type) && std::isnan(view.number(row));
-    };
     const bool can_fail = is_float(type) || view.nulls() != nullptr;
-    if (const auto row = parallel_find(can_fail ? column.size() : 0, is_bad)) {
+    const auto row = visit_storage(type, [&]<class T>(T) {
+        return parallel_find(can_fail ? column.size() : 0, [&](std::size_t at) {
+            return view.is_null(at) ? !may_be_null
+                                    : std::isnan(to_double(load<T>(view.data(), at)));
+        });
+    });
+    if (row) {
         fail(ErrorKind::data, "{}: column '{}' is {}, which has no place in an order",
              name_row(*row), column.name(), view.is_null(*row) ? "null" : "NaN");
     }
@@ -43,14 +46,6 @@ void check_asof(const TableData& table, const RowNamer& name_row) {
     }
 }
 
-std::string describe_range(const TableData& table, std::size_t row) {
-    const auto bound = [&](const std::string& name) {
-        const Column& column = table.column(name);
-        return column.is_null(row) ? "open" : column.format(row);
-    };
-    return fmt::format("{} to {}", bound(table.definition.low), bound(table.definition.high));
-}
-
 void check_ranges(const TableData& table, const RowNamer& name_row) {
     const Column& low = table.column(table.definition.low);
     const Column& high = table.column(table.definition.high);
@@ -61,166 +56,179 @@ void check_ranges(const TableData& table, const RowNamer& name_row) {
              to_string(low.type()), high.name(), to_string(high.type()));
     }
     const Intervals intervals(table);
-    const auto is_reversed = [&](std::size_t row) {
-        return intervals.begin(row).value > intervals.end(row).value;
+    const PlaceRows rows(table.rows());
+    const auto check = [&](std::size_t row, const Interval& range) {
+        if (range.begin.value > range.end.value) {
+            fail(ErrorKind::data, "{}: the range {} is reversed; '{}' may not be above '{}'",
+                 name_row(row), describe_range(table, row), low.name(), high.name());
+        }
     };
-    if (const auto row = parallel_find(table.rows(), is_reversed)) {
-        fail(ErrorKind::data, "{}: the range {} is reversed; '{}' may not be above '{}'",
-             name_row(*row), describe_range(table, *row), low.name(), high.name());
-    }
-}
-
-Segments::Bounds bounds_between(Point begin, Point end) {
-    return {begin.value + (begin.side == Point::above ? 1 : 0),
-            end.value - (end.side == Point::at ? 1 : 0),
-            end.side == Point::above ? Segments::nobody : Segments::this_segment};
+    parallel_blocks(rows.size(), block_rows, [&](std::size_t begin, std::size_t end) {
+        for_each_read(intervals.reader(rows), begin, end, check);
+    });
 }
 
 class SegmentMaker {
 public:
-    SegmentMaker(const TableData& table, const RowNamer& name_row)
-        : table_(table), name_row_(name_row), intervals_(table),
-          is_asof_(table.kind() == TableKind::asof) {}
+    explicit SegmentMaker(const TableData& table) : table_(table), intervals_(table) {}
 
-    Segments make() && {
-        const bool have_ends = !is_asof_ || table_.definition.tolerance;
-        const std::vector<std::uint32_t> whole{0, static_cast<std::uint32_t>(table_.rows())};
-        if (!table_.keys && are_segments(PlaceRows(table_.rows()), whole)) {
-            return {whole, PlaceRows(table_.rows()), have_ends};
+    Segments make(const PlaceRows& stored_order, const RowNamer& name_row) && {
+        made_.have_ends = !is_asof_ || table_.definition.tolerance;
+        const bool is_stored = stored_order.size() != 0;
+        const PlaceRows& likely = is_stored ? stored_order : PlaceRows(table_.rows());
+        Fit fit = fit_of(likely);
+        if (fit == Fit::unsorted) {
+            sort();
+            fit = fit_of(made_.rows);
+        } else {
+            made_.order = stored_order;
+            take(likely);
         }
-        Grouping groups = group_rows(table_.keys, table_.rows());
-        if (!are_segments(PlaceRows(groups.rows), groups.begins)) {
-            sort_groups(groups);
-            if (!are_segments(PlaceRows(groups.rows), groups.begins)) {
-                groups = settle(groups);
-            }
+        if (fit == Fit::overlapping) {
+            take(PlaceRows::owning(settle_overlaps(table_, made_.rows, name_row)));
+            made_.are_cut = !is_asof_;
         }
-        return {std::move(groups.begins), PlaceRows::owning(std::move(groups.rows)), have_ends,
-                std::move(cut_)};
+        return std::move(made_);
     }
 
 private:
-    /// Whether each row covers something, all of it past the row before in its group.
-    [[nodiscard]] bool are_segments(const PlaceRows& rows,
-                                    std::span<const std::uint32_t> group_begins) const {
-        const auto follows = [&](std::size_t before, std::size_t row) {
-            return is_asof_ ? intervals_.begin(before) < intervals_.begin(row)
-                            : intervals_.end(before) <= intervals_.begin(row);
-        };
-        return !parallel_find(rows.size(), [&](std::size_t i) {
-            intervals_.fetch_ahead(rows, i);
-            return (!is_asof_ && is_empty(rows(i))) ||
-                   (i > 0 && !follows(rows(i - 1), rows(i)) &&
-                    !std::ranges::binary_search(group_begins, i));
+    /// How far a list of rows is from being the segments. Only an unsorted one can lack a row.
+    enum class Fit : std::uint8_t { unsorted, overlapping, segments };
+
+    [[nodiscard]] Fit fit_of(const PlaceRows& rows) const {
+        const std::span list = rows.list();
+        if (rows.size() != table_.rows() ||
+            parallel_find(list.size(), [&](std::size_t i) { return list[i] >= list.size(); })) {
+            return Fit::unsorted;
+        }
+        Fit worst = Fit::segments;
+        parallel_blocks(rows.size(), block_rows, [&](std::size_t begin, std::size_t end) {
+            if (std::atomic_ref(worst).load(std::memory_order_relaxed) != Fit::unsorted) {
+                lower_to(worst, fit_of(rows, begin, end));
+            }
         });
+        return worst;
     }
 
-    [[nodiscard]] bool is_empty(std::size_t row) const {
-        return intervals_.begin(row) == intervals_.end(row);
+    [[nodiscard]] Fit fit_of(const PlaceRows& rows, std::size_t begin, std::size_t end) const {
+        Fit worst = Fit::segments;
+        Interval before = intervals_.of(rows(begin == 0 ? 0 : begin - 1));
+        for_each_read(
+            intervals_.reader(rows), begin, end, [&](std::size_t i, const Interval& next) {
+                worst = std::min({worst, i == 0 ? Fit::segments : fit_of(before, next),
+                                  intervals_.is_empty(next) ? Fit::overlapping : Fit::segments});
+                before = next;
+            });
+        return worst;
     }
 
-    void sort_groups(Grouping& groups) const {
+    [[nodiscard]] Fit fit_of(const Interval& a, const Interval& b) const {
+        if (table_.slot_of(a.row) != table_.slot_of(b.row)) {
+            return table_.slot_of(a.row) < table_.slot_of(b.row) ? Fit::segments : Fit::unsorted;
+        }
+        if (a.begin.value >= b.begin.value) {
+            return a.begin == b.begin && a.row < b.row ? Fit::overlapping : Fit::unsorted;
+        }
+        return is_asof_ || a.end <= b.begin ? Fit::segments : Fit::overlapping;
+    }
+
+    /// The rows are in order of their slots.
+    void take(PlaceRows rows) {
+        made_.rows = std::move(rows);
+        const std::size_t count = made_.rows.size();
+        const std::size_t slots = table_.keys ? table_.keys->slots() : 1;
+        made_.begins.assign(slots + 1, static_cast<std::uint32_t>(count));
+        made_.begins[0] = 0;
+        parallel_blocks(
+            table_.keys ? count : 0, block_rows, [&](std::size_t begin, std::size_t end) {
+                std::size_t slot = begin == 0 ? 0 : table_.slot_of(made_.rows(begin - 1)) + 1;
+                for (std::size_t i = begin; i < end; ++i) {
+                    for (; slot <= table_.slot_of(made_.rows(i)); ++slot) {
+                        made_.begins[slot] = static_cast<std::uint32_t>(i);
+                    }
+                }
+            });
+    }
+
+    void sort() {
+        Grouping groups = group_rows(table_.keys, table_.rows());
+        std::atomic<bool> came_in_order = true;
         const auto begin_of = [&](std::uint32_t row) { return intervals_.begin(row).value; };
         const std::size_t block = 1 + (groups.slots() << 16) / (table_.rows() + 1);
         parallel_blocks(groups.slots(), block, [&](std::size_t begin, std::size_t end) {
             for (std::size_t slot = begin; slot < end; ++slot) {
                 if (!std::ranges::is_sorted(groups.of_slot(slot), {}, begin_of)) {
                     sort_rows(groups.of_slot(slot), begin_of);
+                    came_in_order = false;
                 }
             }
         });
-    }
-
-    /// Applies the rules for duplicates and overlaps, and gives the row of each segment.
-    Grouping settle(Grouping& sorted) {
-        for (std::size_t slot = 0; slot < sorted.slots(); ++slot) {
-            is_asof_ ? add_series(sorted.of_slot(slot)) : add_ranges(sorted.of_slot(slot));
-            settled_.begins.push_back(static_cast<std::uint32_t>(settled_.rows.size()));
-        }
-        return std::move(settled_);
-    }
-
-    [[nodiscard]] std::string for_key(std::size_t row) const {
-        return table_.keys ? " for " + table_.describe_key(row) : "";
-    }
-
-    void add_series(std::span<const std::uint32_t> rows) {
-        const TableDefinition& rules = table_.definition;
-        for (std::size_t i = 0; i < rows.size(); ++i) {
-            if (i == 0 || intervals_.begin(rows[i]) != intervals_.begin(rows[i - 1])) {
-                settled_.rows.push_back(rows[i]);
-            } else if (rules.duplicates == Duplicates::last) {
-                settled_.rows.back() = rows[i];
-            } else if (rules.duplicates == Duplicates::refuse) {
-                fail(ErrorKind::data,
-                     "{} and {} both have {} = {}{}; choose one with --duplicates first or last",
-                     name_row_(rows[i - 1]), name_row_(rows[i]), rules.asof,
-                     table_.searched_column().format(rows[i]), for_key(rows[i]));
-            }
-        }
-    }
-
-    [[noreturn]] void refuse_overlap(std::size_t a, std::size_t b) const {
-        const bool touch = intervals_.end(a).value == intervals_.begin(b).value;
-        fail(ErrorKind::data, "{} ({}) and {} ({}) overlap{}; {}", name_row_(a),
-             describe_range(table_, a), name_row_(b), describe_range(table_, b), for_key(a),
-             touch ? "use --half-open if a range stops short of its upper bound, or else --overlap "
-                     "first, last or narrowest"
-                   : "choose one with --overlap first, last or narrowest");
-    }
-
-    /// Sweeps along the line with the rows that cover the current place, the winner on top.
-    void add_ranges(std::span<const std::uint32_t> rows) {
-        const auto loses = [&](std::uint32_t a, std::uint32_t b) { return intervals_.beats(b, a); };
-        std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, decltype(loses)> open(loses);
-        Point here;
-        const auto advance_to = [&](Point limit) {
-            while (!open.empty() && (here < limit || intervals_.end(open.top()) <= here)) {
-                const Point stop = std::min(limit, intervals_.end(open.top()));
-                if (here < stop) {
-                    add_stretch(open.top(), here, stop);
-                    here = stop;
-                } else {
-                    open.pop();
-                }
-            }
-            here = limit;
-        };
-        for (const std::uint32_t row : rows) {
-            if (is_empty(row)) {
-                continue;
-            }
-            advance_to(intervals_.begin(row));
-            if (!open.empty() && table_.definition.overlap == Overlap::refuse) {
-                refuse_overlap(open.top(), row);
-            }
-            open.push(row);
-        }
-        advance_to({std::numeric_limits<std::uint64_t>::max(), Point::end_of_line});
-    }
-
-    void add_stretch(std::uint32_t row, Point begin, Point end) {
-        const bool continues = settled_.rows.size() > settled_.begins.back() && begin == last_end_;
-        const bool in_gap = begin.side == Point::above;
-        last_end_ = end;
-        if (continues && settled_.rows.back() == row) {
-            cut_.back() = bounds_between({cut_.back().first}, end);
-        } else if (!in_gap || begin.value != std::numeric_limits<std::uint64_t>::max()) {
-            if (in_gap && continues) {
-                cut_.back().tail = Segments::next_segment;
-            }
-            settled_.rows.push_back(row);
-            cut_.push_back(bounds_between(begin, end));
-        }
+        made_.begins = std::move(groups.begins);
+        made_.rows = PlaceRows::owning(std::move(groups.rows));
+        made_.order = came_in_order ? PlaceRows(0) : made_.rows;
     }
 
     const TableData& table_;
-    const RowNamer& name_row_;
     Intervals intervals_;
-    bool is_asof_;
-    Grouping settled_{{}, {0}};
-    std::vector<Segments::Bounds> cut_;
-    Point last_end_;
+    bool is_asof_ = table_.kind() == TableKind::asof;
+    Segments made_;
+};
+
+/// Where ranges overlap, the rows of two segments in a row say where they meet: at the second's
+/// beginning if it wins, and otherwise at the first's end.
+class SegmentEdges {
+public:
+    explicit SegmentEdges(const TableData& table) : segments_(table.segments), intervals_(table) {}
+
+    void read_firsts(std::size_t first, std::span<std::uint64_t> firsts) const {
+        Interval before = intervals_.of(segments_.rows(first == 0 ? 0 : first - 1));
+        for_each_read(intervals_.reader(segments_.rows), first, first + firsts.size(),
+                      [&](std::size_t i, const Interval& own) {
+                          const Point point = begin(i, before, own);
+                          firsts[i - first] = point.value + (point.side == Point::above ? 1 : 0);
+                          before = own;
+                      });
+    }
+
+    void read_ends(std::size_t first, std::span<Segments::End> ends) const {
+        const std::size_t end = first + ends.size();
+        Interval before;
+        for_each_read(
+            intervals_.reader(segments_.rows), first, std::min(end + 1, segments_.rows.size()),
+            [&](std::size_t i, const Interval& own) {
+                if (i < end) {
+                    ends[i - first] = end_at(own.end, Segments::nobody);
+                }
+                if (i > first && overlaps(i, before, own)) {
+                    ends[i - first - 1] = end_at(begin(i, before, own), Segments::next_segment);
+                }
+                before = own;
+            });
+    }
+
+private:
+    static Segments::End end_at(Point point, Segments::Tail gap_above) {
+        return {point.value - (point.side == Point::at ? 1 : 0),
+                point.side == Point::above ? gap_above : Segments::this_segment};
+    }
+
+    /// Whether the rows of segment `i` and of the one before it overlap.
+    [[nodiscard]] bool overlaps(std::size_t i, const Interval& before, const Interval& own) const {
+        return segments_.are_cut && own.begin < before.end && i != 0 &&
+               (segments_.begins.size() == 2 || !std::ranges::binary_search(segments_.begins, i));
+    }
+
+    [[nodiscard]] Point begin(std::size_t i, const Interval& before, const Interval& own) const {
+        if (!overlaps(i, before, own) || own.end <= before.end) {
+            return own.begin;
+        }
+        const bool cuts_in =
+            before.begin < own.begin && intervals_.rank(own) < intervals_.rank(before);
+        return cuts_in ? own.begin : before.end;
+    }
+
+    const Segments& segments_;
+    Intervals intervals_;
 };
 
 } // namespace
@@ -228,35 +236,32 @@ private:
 SortedKeys first_values(const TableData& table) {
     const Segments& segments = table.segments;
     const ColumnView firsts = table.searched_column();
-    if (!segments.cut.empty()) {
-        return {segments.cut.size(), [&](std::size_t i) { return segments.cut[i].first; }};
+    if (segments.are_cut) {
+        return {segments.rows.size(),
+                std::bind_front(&SegmentEdges::read_firsts, SegmentEdges(table))};
     }
-    return visit_storage(firsts.type().element, [&]<class T>(T) {
-        return SortedKeys{segments.rows.size(), [&segments, firsts](std::size_t i) {
-                              segments.rows.fetch_ahead(firsts.data(), sizeof(T), i);
-                              const std::size_t row = segments.rows(i);
-                              return firsts.is_null(row) ? 0 : ordered(load<T>(firsts.data(), row));
-                          }};
-    });
+    return {segments.rows.size(),
+            [&rows = segments.rows, firsts](std::size_t first, std::span<std::uint64_t> values) {
+                rows.read_ordered(firsts, first, values);
+                rows.for_each(first, firsts.nulls() != nullptr ? values.size() : 0,
+                              [&](std::size_t i, std::size_t row) {
+                                  values[i] = firsts.is_null(row) ? 0 : values[i];
+                              });
+            }};
 }
 
-std::function<Segments::Bounds(std::size_t)> segment_bounds(const TableData& table) {
-    return [&segments = table.segments, intervals = Intervals(table)](std::size_t i) {
-        if (!segments.cut.empty()) {
-            return segments.cut[i];
-        }
-        intervals.fetch_ahead(segments.rows, i);
-        return bounds_between(intervals.begin(segments.rows(i)), intervals.end(segments.rows(i)));
-    };
+BatchReader<Segments::End> segment_ends(const TableData& table) {
+    return std::bind_front(&SegmentEdges::read_ends, SegmentEdges(table));
 }
 
-Segments make_segments(const TableData& table, const RowNamer& name_row) {
+Segments make_segments(const TableData& table, const RowNamer& name_row,
+                       const PlaceRows& stored_order) {
     if (table.kind() == TableKind::asof) {
         check_asof(table, name_row);
     } else {
         check_ranges(table, name_row);
     }
-    return SegmentMaker(table, name_row).make();
+    return SegmentMaker(table).make(stored_order, name_row);
 }
 
 } // namespace texeldb::detail

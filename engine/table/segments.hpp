@@ -18,8 +18,7 @@ struct Segments {
     /// Who answers the gap just above a segment's last value.
     enum Tail : std::uint8_t { nobody, this_segment, next_segment };
 
-    struct Bounds {
-        std::uint64_t first = 0;
+    struct End {
         std::uint64_t last = 0;
         Tail tail = nobody;
     };
@@ -28,16 +27,20 @@ struct Segments {
     PlaceRows rows{0};
     /// False where every segment runs up to the next: as-of without a tolerance.
     bool have_ends = false;
-    /// Empty where each segment has the bounds of its row, as it does unless ranges overlap.
-    std::vector<Bounds> cut{};
+    /// False where each segment has the bounds of its row, as it does unless ranges overlap.
+    bool are_cut = false;
+    /// All the rows by slot, beginning and number, for a pack to keep. Empty if those of each key
+    /// came in order.
+    PlaceRows order{0};
 };
 
-/// Where each segment starts, and all its bounds. The table must outlast these.
+/// Where each segment starts and ends. The table must outlast these.
 SortedKeys first_values(const TableData& table);
-std::function<Segments::Bounds(std::size_t segment)> segment_bounds(const TableData& table);
+BatchReader<Segments::End> segment_ends(const TableData& table);
 
 /// Refuses bounds that are reversed or NaN, and overlaps and duplicates that no rule settles.
 Segments make_segments(const TableData& table,
-                       const std::function<std::string(std::size_t row)>& name_row);
+                       const std::function<std::string(std::size_t row)>& name_row,
+                       const PlaceRows& stored_order);
 
 } // namespace texeldb::detail

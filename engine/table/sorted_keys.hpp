@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstddef>
+#include "table/batches.hpp"
+
 #include <cstdint>
-#include <functional>
 
 namespace texeldb::detail {
 
@@ -10,9 +10,13 @@ namespace texeldb::detail {
 /// asked for, by any number of threads: a copy could take twice as much memory as the pack.
 struct SortedKeys {
     std::size_t count = 0;
-    std::function<std::uint64_t(std::size_t)> at;
+    BatchReader<std::uint64_t> read;
 
-    std::uint64_t operator[](std::size_t number) const { return at(number); }
+    std::uint64_t operator[](std::size_t number) const {
+        std::uint64_t key = 0;
+        read(number, {&key, 1});
+        return key;
+    }
 };
 
 } // namespace texeldb::detail

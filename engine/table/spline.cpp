@@ -1,232 +1,194 @@
 #include "table/spline.hpp"
 
 #include "base/memory.hpp"
+#include "table/slopes.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <ranges>
+#include <functional>
+#include <numeric>
 
 namespace texeldb::detail {
 namespace {
 
-using Values = std::vector<double>;
+constexpr std::size_t block_values = 1 << 12;
+/// Beyond this, lines side by side would outgrow a core's cache.
+constexpr std::size_t most_knots_side_by_side = 4096;
 
-constexpr std::size_t block_values = 1 << 16;
+/// The values at one knot of lines that are fitted together. Each step of a fit waits for the one
+/// before, so a single line would leave a core mostly idle.
+template <std::size_t count>
+struct Lanes {
+    std::array<double, count> at;
 
-double width_of(double low, double high, bool log) {
-    return log ? std::log1p((high - low) / low) : high - low;
-}
-
-/// A line of values, as the width and the slope of each cell.
-struct Cells {
-    Values width;
-    Values slope;
-
-    Cells(const Knots& knots, bool log, std::span<const double> values)
-        : width(knots.size() - 1), slope(width.size()) {
-        for (std::size_t i = 0; i < width.size(); ++i) {
-            width[i] = width_of(knots[i], knots[i + 1], log);
-            slope[i] = (values[i + 1] - values[i]) / width[i];
+    template <class Make>
+    static Lanes from(const Make& make) {
+        Lanes lanes{};
+        for (std::size_t lane = 0; lane < count; ++lane) {
+            lanes.at[lane] = make(lane);
         }
+        return lanes;
     }
-    [[nodiscard]] std::size_t size() const { return width.size(); }
-};
-
-struct Tridiagonal {
-    Values below;
-    Values diagonal;
-    Values above;
-
-    explicit Tridiagonal(std::size_t size) : below(size), diagonal(size), above(size) {}
-
-    [[nodiscard]] Values solve(Values right) const {
-        Values pivot = diagonal;
-        for (std::size_t i = 1; i < right.size(); ++i) {
-            const double factor = below[i] / pivot[i - 1];
-            pivot[i] -= factor * above[i - 1];
-            right[i] -= factor * right[i - 1];
-        }
-        for (std::size_t i = right.size(); i-- > 0;) {
-            right[i] = (right[i] - (i + 1 < right.size() ? above[i] * right[i + 1] : 0)) / pivot[i];
-        }
-        return right;
+    Lanes operator+(const Lanes& other) const {
+        return from([&](std::size_t lane) { return at[lane] + other.at[lane]; });
     }
-
-    /// Row i: the second derivative is continuous at the knot between these two cells.
-    double join_smoothly(std::size_t i, const Cells& cells, std::size_t left, std::size_t right) {
-        below[i] = cells.width[right];
-        diagonal[i] = 2 * (cells.width[left] + cells.width[right]);
-        above[i] = cells.width[left];
-        return 3 *
-               (cells.width[right] * cells.slope[left] + cells.width[left] * cells.slope[right]);
+    Lanes operator-(const Lanes& other) const {
+        return from([&](std::size_t lane) { return at[lane] - other.at[lane]; });
+    }
+    Lanes operator*(double factor) const {
+        return from([&](std::size_t lane) { return at[lane] * factor; });
     }
 };
 
-/// The end slope of the parabola through the two cells at an end.
-double parabola_slope(const Cells& cells, std::size_t outer, std::size_t inner) {
-    const double share = cells.width[outer] / (cells.width[outer] + cells.width[inner]);
-    return cells.slope[outer] + share * (cells.slope[outer] - cells.slope[inner]);
+std::vector<double> widths_of(const Knots& knots, bool log) {
+    std::vector<double> widths(knots.size() - 1);
+    for (std::size_t cell = 0; cell < widths.size(); ++cell) {
+        widths[cell] = width_between(knots[cell], knots[cell + 1], log);
+    }
+    return widths;
 }
 
-Values not_a_knot_slopes(const Cells& cells) {
-    const std::size_t n = cells.size();
-    if (n == 2) {
-        const double first = parabola_slope(cells, 0, 1);
-        return {first, 2 * cells.slope[0] - first, parabola_slope(cells, 1, 0)};
-    }
-    Tridiagonal system(n + 1);
-    Values right(n + 1);
-    for (std::size_t i = 1; i < n; ++i) {
-        right[i] = system.join_smoothly(i, cells, i - 1, i);
-    }
-    // The two cells at each end are one cubic.
-    const auto close_end = [&](std::size_t row, double& beside, std::size_t outer,
-                               std::size_t inner) {
-        const double a = cells.width[outer];
-        const double b = cells.width[inner];
-        system.diagonal[row] = b;
-        beside = a + b;
-        right[row] =
-            ((3 * a + 2 * b) * b * cells.slope[outer] + a * a * cells.slope[inner]) / (a + b);
+/// Turns the values along an axis of two knots or more into coefficients.
+class AxisFit {
+public:
+    AxisFit(const TableData& table, std::size_t axis)
+        : widths_(widths_of(table.knots(axis), table.definition.axes[axis].log)),
+          slopes_(widths_, table.definition.axes[axis].edge == Edge::wrap) {}
+
+    /// Where a line's values come from, and where its coefficients go.
+    struct Line {
+        std::size_t from = 0;
+        std::size_t to = 0;
     };
-    close_end(0, system.above[0], 0, 1);
-    close_end(n, system.below[n], n - 1, n - 2);
-    return system.solve(right);
-}
 
-/// Solves for the inner slopes as a function of the shared end slope, then for that.
-Values periodic_slopes(const Cells& cells) {
-    const std::size_t n = cells.size();
-    Tridiagonal inner(n - 1);
-    Values right(n - 1);
-    for (std::size_t i = 1; i < n; ++i) {
-        right[i - 1] = inner.join_smoothly(i - 1, cells, i - 1, i);
+    /// Gets `read(line.from, knot)` for every knot of each line, and then calls
+    /// `write(line.to, number, coefficient)` for the coefficients from `first` to `end`.
+    void fit(std::size_t lines, const std::function<Line(std::size_t)>& line_at, const auto& read,
+             std::size_t first, std::size_t end, const auto& write) const {
+        const std::size_t knots = widths_.size() + 1;
+        const bool side_by_side = knots <= most_knots_side_by_side;
+        const std::size_t block = (1 + block_values / knots) * (side_by_side ? lanes : 1);
+        parallel_blocks(lines, block, [&](std::size_t low, std::size_t high) {
+            side_by_side ? fit_block<lanes>(low, high, line_at, read, first, end, write)
+                         : fit_block<1>(low, high, line_at, read, first, end, write);
+        });
     }
-    Values coupling(n - 1);
-    coupling.front() -= inner.below.front();
-    coupling.back() -= inner.above.back();
-    const Values fixed = inner.solve(right);
-    const Values moving = inner.solve(coupling);
 
-    Tridiagonal seam(1);
-    const double seam_right = seam.join_smoothly(0, cells, n - 1, 0);
-    const double end =
-        (seam_right - seam.below[0] * fixed.back() - seam.above[0] * fixed.front()) /
-        (seam.diagonal[0] + seam.below[0] * moving.back() + seam.above[0] * moving.front());
-    Values slopes(n + 1, end);
-    for (std::size_t i = 1; i < n; ++i) {
-        slopes[i] = fixed[i - 1] + moving[i - 1] * end;
+private:
+    static constexpr std::size_t lanes = 8;
+
+    template <class Value>
+    struct Solved {
+        std::vector<Value> values;
+        std::vector<Value> secants = std::vector<Value>(values.size() - 1);
+        std::vector<Value> slopes = std::vector<Value>(values.size());
+    };
+
+    template <std::size_t width>
+    void fit_block(std::size_t low, std::size_t high,
+                   const std::function<Line(std::size_t)>& line_at, const auto& read,
+                   std::size_t first, std::size_t end, const auto& write) const {
+        using Value = Lanes<width>;
+        Solved<Value> solved{std::vector<Value>(widths_.size() + 1)};
+        std::array<Line, width> lines;
+        for (; low < high; low += width) {
+            // Spare lanes repeat the last line.
+            for (std::size_t lane = 0; lane < width; ++lane) {
+                lines[lane] = line_at(std::min(low + lane, high - 1));
+            }
+            for (std::size_t knot = 0; knot < solved.values.size(); ++knot) {
+                solved.values[knot] =
+                    Value::from([&](std::size_t lane) { return read(lines[lane].from, knot); });
+            }
+            solve(solved);
+            for (std::size_t number = first; number < end; ++number) {
+                const Value fitted = coefficient(solved, number);
+                for (std::size_t lane = 0; lane < width; ++lane) {
+                    write(lines[lane].to, number, fitted.at[lane]);
+                }
+            }
+        }
     }
-    return slopes;
-}
 
-bool same_direction(double a, double b) { return (a > 0 && b > 0) || (a < 0 && b < 0); }
-
-/// Fritsch and Butland's weighted harmonic mean, which cannot overshoot.
-double monotone_slope(const Cells& cells, std::size_t left, std::size_t right) {
-    if (!same_direction(cells.slope[left], cells.slope[right])) {
-        return 0;
+    template <class Value>
+    void solve(Solved<Value>& line) const {
+        for (std::size_t cell = 0; cell < widths_.size(); ++cell) {
+            line.secants[cell] = (line.values[cell + 1] - line.values[cell]) * (1 / widths_[cell]);
+        }
+        slopes_.solve<Value>(line.secants, line.slopes);
     }
-    const double left_weight = 2 * cells.width[right] + cells.width[left];
-    const double right_weight = cells.width[right] + 2 * cells.width[left];
-    return (left_weight + right_weight) /
-           (left_weight / cells.slope[left] + right_weight / cells.slope[right]);
-}
 
-double monotone_end_slope(const Cells& cells, std::size_t outer, std::size_t inner) {
-    const double slope = parabola_slope(cells, outer, inner);
-    const double steepest = 3 * cells.slope[outer];
-    if (!same_direction(slope, steepest)) {
-        return 0;
+    /// The spline's blossom at three neighbouring knots. The end knots count three times.
+    template <class Value>
+    [[nodiscard]] Value coefficient(const Solved<Value>& line, std::size_t number) const {
+        if (number == 0 || number > line.values.size()) {
+            return number == 0 ? line.values.front() : line.values.back();
+        }
+        const std::size_t knot = number - 1;
+        const double left = knot > 0 ? widths_[knot - 1] : 0;
+        const Value& slope = line.slopes[knot];
+        if (knot == widths_.size()) {
+            return line.values[knot] - slope * (left / 3);
+        }
+        const Value bend = line.secants[knot] - (slope + slope + line.slopes[knot + 1]) * (1.0 / 3);
+        return line.values[knot] + slope * ((widths_[knot] - left) / 3) - bend * left;
     }
-    return std::abs(slope) > std::abs(steepest) ? steepest : slope;
-}
 
-Values pchip_slopes(const Cells& cells, bool periodic) {
-    const std::size_t n = cells.size();
-    Values slopes(n + 1);
-    for (std::size_t i = 1; i < n; ++i) {
-        slopes[i] = monotone_slope(cells, i - 1, i);
-    }
-    slopes[0] = periodic ? monotone_slope(cells, n - 1, 0) : monotone_end_slope(cells, 0, 1);
-    slopes[n] = periodic ? slopes[0] : monotone_end_slope(cells, n - 1, n - 2);
-    return slopes;
-}
+    std::vector<double> widths_;
+    CubicSlopes slopes_;
+};
 
-Values slopes_of(const Cells& cells, Method method, bool periodic) {
-    if (cells.size() < 2) {
-        return Values(cells.size() + 1, cells.size() == 0 ? 0 : cells.slope[0]);
-    }
-    if (method == Method::pchip) {
-        return pchip_slopes(cells, periodic);
-    }
-    return periodic ? periodic_slopes(cells) : not_a_knot_slopes(cells);
-}
-
-/// Knots are numbered with the last axis varying fastest.
-std::size_t row_of_knot(const Lattice& lattice, std::size_t knot) {
+/// The row of the node beside a place in the first plane. Places at the ends share their
+/// neighbour's, as the coefficients there are its value.
+std::size_t row_in_plane(const Lattice& lattice, std::size_t plane_axis, std::size_t place) {
     std::size_t row = 0;
-    for (const AxisKnots& axis : lattice.axes | std::views::reverse) {
-        row += axis.node_of(knot % axis.count) * axis.stride;
-        knot /= axis.count;
+    for (std::size_t axis = lattice.axes.size() - 1; axis > plane_axis; --axis) {
+        if (const AxisKnots& along = lattice.axes[axis]; along.count > 1) {
+            const std::size_t number = place % (along.count + 2);
+            row +=
+                along.node_of(std::clamp<std::size_t>(number, 1, along.count) - 1) * along.stride;
+            place /= along.count + 2;
+        }
     }
     return row;
 }
 
-Values values_at_knots(const TableData& table, std::size_t column) {
-    const ColumnView channel = table.columns[column];
-    const bool log = table.is_log_channel(column);
-    std::size_t count = 1;
-    std::ranges::for_each(table.lattice.axes, [&](const AxisKnots& axis) { count *= axis.count; });
-    Values values = large_vector<double>(count);
-    parallel_blocks(count, block_values, [&](std::size_t begin, std::size_t end) {
-        for (std::size_t knot = begin; knot < end; ++knot) {
-            const double value = channel.number(row_of_knot(table.lattice, knot));
-            values[knot] = log ? std::log(value) : value;
-        }
-    });
-    return values;
-}
-
-/// A coefficient is the spline's blossom at three neighbouring knots; the end knots count twice.
-Values coefficients_of_line(const Axis& axis, const Knots& knots, const Values& values) {
-    const Cells cells(knots, axis.log, values);
-    const Values slopes = slopes_of(cells, Method::cubic, axis.edge == Edge::wrap);
-    Values coefficients{values.front()};
-    coefficients.reserve(values.size() + 2);
-    for (std::size_t i = 0; i < knots.size(); ++i) {
-        const double left = i > 0 ? cells.width[i - 1] : 0;
-        const double right = i < cells.size() ? cells.width[i] : 0;
-        const double bend =
-            i < cells.size() ? cells.slope[i] - (2 * slopes[i] + slopes[i + 1]) / 3 : 0;
-        coefficients.push_back(values[i] + (right - left) / 3 * slopes[i] - left * bend);
+void fit_across_planes(const TableData& table, std::size_t column, std::size_t first,
+                       std::span<double> planes) {
+    const SplinePlanes stack(table.lattice);
+    const AxisKnots& along = table.lattice.axes[stack.axis];
+    const ScaledChannel channel(table, column);
+    if (stack.count == 1) {
+        planes[0] = channel[0];
+        return;
     }
-    coefficients.push_back(values.back());
-    return coefficients;
+    AxisFit(table, stack.axis)
+        .fit(
+            stack.size,
+            [&](std::size_t place) {
+                return AxisFit::Line{row_in_plane(table.lattice, stack.axis, place), place};
+            },
+            [&](std::size_t row, std::size_t knot) {
+                return channel[row + along.node_of(knot) * along.stride];
+            },
+            first, first + planes.size() / stack.size,
+            [&](std::size_t place, std::size_t plane, double value) {
+                planes[(plane - first) * stack.size + place] = value;
+            });
 }
 
-/// Turns each line along an axis into its coefficients. Its values are `stride` apart.
-Values fit_along(const TableData& table, std::size_t axis, std::size_t stride,
-                 const Values& values) {
-    const Knots knots = table.knots(axis);
-    const std::size_t size = knots.size();
-    const std::size_t lines = values.size() / size;
-    Values solved = large_vector<double>(lines * (size + 2));
-    parallel_blocks(lines, 1 + block_values / size, [&](std::size_t begin, std::size_t end) {
-        Values line(size);
-        for (std::size_t number = begin; number < end; ++number) {
-            const std::size_t outer = number / stride;
-            const std::size_t inner = number % stride;
-            for (std::size_t i = 0; i < size; ++i) {
-                line[i] = values[(outer * size + i) * stride + inner];
-            }
-            const Values fitted = coefficients_of_line(table.definition.axes[axis], knots, line);
-            for (std::size_t i = 0; i < fitted.size(); ++i) {
-                solved[(outer * fitted.size() + i) * stride + inner] = fitted[i];
-            }
-        }
-    });
-    return solved;
+/// Each line's `size` coefficients, `stride` apart, replace the values between its two ends.
+void fit_in_place(const AxisFit& axis, std::size_t size, std::size_t stride,
+                  std::span<double> planes) {
+    axis.fit(
+        planes.size() / size,
+        [&](std::size_t line) {
+            const std::size_t start = line / stride * size * stride + line % stride;
+            return AxisFit::Line{start + stride, start};
+        },
+        [&](std::size_t start, std::size_t knot) { return planes[start + knot * stride]; }, 0, size,
+        [&](std::size_t start, std::size_t number, double value) {
+            planes[start + number * stride] = value;
+        });
 }
 
 /// Adds `polynomial` times (constant + slope t) to `sum`.
@@ -239,27 +201,6 @@ void add_product(Cubic& sum, const Cubic& polynomial, double constant, double sl
 
 } // namespace
 
-Values curve_slopes(const TableData& table, std::size_t column) {
-    const Axis& axis = table.definition.axes[0];
-    const Knots knots = table.knots(0);
-    const Values values = values_at_knots(table, column);
-    const auto continues = [&](std::size_t i) {
-        return knots[i] != knots[i - 1] && std::isfinite(values[i]) && std::isfinite(values[i - 1]);
-    };
-    Values slopes(knots.size());
-    for (const KnotRun& run : table.lattice.axes[0].runs) {
-        for (std::size_t begin = run.begin, end = 0; begin < run.end; begin = end) {
-            for (end = begin + 1; end < run.end && continues(end);) {
-                ++end;
-            }
-            const Cells cells(knots.part(begin, end), axis.log, {&values[begin], end - begin});
-            const bool periodic = axis.edge == Edge::wrap && end - begin == run.size();
-            std::ranges::copy(slopes_of(cells, table.definition.method, periodic), &slopes[begin]);
-        }
-    }
-    return slopes;
-}
-
 std::vector<std::size_t> spline_shape(const Lattice& lattice) {
     std::vector<std::size_t> shape = lattice.shape();
     for (std::size_t& size : shape) {
@@ -268,17 +209,34 @@ std::vector<std::size_t> spline_shape(const Lattice& lattice) {
     return shape;
 }
 
-Values spline_coefficients(const TableData& table, std::size_t column) {
-    Values values = values_at_knots(table, column);
-    std::size_t stride = values.size();
-    for (std::size_t axis = 0; axis < table.lattice.axes.size(); ++axis) {
-        const std::size_t size = table.lattice.axes[axis].count;
-        stride /= size;
-        if (size > 1) {
-            values = fit_along(table, axis, stride, values);
+SplinePlanes::SplinePlanes(const Lattice& lattice) {
+    const std::vector<std::size_t> shape = spline_shape(lattice);
+    while (axis + 1 < shape.size() && shape[axis] == 1) {
+        ++axis;
+    }
+    count = shape[axis];
+    size = std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{}) / count;
+}
+
+void fit_spline_planes(const TableData& table, std::size_t column, std::size_t first,
+                       std::span<double> planes) {
+    fit_across_planes(table, column, first, planes);
+    const SplinePlanes stack(table.lattice);
+    const std::vector<std::size_t> shape = spline_shape(table.lattice);
+    std::size_t stride = stack.size;
+    for (std::size_t axis = stack.axis + 1; axis < shape.size(); ++axis) {
+        stride /= shape[axis];
+        if (shape[axis] > 1) {
+            fit_in_place(AxisFit(table, axis), shape[axis], stride, planes);
         }
     }
-    return values;
+}
+
+std::vector<double> spline_coefficients(const TableData& table, std::size_t column) {
+    const SplinePlanes stack(table.lattice);
+    std::vector<double> coefficients = large_vector<double>(stack.count * stack.size);
+    fit_spline_planes(table, column, 0, coefficients);
+    return coefficients;
 }
 
 std::array<Cubic, 4> spline_weights(const Knots& knots, bool log, std::size_t cell) {
@@ -291,9 +249,9 @@ std::array<Cubic, 4> spline_weights(const Knots& knots, bool log, std::size_t ce
         const auto index = std::clamp<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(cell) + offset, 0,
                                                       std::ssize(knots.values) - 1);
         const double other = knots[static_cast<std::size_t>(index)];
-        const double distance =
-            offset < 0 ? -width_of(other, knots[cell], log) : width_of(knots[cell], other, log);
-        return distance / width_of(knots[cell], knots[cell + 1], log);
+        const double distance = offset < 0 ? -width_between(other, knots[cell], log)
+                                           : width_between(knots[cell], other, log);
+        return distance / width_between(knots[cell], knots[cell + 1], log);
     };
     // Cox and de Boor's recurrence: each weight is shared between two of the next degree.
     for (int degree = 1; degree <= 3; ++degree) {

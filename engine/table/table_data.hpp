@@ -37,6 +37,10 @@ struct TableData {
     /// The columns that are not keys: a grid's channels.
     [[nodiscard]] std::vector<std::size_t> value_columns() const;
     [[nodiscard]] std::vector<ColumnView> key_views() const;
+    /// 0 without a key. Only while `KeyIndex::slot_of_row` is kept.
+    [[nodiscard]] std::uint32_t slot_of(std::size_t row) const {
+        return keys ? keys->slot_of_row[row] : 0;
+    }
     /// The column that a range or as-of query is compared with.
     [[nodiscard]] const Column& searched_column() const;
     [[nodiscard]] std::vector<Parameter> parameters() const;
@@ -53,15 +57,27 @@ struct TableData {
     [[nodiscard]] std::string describe_key(std::size_t row) const;
 };
 
+/// Calls `action` with a zero of the type that a grid is stored in.
+template <class Action>
+decltype(auto) visit_real(const TableData& table, const Action& action) {
+    return table.definition.precision == Precision::f32 ? action(float{}) : action(double{});
+}
+
 std::string name_row_by_number(std::size_t row);
 
 /// Checks the names, the lengths and the keys. These hold before a grid's rows are arranged too.
 void check_columns(const TableData& table, const RowNamer& name_row);
 
+/// What a pack keeps only to save time. Each is used if it proves to fit its table.
+struct StoredIndexes {
+    std::optional<PerfectHash> hash{};
+    PlaceRows order{0}; ///< See `Segments::order`.
+};
+
 /// Checks everything that the rest of the engine relies on, and builds the indexes. Every table
 /// passes through here, whether it was just built or read from a pack.
 Table finish_table(TableData table, const RowNamer& name_row = name_row_by_number,
-                   std::optional<PerfectHash> stored_hash = {});
+                   StoredIndexes stored = {});
 
 /// Adds a table's strings to `dictionary`, key columns first so that their codes are dense,
 /// and gives its string columns those codes.

@@ -94,7 +94,7 @@ double kept_rate(const Device& device, const StoragePlan& plan, const std::strin
 }
 
 StorageChoice choose_storage(const Device& device, const TexelRow& row, std::size_t image_width) {
-    const bool as_floats = row.survives_as_floats();
+    const bool as_floats = row.may_survive_as_floats();
     StorageChoice choice;
     for (const Storage storage : all_storages) {
         const StoragePlan plan =

@@ -261,7 +261,8 @@ TEST_F(OnDevice, StartupAsksNewProcesses) {
         output_of({TEXELDB_BENCH, "startup", "--scale", "1e-6", "--storage", "buffer", "--json"}));
     EXPECT_THAT(each(records, "variant"),
                 ElementsAre("gather", "key", "as-of", "grid", "string key", "sorted floats",
-                            "mixed series", "ranges", "shuffled ranges", "curve", "cubic grid"));
+                            "mixed series", "ranges", "shuffled ranges", "nested ranges", "curve",
+                            "cubic curve", "cubic grid"));
     for (const auto& record : records) {
         EXPECT_EQ(record.at("checked"), true);
         EXPECT_GT(record.at("first_answer_seconds"), record.at("database_seconds"));

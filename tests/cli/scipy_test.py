@@ -64,7 +64,7 @@ class AgainstSciPy(CommandLine):
             self.check(axes, values, points, [scipy(points)], "--method", method)
 
     def test_cubic_is_the_not_a_knot_spline_along_each_axis(self):
-        for shape in ((11,), (5, 3, 8)):
+        for shape in ((11,), (5, 3, 8), (2, 4100)):
             axes = [self.axis(size) for size in shape]
             values = self.random.normal(size=shape)
             points = self.points(axes, 0.02)
@@ -84,6 +84,38 @@ class AgainstSciPy(CommandLine):
         points = self.points([axis], 2)
         expected = [scipy(points[:, 0], order) for order in (0, 1)]
         self.check([axis], values, points, expected, "--method", "cubic", "--edge", "wrap:20")
+
+    def test_cubic_is_periodic_along_every_axis_of_a_grid(self):
+        axes, values = [self.axis(6), self.axis(2)], self.random.normal(size=(6, 2))
+        points = self.points(axes, 2)
+
+        def spline(point, line=values):
+            for axis, x in zip(axes, point, strict=True):
+                line = CubicSpline([*axis, axis[0] + 20], [*line, line[0]], bc_type="periodic")(x)
+            return line
+
+        expected = [[spline(point) for point in points]]
+        self.check(axes, values, points, expected, "--method", "cubic", "--edge", "wrap:20")
+
+    def test_a_long_curve_is_one_spline_although_solved_in_parts(self):
+        axis, values = self.axis(5000), self.random.normal(size=5000)
+        points, period = (axis + 0.25)[:, None], axis[-1] - axis[0] + 1
+        closed = [*axis, axis[0] + period], [*values, values[0]]
+        for method, edge, scipy in (
+            ("cubic", "extrapolate", CubicSpline(axis, values)),
+            ("cubic", f"wrap:{period}", CubicSpline(*closed, bc_type="periodic")),
+            ("pchip", "extrapolate", PchipInterpolator(axis, values)),
+        ):
+            expected = [scipy(points[:, 0], order) for order in (0, 1)]
+            self.check([axis], values, points, expected, "--method", method, "--edge", edge)
+
+    def test_a_missing_value_cuts_a_long_curve_in_two(self):
+        axis, values = self.axis(5000), self.random.normal(size=5000)
+        values[2100] = np.nan
+        pieces = [(axis[part], values[part]) for part in (slice(2100), slice(2101, None))]
+        points = np.concatenate([x[:-1] + 0.25 for x, _ in pieces])[:, None]
+        expected = np.concatenate([CubicSpline(x, y)(x[:-1] + 0.25) for x, y in pieces])
+        self.check([axis], values, points, [expected], "--method", "cubic")
 
     def test_pchip(self):
         axis, values = self.axis(40), np.round(self.random.normal(size=40))

@@ -151,6 +151,12 @@ TEST_P(Grid, TheLaterRowHoldsAtAStep) {
     EXPECT_EQ(values_of(falling, Doubles{2 + 1e-13, 2, 1.5, 1}), (Strings{"7", "2", "2", "5"}));
 }
 
+TEST_P(Grid, SaysWhatIsInsideWithoutReadingAChannel) {
+    const Result result =
+        open(curve({0, 1}, {5, 6})).lookup(Floats{-1, 0.5, 2, 1}, {.values = false});
+    EXPECT_EQ(texts(result.missing), (Strings{"true", "false", "true", "false"}));
+}
+
 TEST_P(Grid, AnAxisMayHaveOnePoint) {
     const OpenTable table = open(curve({0, 2}, {10, 20}).axis({.name = "y", .nodes = {5}}));
     EXPECT_EQ(values_of(table, {Doubles{1, 1}, Doubles{5, 5.1}}), (Strings{"15", "null"}));

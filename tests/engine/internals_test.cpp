@@ -1,10 +1,13 @@
 // What no device at hand can show through the public API: other cards' limits, other compilers'
 // logs, wrong answers, and the insides of the cache.
 
+#include "base/crew.hpp"
+#include "base/parallel.hpp"
 #include "codegen/includes.hpp"
 #include "device/disk_cache.hpp"
 #include "engine/devices.hpp"
 #include "storage/store.hpp"
+#include "table/table_data.hpp"
 #include "tune/rehearsal.hpp"
 #include "tune/sample_queries.hpp"
 
@@ -133,6 +136,42 @@ TEST_F(Cache, KeepsWhatARehearsalOfALargeGridMeasured) {
     int measurements = 0;
     for (int open = 0; open < 2; ++open) {
         EXPECT_EQ(kept_rate(device, works, "subject", [&] { return 7.0 + measurements++; }), 7);
+    }
+}
+
+TEST(Crew, DoesEveryBlockOnceThroughNestingAndFailures) {
+    const Crew crew;
+    std::vector<int> visits(30 * 20);
+    for (int pass = 0; pass < 50; ++pass) {
+        parallel_blocks(30, 1, [&](std::size_t outer, std::size_t) {
+            parallel_blocks(20, 1,
+                            [&](std::size_t inner, std::size_t) { ++visits[outer * 20 + inner]; });
+        });
+        const auto fail_late = [](std::size_t block, std::size_t) {
+            if (block >= 7) {
+                throw Error(ErrorKind::data, "block " + std::to_string(block) + ".");
+            }
+        };
+        EXPECT_THAT(error_of([&] { parallel_blocks(30, 1, fail_late); }), mentions("block 7."));
+    }
+    EXPECT_THAT(visits, testing::Each(50));
+}
+
+TEST(StoredOrder, IsUsedOnlyIfItFitsTheRows) {
+    using Rows = std::vector<std::uint32_t>;
+    TableBuilder builder("t");
+    builder.add({"k", Longs{1, 0, 1, 0}}).add({"time", Longs{9, 8, 3, 2}}).key({"k"}).asof("time");
+    const Table table = Pack::from_bytes(Pack({builder.build()}).to_bytes()).table("t");
+    const Rows right{3, 1, 2, 0};
+    EXPECT_TRUE(std::ranges::equal(table.data()->segments.order.list(), right));
+    for (const Rows& stored : {right, Rows{3, 1, 0, 2}, Rows{2, 0, 3, 1}, Rows{3, 3, 2, 0},
+                               Rows{3, 1, 2}, Rows{3, 1, 2, 4}, Rows{3, 1, 2, no_row}}) {
+        const Table again =
+            finish_table(*table.data(), name_row_by_number, {.order = PlaceRows(stored)});
+        const Segments& segments = again.data()->segments;
+        EXPECT_TRUE(std::ranges::equal(segments.rows.list(), right));
+        EXPECT_EQ(segments.begins, (Rows{0, 2, 4}));
+        EXPECT_EQ(segments.rows.list().data() == stored.data(), stored == right);
     }
 }
 

@@ -172,6 +172,14 @@ TEST_P(OwnKernel, UsesAFloatImageOnlyWhereItIsSafe) {
                 mentions(to_string(*GetParam().storage), open(numbers()).device().name));
 }
 
+/// Mesa 22 miscopies some structs that hold nothing but bytes.
+TEST_P(OwnKernel, ReadsAVectorOfBytesByItself) {
+    const std::vector<std::uint8_t> bytes{1, 2, 3, 4, 5, 6, 7, 8, 9, 10};
+    const Database db = open(Pack({TableBuilder("t").add({"v", bytes, 5}).build()}));
+    EXPECT_EQ(run(db, "x = t_v(db, i / 5).s[x];", {0, 1, 2, 3, 4, 0, 1, 2, 3, 4}),
+              Words(bytes.begin(), bytes.end()));
+}
+
 Database on_device(const Pack& pack) { return Database(pack, storages[0].options()); }
 
 TEST(Converters, AgreeWithTheHost) {

@@ -61,27 +61,29 @@ Table spans() {
         .build();
 }
 
-Table grid(const std::vector<std::size_t>& shape, const Strings& channels) {
+Table grid(const std::vector<std::size_t>& shape, const Strings& channels,
+           Method method = Method::linear) {
     TableBuilder builder("grid");
     std::size_t nodes = 1;
+    char name = 'x';
     for (const std::size_t size : shape) {
         const auto node = [&](std::size_t i) {
             return static_cast<double>(nodes == 1 ? uneven(i) : static_cast<std::int64_t>(i));
         };
-        builder.axis({.name = "x" + std::to_string(nodes), .nodes = generate(size, node)});
+        builder.axis({.name = std::string(1, name++), .nodes = generate(size, node)});
         nodes *= size;
     }
     for (const std::string& channel : channels) {
         builder.add(floats(channel, nodes));
     }
-    return builder.build();
+    return builder.method(method).build();
 }
 
 class Large : public Replayed {
 protected:
     static void expect_like_the_host(const Table& table, const Columns& queries,
                                      const Tuning& tuning = {}) {
-        const Pack pack({table});
+        const Pack pack = Pack::from_bytes(Pack({table}).to_bytes());
         const OpenTable on_device = open(pack, tuning).table(table.name());
         for (const std::size_t count : {std::size_t{1}, queries[0].size()}) {
             const Queries some = slice_of(queries, 0, count);
@@ -123,6 +125,26 @@ TEST_P(Large, RowsInNoOrderAnswerAsOnTheHost) {
                          {asked("series", 3), asked("time", uneven(lows.size()) / 100)});
 }
 
+/// Each core settles its own share, knowing the ranges that reach into it.
+TEST_P(Large, LongRangesHoldAcrossManyShortOnes) {
+    constexpr std::size_t count = 80'000;
+    const auto expect_settled = [](std::size_t long_one_in, Overlap rule) {
+        const Longs lows = generate(count, uneven);
+        const Longs highs = generate(count, [&](std::size_t i) {
+            return i % long_one_in == 0 ? uneven(i + i * i % count) : lows[i] + lows[i] % 31;
+        });
+        TableBuilder builder("t");
+        builder.add({"k", generate(count, [](std::size_t i) { return std::int64_t(i % 3); })});
+        builder.add({"low", lows}).add({"high", highs}).key({"k"}).range("low", "high");
+        const Table table = builder.overlap(rule).half_open(rule == Overlap::last).build();
+        expect_like_the_host(table, {asked("k", 3), asked("value", uneven(count))});
+    };
+    for (const Overlap rule : {Overlap::first, Overlap::last, Overlap::narrowest}) {
+        expect_settled(7001, rule);
+    }
+    expect_settled(2, Overlap::narrowest);
+}
+
 /// Each core finds the step of its own share of the times.
 TEST_P(Large, ASeriesMayChangeItsStep) {
     const auto time = [](std::size_t i) {
@@ -153,6 +175,11 @@ TEST(LargeErrors, NameTheFirstBadRow) {
     lows[400'000] = lows[600'000] = NAN;
     EXPECT_THAT(error_of(build), mentions("row 400000", "NaN"));
 
+    lows = highs;
+    lows[rows - 1] = lows[rows - 2];
+    lows[rows / 8] = lows[rows / 8 - 1];
+    EXPECT_THAT(error_of(build), mentions("row 87499 (", "and row 87500 (", "overlap"));
+
     const Longs keys = generate(rows, [](std::size_t i) { return uneven(i % 500'000); });
     EXPECT_THAT(error_of([&] { return TableBuilder("t").add({"k", keys}).key({"k"}).build(); }),
                 mentions("row 0 and row 500000"));
@@ -170,6 +197,35 @@ TEST_P(Large, CurvesAndGridsAnswerAsOnTheHost) {
     expect_like_the_host(grid({100'000}, {"a", "b"}), {asked("x", uneven(100'000))});
     expect_like_the_host(grid({30, 31, 32}, {"a", "b", "c"}),
                          {asked("x", uneven(30)), asked("y", 31), asked("z", 32)});
+}
+
+/// The device's coefficients are fitted a slab at a time, and the host's all at once.
+TEST_P(Large, SplinesAnswerAsOnTheHost) {
+    expect_like_the_host(grid({100'000}, {"a", "b"}, Method::cubic), {asked("x", uneven(100'000))});
+    expect_like_the_host(grid({61, 45, 43}, {"a", "b", "c"}, Method::cubic),
+                         {asked("x", uneven(60)), asked("y", 44), asked("z", 42)});
+    const Column only = Column("x", Longs(1001));
+    expect_like_the_host(grid({1, 601, 599}, {"a"}, Method::cubic),
+                         {only, asked("y", uneven(600)), asked("z", 598)});
+}
+
+/// Its texels are made in several pieces, each by several threads.
+TEST_P(Large, EveryLayoutOfAGridAnswersAsOnTheHost) {
+    const Table table = grid({103, 101, 107}, {"a"});
+    for (const GridLayout layout :
+         {GridLayout::row_major, GridLayout::bricks, GridLayout::corners}) {
+        expect_like_the_host(table, {asked("x", uneven(102)), asked("y", 100), asked("z", 106)},
+                             {.grid_layout = layout, .cache_bytes = 1 << 30});
+    }
+}
+
+TEST(LargeImage, KeepsADenormalFoundLateInTheUpload) {
+    Floats values(1'100'000, 1);
+    values.back() = 1e-42F;
+    const Database db(Pack({TableBuilder("t").add({"v", values}).build()}), storages[1].options());
+    EXPECT_EQ(db.image_format(), "RGBA uint32");
+    const Result result = db.table("t").lookup(Longs{0, std::ssize(values) - 1});
+    EXPECT_THAT(result.columns[0].values<float>(), testing::ElementsAre(1, 1e-42F));
 }
 
 /// A CPU takes these eight at a time, and 2,048 to a work-item.

@@ -58,7 +58,7 @@ private:
     [[nodiscard]] std::size_t slot_of(std::string_view text, std::uint32_t hash) const;
     std::uint32_t add_hashed(std::string_view text, std::uint32_t hash);
     void prefetch(std::span<const std::uint32_t> hashes) const;
-    void make_room(std::size_t more);
+    void own_with_room_for(std::size_t more);
     void index_lent_strings();
 
     std::string text_;

@@ -1,0 +1,203 @@
+#include "layout/nodes.hpp"
+
+#include "base/memory.hpp"
+#include "table/curve_slopes.hpp"
+#include "table/spline.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace texeldb::detail {
+namespace {
+
+/// In a row-major grid, each node is a brick. A strip is the bricks along the last axis.
+class BrickWriter {
+public:
+    BrickWriter(const TableData& table, NodesLayout nodes)
+        : table_(table), nodes_(std::move(nodes)), channels_(table.value_columns()) {
+        for (std::size_t axis = 0; axis < nodes_.axes.size(); ++axis) {
+            const std::size_t cells = nodes_.axes[axis].brick_cells;
+            bricks_along_.push_back(divide_up(table.lattice.axes[axis].count, cells));
+            bricks_ *= bricks_along_.back();
+            lines_in_strip_ *= axis == last_axis() ? 1 : cells;
+        }
+    }
+
+    /// `offset` is at the start of a brick.
+    void operator()(std::size_t offset, std::span<std::uint32_t> words) const {
+        const std::size_t brick_words = nodes_.axes.back().brick_words;
+        const std::size_t end = std::min(bricks_, (offset + words.size()) / brick_words);
+        const std::size_t in_strip = bricks_along_.back();
+        for (std::size_t brick = offset / brick_words; brick < end;) {
+            const std::size_t count = std::min(in_strip - brick % in_strip, end - brick);
+            const std::span part = words.subspan(brick * brick_words - offset, count * brick_words);
+            for (std::size_t line = 0; line < lines_in_strip_; ++line) {
+                visit_real(table_, [&]<class Real>(Real) {
+                    write_line<Real>(find_line(brick / in_strip, line), brick % in_strip, part);
+                });
+            }
+            brick += count;
+        }
+    }
+
+private:
+    /// Nodes along the last axis.
+    struct Line {
+        std::size_t word_in_brick = 0;
+        std::array<std::size_t, 2> rows{}; ///< Its first, and the next along the axis before.
+    };
+
+    [[nodiscard]] std::size_t last_axis() const { return nodes_.axes.size() - 1; }
+
+    /// Past the end of an axis, its last knot is repeated.
+    [[nodiscard]] std::size_t row_part(std::size_t axis, std::size_t knot) const {
+        const AxisKnots& knots = table_.lattice.axes[axis];
+        return knots.node_of(std::min(knot, knots.count - 1)) * knots.stride;
+    }
+
+    [[nodiscard]] Line find_line(std::size_t strip, std::size_t number) const {
+        Line line;
+        for (std::size_t axis = last_axis(); axis-- > 0;) {
+            const std::size_t cells = nodes_.axes[axis].brick_cells;
+            const std::size_t knot = strip % bricks_along_[axis] * cells + number % cells;
+            line.word_in_brick += number % cells * nodes_.axes[axis].step_words;
+            line.rows[0] += row_part(axis, knot);
+            line.rows[1] += row_part(axis, knot + (axis + 1 == last_axis() ? 1 : 0));
+            strip /= bricks_along_[axis];
+            number /= cells;
+        }
+        return line;
+    }
+
+    template <class Real>
+    void write_line(const Line& line, std::size_t first_brick,
+                    std::span<std::uint32_t> words) const {
+        for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
+            const std::size_t word = line.word_in_brick + channel * nodes_.channel_words;
+            const Real* const values = table_.columns[channels_[channel]].values<Real>().data();
+            const std::size_t first_knot = first_brick * nodes_.axes.back().brick_cells;
+            for (std::size_t copy = 0; copy < std::size_t{1} << nodes_.folded_axes; ++copy) {
+                write_values(values + line.rows.at(copy / 2), first_knot + copy % 2,
+                             words.subspan(word + copy * nodes_.node_words));
+            }
+            if (nodes_.channel_words * sizeof(std::uint32_t) > sizeof(Real)) {
+                write_slopes<Real>(channels_[channel], first_knot, words.size() / nodes_.node_words,
+                                   words.subspan(word));
+            }
+        }
+    }
+
+    template <class Real>
+    void write_values(const Real* values, std::size_t first_knot,
+                      std::span<std::uint32_t> words) const {
+        const AxisLayout& along = nodes_.axes.back();
+        for (std::size_t step = 0; step < along.brick_cells + (along.overlaps ? 1 : 0); ++step) {
+            std::size_t knot = first_knot + step;
+            for (std::size_t word = step * along.step_words; word < words.size();
+                 word += along.brick_words, knot += along.brick_cells) {
+                store(&words[word], 0, values[row_part(last_axis(), knot)]);
+            }
+        }
+    }
+
+    template <class Real>
+    void write_slopes(std::size_t column, std::size_t first_knot, std::size_t knots,
+                      std::span<std::uint32_t> words) const {
+        make_curve_slopes(table_, column, first_knot, first_knot + knots,
+                          [&](std::size_t knot, std::span<const double> slopes) {
+                              for (const double slope : slopes) {
+                                  store(&words[(knot++ - first_knot) * nodes_.node_words], 1,
+                                        static_cast<Real>(slope));
+                              }
+                          });
+    }
+
+    const TableData& table_;
+    NodesLayout nodes_;
+    std::vector<std::size_t> channels_;
+    std::vector<std::size_t> bricks_along_;
+    std::size_t bricks_ = 1;
+    std::size_t lines_in_strip_ = 1;
+};
+
+/// Coefficients are fitted in float64, a slab of planes at a time. Each slab reads the whole grid,
+/// so they are as thick as memory allows: about a third of the grid.
+class SlabWriter {
+public:
+    explicit SlabWriter(const TableData& table)
+        : table_(table), channels_(table.value_columns()), planes_(table.lattice) {}
+
+    /// A plane is whole texels, so that a slab is.
+    [[nodiscard]] std::size_t plane_words() const {
+        return round_up(planes_.size * channels_.size() * size_of(table_.real_type()) / 4,
+                        texel_words);
+    }
+
+    [[nodiscard]] std::size_t slab_words() const {
+        constexpr std::size_t least_words = 1 << 18;
+        const std::size_t grid_words =
+            table_.rows() * channels_.size() * size_of(table_.real_type()) / 4;
+        return round_up(std::max(grid_words * 7 / 20, least_words), plane_words());
+    }
+
+    /// `offset` is at the start of a plane.
+    void operator()(std::size_t offset, std::span<std::uint32_t> words) const {
+        const std::size_t first = offset / plane_words();
+        const std::size_t count = std::min(planes_.count - first, words.size() / plane_words());
+        const std::shared_ptr<std::byte> memory =
+            os::allocate(count * planes_.size * sizeof(double));
+        const std::span slab(reinterpret_cast<double*>(memory.get()), count * planes_.size);
+        parallel_blocks(words.size(), 1 << 17, [&](std::size_t begin, std::size_t end) {
+            std::ranges::fill(words.subspan(begin, end - begin), 0);
+        });
+        for (std::size_t channel = 0; count > 0 && channel < channels_.size(); ++channel) {
+            fit_spline_planes(table_, channels_[channel], first, slab);
+            visit_real(table_, [&]<class Real>(Real) { narrow<Real>(slab, channel, words); });
+        }
+    }
+
+private:
+    template <class Real>
+    void narrow(std::span<const double> slab, std::size_t channel,
+                std::span<std::uint32_t> words) const {
+        const std::size_t block = divide_up(1 << 15, planes_.size);
+        parallel_blocks(slab.size() / planes_.size, block, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t plane = begin; plane < end; ++plane) {
+                std::uint32_t* const first = &words[plane * plane_words()];
+                std::size_t place = channel;
+                for (const double value : slab.subspan(plane * planes_.size, planes_.size)) {
+                    store(first, std::exchange(place, place + channels_.size()),
+                          static_cast<Real>(value));
+                }
+            }
+        });
+    }
+
+    const TableData& table_;
+    std::vector<std::size_t> channels_;
+    SplinePlanes planes_;
+};
+
+} // namespace
+
+void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, TexelRow& row) {
+    const std::size_t unit = std::lcm(nodes.axes.back().brick_words, texel_words) / texel_words;
+    nodes.first_word = row.add_deferred(words, unit, BrickWriter(table, nodes));
+}
+
+void write_coefficients(const TableData& table, NodesLayout& nodes, TexelRow& row) {
+    const SplinePlanes planes(table.lattice);
+    const SlabWriter writer(table);
+    const std::vector<std::size_t> shape = spline_shape(table.lattice);
+    std::size_t words = table.value_columns().size() * size_of(table.real_type()) / 4;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+        words = axis == planes.axis ? writer.plane_words() : words;
+        nodes.axes[axis].spline_step_words =
+            shape[axis] == 1 ? 0 : static_cast<std::uint32_t>(words);
+        words *= shape[axis];
+    }
+    nodes.spline_word = row.add_in_pieces(words, writer.slab_words(), writer);
+}
+
+} // namespace texeldb::detail
