@@ -96,11 +96,14 @@ void judge(Record& record, const Record& yardstick, const Memory& memory, const 
     }
 }
 
-/// Queues half a second of resident calls, and sees what waiting for the last costs the host.
-Record time_waiting(const Setup& setup, const HostProblem& problem, const Database& database) {
+/// Queues half a second of resident calls, and sees what waiting for the last costs the host:
+/// directly, or in a background call that is to follow it.
+Record time_waiting(const Setup& setup, const HostProblem& problem, const Database& database,
+                    bool in_background) {
     constexpr double most_calls = 400; // With more, a driver's queue fills, and blocks the calls.
     const OpenTable table = database.table(problem.table.name());
     const DeviceColumn queries = database.upload(problem.queries[0]);
+    const ColumnView one_query(problem.queries[0].type(), problem.queries[0].bytes().data(), 1);
     DeviceResult result = table.lookup(queries);
     result.wait();
     const Stopwatch one_call;
@@ -120,6 +123,9 @@ Record time_waiting(const Setup& setup, const HostProblem& problem, const Databa
         const Stopwatch waiting;
         const double thread_before = thread_cpu_seconds();
         const std::clock_t process_before = std::clock();
+        if (in_background) {
+            table.lookup_async(one_query, {.wait_for = {result.done.get()}}).wait();
+        }
         result.wait();
         process += static_cast<double>(std::clock() - process_before) / CLOCKS_PER_SEC;
         thread += thread_cpu_seconds() - thread_before;
@@ -130,10 +136,11 @@ Record time_waiting(const Setup& setup, const HostProblem& problem, const Databa
     std::ranges::sort(record.rates);
 
     problem.check_resident(database, result, record);
-    record.variant = "resident";
+    record.variant = in_background ? "background" : "resident";
     record.figures = {
         {"wait_seconds", waited}, {"thread_cpu_seconds", thread}, {"process_cpu_seconds", process}};
-    if (thread > waited / 2) {
+    // A CPU device's own work is part of the process.
+    if ((setup.session.device().kind < DeviceKind::cpu ? process : thread) > waited / 2) {
         record.warnings.emplace_back("waiting keeps a core busy");
     }
     return record;
@@ -169,13 +176,15 @@ Outcome stream(const Setup& setup) {
             outcome.records.push_back(record);
         }
     }
-    const auto& waiting =
-        outcome.records.emplace_back(time_waiting(setup, problem, database)).figures;
-    outcome.notes.push_back(fmt::format(
-        "Waiting {:.2f} s for resident calls took {:.3f} s of the thread's CPU time, and {:.3f} s "
-        "of the whole process's.",
-        waiting.at("wait_seconds"), waiting.at("thread_cpu_seconds"),
-        waiting.at("process_cpu_seconds")));
+    for (const bool in_background : {false, true}) {
+        const Record& record =
+            outcome.records.emplace_back(time_waiting(setup, problem, database, in_background));
+        outcome.notes.push_back(fmt::format(
+            "Waiting {:.2f} s for {} calls took {:.3f} s of the thread's CPU time, and {:.3f} s "
+            "of the whole process's.",
+            record.figures.at("wait_seconds"), record.variant,
+            record.figures.at("thread_cpu_seconds"), record.figures.at("process_cpu_seconds")));
+    }
     return outcome;
 }
 

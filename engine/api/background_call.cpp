@@ -1,7 +1,6 @@
 #include "api/background_call.hpp"
 
 #include "base/fail.hpp"
-#include "device/opencl.hpp"
 
 #include <algorithm>
 
@@ -19,8 +18,8 @@ cl_int status_of(cl_event event) {
 
 BackgroundCall::BackgroundCall(cl_context context, std::span<const cl_event> waits, Progress report,
                                Work work)
-    : waits_(waits.begin(), waits.end()), report_(std::move(report)), work_(std::move(work)),
-      done_(context != nullptr ? create("make an event", clCreateUserEvent, context) : Event()) {
+    : context_(context), waits_(waits.begin(), waits.end()), report_(std::move(report)),
+      work_(std::move(work)) {
     try {
         thread_ = std::thread(&BackgroundCall::run, this);
     } catch (const std::system_error& error) {
@@ -36,6 +35,15 @@ BackgroundCall::~BackgroundCall() {
     if (thread_.joinable()) {
         thread_.join();
     }
+}
+
+Event BackgroundCall::done() {
+    const std::scoped_lock lock(mutex_);
+    if (context_ && !done_) {
+        done_ = create("make an event", clCreateUserEvent, context_.get());
+        announce_end();
+    }
+    return done_;
 }
 
 void BackgroundCall::cancel() {
@@ -110,11 +118,15 @@ void BackgroundCall::end(Result result, const std::exception_ptr& error) {
     result_ = std::move(result);
     error_ = error;
     ended_ = true;
-    if (done_) {
-        clSetUserEventStatus(done_.get(),
-                             error ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
-    }
+    announce_end();
     changed_.notify_all();
+}
+
+void BackgroundCall::announce_end() {
+    if (ended_ && done_) {
+        clSetUserEventStatus(done_.get(),
+                             error_ ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE);
+    }
 }
 
 } // namespace texeldb::detail

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "device/opencl.hpp"
+
 #include <texeldb/batch.hpp>
 
 #include <atomic>
@@ -23,7 +25,9 @@ public:
     BackgroundCall(const BackgroundCall&) = delete;
     BackgroundCall& operator=(const BackgroundCall&) = delete;
 
-    [[nodiscard]] const Event& done() const { return done_; }
+    /// Made only when asked for: a user event makes a thread of NVIDIA's driver spin for as long as
+    /// the card stays busy.
+    Event done();
     [[nodiscard]] std::size_t answered() const { return answered_; }
     void cancel();
     /// Whether it has ended.
@@ -36,11 +40,12 @@ private:
     void await(cl_event event);
     bool on_progress(std::size_t done, std::size_t total);
     void end(Result result, const std::exception_ptr& error);
+    void announce_end();
 
+    Context context_;
     std::vector<Event> waits_;
     Progress report_;
     Work work_;
-    Event done_;
     std::atomic<std::size_t> answered_ = 0;
     std::atomic<bool> cancelled_ = false;
 
@@ -49,6 +54,7 @@ private:
     std::recursive_mutex mutex_;
     std::condition_variable_any changed_;
     bool ended_ = false;
+    Event done_;
     Result result_;
     std::exception_ptr error_;
 

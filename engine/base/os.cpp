@@ -229,6 +229,20 @@ std::shared_ptr<std::byte> allocate(std::size_t bytes) {
             [alignment](std::byte* block) { ::operator delete(block, alignment); }};
 }
 
+std::shared_ptr<std::byte> allocate_scratch(std::size_t bytes) {
+    const std::shared_ptr<std::byte> memory = allocate(bytes);
+#ifdef __linux__
+    return {memory.get(), [memory, room = bytes](void* start) mutable {
+                const auto page = static_cast<std::size_t>(::sysconf(_SC_PAGESIZE));
+                if (room >= huge_page && std::align(page, page, start, room) != nullptr) {
+                    ::madvise(start, room / page * page, MADV_DONTNEED);
+                }
+            }};
+#else
+    return memory;
+#endif
+}
+
 FileContent read_file(const fs::path& path) {
     std::error_code error;
     if (fs::is_directory(path, error)) {

@@ -22,6 +22,9 @@ bool standard_error_is_terminal();
 void prefer_huge_pages(void* memory, std::size_t bytes);
 /// Uninitialised memory on a cache-line boundary, in huge pages if it is large.
 std::shared_ptr<std::byte> allocate(std::size_t bytes);
+/// The same, for memory that is needed only once. Released, it goes back to the system, where the C
+/// library might keep it for good.
+std::shared_ptr<std::byte> allocate_scratch(std::size_t bytes);
 
 struct FileContent {
     std::shared_ptr<std::byte> data;

@@ -53,7 +53,7 @@ TexelRow::Part& TexelRow::add_part(std::size_t words) {
 TexelRow::Block TexelRow::add(std::size_t words) {
     Part& part = add_part(words);
     const std::size_t size = part.words * sizeof(std::uint32_t);
-    part.memory = os::allocate(size);
+    part.memory = os::allocate_scratch(size);
     // Touching new pages is slow enough to be worth several cores.
     parallel_blocks(size, std::size_t{2} << 20, [&](std::size_t begin, std::size_t end) {
         std::memset(part.memory.get() + begin, 0, end - begin);
@@ -91,7 +91,8 @@ bool TexelRow::for_each_piece(const std::function<bool(const Block&)>& visit) co
     for (const Part& part : parts_) {
         room_words = std::max(room_words, part.piece_words);
     }
-    const std::shared_ptr<std::byte> room = os::allocate(room_words * sizeof(std::uint32_t));
+    const std::shared_ptr<std::byte> room =
+        os::allocate_scratch(room_words * sizeof(std::uint32_t));
     for (const Part& part : parts_) {
         for (std::size_t offset = 0; offset < part.words;) {
             const std::span words =

@@ -105,7 +105,7 @@ private:
     collect(std::size_t most,
             const std::function<void(std::size_t, std::size_t, RowList&)>& list) const {
         std::vector<RowList> lists((sorted_.size() + block_ - 1) / block_);
-        const auto memory = os::allocate(lists.size() * most * sizeof(std::uint32_t));
+        const auto memory = os::allocate_scratch(lists.size() * most * sizeof(std::uint32_t));
         parallel_blocks(sorted_.size(), block_, [&](std::size_t first, std::size_t end) {
             RowList rows(reinterpret_cast<std::uint32_t*>(memory.get()) + first / block_ * most);
             list(first, end, rows);

@@ -217,13 +217,14 @@ TEST_F(OnDevice, LatencyRacesTheHostAtEverySize) {
 TEST_F(OnDevice, StreamHasAYardstickForEachKindOfMemory) {
     const auto records = records_of({"stream", "--storage", "buffer"});
     EXPECT_THAT(each(records, "variant"),
-                ElementsAre("pinned", "pinned", "ordinary", "ordinary", "resident"));
+                ElementsAre("pinned", "pinned", "ordinary", "ordinary", "resident", "background"));
     ASSERT_THAT(each(records, "contender"),
-                ElementsAre("link", "texeldb", "driver-copy", "texeldb", "texeldb"));
+                ElementsAre("link", "texeldb", "driver-copy", "texeldb", "texeldb", "texeldb"));
     EXPECT_THAT(distinct(each(records, "checksum")), SizeIs(1));
     EXPECT_DOUBLE_EQ(records[3].at("to_yardstick"), records[3].at("per_second").get<double>() /
                                                         records[2].at("per_second").get<double>());
     EXPECT_GT(records[4].at("wait_seconds"), 0);
+    EXPECT_GT(records[5].at("wait_seconds"), 0);
 }
 
 TEST_F(OnDevice, BudgetTimesTheLaunchesUnderEachBudget) {

@@ -207,6 +207,17 @@ TEST_F(Events, PassAFailureDownTheChain) {
     EXPECT_LT(status_of(second.done()), 0);
 }
 
+TEST_F(Events, MayBeAskedForAfterTheCallHasEnded) {
+    const Longs rows{7};
+    const PendingResult good = table.lookup_async(rows);
+    const PendingResult bad = table.lookup_async(rows, {.strict = true});
+    good.wait();
+    EXPECT_THROW(bad.wait(), Error);
+    EXPECT_EQ(status_of(good.done()), CL_COMPLETE);
+    EXPECT_LT(status_of(bad.done()), 0);
+    EXPECT_EQ(good.done().get(), good.done().get());
+}
+
 TEST_F(Events, FailAResidentCallThatWaitsForThem) {
     const Longs rows{7};
     const DeviceColumn resident = db.upload(rows);
