@@ -60,7 +60,7 @@ target_link_libraries(texeldb_device PUBLIC texeldb_opencl)
 
 texeldb_add_part(storage
   USES device layout
-  SOURCES store.cpp)
+  SOURCES piece_rooms.cpp store.cpp)
 
 texeldb_add_part(codegen
   USES layout query

@@ -154,6 +154,21 @@ bool Device::takes_any_required_size() const {
     return launched;
 }
 
+/// OpenCL has no call for pinned memory. Drivers pin a mapped buffer of this kind.
+std::shared_ptr<std::byte> allocate_pinned(const Device& device, const Queue& queue,
+                                           std::size_t bytes) {
+    const Buffer buffer = device.make_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+    cl_int status = CL_SUCCESS;
+    void* const mapped =
+        clEnqueueMapBuffer(queue.get(), buffer.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes,
+                           0, nullptr, nullptr, &status);
+    check(status, "pin host memory");
+    return {static_cast<std::byte*>(mapped), [queue, buffer](std::byte* memory) {
+                clEnqueueUnmapMemObject(queue.get(), buffer.get(), memory, 0, nullptr, nullptr);
+                clFinish(queue.get());
+            }};
+}
+
 Event write_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
                    const void* from, std::span<const cl_event> waits) {
     return bytes == 0 ? enqueue("mark its place", waits, clEnqueueMarkerWithWaitList, queue)

@@ -4,6 +4,8 @@
 
 #include <texeldb/device.hpp>
 
+#include <memory>
+
 namespace texeldb::detail {
 
 /// Oclgrind 21 is not thread-safe, and cannot run a function inlined with a restrict parameter.
@@ -59,5 +61,9 @@ Event read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t bytes, void
                   std::span<const cl_event> waits = {});
 Event launch(cl_command_queue queue, cl_kernel kernel, std::size_t global_size,
              std::size_t group_size, std::span<const cl_event> waits = {});
+
+/// Host memory that the device can reach without the driver copying it first. The queue maps it.
+std::shared_ptr<std::byte> allocate_pinned(const Device& device, const Queue& queue,
+                                           std::size_t bytes);
 
 } // namespace texeldb::detail

@@ -12,12 +12,12 @@
 namespace texeldb::detail {
 namespace {
 
-/// Deferred words are made 4 MB at a time, which is enough to be worth all the cores.
-constexpr std::size_t usual_piece_words = std::size_t{1} << 20;
+/// Deferred words are made 2 MB at a time, which is enough to be worth all the cores.
+constexpr std::size_t usual_piece_words = std::size_t{1} << 19;
 constexpr std::size_t shares_per_piece = 32;
 
-std::span<std::uint32_t> words_in(const std::shared_ptr<std::byte>& memory, std::size_t count) {
-    return {reinterpret_cast<std::uint32_t*>(memory.get()), count};
+std::span<std::uint32_t> words_in(std::byte* memory, std::size_t count) {
+    return {reinterpret_cast<std::uint32_t*>(memory), count};
 }
 
 /// Whether some word looks like a NaN or a denormal.
@@ -58,7 +58,7 @@ TexelRow::Block TexelRow::add(std::size_t words) {
     parallel_blocks(size, std::size_t{2} << 20, [&](std::size_t begin, std::size_t end) {
         std::memset(part.memory.get() + begin, 0, end - begin);
     });
-    return {part.first_word, words_in(part.memory, part.words)};
+    return {part.first_word, words_in(part.memory.get(), part.words)};
 }
 
 std::uint32_t TexelRow::add_deferred(std::size_t words, std::size_t unit, Fill fill) {
@@ -86,18 +86,21 @@ std::uint32_t TexelRow::add_bytes(std::span<const std::byte> bytes) {
     return block.first_word;
 }
 
-bool TexelRow::for_each_piece(const std::function<bool(const Block&)>& visit) const {
-    std::size_t room_words = 0;
+std::size_t TexelRow::piece_bytes() const {
+    std::size_t words = 0;
     for (const Part& part : parts_) {
-        room_words = std::max(room_words, part.piece_words);
+        words = std::max(words, part.piece_words);
     }
-    const std::shared_ptr<std::byte> room =
-        os::allocate_scratch(room_words * sizeof(std::uint32_t));
+    return words * sizeof(std::uint32_t);
+}
+
+bool TexelRow::for_each_piece(const std::function<std::byte*()>& room,
+                              const std::function<bool(const Block&)>& visit) const {
     for (const Part& part : parts_) {
         for (std::size_t offset = 0; offset < part.words;) {
             const std::span words =
-                part.fill ? words_in(room, std::min(part.piece_words, part.words - offset))
-                          : words_in(part.memory, part.words);
+                part.fill ? words_in(room(), std::min(part.piece_words, part.words - offset))
+                          : words_in(part.memory.get(), part.words);
             if (part.fill) {
                 part.fill(offset, words);
             }
@@ -112,7 +115,7 @@ bool TexelRow::for_each_piece(const std::function<bool(const Block&)>& visit) co
 
 bool TexelRow::may_survive_as_floats() const {
     return std::ranges::all_of(parts_, [](const Part& part) {
-        return part.fill || Block{0, words_in(part.memory, part.words)}.survives_as_floats();
+        return part.fill || Block{0, words_in(part.memory.get(), part.words)}.survives_as_floats();
     });
 }
 

@@ -52,8 +52,12 @@ public:
     }
 
     /// Shows the row in order, until `visit` returns false, and says whether it got to the end.
-    /// A piece is whole texels, and lasts only for its call.
-    bool for_each_piece(const std::function<bool(const Block&)>& visit) const;
+    /// A piece is whole texels. Each deferred one is made where `room` says, which must have
+    /// `piece_bytes()`.
+    bool for_each_piece(const std::function<std::byte*()>& room,
+                        const std::function<bool(const Block&)>& visit) const;
+    /// The most that is made at a time.
+    [[nodiscard]] std::size_t piece_bytes() const;
     [[nodiscard]] std::size_t texels() const { return words_ / texel_words; }
     [[nodiscard]] std::size_t bytes() const { return texels() * texel_bytes; }
     /// Whether the words that are not deferred survive as floats. An index among them seldom does.

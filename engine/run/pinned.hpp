@@ -11,7 +11,7 @@ namespace texeldb::detail {
 /// `memcpy` for large blocks that this core will not read again: into staging, and out of it.
 void copy_past_cache(void* to, const void* from, std::size_t bytes);
 
-/// Host memory that the device can reach without the driver copying it first.
+/// Allocates pinned memory, and knows it again.
 class PinnedMemory : public std::enable_shared_from_this<PinnedMemory> {
 public:
     explicit PinnedMemory(Device device)

@@ -3,6 +3,7 @@
 #include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "storage/piece_rooms.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -29,16 +30,16 @@ Buffer make_image(const Device& device, const StoragePlan& plan, cl_mem over) {
 
 /// A block is the end of one line of the image, some whole lines, and the start of another.
 void write_wrapped(cl_command_queue queue, cl_mem image, std::size_t width,
-                   const TexelRow::Block& block) {
+                   const TexelRow::Block& block, PieceRooms& rooms) {
     for (std::size_t done = 0; done < block.texels();) {
         const std::size_t texel = block.first_texel() + done;
         const std::size_t left = block.texels() - done;
         const std::array<std::size_t, 3> origin{texel % width, texel / width, 0};
         const std::size_t across = std::min(left, width - origin[0]);
         const std::array<std::size_t, 3> region{across, across == width ? left / width : 1, 1};
-        wait_for(enqueue("copy to the device", {}, clEnqueueWriteImage, queue, image, CL_FALSE,
-                         origin.data(), region.data(), 0, 0, &block.words[done * texel_words])
-                     .get());
+        rooms.hold_for(enqueue("copy to the device", {}, clEnqueueWriteImage, queue, image,
+                               CL_FALSE, origin.data(), region.data(), 0, 0,
+                               &block.words[done * texel_words]));
         done += region[0] * region[1];
     }
 }
@@ -119,34 +120,38 @@ TexelStore::TexelStore(const Device& device, const StoragePlan& plan, const Texe
     if (plan.storage != Storage::image) {
         buffer_ = device.make_buffer(row.bytes(), CL_MEM_READ_ONLY);
     }
-    if (!upload(device, queue.get(), row)) {
+    if (!upload(device, queue, row)) {
         plan_.as_floats = false;
-        upload(device, queue.get(), row);
+        upload(device, queue, row);
     }
     if (plan.storage == Storage::image_buffer) {
         image_ = make_image(device, plan_, buffer_.get());
     }
 }
 
-bool TexelStore::upload(const Device& device, cl_command_queue queue, const TexelRow& row) {
+bool TexelStore::upload(const Device& device, const Queue& queue, const TexelRow& row) {
     if (plan_.storage == Storage::image) {
         image_ = {}; // The card may have no room for two.
         image_ = make_image(device, plan_, nullptr);
     }
     const bool is_float_image = plan_.storage != Storage::buffer && plan_.as_floats;
-    return row.for_each_piece([&](const TexelRow::Block& block) {
+    PieceRooms rooms(device, queue, row);
+    const auto copy = [&](const TexelRow::Block& block) {
         if (is_float_image && !block.survives_as_floats()) {
             return false;
         }
         if (plan_.storage == Storage::image) {
-            write_wrapped(queue, image_.get(), plan_.width, block);
+            write_wrapped(queue.get(), image_.get(), plan_.width, block, rooms);
         } else {
-            wait_for(write_buffer(queue, buffer_.get(), block.first_texel() * texel_bytes,
-                                  block.words.size_bytes(), block.words.data())
-                         .get());
+            rooms.hold_for(write_buffer(queue.get(), buffer_.get(),
+                                        block.first_texel() * texel_bytes, block.words.size_bytes(),
+                                        block.words.data()));
         }
         return true;
-    });
+    };
+    const bool is_whole = row.for_each_piece([&] { return rooms.take_next(); }, copy);
+    rooms.wait_for_all();
+    return is_whole;
 }
 
 } // namespace detail

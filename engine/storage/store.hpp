@@ -45,7 +45,7 @@ public:
 
 private:
     /// False if it stopped at a word that a float image could change.
-    bool upload(const Device& device, cl_command_queue queue, const TexelRow& row);
+    bool upload(const Device& device, const Queue& queue, const TexelRow& row);
 
     StoragePlan plan_;
     Buffer buffer_;

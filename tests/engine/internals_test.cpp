@@ -11,6 +11,7 @@
 #include "tune/rehearsal.hpp"
 #include "tune/sample_queries.hpp"
 
+#include <numeric>
 #include <thread>
 
 namespace texeldb::test {
@@ -137,6 +138,26 @@ TEST_F(Cache, KeepsWhatARehearsalOfALargeGridMeasured) {
     for (int open = 0; open < 2; ++open) {
         EXPECT_EQ(kept_rate(device, works, "subject", [&] { return 7.0 + measurements++; }), 7);
     }
+}
+
+TEST(Upload, ToADiscreteCardKeepsEveryPieceInItsPlace) {
+    constexpr std::uint32_t words = 7'000'000;
+    const auto count_up = [](std::size_t offset, std::span<std::uint32_t> piece) {
+        std::iota(piece.begin(), piece.end(), static_cast<std::uint32_t>(offset));
+    };
+    TexelRow row;
+    row.add_deferred(words, 1, count_up);
+    const TexelRow::Block last = row.add(64);
+    count_up(last.first_word, last.words);
+
+    DeviceInfo info = Database(Pack(), storages[0].options()).device();
+    info.kind = DeviceKind::discrete_gpu;
+    const Device device(info);
+    const TexelStore store(device, StoragePlan::make(Storage::buffer, row.texels(), false, 0, info),
+                           row);
+    std::vector<std::uint32_t> read(row.texels() * texel_words);
+    wait_for(read_buffer(device.queue(), store.memory(), row.bytes(), read.data()).get());
+    EXPECT_TRUE(std::ranges::equal(read, std::views::iota(0U, words + 64)));
 }
 
 TEST(Crew, DoesEveryBlockOnceThroughNestingAndFailures) {
