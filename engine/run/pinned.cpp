@@ -37,20 +37,26 @@ void copy_past_cache(void* to, const void* from, std::size_t bytes) {
 
 std::shared_ptr<std::byte> PinnedMemory::allocate(std::size_t bytes) {
     bytes = std::max<std::size_t>(bytes, 1);
+    std::unique_lock turn(queue_mutex_);
     std::shared_ptr<std::byte> pinned = allocate_pinned(device_, queue_, bytes);
+    turn.unlock();
     std::byte* const first = pinned.get();
-    const auto address = reinterpret_cast<std::uintptr_t>(first);
-    std::shared_ptr<std::byte> block(first, [self = shared_from_this(), pinned = std::move(pinned),
-                                             address](std::byte*) mutable {
-        {
-            const std::scoped_lock lock(self->mutex_);
-            self->blocks_.erase(address);
-        }
-        pinned.reset();
-    });
+    std::shared_ptr<std::byte> block(
+        first, [self = shared_from_this(), pinned = std::move(pinned)](std::byte*) mutable {
+            self->release(std::move(pinned));
+        });
     const std::scoped_lock lock(mutex_);
-    blocks_[address] = bytes;
+    blocks_[reinterpret_cast<std::uintptr_t>(first)] = bytes;
     return block;
+}
+
+void PinnedMemory::release(std::shared_ptr<std::byte> pinned) {
+    {
+        const std::scoped_lock lock(mutex_);
+        blocks_.erase(reinterpret_cast<std::uintptr_t>(pinned.get()));
+    }
+    const std::scoped_lock turn(queue_mutex_);
+    pinned.reset();
 }
 
 bool PinnedMemory::contains(const void* first, std::size_t bytes) const {

@@ -22,8 +22,13 @@ public:
     [[nodiscard]] bool contains(const void* first, std::size_t bytes) const;
 
 private:
+    void release(std::shared_ptr<std::byte> pinned);
+
     Device device_;
     Queue queue_;
+    /// Mappings that overlap on one queue set a thread of NVIDIA's driver spinning until the card
+    /// is idle.
+    std::mutex queue_mutex_;
     mutable std::mutex mutex_;
     std::map<std::uintptr_t, std::size_t> blocks_;
 };

@@ -209,8 +209,9 @@ TEST_F(Events, PassAFailureDownTheChain) {
 
 TEST_F(Events, MayBeAskedForAfterTheCallHasEnded) {
     const Longs rows{7};
-    const PendingResult good = table.lookup_async(rows);
+    const PendingResult good = table.lookup_async(rows, {.wait_for = {gate.get()}});
     const PendingResult bad = table.lookup_async(rows, {.strict = true});
+    open_gate();
     good.wait();
     EXPECT_THROW(bad.wait(), Error);
     EXPECT_EQ(status_of(good.done()), CL_COMPLETE);
