@@ -19,8 +19,10 @@ endif()
 if(TEXELDB_TEST_PYTHON)
   add_test(NAME bench_report
            COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
+  add_test(NAME bench_tuning
+           COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tuning_test.py)
   set(environment ${TEXELDB_TEST_ENVIRONMENT}
       PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_BINARY_DIR}/python
-      TEXELDB_BENCH=$<TARGET_FILE:texeldb-bench>)
-  set_tests_properties(bench_report PROPERTIES ENVIRONMENT "${environment}")
+      TEXELDB_BENCH=$<TARGET_FILE:texeldb-bench> TEXELDB_CLI=$<TARGET_FILE:texeldb_cli>)
+  set_tests_properties(bench_report bench_tuning PROPERTIES ENVIRONMENT "${environment}")
 endif()
