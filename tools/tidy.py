@@ -19,7 +19,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "texeldb-tidy"
-TIDY = "clang-tidy-19"
 
 
 @dataclass(frozen=True)
@@ -60,16 +59,16 @@ def digest_of(file: Path) -> str:
 
 
 @functools.cache
-def tidy_version() -> str:
-    return subprocess.check_output([TIDY, "--version"], text=True)
+def version_of(tidy: str) -> str:
+    return subprocess.check_output([tidy, "--version"], text=True)
 
 
-def mark_of(source: Path, compilations: list[Compilation]) -> Path | None:
+def mark_of(tidy: str, source: Path, compilations: list[Compilation]) -> Path | None:
     """The file that records a pass of the source as it is now; None if its inputs are unknown."""
     if not compilations:
         return None
     settings = [folder / ".clang-tidy" for folder in source.parents]
-    inputs = [tidy_version(), *(digest_of(file) for file in settings if file.is_file())]
+    inputs = [version_of(tidy), *(digest_of(file) for file in settings if file.is_file())]
     for compilation in compilations:
         files = files_read(compilation)
         if files is None:
@@ -88,13 +87,13 @@ def remember(mark: Path) -> None:
         print(f"cannot remember a pass: {error}", file=sys.stderr)
 
 
-def check(source: Path, compilations: list[Compilation], build: Path) -> str:
+def check(tidy: str, source: Path, compilations: list[Compilation], build: Path) -> str:
     """Returns "skipped", "passed" or "failed", and prints the findings."""
-    mark = mark_of(source, compilations)
+    mark = mark_of(tidy, source, compilations)
     if mark is not None and mark.exists():
         return "skipped"
     run = subprocess.run(
-        [TIDY, "-p", build, "--quiet", source],
+        [tidy, "-p", build, "--quiet", source],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -105,13 +104,14 @@ def check(source: Path, compilations: list[Compilation], build: Path) -> str:
         return "failed"
     # A file that was edited meanwhile may not be the one that passed.
     digest_of.cache_clear()
-    if mark is not None and mark == mark_of(source, compilations):
+    if mark is not None and mark == mark_of(tidy, source, compilations):
         remember(mark)
     return "passed"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", default="clang-tidy")
     parser.add_argument("--build", type=Path, required=True, help="has compile_commands.json")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("sources", type=Path, nargs="+")
@@ -120,10 +120,12 @@ def main() -> int:
     compilations = read_compilations(options.build)
     # The largest files start first, so that no core idles behind a long one at the end.
     sources = sorted((file.resolve() for file in options.sources), key=os.path.getsize)[::-1]
+
+    def verdict_on(source: Path) -> str:
+        return check(options.program, source, compilations.get(source, []), options.build)
+
     with ThreadPoolExecutor(options.jobs) as pool:
-        verdicts = list(
-            pool.map(lambda file: check(file, compilations.get(file, []), options.build), sources)
-        )
+        verdicts = list(pool.map(verdict_on, sources))
     counts = (f"{verdicts.count(verdict)} {verdict}" for verdict in ("passed", "failed", "skipped"))
     print(f"{', '.join(counts)} as unchanged since a pass recorded in {CACHE}", file=sys.stderr)
     return 1 if "failed" in verdicts else 0

@@ -182,7 +182,7 @@ fs::path cache_folder() {
         const std::string folder = environment(variable);
         return folder.empty() ? fs::path() : fs::path(folder) / rest;
     };
-    if (const std::string chosen = environment("TEXELDB_CACHE"); !chosen.empty()) {
+    if (std::string chosen = environment("TEXELDB_CACHE"); !chosen.empty()) {
         return chosen;
     }
 #if defined(_WIN32)

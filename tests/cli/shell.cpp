@@ -22,6 +22,7 @@ Outcome Shell::run(const std::string& command, std::string_view input) const {
     const std::string script = "cd " + shell_quoted(scratch_ / "work") +
                                " && PATH=\"$PWD/../bin:$PATH\" && {\n" + command +
                                "\n} <../in >../out 2>../err";
+    // NOLINTNEXTLINE(bugprone-command-processor): the tests use the program as a shell user does.
     const int status = std::system(script.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, contents_of(scratch_ / "out"),
             contents_of(scratch_ / "err")};

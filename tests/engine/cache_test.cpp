@@ -18,8 +18,8 @@ class Process {
 public:
     /// `environment` holds arguments for env(1).
     explicit Process(const std::string& environment)
-        : pipe_(::popen(("env " + environment + " '" TEXELDB_CACHE_USER "'").c_str(),
-                        "r"), // NOLINT(cert-env33-c)
+        // NOLINTNEXTLINE(bugprone-command-processor): the command is the test's own.
+        : pipe_(::popen(("env " + environment + " '" TEXELDB_CACHE_USER "'").c_str(), "r"),
                 ::pclose) {}
 
     std::string output() && {

@@ -76,7 +76,8 @@ TEST(CacheLevels, AreNotFoundInNoise) {
 }
 
 TEST(CacheLevels, AreNotFoundOnASlope) {
-    for (double power = -0.2; power < 1; power += 0.02) {
+    for (int percent = -20; percent < 100; percent += 2) {
+        const double power = percent / 100.0;
         const Points slope = curve_of([&](double bytes) { return std::pow(bytes, power); });
         EXPECT_THAT(find_levels(slope), IsEmpty()) << power;
         EXPECT_FALSE(last_cache_bytes(slope)) << power;
