@@ -20,6 +20,8 @@ texeldb_add_test(pack_faults_test
 texeldb_add_test(device_faults_test
   SOURCES failing_device_test.cpp feeble_device_test.cpp
   LIBRARIES fault_rig)
+# It builds many kernels, so it should start early.
+set_tests_properties(device_faults_test PROPERTIES COST 700)
 texeldb_add_test(threads_test SOURCES threads_test.cpp LIBRARIES fault_rig)
 
 texeldb_add_test(command_faults_test

@@ -3,8 +3,8 @@ target_link_libraries(fuzz_targets PUBLIC pack_specimens TexelDB::datasets texel
 
 texeldb_add_test(fuzz_replay_test SOURCES replay_test.cpp LIBRARIES fuzz_targets)
 
-# Only the tree that tools/sanitize configures has libFuzzer to link to.
-if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+# Only the trees that Clang builds with AddressSanitizer have libFuzzer to link to.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "sanitize=address")
   add_executable(texeldb_fuzz main.cpp)
   target_link_options(texeldb_fuzz PRIVATE -fsanitize=fuzzer)
 else()
