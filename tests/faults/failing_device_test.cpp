@@ -145,9 +145,9 @@ TEST_F(FailingDevice, FallsBackToTheHostWhenNoContextCanBeMade) {
     const Database db(shop(), options);
     EXPECT_THAT(db.describe(), mentions("device: host", "could not open", "CL_OUT_OF_RESOURCES"));
     EXPECT_EQ(look_up(db), hosts_answers());
-    options.device = "cpu";
+    options.device = "0";
     EXPECT_THAT(error_of([&] { return Database(shop(), options); }),
-                mentions("no usable OpenCL device matches 'cpu'", "CL_OUT_OF_RESOURCES"));
+                mentions("no usable OpenCL device matches '0'", "CL_OUT_OF_RESOURCES"));
 }
 
 TEST_F(FailingDevice, NamesTheTableAndDeviceWhenNothingBuilds) {

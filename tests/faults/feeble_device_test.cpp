@@ -107,7 +107,7 @@ TEST_F(FeebleDevice, WithoutACompilerIsPassedOver) {
     Options options = quiet_options();
     options.device = "auto";
     EXPECT_THAT(Database(shop(), options).describe(), mentions("device: host", "no compiler"));
-    options.device = "cpu";
+    options.device = "0";
     EXPECT_THAT(error_of([&] { return Database(shop(), options); }), mentions("no compiler"));
 }
 
@@ -147,7 +147,7 @@ TEST_F(FeebleDevice, WithoutFp64ComputesOnTheHostAndSaysSo) {
     EXPECT_EQ(middle["v"].number(0), 2 + 0x1p-40);
     EXPECT_THAT((Strings{sum.note, middle.note}), testing::Each(mentions("host", "no fp64")));
 
-    options.device = "cpu";
+    options.device = "0";
     const OpenTable curve = Database(doubles(), options).table("curve");
     EXPECT_THAT(error_of([&] { return curve.lookup(Doubles{0.5}); }),
                 mentions("no fp64", "--precision f32"));
