@@ -10,6 +10,7 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #endif
@@ -76,6 +77,16 @@ double thread_cpu_seconds() {
     return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_nsec) / 1e9;
 }
 
+PageMergingPause::PageMergingPause()
+    : began_here_(::prctl(PR_GET_THP_DISABLE, 0L, 0L, 0L, 0L) == 0 &&
+                  ::prctl(PR_SET_THP_DISABLE, 1L, 0L, 0L, 0L) == 0) {}
+
+PageMergingPause::~PageMergingPause() {
+    if (began_here_) {
+        ::prctl(PR_SET_THP_DISABLE, 0L, 0L, 0L, 0L);
+    }
+}
+
 std::string output_of(std::vector<std::string> command) {
     std::vector<std::string> environment = first_environment;
     std::array<int, 2> ends{};
@@ -113,6 +124,8 @@ namespace {
 double resident_bytes() { refuse(); }
 double peak_resident_bytes() { refuse(); }
 double thread_cpu_seconds() { refuse(); }
+PageMergingPause::PageMergingPause() { refuse(); }
+PageMergingPause::~PageMergingPause() = default;
 std::string output_of(std::vector<std::string>) { refuse(); }
 
 #endif

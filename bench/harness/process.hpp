@@ -12,6 +12,19 @@ double resident_bytes();
 double peak_resident_bytes();
 double thread_cpu_seconds();
 
+/// Linux merges small pages into huge ones in the background, and the gaps between them then count
+/// as resident. That looks like growth, so it is held off while one of these lives.
+class PageMergingPause {
+public:
+    PageMergingPause();
+    ~PageMergingPause();
+    PageMergingPause(const PageMergingPause&) = delete;
+    PageMergingPause& operator=(const PageMergingPause&) = delete;
+
+private:
+    bool began_here_ = false;
+};
+
 inline constexpr const char* this_program = "/proc/self/exe";
 
 /// Runs a program, given with its arguments, and returns its standard output. Throws if it fails.

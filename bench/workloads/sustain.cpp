@@ -71,6 +71,7 @@ private:
 
 Record run_phase(Record record, const char* name, Contender& sampler, double seconds) {
     record.variant = name;
+    const PageMergingPause pause;
     do_job(sampler, record.checksum); // Lets clocks and the driver's own memory settle.
     const Stopwatch phase;
     do {

@@ -1,11 +1,16 @@
 // The harness must catch contenders that are wrong, idle or broken.
 
 #include "harness/batch.hpp"
+#include "harness/process.hpp"
 #include "support/support.hpp"
 #include "workloads/sampler_job.hpp"
 
 #include <cmath>
 #include <set>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 namespace texeldb::bench {
 namespace {
@@ -160,6 +165,24 @@ TEST_F(SmallRace, WantsTheSameBitsFromTexelDB) {
     race->texeldb_lookup(ids_ending_in(3));
     EXPECT_THAT(race->run().records, ElementsAre(passes(), fails_with("not the same bits")));
 }
+
+#ifdef __linux__
+TEST(PageMerging, ResumesWhenTheOutermostPauseEnds) {
+    const auto state = [] { return ::prctl(PR_GET_THP_DISABLE, 0L, 0L, 0L, 0L); };
+    if (state() != 0) {
+        GTEST_SKIP() << "this process has no huge pages to begin with";
+    }
+    {
+        const PageMergingPause outer;
+        EXPECT_EQ(state(), 1);
+        {
+            const PageMergingPause inner;
+        }
+        EXPECT_EQ(state(), 1);
+    }
+    EXPECT_EQ(state(), 0);
+}
+#endif
 
 } // namespace
 } // namespace texeldb::bench
