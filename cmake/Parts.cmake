@@ -1,9 +1,10 @@
-# texeldb_add_part(name [USES parts...] [LIBRARIES targets...] SOURCES files...)
+# texeldb_add_part(name [USES parts...] [LIBRARIES targets...])
 #
-# One part of the engine. Its headers are included as "name/header.hpp", through a folder of its
-# own that holds only a link to it, so a part can include nothing but the parts that it names.
+# One part of the engine: every source in the folder of that name. Its headers are included as
+# "name/header.hpp", through a folder of its own that holds only a link to it, so a part can include
+# nothing but the parts that it names.
 function(texeldb_add_part name)
-  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES;SOURCES" ${ARGN})
+  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
   set(view ${CMAKE_CURRENT_BINARY_DIR}/parts/${name})
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${view}/${name} SYMBOLIC RESULT link_error)
@@ -11,9 +12,9 @@ function(texeldb_add_part name)
     set(view ${CMAKE_CURRENT_SOURCE_DIR}) # Without symbolic links, every part sees every other.
   endif()
 
-  list(TRANSFORM ARG_SOURCES PREPEND ${name}/)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.cpp)
   list(TRANSFORM ARG_USES PREPEND texeldb_)
-  add_library(texeldb_${name} OBJECT ${ARG_SOURCES})
+  add_library(texeldb_${name} OBJECT ${sources})
   target_include_directories(texeldb_${name} PUBLIC ${view} ${CMAKE_CURRENT_SOURCE_DIR}/include)
   target_link_libraries(texeldb_${name} PUBLIC ${ARG_USES} PRIVATE ${ARG_LIBRARIES})
   if(BUILD_SHARED_LIBS AND WIN32)
