@@ -9,14 +9,13 @@ struct Contents {
     std::vector<Column> columns{};
     /// For a gridded file, whose columns are then channels, last axis varying fastest.
     std::vector<Axis> axes{};
+    /// The float64 columns were decimals in a text, so they need only read back as written.
+    bool decimals_are_text = false;
     Notes notes{};
     std::function<std::string(std::size_t row)> row_name{};
     /// The options that are still to be applied: a reader clears those that it has used up.
     ReadOptions options{};
 };
-
-/// An axis of the column's numbers, dates or timestamps.
-Axis axis_from(const Column& column);
 
 /// Evenly spaced, with both ends exactly as given.
 std::vector<double> even_nodes(double first, double last, std::size_t count);

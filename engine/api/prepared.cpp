@@ -11,7 +11,7 @@ namespace {
 
 Schema checked(Schema input) {
     for (const texeldb::Field& field : input) {
-        if (field.type.length == 0 || field.type.element > Type::string) {
+        if (field.type.length == 0 || field.type.element > Type::timestamp_ns) {
             fail(ErrorKind::usage, "input column '{}' has no valid type", field.name);
         }
     }

@@ -26,6 +26,7 @@ decltype(auto) visit_storage(Type type, Action&& action) {
         return action(std::int32_t{});
     case Type::int64:
     case Type::timestamp:
+    case Type::timestamp_ns:
         return action(std::int64_t{});
     case Type::uint16:
         return action(std::uint16_t{});

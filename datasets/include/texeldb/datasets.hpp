@@ -103,6 +103,8 @@ struct QueryOptions {
     bool by_row = false; ///< Queries are row numbers, although the table has a key or range.
     /// The query gives this channel's value in the place of the axis.
     std::optional<Inverse> inverse{};
+    /// Columns meet the table's parameters in order, whatever their names.
+    bool by_position = false;
     bool bags = false; ///< Each query is a list of ids, and perhaps one of weights.
     std::size_t block_rows = std::size_t{1} << 18; ///< The most queries in a block.
 };
@@ -130,8 +132,8 @@ struct QueryBlock {
 };
 
 /// Reads queries for one table from delimited text ("-" is standard input) or .npy, in memory
-/// that does not grow with the file. Columns are matched to the table's parameters by name;
-/// failing that, by position when the count fits.
+/// that does not grow with the file. Columns that have names are matched to the table's parameters
+/// by name, and others by position.
 class TEXELDB_API QueryReader {
 public:
     QueryReader(const std::filesystem::path& file, const Table& table,
@@ -198,8 +200,10 @@ private:
 struct WriteOptions {
     /// "csv", "tsv", "npy" or "hdf5". By default the file's suffix decides; "-" is CSV.
     std::string format{};
-    /// In CSV and TSV, puts an apostrophe before text that a spreadsheet would run as a formula.
+    /// CSV and TSV have an apostrophe before text that a spreadsheet would run as a formula.
+    /// This puts one before all text that starts with `=`, `@`, `+` or `-`.
     bool defuse_formulas = false;
+    bool raw_text = false; ///< This puts one before none.
 };
 
 /// Writes columns block by block, in memory that does not grow with the file. "-" is standard

@@ -61,13 +61,17 @@ struct Axis {
     std::vector<double> nodes{};
     std::string unit{};
     Edge edge = Edge::null;
-    /// For `Edge::wrap`. Left at 0, it is the axis's span if both ends hold the same values,
-    /// and otherwise one step more, which needs an even axis.
+    /// For `Edge::wrap`. Only a longitude in degrees may leave it at 0, which there means 360.
     double period = 0;
     bool log = false; ///< Interpolate in the logarithm of the coordinate.
     std::optional<TimeScale> time{};
     std::optional<InputCurve> input{};
+    /// What the nodes were given in. With `f32`, a query that rounds to a node is on that node.
+    Precision precision = Precision::f64;
 };
+
+/// An axis whose nodes are a column's numbers, dates or timestamps, with its name and unit.
+TEXELDB_API Axis axis_from(const Column& nodes);
 
 /// An axis that can be found from a channel that is monotone along it.
 struct Inverse {
@@ -87,7 +91,7 @@ struct TableDefinition {
     Overlap overlap = Overlap::refuse;
 
     std::string asof{};
-    /// In the as-of column's own unit: days for dates, microseconds for timestamps.
+    /// In the as-of column's own unit: days, microseconds or nanoseconds for a time.
     std::optional<double> tolerance{};
 
     std::vector<Axis> axes{};
@@ -165,6 +169,8 @@ public:
     /// With a key and one axis it is a family of curves.
     TableBuilder& axes(std::vector<std::string> columns);
     TableBuilder& method(Method method);
+    /// Pins the type of a grid's values. Otherwise it is the narrowest that rounds nothing:
+    /// float64 for float64 channels, and for integers or nodes that float32 cannot hold.
     TableBuilder& precision(Precision precision);
     /// Sets the edge of the named axis (of its input curve, if it has one), or of every axis
     /// where the name is empty. Later calls win.
@@ -191,6 +197,7 @@ private:
     std::string name_;
     std::vector<Column> columns_;
     TableDefinition definition_;
+    std::optional<Precision> precision_;
     std::vector<std::string> axis_columns_;
     std::vector<EdgeRule> edges_;
     std::vector<std::string> logs_;

@@ -26,9 +26,10 @@ enum class Type : std::uint8_t {
     float16,
     float32,
     float64,
-    date,      ///< int32 days since 1970-01-01.
-    timestamp, ///< int64 microseconds since 1970-01-01T00:00Z.
-    string,    ///< uint32 code in a `Dictionary`.
+    date,         ///< int32 days since 1970-01-01.
+    timestamp,    ///< int64 microseconds since 1970-01-01T00:00Z.
+    string,       ///< uint32 code in a `Dictionary`.
+    timestamp_ns, ///< int64 nanoseconds since 1970-01-01T00:00Z: the years 1678 to 2261.
 };
 
 struct Half {
@@ -46,6 +47,11 @@ struct Timestamp {
     friend bool operator==(Timestamp, Timestamp) = default;
 };
 
+struct TimestampNs {
+    std::int64_t nanoseconds = 0;
+    friend bool operator==(TimestampNs, TimestampNs) = default;
+};
+
 inline constexpr std::int64_t microseconds_per_day = 86'400'000'000;
 
 TEXELDB_API float to_float(Half value);
@@ -57,7 +63,15 @@ constexpr bool is_unsigned(Type type) { return type >= Type::uint8 && type <= Ty
 constexpr bool is_integer(Type type) { return is_signed(type) || is_unsigned(type); }
 constexpr bool is_float(Type type) { return type >= Type::float16 && type <= Type::float64; }
 constexpr bool is_number(Type type) { return is_integer(type) || is_float(type); }
-constexpr bool is_time(Type type) { return type == Type::date || type == Type::timestamp; }
+constexpr bool is_timestamp(Type type) {
+    return type == Type::timestamp || type == Type::timestamp_ns;
+}
+constexpr bool is_time(Type type) { return type == Type::date || is_timestamp(type); }
+
+/// The nanoseconds in one step of a date or a timestamp.
+constexpr std::int64_t tick_nanoseconds(Type time) {
+    return time == Type::date ? microseconds_per_day * 1000 : time == Type::timestamp ? 1000 : 1;
+}
 
 /// Bytes of one value.
 TEXELDB_API std::size_t size_of(Type type);
@@ -83,7 +97,8 @@ TEXELDB_API ColumnType parse_type(std::string_view text);
 /// The C++ types that stand for a `Type`.
 template <class T>
 concept Scalar = (std::is_arithmetic_v<T> && sizeof(T) <= 8 && !std::is_same_v<T, char>) ||
-                 std::is_same_v<T, Half> || std::is_same_v<T, Date> || std::is_same_v<T, Timestamp>;
+                 std::is_same_v<T, Half> || std::is_same_v<T, Date> ||
+                 std::is_same_v<T, Timestamp> || std::is_same_v<T, TimestampNs>;
 
 template <Scalar T>
 constexpr Type type_of() {
@@ -95,6 +110,8 @@ constexpr Type type_of() {
         return Type::date;
     } else if constexpr (std::is_same_v<T, Timestamp>) {
         return Type::timestamp;
+    } else if constexpr (std::is_same_v<T, TimestampNs>) {
+        return Type::timestamp_ns;
     } else if constexpr (std::is_floating_point_v<T>) {
         return sizeof(T) == 4 ? Type::float32 : Type::float64;
     } else {
