@@ -6,9 +6,7 @@
 namespace texeldb::datasets {
 namespace {
 
-std::string without_unit(std::string_view name) {
-    return lower_case(trimmed(name.substr(0, name.find_first_of("(["))));
-}
+std::string without_unit(std::string_view name) { return lower_case(split_unit(name).stem); }
 
 std::optional<std::size_t> only_match(const Names& names, const std::string& wanted,
                                       std::string (*simplify)(std::string_view)) {
@@ -78,6 +76,16 @@ Names names_of(const std::vector<Column>& columns) {
         names.push_back(column.name());
     }
     return names;
+}
+
+NameParts split_unit(std::string_view name) {
+    name = trimmed(name);
+    const std::size_t open = name.find_first_of("([");
+    if (open == 0 || open == std::string_view::npos) {
+        return {name, {}};
+    }
+    const std::string_view rest = name.substr(open + 1);
+    return {trimmed(name.substr(0, open)), trimmed(rest.substr(0, rest.find_last_of(")]")))};
 }
 
 std::optional<std::size_t> find_name(const Names& names, std::string_view wanted) {

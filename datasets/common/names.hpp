@@ -19,6 +19,13 @@ Names numbered_names(std::size_t count);
 Names distinct_names(Names names);
 Names names_of(const std::vector<Column>& columns);
 
+/// "Altitude (m)" and "Altitude[m]" have the stem "Altitude" and the unit "m".
+struct NameParts {
+    std::string_view stem;
+    std::string_view unit;
+};
+NameParts split_unit(std::string_view name);
+
 /// The name that `wanted` means: itself, or else the only one that differs from it in letter
 /// case or by a unit in brackets.
 std::optional<std::size_t> find_name(const Names& names, std::string_view wanted);

@@ -2,6 +2,8 @@
 
 #include "common/input.hpp"
 
+#include <texeldb/match.hpp>
+
 namespace texeldb::datasets {
 
 /// The most that a block of queries may take in the file.
@@ -13,23 +15,18 @@ struct Wanted {
     std::optional<TimeScale> time{};             ///< For a coordinate that may be given as a time.
     std::shared_ptr<const Dictionary> strings{}; ///< For a string key, the table's strings.
     std::string table{};
-
-    /// Whether a cell that is no key of the table reads as a name for this one: "zip",
-    /// "airport_code".
-    [[nodiscard]] bool is_named_by(std::string_view cell) const;
-};
-
-/// Which of a file's columns hold what.
-struct Match {
-    std::vector<std::size_t> parameters{};
-    std::optional<std::size_t> weights{};
+    std::string unit{};
 };
 
 std::vector<Wanted> wanted_by(const Table& table, const QueryOptions& options);
 
-/// By name, and for the rest by position if the count fits. An unnamed column has an empty name;
-/// it is given one.
-Match match_columns(Names& names, const std::vector<Wanted>& wanted, bool bags, Notes& notes);
+/// The public `match_columns`, for a file. `units` may be empty. A column that has no name is given
+/// one, and so is one whose name repeats.
+Match match_file(Names& names, const Names& units, const std::vector<Wanted>& wanted,
+                 const QueryOptions& options);
+inline Match match_columns(Names& names, const std::vector<Wanted>& wanted, bool bags, Notes&) {
+    return match_file(names, {}, wanted, {.bags = bags});
+}
 
 /// The queries of a file in one format.
 class QuerySource {

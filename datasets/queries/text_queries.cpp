@@ -61,14 +61,47 @@ struct Lists {
     }
 };
 
+/// In lower case and in the singular.
+Names words_of(std::string_view name) {
+    std::string text = lower_case(name);
+    std::ranges::replace_if(text, [](char c) { return c == '_' || c == '-'; }, ' ');
+    Names words;
+    for (std::string_view rest = text; !trimmed(rest).empty();) {
+        const std::string_view word = take_word(rest);
+        words.emplace_back(word.substr(0, word.size() - (word.ends_with('s') ? 1 : 0)));
+    }
+    return words;
+}
+
+/// Whether a cell above string keys is none of the table's, and reads as a name: "zip",
+/// "airport_code". Among several parameters "dest" and "from" do too, since a header that was taken
+/// for a query would let their columns cross.
+bool reads_as_name(std::string_view cell, const Wanted& key, const std::vector<Wanted>& all) {
+    const bool several = all.size() > 1;
+    std::string known = "id key code name query value " + key.table;
+    for (const Wanted& each : all) {
+        known += ' ' + each.parameter.name;
+    }
+    const Names names = words_of(known + (several ? " from to source target src dst" : ""));
+    const auto is_name = [&](const std::string& word) {
+        return word.size() > 1 && std::ranges::any_of(names, [&](const std::string& name) {
+                   return name == word || (several && word.size() > 3 && name.starts_with(word));
+               });
+    };
+    const Names words = words_of(cell);
+    return !words.empty() && key.strings->find(cell) == Dictionary::absent &&
+           std::ranges::all_of(words, is_name);
+}
+
 Expectations expectations(const std::vector<Wanted>& wanted, const QueryOptions& options) {
     Expectations expected{.names = options.read.names, .is_queries = true};
     for (const Wanted& each : wanted) {
         expected.names.push_back(each.parameter.name);
+        expected.names.emplace_back(split_unit(each.parameter.name).stem);
         expected.text_columns.push_back(each.parameter.type == Type::string);
     }
     expected.names_text_column = [&wanted](std::size_t column, std::string_view cell) {
-        return wanted[column].is_named_by(cell);
+        return reads_as_name(cell, wanted[column], wanted);
     };
     if (options.bags) {
         expected.names.insert(expected.names.end(), {"ids", "weights"});
@@ -87,7 +120,7 @@ public:
         names.resize(heading.width != 0 ? heading.width : wanted_.size());
         notes = heading.notes;
         const Names written = names;
-        match_ = match_columns(names, wanted_, options.bags, notes);
+        match_ = match_file(names, heading.units, wanted_, options);
         note_doubtful_header(written);
         for (std::size_t i = 0; i < wanted_.size(); ++i) {
             parsers_.emplace_back(wanted_[i], names[match_.parameters[i]], options.read,
@@ -137,7 +170,7 @@ private:
     void note_doubtful_header(const Names& written) {
         const std::uint64_t line = file_.heading().header_line;
         const auto is_named = [&](const Wanted& each) {
-            return find_name(written, each.parameter.name).has_value();
+            return find_name(written, split_unit(each.parameter.name).stem).has_value();
         };
         if (line != 0 && !options_.read.header && !options_.bags && names.size() == 1 &&
             std::ranges::none_of(wanted_, is_named)) {

@@ -83,7 +83,7 @@ std::vector<Case> all_cases() {
         {"clouds", "cloud_top_height.interp.csv", "cloud_top_height.nc", "--values HT", "",
          Match::grid},
         {"turbine", "nrel_5MW_demo_cp_ct_surface.interp.csv", "nrel_5MW_demo_cp_ct_surface.npz",
-         "--axes tsr_lut,pitch_lut --edge clamp", "", Match::grid},
+         "--axes tsr_lut,pitch_lut --edge clamp", "--by-position", Match::grid},
         {.name = "altitude",
          .answers = "Altitude.interp.csv",
          .file = "Altitude.h5",

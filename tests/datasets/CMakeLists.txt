@@ -8,3 +8,4 @@ texeldb_add_test(datasets_test
           text_test.cpp
   LIBRARIES TexelDB::datasets texeldb_opencl ZLIB::ZLIB libzip::zip netCDF::netcdf HDF5::HDF5
             hdf5::hdf5_hl)
+texeldb_add_test(match_test SOURCES match_test.cpp LIBRARIES TexelDB::datasets)

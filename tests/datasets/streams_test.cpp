@@ -68,11 +68,12 @@ TEST_F(QueryFiles, AnArrayHeedsOrRefusesEachOption) {
     EXPECT_THAT(ask(ranges, npy("'|O'", "(1,)", "x")), fails_with("pickled"));
 }
 
-TEST_F(QueryFiles, ColumnsMatchByNameThenPosition) {
+TEST_F(QueryFiles, ColumnsMatchByNameOrHaveNone) {
     const std::string expected = "float64:1 float64:2";
     EXPECT_EQ(ask(grid, "id,Y , x\nq,2,1\n"), expected);
     EXPECT_THAT(names, ElementsAre("id", "Y", "x"));
-    EXPECT_EQ(ask(grid, "a,b\n1,2\n"), expected);
+    EXPECT_THAT(ask(grid, "a,b\n1,2\n"), fails_with("no column 'x'", "--by-position"));
+    EXPECT_EQ(ask(grid, "a,b\n1,2\n", {.by_position = true}), expected);
     EXPECT_EQ(ask(grid, "y,other\n2,1\n"), expected);
     EXPECT_EQ(ask(grid, "1 2\n"), expected);
     EXPECT_THAT(names, ElementsAre("x", "y"));

@@ -98,6 +98,7 @@ public:
                   {.read = read_options(arguments, Reading::queries),
                    .by_row = arguments.has("by-row"),
                    .inverse = inverse_,
+                   .by_position = arguments.has("by-position"),
                    .bags = reduction.has_value()}),
           table_(Database(pack, options).table(table.name())),
           columns_(list_of(arguments, "values")) {
@@ -244,7 +245,8 @@ Command lookup_command() {
         .summary = "Answer a file of queries",
         .operands = {"PACK", "QUERIES"},
         .about = "QUERIES is delimited text ('-' for standard input) or .npy, of any length. Its "
-                 "columns are matched to the table's key and axes by name, or else by position. "
+                 "columns are matched to the table's key and axes by name, or by position if they "
+                 "have no names. "
                  "Each query gets a row: its own columns, then the table's others, which are "
                  "empty where there is no answer.",
         .groups =
@@ -255,6 +257,8 @@ Command lookup_command() {
                {"row", "", "add a column 'row': which row matched, from 0"},
                {"strict", "", "fail at the first query with no answer, naming its line"},
                {"by-row", "", "take queries as row numbers, although the table has a key or range"},
+               {"by-position", "",
+                "take the first columns in the table's order, whatever their names"},
                {"bag", "sum|mean|min|max",
                 "reduce lists: a query is ids with spaces between, and perhaps as many weights"},
                {"gradient", "", "add each channel's derivative along each axis"},

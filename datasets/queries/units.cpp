@@ -1,0 +1,260 @@
+#include "queries/units.hpp"
+
+#include <charconv>
+#include <set>
+
+namespace texeldb::datasets {
+namespace {
+
+using Text = std::string_view;
+
+/// The first symbol is the usual one. Names may be in the plural, and in any letter case.
+struct Spellings {
+    Text symbols;
+    Text names;
+    Text quantity{};
+};
+
+constexpr auto prefixes = std::to_array<Spellings>({{"n", "nano"},
+                                                    {"u µ μ", "micro"},
+                                                    {"m", "milli"},
+                                                    {"c", "centi"},
+                                                    {"d", "deci"},
+                                                    {"h", "hecto"},
+                                                    {"k", "kilo"},
+                                                    {"M", "mega"},
+                                                    {"G", "giga"}});
+
+constexpr auto metric_units = std::to_array<Spellings>({{"m", "metre meter", "length"},
+                                                        {"s sec secs", "second", "time"},
+                                                        {"g", "gram gramme", "mass"},
+                                                        {"rad", "radian", "angle"},
+                                                        {"Pa", "pascal", "pressure"},
+                                                        {"bar", "bar", "pressure"},
+                                                        {"N", "newton", "force"},
+                                                        {"J", "joule", "energy"},
+                                                        {"eV", "electronvolt", "energy"},
+                                                        {"W", "watt", "power"},
+                                                        {"V", "volt", "voltage"},
+                                                        {"A", "ampere amp", "current"},
+                                                        {"Ω", "ohm", "resistance"},
+                                                        {"T", "tesla", "flux density"},
+                                                        {"Hz", "hertz", "frequency"},
+                                                        {"L l", "litre liter", "volume"},
+                                                        {"mol", "mole", "amount"}});
+
+constexpr auto other_units = std::to_array<Spellings>(
+    {{"in", "inch inches", "length"},
+     {"ft", "foot feet", "length"},
+     {"yd", "yard", "length"},
+     {"mi", "mile", "length"},
+     {"nmi", "", "length"},
+     {"min mins", "minute", "time"},
+     {"h hr hrs", "hour", "time"},
+     {"d", "day", "time"},
+     {"wk", "week", "time"},
+     {"month", "month", "time"},
+     {"yr", "year", "time"},
+     {"lb lbs lbm", "pound", "mass"},
+     {"t", "tonne", "mass"},
+     {"deg degs ° º", "degree", "angle"},
+     {"K °K degK", "kelvin degreek degreesk degreekelvin", "temperature"},
+     {"C °C ºC ℃ degC", "celsius centigrade degreec degreesc", "temperature"},
+     {"F °F ºF ℉ degF", "fahrenheit degreef degreesf", "temperature"},
+     {"psi", "", "pressure"},
+     {"atm", "atmosphere", "pressure"},
+     {"lbf", "", "force"},
+     {"hp", "horsepower", "power"},
+     {"kt kts kn", "knot", "speed"},
+     {"% pct", "percent", "fraction"},
+     {"USD $", "dollar", "money"},
+     {"EUR €", "euro", "money"},
+     {"GBP £", "", "money"}});
+
+/// One word for a product of others. Revolutions are a plain count, so "1/min" is "rpm".
+struct Shorthand {
+    Text words;
+    Text meaning;
+    Text quantity{};
+};
+
+constexpr auto shorthands =
+    std::to_array<Shorthand>({{"rpm RPM", "1/min", "frequency"},
+                              {"kph kmh kmph KPH", "km/h", "speed"},
+                              {"mph MPH", "mi/h", "speed"},
+                              {"mps", "m/s", "speed"},
+                              {"mb", "hPa", "pressure"},
+                              {"Nm", "N m", "torque"},
+                              {"Wh", "W h", "energy"},
+                              {"kWh", "kW h", "energy"},
+                              {"micron microns", "um", "length"},
+                              {"r rev revs revolutions", "1"},
+                              {"unitless dimensionless none decimal", "1"}});
+
+template <class Test>
+bool any_word(Text words, const Test& test) {
+    while (!trimmed(words).empty()) {
+        if (test(take_word(words))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool has_word(Text words, Text wanted) {
+    return any_word(words, [&](Text word) { return word == wanted; });
+}
+
+Text usual_symbol(const Spellings& unit) { return unit.symbols.substr(0, unit.symbols.find(' ')); }
+
+/// Each usual symbol that the word can stand for, with its quantity.
+std::set<std::pair<std::string, Text>> readings(Text word, bool any_case) {
+    const std::string lower = lower_case(word);
+    const auto spells = [&](const Spellings& prefix, const Spellings& unit) {
+        const auto by_symbol = [&](Text start) {
+            return any_word(unit.symbols, [&](Text rest) {
+                const std::string whole = std::string(start).append(rest);
+                return any_case ? lower_case(whole) == lower : whole == word;
+            });
+        };
+        const auto by_name = [&](Text name) {
+            const std::string whole = std::string(prefix.names).append(name);
+            return whole == lower || whole + 's' == lower;
+        };
+        return (prefix.symbols.empty() ? by_symbol("") : any_word(prefix.symbols, by_symbol)) ||
+               any_word(unit.names, by_name);
+    };
+    std::set<std::pair<std::string, Text>> found;
+    const auto add_among = [&](const Spellings& prefix, std::span<const Spellings> units) {
+        for (const Spellings& unit : units) {
+            if (spells(prefix, unit)) {
+                found.emplace(std::string(usual_symbol(prefix)).append(usual_symbol(unit)),
+                              unit.quantity);
+            }
+        }
+    };
+    add_among({}, other_units);
+    add_among({}, metric_units);
+    for (const Spellings& prefix : found.empty() ? prefixes : std::span<const Spellings>()) {
+        add_among(prefix, metric_units);
+    }
+    return found;
+}
+
+/// For "degrees_north", "deg N", "°N" and "degrees Celsius": the part after the degrees.
+Text after_degrees(Text text) {
+    for (const Text degrees : {"degrees", "degree", "degs", "deg", "°", "º"}) {
+        if (lower_case(text).starts_with(degrees)) {
+            text.remove_prefix(degrees.size());
+            take(text, "_");
+            return trimmed(text);
+        }
+    }
+    return {};
+}
+
+/// "1970-1-1" and "1970-01-01T00:00:00Z" both become "1970 1 1".
+std::string plain_epoch(std::string text) {
+    text = detail::replace_all(detail::replace_all(text, "utc", ""), "+", " +");
+    std::ranges::replace_if(text, [](char c) { return contains(Text("-:tz"), c); }, ' ');
+    Names parts;
+    for (Text rest = text; !trimmed(rest).empty();) {
+        const Text part = take_word(rest);
+        parts.emplace_back(part.substr(std::min(part.size(), part.find_first_not_of("0"))));
+    }
+    while (!parts.empty() && parts.back().find_first_not_of("+0.") == Text::npos) {
+        parts.pop_back();
+    }
+    return join(parts, " ");
+}
+
+/// Removes "2", "-1" or "^-1" from the front of the text.
+int take_power(Text& text) {
+    take(text, "^");
+    int power = 1;
+    text.remove_prefix(std::from_chars(text.data(), text.data() + text.size(), power).ptr -
+                       text.data());
+    return std::clamp(power, -99, 99);
+}
+
+} // namespace
+
+Unit::Unit(Text text) {
+    constexpr Text since = " since ";
+    const std::string lower = lower_case(text);
+    if (const std::size_t at = lower.find(since); at != Text::npos) {
+        epoch_ = plain_epoch(lower.substr(at + since.size()));
+        text = text.substr(0, at);
+    }
+    text = trimmed(text);
+    const std::string scale = lower_case(after_degrees(text));
+    if (has_word("n e s w north east south west", scale)) {
+        direction_ = scale[0];
+        text = "deg";
+    } else if (has_word("c f k celsius centigrade fahrenheit kelvin", scale)) {
+        text = after_degrees(text);
+    }
+    std::string factors(text);
+    for (const auto& [from, to] : std::initializer_list<std::pair<Text, Text>>{{"**", "^"},
+                                                                               {"⁻", "-"},
+                                                                               {"¹", "1"},
+                                                                               {"²", "2"},
+                                                                               {"³", "3"},
+                                                                               {"·", " "},
+                                                                               {"⋅", " "},
+                                                                               {"_", " "},
+                                                                               {" per ", "/"}}) {
+        factors = detail::replace_all(factors, from, to);
+    }
+    multiply(factors, 1);
+    std::erase_if(powers_, [](const auto& factor) { return factor.second == 0; });
+    if (factors.find_first_of(" /^*.-0123456789") != Text::npos) {
+        quantity_ = {};
+    }
+}
+
+/// All that follows a slash divides, as in "J/kg K".
+void Unit::multiply(Text factors, int sign) {
+    const int below = -sign;
+    while (!factors.empty()) {
+        const bool is_number = is_digit(factors[0]);
+        const Text word =
+            factors.substr(0, is_number ? factors.find_first_of(" /*")
+                                        : factors.find_first_of(" /*.()^-0123456789"));
+        sign = factors[0] == '/' ? below : sign;
+        factors.remove_prefix(std::max<std::size_t>(word.size(), 1));
+        if (!word.empty() && word != "1") {
+            multiply_by_word(word, sign * take_power(factors));
+        }
+    }
+}
+
+void Unit::multiply_by_word(Text word, int power) {
+    for (const Shorthand& shorthand : shorthands) {
+        if (has_word(shorthand.words, word) && std::abs(power) == 1) {
+            multiply(shorthand.meaning, power);
+            quantity_ = shorthand.quantity;
+            return;
+        }
+    }
+    // "KM" can only be "km", but "mw" may be "mW" or "MW".
+    auto found = readings(word, false);
+    found = found.empty() ? readings(word, true) : found;
+    if (found.size() == 1) {
+        const auto& [symbol, quantity] = *found.begin();
+        powers_[symbol == "mbar" ? "hPa" : symbol] += power;
+        quantity_ = quantity;
+        return;
+    }
+    is_known_ = false;
+    const bool may_have_prefix = word.size() <= 4 && (word[0] == 'm' || word[0] == 'M');
+    powers_[may_have_prefix ? std::string(word) : lower_case(word)] += power;
+}
+
+bool Unit::agrees_with(const Unit& other) const {
+    return powers_ == other.powers_ &&
+           (epoch_ == other.epoch_ || epoch_.empty() || other.epoch_.empty()) &&
+           (direction_ == other.direction_ || direction_ == 0 || other.direction_ == 0);
+}
+
+} // namespace texeldb::datasets
