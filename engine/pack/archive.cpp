@@ -46,7 +46,7 @@ Id file_type(Type type) {
     const std::array types{H5T_STD_U8LE,  H5T_STD_I8LE,   H5T_STD_I16LE,  H5T_STD_I32LE,
                            H5T_STD_I64LE, H5T_STD_U8LE,   H5T_STD_U16LE,  H5T_STD_U32LE,
                            H5T_STD_U64LE, H5T_IEEE_F32LE, H5T_IEEE_F32LE, H5T_IEEE_F64LE,
-                           H5T_STD_I32LE, H5T_STD_I64LE,  H5T_STD_U32LE};
+                           H5T_STD_I32LE, H5T_STD_I64LE,  H5T_STD_U32LE,  H5T_STD_I64LE};
     Id id(H5Tcopy(types.at(static_cast<std::size_t>(type))));
     if (type == Type::float16) {
         set_up(H5Tset_fields(id, 15, 10, 5, 0, 10));
