@@ -8,9 +8,9 @@ namespace texeldb::detail {
 namespace {
 
 std::string scalar_type(Type type) {
-    static constexpr std::array names{"bool",  "char",        "short", "int",   "long",
-                                      "uchar", "ushort",      "uint",  "ulong", "texeldb_f16",
-                                      "float", "texeldb_f64", "int",   "long",  "uint"};
+    static constexpr std::array names{
+        "bool",  "char",        "short", "int",         "long", "uchar", "ushort", "uint",
+        "ulong", "texeldb_f16", "float", "texeldb_f64", "int",  "long",  "uint",   "long"};
     return names.at(static_cast<std::size_t>(type));
 }
 

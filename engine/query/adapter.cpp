@@ -30,10 +30,10 @@ std::string_view expected_for(const Parameter& parameter, ColumnType given, bool
         return unless(is_time(type), "dates or timestamps");
     }
     if (parameter.role == Role::row) {
-        return unless(is_integer(type), "integer row numbers");
+        return unless(is_number(type), "integer row numbers");
     }
     if (parameter.role == Role::key) {
-        return unless(is_integer(type) || type == Type::boolean, "integers");
+        return unless(is_number(type) || type == Type::boolean, "integers");
     }
     return takes_times ? unless(is_number(type) || is_time(type), "numbers, dates or timestamps")
                        : unless(is_number(type), "numbers");
@@ -43,12 +43,18 @@ void convert_exactly(const TableData& table, const Parameter& parameter, const C
                      AdaptedInputs& adapted) {
     const Type target = widened(parameter.type);
     const std::size_t width = size_of(target);
-    const bool is_key = parameter.role == Role::key;
+    const bool is_key = parameter.role != Role::value;
     std::vector<std::byte> values(given.size() * width);
     std::vector<std::uint8_t> nulls(given.size());
     std::vector<std::uint8_t> above(given.size());
     std::optional<bool> least_will_do;
     for (std::size_t i = 0; i < given.size(); ++i) {
+        if (is_key && is_float(given.type().element) && is_blurred(given, i)) {
+            fail(ErrorKind::data,
+                 "query column '{}' holds {}, and {}; give integers, from a source that has all "
+                 "their digits",
+                 parameter.name, given.format(i), why_blurred(given.type().element));
+        }
         const Floor floor = floor_in(target, given, i);
         std::memcpy(&values[i * width], &floor.bits, width);
         above[i] = floor.fit == Floor::Fit::above ? 1 : 0;
@@ -122,7 +128,8 @@ InputAdapter::Added InputAdapter::add_parameter(Plan& plan, const TableData& tab
         return {plan.add_input({Type::string, given.nulls() != nullptr})};
     }
     const Type type = given.type().element;
-    const bool direct = parameter.role == Role::row || widened(type) == widened(parameter.type) ||
+    const bool direct = (parameter.role == Role::row && is_integer(type)) ||
+                        widened(type) == widened(parameter.type) ||
                         (parameter.type == Type::uint64 && is_unsigned(type));
     return direct ? Added{add_direct(plan, given)} : add_exact(plan, table, parameter);
 }
@@ -154,7 +161,7 @@ InputAdapter::Added InputAdapter::add_exact(Plan& plan, const TableData& table,
         convert_exactly(table, parameter, given, adapted);
     });
     Added added{plan.add_input({widened(parameter.type), true})};
-    if (parameter.role != Role::key) {
+    if (parameter.role == Role::value) {
         added.just_above = plan.add_input({Type::boolean, false});
     }
     return added;

@@ -1,6 +1,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "table/exact.hpp"
+#include "table/lookup_columns.hpp"
 #include "table/node_rows.hpp"
 
 #include <algorithm>
@@ -41,39 +42,6 @@ void convert_and_note(Column& column, Type target, std::vector<std::string>& not
                         converted.worst_error, converted.worst_relative));
     }
     column = converted.column;
-}
-
-Type common_type(Type a, Type b) {
-    if (is_time(a)) {
-        return Type::timestamp;
-    }
-    if (is_float(a) || is_float(b)) {
-        return Type::float64;
-    }
-    return a == Type::uint64 || b == Type::uint64 ? Type::uint64 : Type::int64;
-}
-
-void unify_bounds(TableData& table) {
-    Column& low = table.columns[table.column_index(table.definition.low)];
-    Column& high = table.columns[table.column_index(table.definition.high)];
-    const Type a = low.type().element;
-    const Type b = high.type().element;
-    if (a == b) {
-        return;
-    }
-    // A bound that is empty in every row says nothing by its type.
-    for (auto [empty, other] : {std::pair(&low, b), std::pair(&high, a)}) {
-        if (empty->null_count() == empty->size() && other != Type::string) {
-            std::vector<std::byte> zeros(empty->size() * size_of(other));
-            *empty = Column(empty->name(), other, SharedBytes::of(std::move(zeros)))
-                         .with_nulls(std::vector<std::uint8_t>(empty->size(), 1));
-            return;
-        }
-    }
-    if (comparable(a, b)) {
-        convert_and_note(low, common_type(a, b), table.notes);
-        convert_and_note(high, common_type(a, b), table.notes);
-    }
 }
 
 template <class Real>
@@ -264,6 +232,7 @@ void TableBuilder::apply_logs(TableData& table) const {
 Table TableBuilder::build() const {
     return at_place(fmt::format("table '{}'", name_), [&] {
         TableData table{.name = name_, .definition = definition_, .columns = columns_};
+        make_keys_whole(table, row_namer_);
         check_columns(table, row_namer_);
         std::ranges::transform(table.columns, table.columns.begin(), with_plain_nulls);
         if (!axis_columns_.empty()) {
@@ -282,7 +251,7 @@ Table TableBuilder::build() const {
             table.definition.precision = Precision::f32; // Only grids have one.
         }
         if (table.kind() == TableKind::range) {
-            unify_bounds(table);
+            unify_bounds(table, row_namer_);
         }
         recode_strings(table, std::make_shared<Dictionary>());
         return finish_table(std::move(table), row_namer_);

@@ -1,5 +1,7 @@
 #include "table/exact.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -81,31 +83,29 @@ Floor floor_number(Type target, From value) {
     }
 }
 
-Floor date_of(std::int64_t microseconds) {
-    return floor_of(static_cast<std::int32_t>(floor_divide(microseconds, microseconds_per_day)),
-                    microseconds % microseconds_per_day == 0 ? Fit::exact : Fit::above);
-}
-
-Floor midnight_of(std::int32_t days) {
+Floor floor_time(Type target, Type source, std::int64_t ticks) {
     using Limits = std::numeric_limits<std::int64_t>;
-    if (days < Limits::min() / microseconds_per_day) {
+    if (tick_nanoseconds(source) <= tick_nanoseconds(target)) {
+        const std::int64_t step = tick_nanoseconds(target) / tick_nanoseconds(source);
+        const std::int64_t steps = floor_divide(ticks, step);
+        const Fit fit = ticks % step == 0 ? Fit::exact : Fit::above;
+        return target == Type::date ? floor_of(static_cast<std::int32_t>(steps), fit)
+                                    : floor_of(steps, fit);
+    }
+    const std::int64_t factor = tick_nanoseconds(source) / tick_nanoseconds(target);
+    if (ticks < Limits::min() / factor) {
         return floor_of(Limits::min(), Fit::below_all);
     }
-    return days > Limits::max() / microseconds_per_day
-               ? floor_of(Limits::max(), Fit::above)
-               : floor_of(days * microseconds_per_day, Fit::exact);
+    return ticks > Limits::max() / factor ? floor_of(Limits::max(), Fit::above)
+                                          : floor_of(ticks * factor, Fit::exact);
 }
 
 } // namespace
 
 Floor floor_in(Type target, const ColumnView& column, std::size_t index) {
     const Type source = column.type().element;
-    if (source == Type::date) {
-        const auto days = load<std::int32_t>(column.data(), index);
-        return target == Type::date ? floor_of(days, Fit::exact) : midnight_of(days);
-    }
-    if (target == Type::date) {
-        return date_of(load<std::int64_t>(column.data(), index));
+    if (is_time(source)) {
+        return floor_time(target, source, static_cast<std::int64_t>(integer_at(column, index)));
     }
     return visit_storage(source, [&]<class T>(T) {
         const T value = load<T>(column.data(), index);
@@ -117,6 +117,20 @@ Floor floor_in(Type target, const ColumnView& column, std::size_t index) {
             return floor_number(target, std::uint64_t{value});
         }
     });
+}
+
+bool is_blurred(const ColumnView& column, std::size_t index) {
+    const Type type = column.type().element;
+    if (!is_float(type) || column.is_null(index)) {
+        return false;
+    }
+    const double size = std::abs(column.number(index));
+    return size >= whole_limit(type) && std::isfinite(size);
+}
+
+std::string why_blurred(Type real) {
+    return fmt::format("from 2^{} on, a {} stands for several integers", digits_of(real),
+                       to_string(real));
 }
 
 } // namespace texeldb::detail

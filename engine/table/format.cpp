@@ -46,14 +46,14 @@ void append_date(std::string& out, std::int64_t days) {
     out += fmt::format("{}{:04}-{:02}-{:02}", year < 0 ? "-" : "", std::abs(year), month, day);
 }
 
-void append_timestamp(std::string& out, std::int64_t microseconds) {
-    append_date(out, detail::floor_divide(microseconds, microseconds_per_day));
-    const std::int64_t of_day =
-        (microseconds % microseconds_per_day + microseconds_per_day) % microseconds_per_day;
-    const std::int64_t seconds = of_day / 1'000'000;
+void append_timestamp(std::string& out, Type type, std::int64_t ticks) {
+    const std::int64_t per_day = tick_nanoseconds(Type::date) / tick_nanoseconds(type);
+    append_date(out, detail::floor_divide(ticks, per_day));
+    const std::int64_t nanoseconds = (ticks % per_day + per_day) % per_day * tick_nanoseconds(type);
+    const std::int64_t seconds = nanoseconds / 1'000'000'000;
     out += fmt::format("T{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-    if (const std::int64_t fraction = of_day % 1'000'000; fraction != 0) {
-        out += fmt::format(".{:06}", fraction);
+    if (const std::int64_t fraction = nanoseconds % 1'000'000'000; fraction != 0) {
+        out += fmt::format(".{:09}", fraction);
         out.erase(out.find_last_not_of('0') + 1);
     }
     out += 'Z';
@@ -76,7 +76,8 @@ void ColumnView::format_to(std::string& out, std::size_t row) const {
         append_date(out, detail::load<std::int32_t>(values_, row));
         break;
     case Type::timestamp:
-        append_timestamp(out, detail::load<std::int64_t>(values_, row));
+    case Type::timestamp_ns:
+        append_timestamp(out, type_.element, detail::load<std::int64_t>(values_, row));
         break;
     default:
         detail::visit_storage(type_.element, [&]<class T>(T) {

@@ -153,8 +153,8 @@ TEST_P(Gather, ServesManyThreadsAtOnce) {
 
 TEST(GatherErrors, NameTheColumnAndWhatWasExpected) {
     const OpenTable table = on_host(Pack({tens(3).build()}));
-    EXPECT_THAT(error_of([&] { return table.lookup(Doubles{1}); }),
-                mentions("'row'", "float64", "integer"));
+    EXPECT_THAT(error_of([&] { return table.lookup(Strings{"1"}); }),
+                mentions("'row'", "string", "integer"));
     EXPECT_THAT(error_of([&] { return table.lookup({Longs{1}, Longs{1}}); }),
                 mentions("1 column (row)", "2 were"));
     EXPECT_THAT(error_of([&] { return table.lookup(Longs{1}, {.columns = {"w"}}); }),

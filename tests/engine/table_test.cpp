@@ -95,7 +95,11 @@ TEST(Builder, RefusesBadKeysNamingTheRows) {
                 mentions("line 3 and line 5", "k = 3"));
     EXPECT_THAT(refusal(keyed(Column("k", Longs{1, 2}).with_nulls(Mask{0, 1}))),
                 mentions("row 1", "null"));
-    EXPECT_THAT(refusal(keyed({"k", Doubles{1}})), mentions("float64", "--type k=string"));
+    EXPECT_THAT(refusal(keyed({"k", Doubles{1, 1.5}})),
+                mentions("row 1", "float64", "--type k=string"));
+    EXPECT_THAT(refusal(keyed({"k", Doubles{1, nan}})), mentions("row 1", "null"));
+    EXPECT_THAT(refusal(keyed({"k", Doubles{1, -0x1p53}})), mentions("row 1", "2^53"));
+    EXPECT_THAT(refusal(keyed({"k", Floats{0x1p24F}})), mentions("row 0", "2^24"));
 }
 
 TEST(Builder, RefusesBadRangesNamingTheRows) {

@@ -26,7 +26,7 @@ using Schema = std::vector<Field>;
 
 /// The value of a `?`. The first alternative is null. A string may spell a date or a number.
 using Value = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, Date,
-                           Timestamp, std::string>;
+                           Timestamp, std::string, TimestampNs>;
 
 struct RunOptions {
     std::vector<Value> parameters{}; ///< One for each `?`, in order.
