@@ -1,3 +1,4 @@
+find_package(Iconv REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(libzip REQUIRED)
 find_package(netCDF REQUIRED)
@@ -14,4 +15,4 @@ target_include_directories(texeldb_datasets
 target_link_libraries(texeldb_datasets
   PUBLIC TexelDB::texeldb
   PRIVATE $<BUILD_INTERFACE:texeldb_base> $<BUILD_INTERFACE:texeldb_opencl> Threads::Threads
-          ZLIB::ZLIB libzip::zip netCDF::netcdf tomlplusplus::tomlplusplus HDF5::HDF5)
+          Iconv::Iconv ZLIB::ZLIB libzip::zip netCDF::netcdf tomlplusplus::tomlplusplus HDF5::HDF5)

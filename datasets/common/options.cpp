@@ -60,6 +60,13 @@ constexpr std::array all_options{
     for_queries_too(a_value("skip", "LINES", &R::skip, "pass over the first lines of the file")),
     for_queries_too(a_switch("header", &R::header, "the first row names the columns")),
     for_queries_too(a_switch("no-header", &R::no_header, "the first row is data")),
+    for_queries_too(a_switch("unit-row", &R::unit_row, "the row below the header gives units")),
+    for_queries_too(a_list("drop-rows", "KIND,...", &R::drop_rows,
+                           "leave out rows that look like totals, headers or comments")),
+    for_queries_too(a_list("keep-rows", "KIND,...", &R::keep_rows,
+                           "read as data rows that look like totals, headers or comments")),
+    for_queries_too(a_value("quotes", "csv|literal", &R::quotes,
+                            "whether double quotes enclose cells, or are text like any other")),
     for_queries_too(a_value("separator", "SEP", &R::separator,
                             "comma, semicolon, tab, bar, space, none, or one character")),
     for_queries_too(a_value("decimal", "point|comma", &R::decimal,
@@ -69,8 +76,8 @@ constexpr std::array all_options{
                             "two-digit years lie in the hundred years from this one")),
     for_queries_too(a_list("zone", "NAME=OFFSET", &R::zone,
                            "what a time zone's name stands for, as in CST=-06:00")),
-    for_queries_too(
-        a_value("encoding", "NAME", &R::encoding, "utf-8, utf-16le, utf-16be or windows-1252")),
+    for_queries_too(a_value("encoding", "NAME", &R::encoding,
+                            "of text that is not UTF-8, such as windows-1252 or shift_jis")),
 };
 
 /// A comma inside quotes or brackets is part of its item, as in "torque (Nm, input)".

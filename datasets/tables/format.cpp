@@ -15,13 +15,14 @@ struct Unreadable {
     std::string_view advice;
 };
 
-constexpr std::array<Unreadable, 10> unreadables{{
+constexpr std::array<Unreadable, 11> unreadables{{
     {"\x89TEXELDB", "a pack already; 'texeldb export' writes its tables to files"},
     {"\xD0\xCF\x11\xE0", "a spreadsheet; save the sheet as CSV"},
     {"PAR1\x15", "Parquet; convert it to CSV, .npy or HDF5"},
     {"ARROW1\0"sv, "Arrow; convert it to CSV, .npy or HDF5"},
     {"SQLite format 3\0"sv, "an SQLite database; export the table as CSV"},
     {"\x0E\x03\x13\x01", "HDF4; convert it with h4toh5"},
+    {"MATLAB 5.0 MAT-file", "a MATLAB file older than 7.3; save it with save -v7.3"},
     {"\xFD\x37zXZ", "compressed with xz; decompress it first"},
     {"\x28\xB5\x2F\xFD", "compressed with zstd; decompress it first"},
     {"BZh91AY", "compressed with bzip2; decompress it first"},
@@ -102,16 +103,15 @@ void check_applies(Format format, const ReadOptions& options) {
     const bool for_sheets = options.matrix || options.header || options.no_header ||
                             !options.skip.empty() || !options.separator.empty() ||
                             !options.decimal.empty() || !options.date_order.empty() ||
-                            !options.zone.empty();
+                            !options.zone.empty() || options.unit_row || !options.drop_rows.empty();
     if (for_arrays && (format == Format::text || format == Format::cube)) {
         fail(ErrorKind::usage, "--dataset and --axis are for files of arrays, and this is text; "
                                "see --axes and --matrix");
     }
     if (for_sheets && format != Format::text) {
         fail(ErrorKind::usage,
-             "--matrix, --skip, --header, --no-header, --separator, --decimal, --date-order and "
-             "--zone "
-             "are for delimited text, and this is {}",
+             "--matrix, --skip, --header, --no-header, --unit-row, --drop-rows, --separator, "
+             "--decimal, --date-order and --zone are for delimited text, and this is {}",
              to_string(format));
     }
 }

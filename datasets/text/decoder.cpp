@@ -1,194 +1,160 @@
 #include "text/decoder.hpp"
 
+#include "common/names.hpp"
+#include "text/tokenizer.hpp"
+
+#include <iconv.h>
+
+#include <cerrno>
 #include <cstring>
 
 namespace texeldb::datasets {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr std::size_t chunk_bytes = std::size_t{1} << 18;
+constexpr std::size_t piece_bytes = 256;
 
-/// The characters from 0x80 to 0x9F; all others are as in Unicode.
-constexpr std::u16string_view windows_specials =
-    u"\u20AC\x81\u201A\u0192\u201E\u2026\u2020\u2021\u02C6\u2030\u0160\u2039\u0152\x8D\u017D\x8F"
-    u"\x90\u2018\u2019\u201C\u201D\u2022\u2013\u2014\u02DC\u2122\u0161\u203A\u0153\x9D\u017E\u0178";
-
-void append_windows1252(std::string& out, std::string_view bytes) {
-    for (const char c : bytes) {
-        const auto byte = static_cast<unsigned char>(c);
-        append_utf8(out, byte >= 0x80 && byte < 0xA0 ? windows_specials[byte - 0x80] : byte);
+void* open_descriptor(const std::string& encoding) {
+    // After a slash come iconv's switches, such as //IGNORE, which loses text.
+    if (!contains(encoding, '/')) {
+        iconv_t descriptor = iconv_open("UTF-8", encoding.empty() ? "UTF-8" : encoding.c_str());
+        if (reinterpret_cast<std::intptr_t>(descriptor) != -1) {
+            return descriptor;
+        }
     }
+    fail(ErrorKind::usage,
+         "unknown encoding {}; 'iconv -l' lists the names, such as windows-1252, latin1, "
+         "shift_jis and utf-16le",
+         excerpt(encoding));
 }
 
-std::size_t skip_ascii(std::string_view bytes, std::size_t at) {
+/// Counts in words of eight bytes.
+std::size_t ascii_prefix(std::string_view bytes) {
+    std::size_t at = 0;
     for (std::uint64_t word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
         std::memcpy(&word, bytes.data() + at, sizeof word);
         if ((word & 0x8080808080808080U) != 0) {
             break;
         }
     }
-    while (at < bytes.size() && (bytes[at] & 0x80) == 0) {
-        ++at;
-    }
     return at;
 }
 
-std::size_t utf8_length(char lead) {
-    const auto byte = static_cast<unsigned char>(lead);
-    return 2 + (byte >= 0xE0 ? 1 : 0) + (byte >= 0xF0 ? 1 : 0);
-}
-
-bool looks_binary(std::string_view start) {
-    const auto is_control = [](char c) { return c >= 0 && c < '\t'; };
-    return static_cast<std::size_t>(std::ranges::count_if(start, is_control)) >
-           4 + start.size() / 50;
-}
-
-/// Mostly Latin text in UTF-16 has a zero in every other byte.
-bool has_zeros_from(std::string_view start, std::size_t first) {
-    std::array<std::size_t, 2> zeros{};
-    for (std::size_t i = 0; i < start.size(); ++i) {
-        zeros.at(i % 2) += start[i] == 0 ? 1 : 0;
+/// Control characters are valid UTF-8, so binary data and unmarked UTF-16 can pass for it.
+void require_text(std::string_view start) {
+    const auto is_control = [](unsigned char byte) { return byte < '\t'; };
+    const auto controls = static_cast<std::size_t>(std::ranges::count_if(start, is_control));
+    if (controls > std::min(4 + start.size() / 50, start.size() / 4)) {
+        const std::string_view before(start.begin(), std::ranges::find_if(start, is_control));
+        fail(ErrorKind::data,
+             "line {} holds control bytes: it is neither text in UTF-8 nor in a format that can be "
+             "read here (.npy, .npz, HDF5, netCDF); if it is text, give --encoding, as in "
+             "--encoding utf-16le",
+             1 + count_line_breaks(before));
     }
-    return zeros.at(first) > start.size() / 4 && zeros.at(1 - first) <= start.size() / 50;
+}
+
+/// The encoding that a byte-order mark names, which is consumed; otherwise the option.
+std::string_view take_encoding(Input& input, std::string_view option) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 5> marks{
+        {{"\xEF\xBB\xBF", "utf-8"},
+         {"\xFF\xFE\0\0"sv, "utf-32le"},
+         {"\0\0\xFE\xFF"sv, "utf-32be"},
+         {"\xFF\xFE", "utf-16le"},
+         {"\xFE\xFF", "utf-16be"}}};
+    for (const auto& [mark, encoding] : marks) {
+        if (input.peek(mark.size()) == mark) {
+            std::array<char, 4> consumed{};
+            input.read(consumed.data(), mark.size());
+            return encoding;
+        }
+    }
+    if (option.empty()) {
+        require_text(input.peek(4096));
+    }
+    return option;
 }
 
 } // namespace
 
 void append_utf8(std::string& out, char32_t point) {
-    if (point < 0x80) {
-        out += static_cast<char>(point);
-        return;
-    }
-    const int tail = 1 + (point >= 0x800 ? 1 : 0) + (point >= 0x10000 ? 1 : 0);
-    out += static_cast<char>((0xFF80 >> tail) | (point >> (6 * tail)));
-    for (int shift = 6 * (tail - 1); shift >= 0; shift -= 6) {
-        out += static_cast<char>(0x80 | ((point >> shift) & 0x3F));
-    }
+    out += Transcoder("UTF-32LE").to_utf8({reinterpret_cast<const char*>(&point), sizeof point});
 }
 
-std::string as_utf8(std::string_view bytes) {
-    if (detail::is_utf8(bytes)) {
-        return std::string(bytes);
+std::string as_utf8(std::string_view bytes) { return Transcoder("").to_utf8(bytes); }
+
+Transcoder::Transcoder(std::string_view encoding)
+    : encoding_(is_one_of(lower_case(encoding), {"utf-8", "utf8"}) ? "" : encoding),
+      descriptor_(open_descriptor(encoding_),
+                  [](void* descriptor) { return iconv_close(static_cast<iconv_t>(descriptor)); }) {}
+
+/// Gives iconv's error, or 0. With no bytes, it gives up what iconv held back for combining marks.
+int Transcoder::convert_piece(std::string_view& bytes, std::size_t most, std::string& out) {
+    std::array<char, 4 * piece_bytes> buffer; // Left unset, as it is made for every piece.
+    char* from = const_cast<char*>(bytes.data());
+    char* to = buffer.data();
+    const std::size_t offered = std::min(most, bytes.size());
+    std::size_t left = offered;
+    std::size_t room = buffer.size();
+    const std::size_t status = iconv(static_cast<iconv_t>(descriptor_.get()),
+                                     offered == 0 ? nullptr : &from, &left, &to, &room);
+    const int error = status == static_cast<std::size_t>(-1) ? errno : 0;
+    out.append(buffer.data(), to);
+    bytes.remove_prefix(offered - left);
+    return error;
+}
+
+bool Transcoder::convert(std::string_view& bytes, bool last, std::string& out) {
+    while (!bytes.empty()) {
+        const std::size_t plain = encoding_.empty() ? ascii_prefix(bytes) : 0;
+        out += bytes.substr(0, plain);
+        bytes.remove_prefix(plain);
+        const bool takes_all = bytes.size() <= piece_bytes;
+        const int error = convert_piece(bytes, piece_bytes, out);
+        if (error == EILSEQ || (error == EINVAL && takes_all)) {
+            return error == EINVAL && !last;
+        }
     }
+    return !last || convert_piece(bytes, 0, out) == 0;
+}
+
+std::string Transcoder::to_utf8(std::string_view bytes) {
     std::string text;
-    append_windows1252(text, bytes);
+    if (!convert(bytes, true, text)) {
+        fail(ErrorKind::data, "{}", complaint(bytes));
+    }
     return text;
 }
 
-const detail::EnumWords<Decoder::Encoding, 4> Decoder::encodings{
-    "encoding", {"utf-8", "utf-16le", "utf-16be", "windows-1252"}};
-
-Decoder::Decoder(Input& input, std::string_view encoding_option) : input_(&input) {
-    const std::string name = lower_case(encoding_option);
-    if (is_one_of(name, {"latin-1", "latin1", "iso-8859-1", "cp1252"})) {
-        encoding_ = Encoding::windows1252;
-    } else if (!name.empty() && name != "utf-16") {
-        encoding_ = name == "utf8" ? Encoding::utf8 : encodings.parse(name);
+std::string Transcoder::complaint(std::string_view bytes) const {
+    const auto byte = static_cast<unsigned char>(bytes.empty() ? 0 : bytes[0]);
+    if (!encoding_.empty()) {
+        return fmt::format("byte 0x{:02x} is not {}; mend it, or give another --encoding", byte,
+                           encoding_);
     }
-    detect();
+    return fmt::format("byte 0x{:02x} is not UTF-8; save the file as UTF-8, or name its encoding: "
+                       "from Windows in Western Europe or the Americas, --encoding windows-1252",
+                       byte);
 }
 
-void Decoder::detect() {
-    constexpr std::array<std::string_view, 3> marks{"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"};
-    const std::string_view start = input_->peek(4096);
-    if (start.starts_with(std::string_view("\xFF\xFE\0\0", 4))) {
-        fail(ErrorKind::data, "it is in UTF-32; save it as UTF-8");
-    }
-    for (std::size_t i = 0; i < marks.size(); ++i) {
-        if (start.starts_with(marks.at(i))) {
-            encoding_ = static_cast<Encoding>(i);
-            std::array<char, 3> mark{};
-            offset_ = input_->read(mark.data(), marks.at(i).size());
-            return;
-        }
-    }
-    if (encoding_ != Encoding::undecided) {
-        return;
-    }
-    if (has_zeros_from(start, 1)) {
-        encoding_ = Encoding::utf16le;
-    } else if (has_zeros_from(start, 0)) {
-        encoding_ = Encoding::utf16be;
-    } else if (looks_binary(start)) {
-        fail(ErrorKind::data, "it is neither text nor in a format that can be read here "
-                              "(.npy, .npz, HDF5, netCDF); if it is text, give --encoding");
-    }
-}
+Decoder::Decoder(Input& input, std::string_view encoding_option)
+    : input_(&input), transcoder_(take_encoding(input, encoding_option)) {}
 
-bool Decoder::append_to(std::string& out) {
+bool Decoder::append_to(std::string& out, std::uint64_t line) {
     const std::size_t held = stored_.size();
     stored_.resize(held + chunk_bytes);
     const std::size_t count = input_->read(stored_.data() + held, chunk_bytes);
     stored_.resize(held + count);
-    const std::size_t used = decode(stored_, count < chunk_bytes, out);
-    stored_.erase(0, used);
-    offset_ += used;
-    return used != 0;
-}
-
-std::size_t Decoder::decode(std::string_view bytes, bool last, std::string& out) {
-    if (encoding_ == Encoding::utf16le || encoding_ == Encoding::utf16be) {
-        return decode_utf16(bytes, last, out);
+    const std::size_t before = out.size();
+    std::string_view rest = stored_;
+    if (!transcoder_.convert(rest, count < chunk_bytes, out)) {
+        fail(ErrorKind::data, "line {}: {}", line + count_line_breaks(out),
+             transcoder_.complaint(rest));
     }
-    std::size_t at = 0;
-    while (encoding_ != Encoding::windows1252 && (at = skip_ascii(bytes, at)) < bytes.size()) {
-        const std::size_t length = utf8_length(bytes[at]);
-        if (at + length > bytes.size() && !last) {
-            break;
-        }
-        if (detail::is_utf8(bytes.substr(at, length))) {
-            encoding_ = Encoding::utf8;
-            at += length;
-        } else if (encoding_ == Encoding::undecided) {
-            encoding_ = Encoding::windows1252;
-        } else {
-            fail_at(bytes, at);
-        }
-    }
-    if (encoding_ == Encoding::windows1252) {
-        append_windows1252(out, bytes);
-        return bytes.size();
-    }
-    out += bytes.substr(0, at);
-    return at;
-}
-
-std::size_t Decoder::decode_utf16(std::string_view bytes, bool last, std::string& out) const {
-    const std::size_t high = encoding_ == Encoding::utf16le ? 1 : 0;
-    const auto unit = [&](std::size_t at) -> char32_t {
-        return static_cast<unsigned char>(bytes[at + high]) << 8 |
-               static_cast<unsigned char>(bytes[at + 1 - high]);
-    };
-    std::size_t at = 0;
-    while (at + 2 <= bytes.size()) {
-        const char32_t first = unit(at);
-        if (first < 0xD800 || first > 0xDFFF) {
-            append_utf8(out, first);
-            at += 2;
-        } else if (at + 4 > bytes.size()) {
-            break;
-        } else if (first < 0xDC00 && (unit(at + 2) & 0xFC00) == 0xDC00) {
-            append_utf8(out, 0x10000 + ((first & 0x3FF) << 10 | (unit(at + 2) & 0x3FF)));
-            at += 4;
-        } else {
-            fail_at(bytes, at);
-        }
-    }
-    if (last && at != bytes.size()) {
-        fail_at(bytes, at);
-    }
-    return at;
-}
-
-void Decoder::fail_at(std::string_view bytes, std::size_t offset) const {
-    fail(ErrorKind::data,
-         "byte {} (0x{:02x}) is not {}, unlike the text before it; mend it, or give --encoding",
-         offset_ + offset, static_cast<unsigned char>(bytes[offset]), encodings.word(encoding_));
-}
-
-std::string Decoder::unusual_encoding() const {
-    const bool usual = encoding_ == Encoding::utf8 || encoding_ == Encoding::undecided;
-    return usual ? "" : encodings.word(encoding_);
+    stored_.erase(0, stored_.size() - rest.size());
+    return count != 0 || out.size() != before;
 }
 
 } // namespace texeldb::datasets

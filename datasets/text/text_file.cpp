@@ -113,8 +113,8 @@ std::string TextFile::describe() const {
     std::string text = heading_.width == 1
                            ? "one column of text"
                            : fmt::format("{}-separated text", separator_name(dialect_.separator));
-    if (const std::string encoding = decoder_.unusual_encoding(); !encoding.empty()) {
-        text += " in " + encoding;
+    if (!decoder_.encoding().empty()) {
+        text += " in " + decoder_.encoding();
     }
     if (heading_.header_line != 0) {
         return fmt::format("{}, header on line {}", text, heading_.header_line);
@@ -131,7 +131,7 @@ void TextFile::fill() {
              detail::format_bytes(longest_row));
     }
     for (const std::size_t wanted = 2 * text_.size(); !ended_ && text_.size() <= wanted;) {
-        ended_ = !decoder_.append_to(text_);
+        ended_ = !decoder_.append_to(text_, next_line_);
     }
 }
 

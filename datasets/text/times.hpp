@@ -22,6 +22,7 @@ struct TimeRules {
 /// A date or timestamp as it was written.
 struct Moment {
     std::int64_t microseconds = 0; ///< Since 1970, in UTC.
+    int nanoseconds = 0;           ///< Beyond those, from 0 to 999.
     bool has_time = false;
     bool ordered = false;   ///< Its meaning depends on the order of day and month.
     bool truncated = false; ///< It had digits beyond microseconds.

@@ -11,14 +11,6 @@ constexpr std::size_t most_cells = 16 * limits::columns;
 
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 
-std::size_t count_line_breaks(std::string_view text) {
-    std::size_t breaks = 0;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        breaks += text[i] == '\n' || (text[i] == '\r' && text.substr(i, 2) != "\r\n") ? 1 : 0;
-    }
-    return breaks;
-}
-
 /// Passes over bytes, eight at a time, that are neither the separator nor a control character up
 /// to CR. A loop over single bytes would mispredict the end of every cell.
 const char* skip_ordinary(const char* at, const char* end, char separator) {
@@ -54,6 +46,14 @@ bool Record::is_empty() const {
     // A lone "" is how a file of one column writes a null.
     const bool is_lone_null = has_quotes && cells.size() == 1;
     return std::ranges::none_of(cells, has_text) && !is_lone_null;
+}
+
+std::size_t count_line_breaks(std::string_view text) {
+    std::size_t breaks = 0;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        breaks += text[i] == '\n' || (text[i] == '\r' && text.substr(i, 2) != "\r\n") ? 1 : 0;
+    }
+    return breaks;
 }
 
 std::string_view take_line(std::string_view& text) {

@@ -26,6 +26,7 @@ struct Record {
     [[nodiscard]] bool is_empty() const;
 };
 
+std::size_t count_line_breaks(std::string_view text);
 /// The first line of `text`, which is removed from it together with its line end.
 std::string_view take_line(std::string_view& text);
 

@@ -47,10 +47,8 @@ TEST_F(Text, EveryTwinGivesTheCleanTable) {
              "id,name,x\r\n1,Zoë,1234.5\r\n2,Al,-0.25",
              "id,name,x\r1,Zoë,1234.5\r2,Al,-0.25\r",
              "\xEF\xBB\xBFid,name,x\n1,Zoë,1234.5\n2,Al,-0.25\n",
-             "id,name,x\n1,Zo\xEB,1234.5\n2,Al,-0.25\n",
              utf16(u"\uFEFFid\tname\tx\r\n1\tZoë\t1234.5\r\n2\tAl\t-0.25\r\n", false),
              utf16(u"\uFEFFid,name,x\n1,Zoë,1234.5\n2,Al,-0.25\n", true),
-             utf16(u"id,name,x\n1,Zoë,1234.5\n2,Al,-0.25\n", false),
              "id;name;x\n1;Zoë;1234,5\n2;Al;-0,25\n",
              "id;name;x\n1;Zoë;1.234,5\n2;Al;-0,25\n",
              "id;name;x\n1;Zoë;1\u00A0234,5\n2;Al;\u22120,25\n",
@@ -75,6 +73,24 @@ TEST_F(Text, EveryTwinGivesTheCleanTable) {
              "Who,,What\nid,name,x\n1,Zoë,1234.5\n2,Al,-0.25\n",
          }) {
         EXPECT_EQ(read(twin), clean) << twin;
+    }
+}
+
+TEST_F(Text, AnEncodingIsMarkedOrNamed) {
+    EXPECT_THAT(read("w\nplain\n\xA3\xF3\x64\x9F\n"),
+                fails_with("line 3", "0xa3", "--encoding windows-1252"));
+    EXPECT_EQ(read("w\n\xA3\xF3\x64\x9F\n", "--encoding windows-1250"), "w=string:Łódź");
+    EXPECT_EQ(read("w\n\xCD\xC9\xD2\n", "--encoding KOI8-R"), "w=string:мир");
+    EXPECT_EQ(read("w|n\n\x83\x7C|1\n", "--encoding shift_jis"), "w=string:ポ n=int64:1");
+    EXPECT_EQ(read("w\n\xE0", "--encoding windows-1255"), "w=string:\u05D0");
+    EXPECT_EQ(read(std::string("\xFF\xFE\0\0w\0\0\0\n\0\0\0\xE9\0\0\0", 16)), "w=string:é");
+    EXPECT_THAT(read(utf16(u"1\n", false)), fails_with("line 1", "--encoding utf-16le"));
+    EXPECT_EQ(read(utf16(u"w\né\n", false), "--encoding utf-16le"), "w=string:é");
+    EXPECT_THAT(read("w\n\x81\n", "--encoding cp1252"), fails_with("line 2", "cp1252"));
+    EXPECT_THAT(read("w\n\xC3"), fails_with("line 2", "0xc3"));
+    EXPECT_THAT(read("w\r\n" + repeated("é\r\n", 300'000) + "\xE9\r\n"), fails_with("line 300002"));
+    for (const std::string name : {"klingon", "utf-8//IGNORE"}) {
+        EXPECT_THAT(read("w\n", "--encoding " + name), fails_with("unknown encoding", name));
     }
 }
 
@@ -333,7 +349,7 @@ TEST_F(Text, BadFilesNameThePlace) {
     EXPECT_THAT(read("a,b,c\n1,2,3\n4,5,6\n7,8\n"), fails_with("line 4", "2 cells"));
     EXPECT_THAT(read("a,b\n1,2\n3,4,5\n6,7\n"), fails_with("line 3", "3 cells"));
     EXPECT_THAT(read("1,2\n3,4,5\n6,7,8\n"), fails_with("line 1", "--skip 1"));
-    EXPECT_THAT(read("a,b\né,1\n\xE9,2\n"), fails_with("byte 9", "--encoding"));
+    EXPECT_THAT(read("a,b\né,1\n\xE9,2\n"), fails_with("line 3", "--encoding"));
     EXPECT_THAT(read(std::string(100, '\1')), fails_with("neither text"));
     EXPECT_THAT(read(repeated("1,", 5000) + "1\n"), fails_with("4096 columns"));
     EXPECT_THAT(read("a,b\n" + std::string(17 << 20, 'x') + ",1\n"), fails_with("line 2", "limit"));

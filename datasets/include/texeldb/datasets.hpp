@@ -55,6 +55,10 @@ struct ReadOptions {
     std::string encoding{};
     std::string first_year{};
     std::vector<std::string> zone{};
+    bool unit_row = false;
+    std::vector<std::string> drop_rows{};
+    std::vector<std::string> keep_rows{};
+    std::string quotes{};
 };
 
 /// A field of `ReadOptions` as a command-line flag and as a manifest field.
