@@ -2,6 +2,8 @@
 
 #include "base/crew.hpp"
 
+#include <texeldb/threads.hpp>
+
 #include <algorithm>
 #include <atomic>
 #include <exception>
@@ -14,7 +16,8 @@ namespace texeldb::detail {
 
 std::size_t core_count() {
     static const std::size_t cores = std::max(1U, std::thread::hardware_concurrency());
-    return cores;
+    const std::size_t limit = thread_limit();
+    return limit != 0 ? std::min(limit, cores) : cores;
 }
 
 void run_workers(std::size_t workers, const std::function<void(std::size_t)>& work) {

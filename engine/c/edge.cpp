@@ -2,6 +2,8 @@
 
 #include "base/limits.hpp"
 
+#include <texeldb/threads.hpp>
+
 #include <array>
 
 namespace texeldb::detail::c {
@@ -121,3 +123,5 @@ const char* texeldb_status_name(texeldb_status status) {
 }
 
 const char* texeldb_version() { return TEXELDB_VERSION; }
+
+void texeldb_set_thread_limit(size_t threads) { texeldb::set_thread_limit(threads); }

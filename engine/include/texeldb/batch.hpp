@@ -3,10 +3,20 @@
 #include <texeldb/handles.hpp>
 #include <texeldb/table.hpp>
 
+#include <array>
 #include <functional>
 #include <initializer_list>
 
 namespace texeldb {
+
+namespace detail {
+/// A buffer that a call put into a column of its result, as opposed to one that the caller put
+/// there.
+struct SuppliedBuffer {
+    Buffer buffer{};
+    bool is_engines = false; ///< Otherwise it is the caller's mask of another column.
+};
+} // namespace detail
 
 /// An array on the device, in the database's context. Copies share the buffers.
 struct DeviceColumn {
@@ -15,6 +25,10 @@ struct DeviceColumn {
     Buffer values{};      ///< Strings are the pack's codes.
     Buffer nulls{};       ///< Optional: a byte for each row, not 0 where it is null.
     std::string name{};
+    /// What the codes of a string column stand for, if known. A call refuses another pack's.
+    std::shared_ptr<const Dictionary> dictionary{};
+    std::array<detail::SuppliedBuffer, 2>
+        supplied{}; ///< The engine's note on `values` and `nulls`.
 };
 
 /// One array for each of a table's `parameters()`, all of one length.
@@ -123,7 +137,8 @@ struct ResultView {
     std::span<std::uint32_t> rows{};   ///< For `LookupOptions::row_numbers`.
 };
 
-/// Answers on the device. Columns that are null only where a query is missing share its mask.
+/// Answers on the device. Columns that are null only where a query is missing share its mask,
+/// unless the caller gave them masks of their own.
 struct TEXELDB_API DeviceResult {
     std::vector<DeviceColumn> columns{};
     DeviceColumn missing{};

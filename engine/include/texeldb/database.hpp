@@ -33,6 +33,7 @@ struct Tuning {
     std::optional<bool> cooperative{}; ///< Whether neighbouring work-items fetch together.
     std::size_t cache_bytes = 0;       ///< What all the tables may grow to for the sake of speed.
     std::size_t chunk_queries = 0;     ///< How many queries one launch takes at most.
+    std::size_t kept_kernels = 0;      ///< How many calls' and statements' kernels stay in memory.
 };
 
 struct Options {
@@ -85,8 +86,10 @@ public:
     [[nodiscard]] Result lookup(const Queries& queries, const LookupOptions& options = {}) const;
     [[nodiscard]] DeviceResult lookup(const DeviceQueries& queries,
                                       const LookupOptions& options = {}) const;
-    /// Writes into the buffers that `result` already has, the application's own too, and makes
-    /// those that it lacks or that are too small.
+    /// Writes into the buffers that `result` already has, and makes those that it lacks. One that
+    /// an earlier call made is replaced if it will not do. One that the application put there never
+    /// is: if it is too small, read-only or otherwise in use, that is an error, and nothing is
+    /// written. The call sets each column's name, type and size.
     void lookup_into(DeviceResult& result, const DeviceQueries& queries,
                      const LookupOptions& options = {}) const;
 
@@ -147,13 +150,13 @@ public:
     /// The text of "texeldb.cl". It fits this database alone.
     [[nodiscard]] std::string header() const;
     /// Compiles the application's source, resolving "texeldb.cl" and its other includes.
-    /// The caller releases the program.
+    /// The program comes from the cache folder if it can. The caller releases it.
     [[nodiscard]] cl_program build(std::string_view source, const BuildOptions& options = {}) const;
     /// The same for a file, whose own folder is searched first.
     [[nodiscard]] cl_program build_file(const std::filesystem::path& path,
                                         const BuildOptions& options = {}) const;
-    /// Sets the kernel's `TEXELDB` parameter. Refuses a kernel built from another header.
-    /// Keep the database open while the kernel is in use.
+    /// Sets the kernel's `TEXELDB` parameter. Refuses a kernel built from another header, and an
+    /// argument that is another parameter. Keep the database open while the kernel is in use.
     void bind(cl_kernel kernel, unsigned argument) const;
 
     /// Blocking copies to and from the device. Strings become the pack's codes.

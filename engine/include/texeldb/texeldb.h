@@ -60,6 +60,12 @@ TEXELDB_API const char* texeldb_status_name(texeldb_status status);
 /// The library's version, such as "0.1.0".
 TEXELDB_API const char* texeldb_version(void);
 
+// ---- Threads
+
+/// The most threads that one call may keep at work, its caller's among them, in the whole process.
+/// 0, the default, leaves it to `TEXELDB_THREADS`, or else to the number of cores.
+TEXELDB_API void texeldb_set_thread_limit(size_t threads);
+
 // ---- Arrays
 
 typedef int32_t texeldb_type;
@@ -77,10 +83,11 @@ enum {
     TEXELDB_FLOAT16 = 10,
     TEXELDB_FLOAT32 = 11,
     TEXELDB_FLOAT64 = 12,
-    TEXELDB_DATE = 13,      ///< int32_t days since 1970-01-01.
-    TEXELDB_TIMESTAMP = 14, ///< int64_t microseconds since 1970-01-01T00:00Z.
-    TEXELDB_STRING = 15,    ///< uint32_t codes; see `texeldb_pack_encode`.
-    TEXELDB_TEXT = 16       ///< `const char*` strings, as input from the host. NULL is null.
+    TEXELDB_DATE = 13,        ///< int32_t days since 1970-01-01.
+    TEXELDB_TIMESTAMP = 14,   ///< int64_t microseconds since 1970-01-01T00:00Z.
+    TEXELDB_STRING = 15,      ///< uint32_t codes; see `texeldb_pack_encode`.
+    TEXELDB_TEXT = 16,        ///< `const char*` strings, as input from the host. NULL is null.
+    TEXELDB_TIMESTAMP_NS = 17 ///< int64_t nanoseconds since 1970-01-01T00:00Z.
 };
 
 /// "int32", "string" and so on. Never NULL.
@@ -166,7 +173,8 @@ TEXELDB_API texeldb_status texeldb_table_inspect(const texeldb_pack* pack, const
 /// The code of NULL, and of a string that the pack lacks. It matches no key.
 #define TEXELDB_ABSENT 0xFFFFFFFFU
 
-/// Writes the pack's code for each string: encode once, look up many times.
+/// Writes the pack's code for each string: encode once, look up many times. Codes belong to
+/// their pack, and a database on a different one refuses them.
 TEXELDB_API texeldb_status texeldb_pack_encode(const texeldb_pack* pack, const char* const* strings,
                                                size_t count, uint32_t* codes);
 /// The string that has this code. It is not terminated.
@@ -304,7 +312,8 @@ typedef struct texeldb_call_options {
     /// Resident calls: an earlier resident result, whose buffers the new one may overwrite and
     /// share. It is still yours to free.
     const texeldb_result* recycle;
-    /// Resident calls: your own buffer for each column of the result. One too small is an error.
+    /// Resident calls: your own buffer for each column of the result. One that is too small,
+    /// read-only or otherwise in use is an error, and then none is written.
     struct _cl_mem* const* buffers;
     size_t buffer_count;
     texeldb_progress progress;

@@ -7,6 +7,7 @@
 #include <texeldb/pack.hpp>
 #include <texeldb/probe.hpp>
 #include <texeldb/table.hpp>
+#include <texeldb/threads.hpp>
 #include <texeldb/tune.hpp>
 
 namespace texeldb {
