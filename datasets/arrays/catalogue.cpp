@@ -9,13 +9,33 @@ namespace texeldb::datasets {
 namespace {
 
 std::vector<Column> load(const Variable& variable, Notes& notes) {
-    return at_place(fmt::format("array '{}'", variable.path), [&] {
-        std::vector<Column> columns = variable.load(notes);
-        if (!variable.has_fields) {
-            columns[0] = cf::unpack(columns[0].with_name(variable.name()), variable.attributes);
-        }
-        return columns;
-    });
+    std::vector<Column> columns =
+        at_place(fmt::format("array '{}'", variable.path), [&] { return variable.load(notes); });
+    if (!variable.has_fields) {
+        columns[0] = columns[0].with_name(variable.name());
+    }
+    for (Column& column : columns) {
+        column = in_microseconds_if_whole(column);
+    }
+    return columns;
+}
+
+std::vector<Column> load_values(const Variable& variable, Contents& contents) {
+    std::vector<Column> columns = load(variable, contents.notes);
+    if (!variable.has_fields) {
+        columns[0] =
+            decode_values({columns[0], variable.attributes}, cf::least_precision(contents.options));
+    }
+    return columns;
+}
+
+void add_columns(const std::vector<Column>& columns, const Variable& source, Contents& contents,
+                 cf::AttributesByColumn& attributes) {
+    static const Attributes none;
+    for (const Column& column : columns) {
+        contents.columns.push_back(column);
+        attributes[column.name()] = source.has_fields ? &none : &source.attributes;
+    }
 }
 
 /// A column for each position along the last dimension.
@@ -32,15 +52,15 @@ std::vector<Column> split_last(const Column& values, std::size_t count, const st
     return columns;
 }
 
-void read_rows(const Variables& data, Contents& contents) {
+void read_rows(const Variables& data, Contents& contents, cf::AttributesByColumn& attributes) {
     for (const Variable* variable : data) {
-        std::vector<Column> columns = load(*variable, contents.notes);
+        std::vector<Column> columns = load_values(*variable, contents);
         if (variable->shape.size() == 2) {
             const bool bare = data.size() == 1 && contents.options.names.size() != 1;
             columns = bare ? split_last(columns[0], variable->shape[1], "c")
                            : std::vector{as_vectors(columns[0], variable->shape[1])};
         }
-        contents.columns.insert(contents.columns.end(), columns.begin(), columns.end());
+        add_columns(columns, *variable, contents, attributes);
     }
     contents.columns = fold_null_columns(contents.columns);
 }
@@ -70,12 +90,10 @@ Axis read_axis(const Variable& data, std::size_t index, const Variable* nodes, N
         fail(ErrorKind::data, "axis '{}' is {}, but dimension {} of '{}' has {}", nodes->path,
              describe_shape(nodes->shape), index, data.path, counted(count, "node"));
     }
-    Axis axis = axis_from(load(*nodes, notes)[0]);
-    cf::interpret_axis(axis, nodes->attributes, notes);
-    return axis;
+    return cf::decode_axis({load(*nodes, notes)[0], nodes->attributes}, notes);
 }
 
-void read_grid(const Selection& selection, Contents& contents) {
+void read_grid(const Selection& selection, Contents& contents, cf::AttributesByColumn& attributes) {
     const Variable& first = *selection.data[0];
     const Names& even = contents.options.axis;
     const std::size_t rank = first.shape.size();
@@ -89,12 +107,12 @@ void read_grid(const Selection& selection, Contents& contents) {
              describe_shape(first.shape), limits::axes);
     }
     for (const Variable* variable : selection.data) {
-        std::vector<Column> channels = load(*variable, contents.notes);
+        std::vector<Column> channels = load_values(*variable, contents);
         if (axes < rank) {
             const std::string stem = selection.data.size() == 1 ? "c" : variable->name() + "_";
             channels = split_last(channels[0], first.shape.back(), stem);
         }
-        contents.columns.insert(contents.columns.end(), channels.begin(), channels.end());
+        add_columns(channels, *variable, contents, attributes);
     }
     for (std::size_t i = 0; i < axes; ++i) {
         contents.axes.push_back(even.empty()
@@ -105,16 +123,6 @@ void read_grid(const Selection& selection, Contents& contents) {
 
 } // namespace
 
-std::string Attributes::text(std::string_view name) const {
-    const auto found = texts.find(name);
-    return found == texts.end() ? "" : found->second;
-}
-
-const Column* Attributes::number(std::string_view name) const {
-    const auto found = numbers.find(name);
-    return found == numbers.end() || found->second.size() == 0 ? nullptr : &found->second;
-}
-
 Contents read_catalogue(const Catalogue& catalogue, const ReadOptions& options) {
     Contents contents{.options = options};
     const Selection selection = select_variables(catalogue, contents.options, contents.notes);
@@ -122,13 +130,15 @@ Contents read_catalogue(const Catalogue& catalogue, const ReadOptions& options) 
     std::ranges::transform(selection.data, std::back_inserter(paths), &Variable::path);
     contents.notes.insert(contents.notes.begin(),
                           fmt::format("{}: read {}", catalogue.format, listed(paths)));
+    cf::AttributesByColumn attributes;
     if (selection.is_grid) {
-        read_grid(selection, contents);
+        read_grid(selection, contents, attributes);
     } else if (options.axis.empty()) {
-        read_rows(selection.data, contents);
+        read_rows(selection.data, contents, attributes);
     } else {
         fail(ErrorKind::usage, "--axis is for a plain array, and this is a table of rows");
     }
+    cf::interpret_columns(contents, attributes, !options.values.empty());
     return contents;
 }
 

@@ -3,20 +3,9 @@
 #include "arrays/fields.hpp"
 #include "common/contents.hpp"
 
-#include <map>
+#include <texeldb/variables.hpp>
 
 namespace texeldb::datasets {
-
-/// The attributes of an array, by name.
-struct Attributes {
-    std::map<std::string, std::string, std::less<>> texts{};
-    std::map<std::string, Column, std::less<>> numbers{};
-
-    /// Empty if there is none.
-    [[nodiscard]] std::string text(std::string_view name) const;
-    /// Null if there is none.
-    [[nodiscard]] const Column* number(std::string_view name) const;
-};
 
 struct Dimension {
     std::string name{};

@@ -1,14 +1,24 @@
 #pragma once
 
-#include "arrays/catalogue.hpp"
+#include "common/contents.hpp"
+
+#include <texeldb/variables.hpp>
 
 /// The Climate and Forecast conventions, which plain HDF5 files often follow too.
 namespace texeldb::datasets::cf {
 
-/// Makes fill values and values outside the valid range null, then applies scale and offset.
-Column unpack(const Column& stored, const Attributes& attributes);
+using AttributesByColumn = std::map<std::string, const Attributes*>;
 
+/// For `decode_values`.
+Precision least_precision(const ReadOptions& options);
+
+/// The axis that a coordinate variable describes.
+Axis decode_axis(const StoredColumn& nodes, Notes& notes);
 /// Lets a time axis take timestamps, and makes a longitude that circles the globe wrap.
 void interpret_axis(Axis& axis, const Attributes& attributes, Notes& notes);
+
+/// Gives decoded columns their meaning in the table that the contents will make: counts of time
+/// become times, and flags are kept from being blended. `chosen` says that the user named them.
+void interpret_columns(Contents& contents, const AttributesByColumn& attributes, bool chosen);
 
 } // namespace texeldb::datasets::cf

@@ -92,6 +92,13 @@ Column decode_times(const Bytes& values, const RecordField& field, Notes& notes)
     return convert(column, field.type.element).column;
 }
 
+/// The same values, not copied, in rows of another type.
+Column retyped(const Column& values, ColumnType type) {
+    const auto owner = std::make_shared<const Column>(values);
+    const SharedBytes bytes{{owner, values.bytes().data()}, values.bytes().size()};
+    return Column(values.name(), type, bytes, values.dictionary()).with_unit(values.unit());
+}
+
 Column decode(Bytes values, const RecordField& field, Notes& notes) {
     if (field.coding == Coding::datetime) {
         return decode_times(values, field, notes);
@@ -163,6 +170,22 @@ std::vector<Column> fold_null_columns(const std::vector<Column>& columns) {
     return kept;
 }
 
+Column in_microseconds_if_whole(const Column& column) {
+    if (column.type() != Type::timestamp_ns) {
+        return column;
+    }
+    const std::span times = column.values<TimestampNs>();
+    std::vector<Timestamp> coarse(times.size());
+    for (std::size_t row = 0; row < times.size(); ++row) {
+        if (!column.is_null(row) && times[row].nanoseconds % 1000 != 0) {
+            return column;
+        }
+        coarse[row] = {times[row].nanoseconds / 1000};
+    }
+    return Column(column.name(), std::move(coarse))
+        .with_nulls(std::vector(column.nulls().begin(), column.nulls().end()));
+}
+
 Column strided(const Column& values, std::size_t index, std::size_t stride) {
     const std::size_t bytes = values.type().bytes();
     return Column(values.name(), values.type(),
@@ -172,17 +195,25 @@ Column strided(const Column& values, std::size_t index, std::size_t stride) {
         .with_unit(values.unit());
 }
 
+Column reinterpreted(const Column& values, Type type) {
+    return retyped(values, type)
+        .with_nulls(std::vector(values.nulls().begin(), values.nulls().end()));
+}
+
+Column flattened(const Column& vectors) {
+    const std::size_t length = vectors.type().length;
+    return with_nulls_where(retyped(vectors, vectors.type().element),
+                            [&](std::size_t i) { return vectors.is_null(i / length); });
+}
+
 Column as_vectors(const Column& values, std::size_t length) {
     if (length == 0 || length > limits::vector_length) {
         fail(ErrorKind::data, "'{}' has {} values in a row, but a vector holds 1 to {}",
              values.name(), length, limits::vector_length);
     }
-    const auto owner = std::make_shared<const Column>(values);
-    const SharedBytes bytes{{owner, values.bytes().data()}, values.bytes().size()};
     const ColumnType type(values.type().element,
                           values.type().length * static_cast<std::uint32_t>(length));
-    const Column vectors = Column(values.name(), type, bytes, values.dictionary());
-    return with_nulls_where(vectors.with_unit(values.unit()), [&](std::size_t row) {
+    return with_nulls_where(retyped(values, type), [&](std::size_t row) {
         return !values.nulls().empty() && contains(values.nulls().subspan(row * length, length), 1);
     });
 }

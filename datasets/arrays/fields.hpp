@@ -38,8 +38,15 @@ std::vector<Column> decode_records(std::span<const std::byte> records, std::size
 /// Makes booleans named NAME_null the null mask of column NAME, as the result writers mean them.
 std::vector<Column> fold_null_columns(const std::vector<Column>& columns);
 
+/// A table has nanosecond timestamps only if some value needs them.
+Column in_microseconds_if_whole(const Column& column);
+
 /// Element `index` of every `stride`, as a column of its own.
 Column strided(const Column& values, std::size_t index, std::size_t stride);
+/// The same bytes as another type of the same size.
+Column reinterpreted(const Column& values, Type type);
+/// Each element of each vector as a row of its own.
+Column flattened(const Column& vectors);
 /// Every `length` elements as one vector.
 Column as_vectors(const Column& values, std::size_t length);
 

@@ -22,7 +22,7 @@ public:
     NpyQueries(Input& input, std::vector<Wanted> wanted, const QueryOptions& options)
         : rows_(input, options.read, options.bags), wanted_(std::move(wanted)), options_(options) {
         names = rows_.names();
-        match_ = match_columns(names, wanted_, options.bags, notes);
+        match_ = match_file(names, {}, wanted_, options);
     }
 
     QueryBlock next() override {
@@ -50,14 +50,6 @@ public:
     }
 
 private:
-    static Column flattened(const Column& lists) {
-        const std::size_t length = lists.type().length;
-        const Column flat(lists.name(),
-                          ColumnView(lists.type().element, lists.bytes().data(),
-                                     lists.size() * length, nullptr, lists.dictionary().get()));
-        return with_nulls_where(flat, [&](std::size_t i) { return lists.is_null(i / length); });
-    }
-
     [[nodiscard]] Column fitted(const Column& given, const Wanted& wanted) const {
         Column column = options_.bags ? flattened(given) : given;
         const Type type = column.type().element;
