@@ -1,7 +1,6 @@
 #include "queries/units.hpp"
 
 #include <charconv>
-#include <set>
 
 namespace texeldb::datasets {
 namespace {
@@ -91,55 +90,82 @@ constexpr auto shorthands =
                               {"r rev revs revolutions", "1"},
                               {"unitless dimensionless none decimal", "1"}});
 
-template <class Test>
-bool any_word(Text words, const Test& test) {
-    while (!trimmed(words).empty()) {
-        if (test(take_word(words))) {
+Names words_in(Text text) {
+    Names words;
+    while (!trimmed(text).empty()) {
+        words.emplace_back(take_word(text));
+    }
+    return words;
+}
+
+bool has_word(Text words, Text wanted) {
+    while (!words.empty()) {
+        if (take_word(words) == wanted) {
             return true;
         }
     }
     return false;
 }
 
-bool has_word(Text words, Text wanted) {
-    return any_word(words, [&](Text word) { return word == wanted; });
-}
-
 Text usual_symbol(const Spellings& unit) { return unit.symbols.substr(0, unit.symbols.find(' ')); }
 
-/// Each usual symbol that the word can stand for, with its quantity.
-std::set<std::pair<std::string, Text>> readings(Text word, bool any_case) {
-    const std::string lower = lower_case(word);
-    const auto spells = [&](const Spellings& prefix, const Spellings& unit) {
-        const auto by_symbol = [&](Text start) {
-            return any_word(unit.symbols, [&](Text rest) {
-                const std::string whole = std::string(start).append(rest);
-                return any_case ? lower_case(whole) == lower : whole == word;
-            });
-        };
-        const auto by_name = [&](Text name) {
-            const std::string whole = std::string(prefix.names).append(name);
-            return whole == lower || whole + 's' == lower;
-        };
-        return (prefix.symbols.empty() ? by_symbol("") : any_word(prefix.symbols, by_symbol)) ||
-               any_word(unit.names, by_name);
+/// What the spellings of common units stand for.
+class Vocabulary {
+public:
+    struct Meaning {
+        std::string symbol; ///< Empty if the spelling may be either of two, as "mw" may.
+        Text quantity;
     };
-    std::set<std::pair<std::string, Text>> found;
-    const auto add_among = [&](const Spellings& prefix, std::span<const Spellings> units) {
-        for (const Spellings& unit : units) {
-            if (spells(prefix, unit)) {
-                found.emplace(std::string(usual_symbol(prefix)).append(usual_symbol(unit)),
-                              unit.quantity);
+
+    Vocabulary() {
+        for (const Spellings& unit : other_units) {
+            add({}, unit);
+        }
+        for (const Spellings& unit : metric_units) {
+            add({}, unit);
+            for (const Spellings& prefix : prefixes) {
+                add(prefix, unit);
             }
         }
-    };
-    add_among({}, other_units);
-    add_among({}, metric_units);
-    for (const Spellings& prefix : found.empty() ? prefixes : std::span<const Spellings>()) {
-        add_among(prefix, metric_units);
     }
-    return found;
-}
+
+    /// Null for any other word.
+    [[nodiscard]] const Meaning* find(Text word) const {
+        if (const auto exact = as_written_.find(std::string(word)); exact != as_written_.end()) {
+            return &exact->second;
+        }
+        const auto loose = in_lower_case_.find(lower_case(word));
+        return loose != in_lower_case_.end() && !loose->second.symbol.empty() ? &loose->second
+                                                                              : nullptr;
+    }
+
+private:
+    void add(const Spellings& prefix, const Spellings& unit) {
+        const Meaning meaning{std::string(usual_symbol(prefix)).append(usual_symbol(unit)),
+                              unit.quantity};
+        for (const std::string& start :
+             prefix.symbols.empty() ? Names(1) : words_in(prefix.symbols)) {
+            for (const std::string& symbol : words_in(unit.symbols)) {
+                as_written_.emplace(start + symbol, meaning);
+                add_in_any_case(start + symbol, meaning);
+            }
+        }
+        for (const std::string& name : words_in(unit.names)) {
+            add_in_any_case(std::string(prefix.names) + name, meaning);
+            add_in_any_case(std::string(prefix.names) + name + 's', meaning);
+        }
+    }
+
+    void add_in_any_case(const std::string& spelling, const Meaning& meaning) {
+        Meaning& held = in_lower_case_.emplace(lower_case(spelling), meaning).first->second;
+        if (held.symbol != meaning.symbol) {
+            held.symbol.clear();
+        }
+    }
+
+    std::map<std::string, Meaning> as_written_;
+    std::map<std::string, Meaning> in_lower_case_;
+};
 
 /// For "degrees_north", "deg N", "°N" and "degrees Celsius": the part after the degrees.
 Text after_degrees(Text text) {
@@ -180,6 +206,9 @@ int take_power(Text& text) {
 } // namespace
 
 Unit::Unit(Text text) {
+    if (text.empty()) {
+        return;
+    }
     constexpr Text since = " since ";
     const std::string lower = lower_case(text);
     if (const std::size_t at = lower.find(since); at != Text::npos) {
@@ -237,13 +266,10 @@ void Unit::multiply_by_word(Text word, int power) {
             return;
         }
     }
-    // "KM" can only be "km", but "mw" may be "mW" or "MW".
-    auto found = readings(word, false);
-    found = found.empty() ? readings(word, true) : found;
-    if (found.size() == 1) {
-        const auto& [symbol, quantity] = *found.begin();
-        powers_[symbol == "mbar" ? "hPa" : symbol] += power;
-        quantity_ = quantity;
+    static const Vocabulary vocabulary;
+    if (const auto* meaning = vocabulary.find(word)) {
+        powers_[meaning->symbol == "mbar" ? "hPa" : meaning->symbol] += power;
+        quantity_ = meaning->quantity;
         return;
     }
     is_known_ = false;

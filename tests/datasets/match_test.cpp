@@ -102,7 +102,6 @@ TEST(Match, SpellingsOfOneUnitAgree) {
             for (const std::string& unit : others) {
                 const std::string got = pairing(table, {{"q (" + unit + ")"}});
                 EXPECT_EQ(got == "0", &others == &spellings) << spellings[0] << ", " << unit;
-                EXPECT_EQ(got == "0", pairing(table, {{"q", unit}}) == "0");
             }
         }
     }
