@@ -39,6 +39,25 @@ PackData joined(const PackData& old, const std::vector<Table>& tables) {
     return pack;
 }
 
+/// A file named as a pack counts as one even when damaged, since saving again is the cure.
+void require_replaceable(const std::filesystem::path& path) {
+    namespace fs = std::filesystem;
+    std::error_code absent;
+    const fs::path file = fs::canonical(path, absent);
+    if (file.extension() == ".texel" || !fs::is_regular_file(file, absent) ||
+        fs::is_empty(file, absent)) {
+        return;
+    }
+    try {
+        (void)Pack::open(file);
+    } catch (const Error&) {
+        fail(ErrorKind::file,
+             "{} exists and is not a pack; choose another name, or remove that file if you do "
+             "mean to replace it",
+             path.string());
+    }
+}
+
 } // namespace
 
 std::string_view version() { return TEXELDB_VERSION; }
@@ -76,6 +95,7 @@ Pack Pack::append(const std::filesystem::path& path, const std::vector<Table>& t
 void Pack::save(const std::filesystem::path& path) const {
     const std::vector<std::byte> bytes = to_bytes();
     const os::WriteLock lock(path);
+    require_replaceable(path);
     os::replace_file(path, bytes);
 }
 

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <system_error>
 
 /// Everything that differs between Linux, macOS and Windows.
 namespace texeldb::detail::os {
@@ -36,8 +37,19 @@ struct FileContent {
 FileContent read_file(const std::filesystem::path& path);
 std::string read_text_file(const std::filesystem::path& path);
 
-/// A name beside `target` to write to. `commit` makes it durable and renames it over the target;
-/// without that it is removed, and the target is as it was. A symbolic link is followed.
+/// Whether standard output is redirected to this regular file.
+bool is_standard_output(const std::filesystem::path& path);
+
+/// Makes an empty file that only its owner can open. The name must be new.
+std::error_code create_private_file(const std::filesystem::path& path);
+/// Closes a file or folder to other users. False if it is not this user's own.
+bool make_private(const std::filesystem::path& path);
+
+/// `usual` is the mode, owner and group of the file that is replaced, or else those of any new one.
+enum class Access : std::uint8_t { usual, owner_only };
+
+/// A private file beside `target` to write to. `commit` makes it durable and renames it over the
+/// target; without that it is removed, and the target is as it was. A symbolic link is followed.
 class Replacement {
 public:
     explicit Replacement(const std::filesystem::path& target);
@@ -46,7 +58,7 @@ public:
     Replacement& operator=(const Replacement&) = delete;
 
     [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
-    void commit();
+    void commit(Access access = Access::usual);
 
 private:
     std::filesystem::path target_;
@@ -54,7 +66,8 @@ private:
 };
 
 /// Writes through a `Replacement`.
-void replace_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
+void replace_file(const std::filesystem::path& path, std::span<const std::byte> bytes,
+                  Access access = Access::usual);
 
 /// Blocks until no other process or thread holds one for `path`. Dies with its process.
 class WriteLock {

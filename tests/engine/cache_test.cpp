@@ -78,6 +78,36 @@ TEST_F(ProgramCache, CompilesAgainAfterADriverUpdate) {
     EXPECT_EQ(start("PRETENDED_DRIVER=1.1").output(), hit);
 }
 
+constexpr fs::perms shared = fs::perms::group_all | fs::perms::others_all;
+
+bool is_private(const fs::path& path) {
+    return (fs::status(path).permissions() & shared) == fs::perms::none;
+}
+
+TEST_F(ProgramCache, IsPrivateEvenIfItWasLeftOpen) {
+    const auto everything = [&] {
+        std::vector<fs::path> paths{fs::recursive_directory_iterator(scratch.path()), {}};
+        paths.push_back(scratch.path());
+        return paths;
+    };
+    ASSERT_EQ(start().output(), miss);
+    EXPECT_THAT(everything(), testing::Each(testing::Truly(is_private)));
+    for (const fs::path& path : everything()) {
+        fs::permissions(path, fs::perms::others_read, fs::perm_options::add);
+    }
+    EXPECT_EQ(start().output(), hit);
+    EXPECT_THAT(everything(), testing::Each(testing::Truly(is_private)));
+}
+
+TEST_F(ProgramCache, LeavesOpenAFolderThatHoldsOtherThings) {
+    scratch.write("notes.txt", "for everyone");
+    fs::permissions(scratch.path(), fs::perms::others_read, fs::perm_options::add);
+    ASSERT_EQ(start().output(), miss);
+    EXPECT_FALSE(is_private(scratch.path()));
+    EXPECT_TRUE(is_private(scratch / "programs"));
+    EXPECT_TRUE(is_private(files().at(0)));
+}
+
 /// PoCL needs a folder of its own to write to.
 std::string at_home(const fs::path& home, const fs::path& for_driver) {
     return Process("-u TEXELDB_CACHE -u XDG_CACHE_HOME 'HOME=" + home.string() +

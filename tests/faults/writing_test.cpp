@@ -185,6 +185,23 @@ TEST_F(Packer, OneOfTwoWithTheSameNameIsToldSo) {
     EXPECT_THAT(tables(), ElementsAre("old", "twin"));
 }
 
+TEST_F(Packer, ReplacesOnlyPacksAndEmptyFiles) {
+    const Pack pack({small("new")});
+    const fs::path data = scratch.write("data.csv", "a,b\n");
+    fs::create_symlink("data.csv", scratch / "link.texel");
+    for (const fs::path& target : {data, scratch / "link.texel"}) {
+        EXPECT_THAT(error_of([&] { pack.save(target); }), mentions(target, "not a pack"));
+        EXPECT_THAT(error_of([&] { return Pack::append(target, {}); }),
+                    mentions("not a TexelDB pack"));
+    }
+    EXPECT_EQ(contents_of(data), "a,b\n");
+    for (const fs::path& target :
+         {scratch.write("empty", ""), scratch / "empty", scratch.write("damaged.texel", "a,b\n")}) {
+        pack.save(target);
+        EXPECT_EQ(Pack::open(target).tables().at(0).name(), "new");
+    }
+}
+
 TEST_F(Packer, WritesThroughALinkToAFileYetToBeMade) {
     fs::remove(path);
     fs::create_symlink("p.texel", scratch / "link");

@@ -35,6 +35,7 @@ public:
     static Pack append(const std::filesystem::path& path, const std::vector<Table>& tables);
 
     /// Replaces `path` atomically: after any failure the old file is still there, whole.
+    /// A file that is not empty is replaced only if it is a pack, or its name ends in ".texel".
     void save(const std::filesystem::path& path) const;
     /// The same tables always give the same bytes.
     [[nodiscard]] std::vector<std::byte> to_bytes() const;
