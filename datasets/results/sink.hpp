@@ -36,7 +36,7 @@ public:
 };
 
 std::unique_ptr<Sink> text_sink(const fs::path& file, const Names& names, char separator,
-                                bool defuse_formulas);
+                                const WriteOptions& options);
 std::unique_ptr<Sink> npy_sink(const fs::path& file, const Names& names);
 std::unique_ptr<Sink> hdf5_sink(const fs::path& file, const Names& names);
 

@@ -5,10 +5,32 @@
 namespace texeldb::datasets {
 namespace {
 
+/// These take text that is not empty.
+using FormulaTest = bool (*)(std::string_view text);
+
+/// After a sign, it takes a call, a link to a program or a reference to a sheet to do harm.
+bool would_run(std::string_view text) {
+    const bool is_signed = text[0] == '+' || text[0] == '-';
+    return text[0] == '=' || text[0] == '@' ||
+           (is_signed && text.find_first_of("(|!") != std::string_view::npos);
+}
+
+bool starts_like_formula(std::string_view text) {
+    return would_run(text) ||
+           (contains(std::string_view("+-\t\r"), text[0]) && !parse_number(text));
+}
+
+FormulaTest formula_test(const WriteOptions& options) {
+    if (options.raw_text) {
+        return [](std::string_view) { return false; };
+    }
+    return options.defuse_formulas ? starts_like_formula : would_run;
+}
+
 class TextSink final : public Sink {
 public:
-    TextSink(const fs::path& file, const Names& names, char separator, bool defuse_formulas)
-        : output_(file), separator_(separator), defuse_formulas_(defuse_formulas) {
+    TextSink(const fs::path& file, const Names& names, char separator, const WriteOptions& options)
+        : output_(file), separator_(separator), is_formula_(formula_test(options)) {
         for (const char c : {separator, '"', '\n', '\r'}) {
             special_.at(static_cast<unsigned char>(c)) = true;
         }
@@ -73,8 +95,7 @@ private:
         if (text.empty()) {
             return;
         }
-        const bool defuse = defuse_formulas_ && contains(std::string_view("=+-@\t\r"), text[0]) &&
-                            !parse_number(text);
+        const bool defuse = is_formula_(text);
         const auto is_special = [&](char c) { return special_[static_cast<unsigned char>(c)]; };
         const bool quote = std::ranges::any_of(text, is_special) || is_blank(text[0]) ||
                            (starts_line && text[0] == '#');
@@ -91,7 +112,7 @@ private:
 
     Output output_;
     char separator_;
-    bool defuse_formulas_;
+    FormulaTest is_formula_;
     std::array<bool, 256> special_{};
     std::string header_;
     std::vector<std::string> pieces_;
@@ -100,8 +121,8 @@ private:
 } // namespace
 
 std::unique_ptr<Sink> text_sink(const fs::path& file, const Names& names, char separator,
-                                bool defuse_formulas) {
-    return std::make_unique<TextSink>(file, names, separator, defuse_formulas);
+                                const WriteOptions& options) {
+    return std::make_unique<TextSink>(file, names, separator, options);
 }
 
 } // namespace texeldb::datasets

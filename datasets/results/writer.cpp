@@ -35,7 +35,8 @@ Format choose_format(const fs::path& file, const std::string& option) {
 } // namespace
 
 Output::Output(const fs::path& target) : target_(target) {
-    if (target == "-") {
+    // By a name such as /dev/stdout, replacing the file would lose what the shell appends to.
+    if (target == "-" || detail::os::is_standard_output(target)) {
         return;
     }
     std::error_code ignored;
@@ -95,12 +96,14 @@ ResultWriter::ResultWriter(const fs::path& file, Names names, const WriteOptions
     if (names.empty()) {
         fail(ErrorKind::usage, "results need at least one column");
     }
+    if (options.defuse_formulas && options.raw_text) {
+        fail(ErrorKind::usage, "give --defuse-formulas or --raw-text, not both");
+    }
     names = distinct_names(std::move(names));
     state_->columns = names.size();
     state_->is_text = format == Format::csv || format == Format::tsv;
     if (state_->is_text) {
-        state_->sink =
-            text_sink(file, names, format == Format::csv ? ',' : '\t', options.defuse_formulas);
+        state_->sink = text_sink(file, names, format == Format::csv ? ',' : '\t', options);
     } else if (file == "-") {
         fail(ErrorKind::usage, ".npy and HDF5 go to a file, not to standard output");
     } else {

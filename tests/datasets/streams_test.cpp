@@ -192,7 +192,7 @@ TEST_F(Results, TextStaysText) {
     const std::vector columns{texts("a,b", {"x\"y", "l\nm", "=1+1", "-2", "# c"}),
                               Column("n", std::vector{0.1F, -1.0F, 1e20F, 0.0F, 5.0F})};
     EXPECT_EQ(contents_of(write("r.csv", columns)),
-              "\"a,b\",n\n\"x\"\"y\",0.1\n\"l\nm\",-1\n=1+1,1e+20\n-2,0\n\"# c\",5\n");
+              "\"a,b\",n\n\"x\"\"y\",0.1\n\"l\nm\",-1\n\"'=1+1\",1e+20\n-2,0\n\"# c\",5\n");
     EXPECT_THAT(contents_of(write("r.TSV", columns, {.defuse_formulas = true})),
                 mentions("a,b\tn\n", "\n\"'=1+1\"\t", "\n-2\t", "\t-1\n"));
     EXPECT_EQ(contents_of(write("r.csv", {texts("s", {"a", "b"}).with_nulls(second_null)})),

@@ -56,7 +56,14 @@ Column nodes_of(const Axis& axis) {
             times = as_times<Timestamp, std::int64_t>(axis, 1e6, most_days * microseconds_per_day);
         }
     }
-    return times ? *times : Column(axis.name, axis.nodes);
+    if (times) {
+        return *times;
+    }
+    const Column nodes(axis.name, axis.nodes);
+    const auto is_single = [](double node) { return static_cast<float>(node) == node; };
+    return axis.precision == Precision::f32 && std::ranges::all_of(axis.nodes, is_single)
+               ? convert(nodes, Type::float32).column
+               : nodes;
 }
 
 } // namespace texeldb::cli

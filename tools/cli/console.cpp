@@ -44,7 +44,7 @@ void print(std::string_view text) {
 }
 
 void print_to(const std::string& file, std::string_view text) {
-    if (file == "-") {
+    if (file == "-" || detail::os::is_standard_output(file)) {
         print(text);
     } else {
         detail::os::replace_file(file, std::as_bytes(std::span(text)));

@@ -69,6 +69,9 @@ std::string remarks_on(const Table& table, std::size_t index) {
     if (axis.log) {
         remarks.emplace_back("interpolated in its logarithm");
     }
+    if (axis.precision == Precision::f32) {
+        remarks.emplace_back("given in float32");
+    }
     if (table.origin(index) != 0) {
         remarks.push_back(fmt::format("origin {}", table.origin(index)));
     }
@@ -179,6 +182,8 @@ std::string spelling_of_tolerance(const Table& table) {
         return fmt::format("{}d", tolerance);
     case Type::timestamp:
         return fmt::format("{}s", tolerance / 1e6);
+    case Type::timestamp_ns:
+        return fmt::format("{}ns", tolerance);
     default:
         return fmt::format("{}", tolerance);
     }
@@ -195,6 +200,12 @@ std::vector<std::string> names_of(const std::vector<Column>& columns) {
 std::vector<std::string> names_of(const std::vector<Axis>& axes) {
     std::vector<std::string> names(axes.size());
     std::ranges::transform(axes, names.begin(), &Axis::name);
+    return names;
+}
+
+std::vector<std::string> names_of(const std::vector<Table>& tables) {
+    std::vector<std::string> names(tables.size());
+    std::ranges::transform(tables, names.begin(), &Table::name);
     return names;
 }
 

@@ -24,5 +24,6 @@ std::string iso_8601(Timestamp time);
 
 std::vector<std::string> names_of(const std::vector<Column>& columns);
 std::vector<std::string> names_of(const std::vector<Axis>& axes);
+std::vector<std::string> names_of(const std::vector<Table>& tables);
 
 } // namespace texeldb::cli

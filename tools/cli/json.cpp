@@ -33,6 +33,7 @@ Json axis_json(const Table& table, std::size_t index) {
               {"edge", to_string(axis.edge)},
               {"period", axis.edge == Edge::wrap ? Json(axis.period) : Json()},
               {"log", axis.log},
+              {"precision", to_string(axis.precision)},
               {"origin", table.origin(index)}};
     if (axis.time) {
         json["time"] = {{"epoch", iso_8601(axis.time->epoch)},

@@ -2,6 +2,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "interrupt.hpp"
+#include "shared_flags.hpp"
 
 #include <texeldb/texeldb.hpp>
 
@@ -55,6 +56,7 @@ ExitStatus dispatch(std::span<const std::string> words, std::string& invocation)
         if (arguments.has("help")) {
             print(help_for(command));
         } else {
+            refuse_writing_to_operands(arguments);
             command.run(arguments);
         }
     }

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "columns.hpp"
+#include "console.hpp"
 #include "describe.hpp"
 
 #include <fmt/core.h>
@@ -25,6 +26,8 @@ std::string shell_word(const std::string& word) {
 /// Collects flags, leaving out those that have nothing to say.
 class Recipe {
 public:
+    explicit Recipe(std::vector<std::string> columns) : columns_(std::move(columns)) {}
+
     void flag(std::string_view name) { text_ += fmt::format(" --{}", name); }
 
     void flag(std::string_view name, const std::string& value) {
@@ -42,26 +45,39 @@ public:
         flag(name, detail::join(items, ","));
     }
 
+    /// By its position if its name cannot be typed, as when it holds a line break.
+    [[nodiscard]] std::string column(const std::string& name) const {
+        return printable(name) == name
+                   ? name
+                   : fmt::format("c{}", std::ranges::find(columns_, name) - columns_.begin());
+    }
+
+    void columns(std::string_view name, std::vector<std::string> names) {
+        std::ranges::transform(names, names.begin(), [&](auto& each) { return column(each); });
+        list(name, std::move(names));
+    }
+
     void unit(const std::string& name, const std::string& unit) {
-        flag("unit", unit.empty() ? "" : name + '=' + unit);
+        flag("unit", unit.empty() ? "" : column(name) + '=' + unit);
     }
 
     [[nodiscard]] const std::string& text() const { return text_; }
 
 private:
+    std::vector<std::string> columns_;
     std::string text_;
 };
 
 void add_search(Recipe& recipe, const Table& table) {
     const TableDefinition& definition = table.definition();
-    recipe.list("key", definition.key);
+    recipe.columns("key", definition.key);
     if (table.kind() == TableKind::range) {
-        recipe.list("range", {definition.low, definition.high});
+        recipe.columns("range", {definition.low, definition.high});
     }
     if (definition.half_open) {
         recipe.flag("half-open");
     }
-    recipe.flag("asof", definition.asof);
+    recipe.flag("asof", recipe.column(definition.asof));
     if (definition.tolerance) {
         recipe.flag("tolerance", spelling_of_tolerance(table));
     }
@@ -78,61 +94,56 @@ void add_grid(Recipe& recipe, const TableDefinition& definition) {
     std::vector<std::string> logs = definition.log_channels;
     for (const Axis& axis : definition.axes) {
         recipe.unit(axis.name, axis.unit);
-        edges.push_back(axis.edge == Edge::wrap ? fmt::format("{}=wrap:{}", axis.name, axis.period)
-                                                : axis.name + '=' + to_string(axis.edge));
+        edges.push_back(recipe.column(axis.name) + '=' + to_string(axis.edge) +
+                        (axis.edge == Edge::wrap ? fmt::format(":{}", axis.period) : ""));
         if (axis.log) {
             logs.push_back(axis.name);
         }
     }
-    recipe.list("axes", names_of(definition.axes));
+    recipe.columns("axes", names_of(definition.axes));
     recipe.list("edge", edges);
-    recipe.list("log", logs);
+    recipe.columns("log", logs);
     recipe.flag("method", to_string(definition.method));
     recipe.flag("precision", to_string(definition.precision));
     for (const Inverse& inverse : definition.inverses) {
-        recipe.list("inverse", {spelling_of(inverse)});
+        recipe.list("inverse",
+                    {spelling_of({recipe.column(inverse.axis), recipe.column(inverse.channel)})});
     }
+}
+
+void add_types(Recipe& recipe, const Table& table) {
+    std::vector<std::string> types;
+    for (const Axis& axis : table.definition().axes) {
+        types.push_back(recipe.column(axis.name) + '=' + to_string(nodes_of(axis).type()));
+    }
+    for (const Column& column : table.columns()) {
+        recipe.unit(column.name(), column.unit());
+        types.push_back(recipe.column(column.name()) + '=' + to_string(column.type()));
+    }
+    recipe.list("type", types);
 }
 
 } // namespace
 
-std::string pack_recipe(const Table& table, const std::string& file) {
-    Recipe recipe;
+std::string pack_recipe(const Table& table, const Export& exported) {
+    Recipe recipe(exported.names);
     recipe.flag("table", table.name());
     add_search(recipe, table);
     if (table.kind() == TableKind::grid) {
         add_grid(recipe, table.definition());
     }
-    std::vector<std::string> types;
-    for (const Column& column : table.columns()) {
-        recipe.unit(column.name(), column.unit());
-        if (table.kind() != TableKind::grid || is_key(table, column.name())) {
-            types.push_back(column.name() + '=' + to_string(column.type()));
-        }
+    add_types(recipe, table);
+    if (!exported.separator.empty()) {
+        recipe.flag("header");
+        recipe.flag("separator", exported.separator);
+        recipe.flag("decimal", "point");
     }
-    recipe.list("type", types);
-    return fmt::format("texeldb pack OUT {}{}", shell_word(file), recipe.text());
-}
-
-std::vector<std::string> beyond_recipe(const Table& table) {
-    std::vector<std::string> notes;
-    std::vector<std::string> shaped;
-    for (const Axis& axis : table.definition().axes) {
-        if (axis.input) {
-            shaped.push_back(axis.name);
-        }
-        if (axis.time && !is_time(nodes_of(axis).type().element)) {
-            notes.push_back(fmt::format(
-                "axis '{}' is exported as numbers, so packed again it takes no dates", axis.name));
-        }
+    if (exported.defused) {
+        recipe.flag("defused");
     }
-    if (!shaped.empty()) {
-        notes.push_back(
-            fmt::format("the input curves of {} are not exported: the rows are the grid "
-                        "behind them, which alone gives other answers",
-                        detail::join(shaped)));
-    }
-    return notes;
+    const std::string& file = exported.file;
+    return fmt::format("texeldb pack OUT {}{}",
+                       shell_word(file.starts_with('-') ? "./" + file : file), recipe.text());
 }
 
 } // namespace texeldb::cli

@@ -4,9 +4,15 @@
 
 namespace texeldb::cli {
 
-/// The shell command that packs `table` from `file`, to which it was exported.
-std::string pack_recipe(const Table& table, const std::string& file);
-/// What the table has that neither its rows nor any flag can say, a line each.
-std::vector<std::string> beyond_recipe(const Table& table);
+/// A file that a table was exported to.
+struct Export {
+    std::string file{};
+    std::vector<std::string> names{}; ///< Of its columns, in order.
+    std::string separator{};          ///< "comma" or "tab"; empty unless it is text.
+    bool defused = false;             ///< Some of its text may be behind an apostrophe.
+};
+
+/// The shell command that packs `table` from the file again. It leaves nothing to be guessed.
+std::string pack_recipe(const Table& table, const Export& exported);
 
 } // namespace texeldb::cli

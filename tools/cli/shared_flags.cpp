@@ -1,7 +1,9 @@
 #include "shared_flags.hpp"
 
+#include "base/os.hpp"
 #include "base/text.hpp"
 #include "console.hpp"
+#include "describe.hpp"
 #include "interrupt.hpp"
 
 #include <algorithm>
@@ -51,10 +53,7 @@ const Table& chosen_table(const Pack& pack, const Arguments& arguments) {
     if (const auto name = arguments.value("table")) {
         return *detail::at_place(file, [&] { return &pack.table(*name); });
     }
-    std::vector<std::string> names;
-    for (const Table& table : pack.tables()) {
-        names.push_back(table.name());
-    }
+    const std::vector<std::string> names = names_of(pack.tables());
     if (names.empty()) {
         fail(ErrorKind::data, "{} holds no tables", file);
     }
@@ -123,17 +122,26 @@ std::string output_file(const Arguments& arguments) {
     if (file.empty()) {
         fail(ErrorKind::usage, "--output is given an empty name");
     }
-    for (const std::string& operand : arguments.operands()) {
-        refuse_same_file(file, operand);
-    }
     return file;
 }
 
+void refuse_writing_to_operands(const Arguments& arguments) {
+    for (const std::string& operand : arguments.operands()) {
+        refuse_same_file(output_file(arguments), operand);
+    }
+}
+
 void refuse_same_file(const std::string& output, const std::string& input) {
+    const std::filesystem::path source = input == "-" ? "/dev/stdin" : input;
     std::error_code either_is_absent;
-    if (output != "-" && std::filesystem::equivalent(output, input, either_is_absent)) {
-        fail(ErrorKind::usage, "writing {} would replace the input {}; choose another name", output,
-             input);
+    if (output == "-" && detail::os::is_standard_output(source)) {
+        fail(ErrorKind::usage, "standard output goes to the input {}; choose another file",
+             input == "-" ? "file" : input);
+    }
+    if (output != "-" && std::filesystem::is_regular_file(output, either_is_absent) &&
+        std::filesystem::equivalent(output, source, either_is_absent)) {
+        fail(ErrorKind::usage, "writing {} would replace the input{}; choose another name", output,
+             input == "-" ? "" : " " + input);
     }
 }
 
@@ -142,8 +150,9 @@ FlagGroup write_flags() {
             {output_flag("write to this file, in the format of its suffix: .csv, .tsv, .npy or .h5 "
                          "(default: CSV on standard output)"),
              {"output-format", "FORMAT", "csv, tsv, npy or hdf5, whatever the suffix"},
-             {"defuse-formulas", "",
-              "put an apostrophe before text that a spreadsheet would run as a formula"}}};
+             {"raw-text", "",
+              "put no apostrophe before text that a spreadsheet would run as a formula"},
+             {"defuse-formulas", "", "put one before all text that starts with =, @, + or -"}}};
 }
 
 datasets::ResultWriter open_writer(const Arguments& arguments, std::vector<std::string> names) {
@@ -154,7 +163,8 @@ datasets::ResultWriter open_writer(const Arguments& arguments, std::vector<std::
     return {file,
             std::move(names),
             {.format = arguments.value("output-format").value_or(""),
-             .defuse_formulas = arguments.has("defuse-formulas")}};
+             .defuse_formulas = arguments.has("defuse-formulas"),
+             .raw_text = arguments.has("raw-text")}};
 }
 
 } // namespace texeldb::cli

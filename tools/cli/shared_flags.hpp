@@ -28,8 +28,10 @@ std::vector<Flag> read_flags(Reading reading);
 datasets::ReadOptions read_options(const Arguments& arguments, Reading reading);
 
 Flag output_flag(std::string help = "write to this file instead of standard output");
-/// The file that `-o` names, or "-". It may not be one of the command's operands.
+/// The file that `-o` names, or "-".
 std::string output_file(const Arguments& arguments);
+void refuse_writing_to_operands(const Arguments& arguments);
+/// By any name. "-" is the file that standard output or input is redirected to or from.
 void refuse_same_file(const std::string& output, const std::string& input);
 
 /// `-o`, and how to write columns there.

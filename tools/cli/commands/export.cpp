@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "columns.hpp"
 #include "console.hpp"
 #include "describe.hpp"
@@ -34,18 +35,105 @@ std::vector<T> with_axes(const Table& table, std::vector<T> columns, const Axes&
     return columns;
 }
 
+/// Whether `pack --defused` would take an apostrophe off this text, if one stood before it.
+bool may_be_defused(std::string_view text) {
+    const std::size_t start = text.find_first_not_of('\'');
+    return start != std::string_view::npos && text.find_first_of("=@+-\t\r", start) == start;
+}
+
+/// An apostrophe that only looks like one of the writer's gets another, and so survives.
+std::string guarded(std::string_view text) {
+    return (text.starts_with('\'') && may_be_defused(text) ? "'" : "") + std::string(text);
+}
+
+bool any_text(const ColumnView& column, bool (*test)(std::string_view)) {
+    for (std::size_t row = 0; column.type() == Type::string && row < column.size(); ++row) {
+        if (!column.is_null(row) && test(column.text(row))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+Column guarded(const Column& column) {
+    if (!any_text(column, [](std::string_view text) { return text.starts_with('\''); })) {
+        return column;
+    }
+    const ColumnView view = column;
+    std::vector<std::string> texts(view.size());
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+        texts[row] = view.is_null(row) ? "" : guarded(view.text(row));
+    }
+    return {column.name(), ColumnView(texts).with_nulls(column.nulls())};
+}
+
+/// Empty for the formats that are not text.
+std::string separator_of(const std::filesystem::path& file, const Arguments& arguments) {
+    const std::string suffix = detail::lower_case(file.extension().string());
+    const std::string format =
+        arguments.value("output-format").value_or(suffix.empty() ? "csv" : suffix.substr(1));
+    if (format == "tsv" || format == "tab") {
+        return "tab";
+    }
+    return format == "csv" || format == "txt" ? "comma" : "";
+}
+
+Export plan_export(const Table& table, const Arguments& arguments) {
+    const std::string file = output_file(arguments);
+    Export plan{.file = file == "-" ? "FILE" : file,
+                .names =
+                    with_axes(table, names_of(table.columns()), names_of(table.definition().axes))};
+    if (const auto separator = separator_of(file, arguments); !separator.empty()) {
+        const auto is_at_risk = [](const ColumnView& each) {
+            return any_text(each, may_be_defused);
+        };
+        plan.separator = separator;
+        plan.defused = !arguments.has("raw-text") &&
+                       (is_at_risk(plan.names) || std::ranges::any_of(table.columns(), is_at_risk));
+    }
+    return plan;
+}
+
+/// No command is offered that would give other answers.
+void tell_recipe(const Table& table, const Export& exported) {
+    const std::string rows = counted(table.rows(), "row");
+    std::vector<std::string> shaped;
+    std::vector<std::string> notes;
+    for (const Axis& axis : table.definition().axes) {
+        if (axis.input) {
+            shaped.push_back(axis.name);
+        }
+        if (axis.time && !is_time(nodes_of(axis).type().element)) {
+            notes.push_back(fmt::format(
+                "axis '{}' is exported as numbers, so packed again it takes no dates", axis.name));
+        }
+    }
+    if (!shaped.empty()) {
+        tell(printable(fmt::format("{}: the grid behind the input curves of {}. Rows cannot hold "
+                                   "those, so no command packs this table again",
+                                   rows, detail::join(shaped))));
+        return;
+    }
+    tell(fmt::format("{}; to pack {} again:", rows, table.rows() == 1 ? "it" : "them"));
+    tell(printable("  " + pack_recipe(table, exported)));
+    tell_notes(notes);
+}
+
 void export_table(const Arguments& arguments) {
     const Pack pack = Pack::open(arguments.operands().front());
     const Table& table = chosen_table(pack, arguments);
-    const std::vector<std::string> names =
-        with_axes(table, names_of(table.columns()), names_of(table.definition().axes));
-    datasets::ResultWriter writer = open_writer(arguments, names);
+    const Export plan = plan_export(table, arguments);
+    std::vector<std::string> names = plan.names;
+    for (std::string& name : names) {
+        name = plan.defused ? guarded(name) : name;
+    }
+    datasets::ResultWriter writer = open_writer(arguments, std::move(names));
 
     std::vector<Column> axes;
     std::ranges::transform(table.definition().axes, std::back_inserter(axes), nodes_of);
     std::vector<Column> whole = table.columns();
     for (Column& column : whole) {
-        column = with_missing_as_null(table, column);
+        column = with_missing_as_null(table, plan.defused ? guarded(column) : column);
     }
 
     std::size_t first = 0;
@@ -62,12 +150,7 @@ void export_table(const Arguments& arguments) {
         first += count;
     } while (first < table.rows());
     tell_notes(writer.finish());
-
-    const std::string file = output_file(arguments);
-    tell(fmt::format("{}; to pack {} again:", counted(table.rows(), "row"),
-                     table.rows() == 1 ? "it" : "them"));
-    tell(printable("  " + pack_recipe(table, file == "-" ? "FILE" : file)));
-    tell_notes(beyond_recipe(table));
+    tell_recipe(table, plan);
 }
 
 } // namespace

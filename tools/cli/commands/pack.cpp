@@ -4,25 +4,12 @@
 #include "interrupt.hpp"
 #include "shared_flags.hpp"
 
+#include <algorithm>
+
 namespace texeldb::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// A file named as a pack counts as one even when damaged, since packing again is the cure.
-bool is_replaceable(const fs::path& file) {
-    std::error_code error;
-    if (file.extension() == ".texel" || !fs::is_regular_file(file, error) ||
-        fs::is_empty(file, error)) {
-        return true;
-    }
-    try {
-        Pack::open(file);
-        return true;
-    } catch (const Error&) {
-        return false;
-    }
-}
 
 void check_usage(const Arguments& arguments) {
     const std::vector<std::string>& operands = arguments.operands();
@@ -41,12 +28,43 @@ void check_usage(const Arguments& arguments) {
         fail(ErrorKind::usage, "a pack cannot go to standard output; name a file for it");
     }
     refuse_same_file(out, manifest.value_or(operands.back()));
-    // Operands given in the wrong order must not cost the user their data.
-    if (!is_replaceable(out)) {
-        fail(ErrorKind::usage,
-             "{} exists and is not a pack. The pack comes first: texeldb pack OUT INPUT. "
-             "If you do mean to replace that file, remove it",
-             out);
+}
+
+/// The names of the tables that replacing the file would remove. `Pack::save` spares other files
+/// too, but this is before the input is read, and knows the likely cause.
+std::vector<std::string> tables_held_by(const fs::path& out) {
+    std::error_code absent;
+    if (!fs::is_regular_file(out, absent) || fs::is_empty(out, absent)) {
+        return {};
+    }
+    try {
+        return names_of(Pack::open(out).tables());
+    } catch (const Error&) {
+        if (fs::canonical(out, absent).extension() == ".texel") {
+            return {};
+        }
+    }
+    fail(ErrorKind::usage,
+         "{} exists and is not a pack. The pack comes first: texeldb pack OUT INPUT. "
+         "If you do mean to replace that file, remove it",
+         out.string());
+}
+
+void tell_what_went(const std::vector<std::string>& old, const std::vector<Table>& tables) {
+    const std::vector<std::string> now = names_of(tables);
+    std::vector<std::string> replaced;
+    std::vector<std::string> removed;
+    for (const std::string& name : old) {
+        (std::ranges::count(now, name) != 0 ? replaced : removed).push_back(name);
+    }
+    const auto listed = [](const std::vector<std::string>& names) {
+        return printable(counted(names.size(), "table") + ": " + detail::join(names));
+    };
+    if (!replaced.empty()) {
+        tell("replaced " + listed(replaced));
+    }
+    if (!removed.empty()) {
+        tell("removed " + listed(removed) + " (--append keeps the tables that a pack holds)");
     }
 }
 
@@ -75,6 +93,8 @@ std::vector<std::string> further_notes(const datasets::LoadedTable& loaded) {
 void pack(const Arguments& arguments) {
     check_usage(arguments);
     const std::string& out = arguments.operands().front();
+    const bool appends = arguments.has("append");
+    const std::vector<std::string> old = appends ? std::vector<std::string>() : tables_held_by(out);
 
     std::vector<Table> tables;
     for (const datasets::LoadedTable& loaded : read_input(arguments)) {
@@ -86,10 +106,11 @@ void pack(const Arguments& arguments) {
 
     interrupt::defer();
     std::size_t total = tables.size();
-    if (arguments.has("append")) {
+    if (appends) {
         total = Pack::append(out, tables).tables().size();
     } else {
         Pack(tables).save(out);
+        tell_what_went(old, tables);
     }
     tell(fmt::format("wrote {}: {}, {}", out, counted(total, "table"),
                      detail::format_bytes(static_cast<double>(fs::file_size(out)))));
