@@ -28,6 +28,11 @@ TEXELDB_INLINE ulong texeldb_quotient_ulong(ulong a, ulong b) { return a / (b ==
 TEXELDB_INLINE ulong texeldb_remainder_ulong(ulong a, ulong b) { return a % (b == 0 ? 1 : b); }
 TEXELDB_INLINE long texeldb_floor_quotient_long(long a, long b) { return a / b - (a % b < 0); }
 
+// Whether its first and last 1 span more than that many bits.
+TEXELDB_INLINE bool texeldb_has_more_digits(ulong size, uint digits) {
+    return size != 0 && size >> digits >= (size & (0 - size));
+}
+
 // Floats as unsigned integers in the same order, with every NaN as the greatest.
 TEXELDB_INLINE uint texeldb_key_uint(uint bits) {
     return (bits & 0x7FFFFFFFu) > 0x7F800000u ? ~0u : texeldb_order_uint(bits, 0x80000000u);

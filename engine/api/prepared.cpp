@@ -55,10 +55,10 @@ std::string describe_groups(const Plan& plan) {
 } // namespace
 
 Prepared::Prepared(std::shared_ptr<const Engine> its_engine, std::string_view sql,
-                   const Schema& input)
+                   const Schema& input, bool row_ids)
     : engine(std::move(its_engine)),
       query(sql::plan_query(sql, checked(input), engine->pack().tables(),
-                            engine->pack().dictionary())) {
+                            engine->pack().dictionary(), row_ids)) {
     if (const Loaded* const loaded = engine->loaded()) {
         launcher_ = std::make_unique<StatementLauncher>(loaded->device, *loaded->launcher);
         if (const std::string obstacle = launcher_->obstacle(query.program.plan);

@@ -9,7 +9,8 @@ namespace texeldb::detail {
 /// What the copies and the runs of a `Statement` share.
 class Prepared {
 public:
-    Prepared(std::shared_ptr<const Engine> its_engine, std::string_view sql, const Schema& input);
+    Prepared(std::shared_ptr<const Engine> its_engine, std::string_view sql, const Schema& input,
+             bool row_ids = false);
 
     const std::shared_ptr<const Engine> engine;
     const sql::Query query;

@@ -6,45 +6,17 @@
 #include "pack/pack_data.hpp"
 #include "query/columns.hpp"
 #include "query/nulls.hpp"
-#include "sql/literals.hpp"
+#include "sql/parameters.hpp"
 #include "table/encode.hpp"
 
 #include <algorithm>
 
 namespace texeldb::detail {
-namespace {
-
-Datum parameter_datum(const sql::Query& query, std::size_t number, const Value& value,
-                      sql::Strings& strings) {
-    const Type type = query.parameters[number].element;
-    const auto* const text = std::get_if<std::string>(&value);
-    if (type == Type::string && text != nullptr) {
-        return {strings.code_for(*text)};
-    }
-    const std::optional<Datum> datum = sql::value_as(type, value);
-    if (!datum) {
-        query.text.reject(query.placeholders[number],
-                          fmt::format("parameter {} is {}, which {} cannot hold", number + 1,
-                                      sql::describe(value), to_string(type)),
-                          type == Type::string ? "give it as a string" : sql::spelling_of(type));
-    }
-    return *datum;
-}
-
-} // namespace
 
 Setting::Setting(const Prepared& prepared, const sql::Program& program,
                  std::span<const Value> parameters)
     : strings(prepared.engine->pack().data()->dictionary, prepared.query.literals) {
-    const sql::Query& query = prepared.query;
-    if (parameters.size() != query.parameters.size()) {
-        fail(ErrorKind::usage, "the statement has {} parameter{} (?), but {} values were given",
-             query.parameters.size(), query.parameters.size() == 1 ? "" : "s", parameters.size());
-    }
-    for (const Value& value : parameters) {
-        bindings.parameters.push_back(
-            parameter_datum(query, bindings.parameters.size(), value, strings));
-    }
+    bindings.parameters = sql::fill_slots(prepared.query, parameters, strings);
     settle(prepared, program);
 }
 
@@ -56,6 +28,9 @@ void Setting::settle(const Prepared& prepared, const sql::Program& program) {
         for (std::uint32_t rank = 0; rank < ordered.size(); ++rank) {
             bindings.ranks[ordered[rank]] = rank;
         }
+    }
+    if (program.uses(Operator::address)) {
+        bindings.addresses = strings.addresses();
     }
     if (prepared.launcher() != nullptr && &program == &prepared.query.program) {
         known = prepared.launcher()->upload(program.plan, bindings);

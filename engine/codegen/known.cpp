@@ -22,6 +22,10 @@ std::vector<std::uint64_t> KnownLayout::words(const Bindings& bindings) const {
     for (std::size_t code = 0; code < bindings.ranks.size(); ++code) {
         store(&words[ranks()], code, bindings.ranks[code]);
     }
+    if (!bindings.addresses.empty()) {
+        words.resize(ranks() + 1 + bindings.string_count / 2);
+        words.insert(words.end(), bindings.addresses.begin(), bindings.addresses.end());
+    }
     return words;
 }
 

@@ -3,6 +3,7 @@
 #include "codegen/known.hpp"
 #include "codegen/row_accessors.hpp"
 #include "query/coordinate_map.hpp"
+#include "table/exact.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -114,12 +115,22 @@ std::string cast_fails(const Operand& a, Type to) {
                                               long_literal(least), too_high);
 }
 
+std::string loses_digits(const Operand& a, Type to) {
+    if (is_float(a.type)) {
+        const Type real = a.type == Type::float64 ? a.type : Type::float32;
+        return fmt::format("!(fabs({}) < {})", a.number(), real_literal(whole_limit(a.type), real));
+    }
+    return fmt::format("texeldb_has_more_digits(abs({}), {})", a.number(), digits_of(to));
+}
+
 std::string fails(const Operation& operation, const Operand& a, const Operand& b) {
     if (operation.op == Operator::known_string) {
         return a.value + " >= known[0]";
     }
-    return operation.op == Operator::cast ? cast_fails(a, operation.type)
-                                          : integer_function(operation.op, "_overflows", a, b);
+    if (operation.op == Operator::cast) {
+        return (operation.detail == exactly ? loses_digits : cast_fails)(a, operation.type);
+    }
+    return integer_function(operation.op, "_overflows", a, b);
 }
 
 std::string element(ColumnType vector, const std::string& value, std::size_t place) {
@@ -178,8 +189,8 @@ std::string OperationWriter::first_fault(const std::string& name, std::span<cons
 
 NodeValue OperationWriter::declare(NodeId id, const std::string& bits, const std::string& null) {
     const Type type = plan_.nodes[id].type.element;
-    out_.line("const bool n{}_null = {};", id, null);
-    out_.line("const {} n{} = {};", field_type(type), id,
+    out_.line("bool n{}_null = {};", id, null);
+    out_.line("{} n{} = {};", field_type(type), id,
               from_bits(type, fmt::format("n{}_null ? 0 : ({})", id, bits)));
     return {fmt::format("n{}", id), fmt::format("n{}_null", id)};
 }
@@ -235,6 +246,8 @@ std::string OperationWriter::bits_of(const Operation& operation,
     case Operator::rank:
         return fmt::format("((__global const uint*)(known + {}))[{}]",
                            KnownLayout(*plan_.statement).ranks(), a.value);
+    case Operator::address:
+        return fmt::format("known[{} + {}]", KnownLayout(*plan_.statement).addresses(), a.value);
     default:
         return arithmetic(operation.op, a, b);
     }
@@ -254,15 +267,18 @@ NodeValue OperationWriter::write(NodeId id, const Compute& compute) {
     if (compute.op == Operator::quotient || compute.op == Operator::remainder) {
         null += fmt::format(" | ({} == 0)", b.value);
     }
+    const std::string bits = bits_of(operation, compute.arguments);
     if (compute.check) {
-        out_.line(
-            "const uint n{}_fault = {} ? {} : ({}) ? {} : 0;", id, null, or_zero(fault),
-            fails(operation, {operation.operands[0], a.value}, {operation.operands[1], b.value}),
-            operation.fault);
+        out_.line("uint n{}_fault = {} ? {} : ({}) ? {} : 0;", id, null, or_zero(fault),
+                  compute.op == Operator::address
+                      ? fmt::format("{} == {:#x}ul", bits, Bindings::no_address)
+                      : fails(operation, {operation.operands[0], a.value},
+                              {operation.operands[1], b.value}),
+                  operation.fault);
         fault = fmt::format("n{}_fault", id);
         null += fmt::format(" | ({} != 0)", fault);
     }
-    NodeValue made = declare(id, bits_of(operation, compute.arguments), null);
+    NodeValue made = declare(id, bits, null);
     made.fault = fault;
     return made;
 }
@@ -277,8 +293,8 @@ NodeValue OperationWriter::write_lazy(NodeId id, const Compute& compute) {
     std::string fault;
     if (compute.op == Operator::both || compute.op == Operator::either) {
         const bool both = compute.op == Operator::both;
-        out_.line("const bool n{0}_settled = (!{1} & {3}{2}) | (!{4} & {3}{5});", id, a.null,
-                  a.value, both ? "!" : "", b.null, b.value);
+        out_.line("bool n{0}_settled = (!{1} & {3}{2}) | (!{4} & {3}{5});", id, a.null, a.value,
+                  both ? "!" : "", b.null, b.value);
         made = declare(id, fmt::format("{}n{}_settled", both ? "!" : "", id),
                        fmt::format("!n{}_settled & ({} | {})", id, a.null, b.null));
         fault = fmt::format("n{}_settled ? 0 : {} ? {} : {}", id, failed, or_zero(a.fault),
@@ -295,7 +311,7 @@ NodeValue OperationWriter::write_lazy(NodeId id, const Compute& compute) {
                             or_zero(a.fault), or_zero(b.fault));
     }
     if (!first.fault.empty() || !a.fault.empty() || !b.fault.empty()) {
-        out_.line("const uint n{}_fault = {};", id, fault);
+        out_.line("uint n{}_fault = {};", id, fault);
         made.fault = fmt::format("n{}_fault", id);
     }
     return made;

@@ -14,6 +14,9 @@ struct NodeValue {
 };
 
 /// Writes the nodes that only statements have. Each declares what it needs, named after its number.
+///
+/// None of those variables is `const`. Clang tries to fold each use of one, down through all the
+/// others that it is made from, and forgets its failures: a chain of n would take 2^n steps.
 class OperationWriter {
 public:
     OperationWriter(SourceWriter& out, const Plan& plan, const std::vector<NodeValue>& values)

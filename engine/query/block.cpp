@@ -73,6 +73,10 @@ Datum Block::look_beyond(const Operation& operation, NodeId argument, std::size_
     if (operation.op == Operator::rank) {
         return {bindings_.ranks.at(value.bits)};
     }
+    if (operation.op == Operator::address) {
+        const std::uint64_t address = bindings_.addresses.at(value.bits);
+        return address != Bindings::no_address ? Datum{address} : Datum{0, true, operation.fault};
+    }
     return value.bits < bindings_.string_count ? value : Datum{0, true, operation.fault};
 }
 

@@ -1,6 +1,7 @@
 #include "query/operators.hpp"
 
 #include "table/calendar.hpp"
+#include "table/exact.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -120,6 +121,14 @@ std::partial_ordering compare(std::array<Type, 2> types, Datum a, Datum b) {
            std::pair(!Signed::of(types[1], b).negative, b.bits);
 }
 
+bool loses_digits(Type from, Type to, Datum value) {
+    if (is_float(from)) {
+        return std::abs(real_of(from, value)) >= whole_limit(from);
+    }
+    const std::uint64_t size = Signed::of(from, value).magnitude;
+    return std::cmp_greater(std::bit_width(size), std::countr_zero(size) + digits_of(to));
+}
+
 Checked cast(Type from, Type to, Datum value) {
     if (from == to) {
         return value;
@@ -183,7 +192,9 @@ Checked apply_to_values(const Operation& operation, Datum a, Datum b) {
     case Operator::negation:
         return truth(!a.is_true());
     case Operator::cast:
-        return cast(from, operation.type, a);
+        return operation.detail == exactly && loses_digits(from, operation.type, a)
+                   ? std::nullopt
+                   : cast(from, operation.type, a);
     case Operator::previous:
         return previous(from, real_of(from, a));
     case Operator::calendar:

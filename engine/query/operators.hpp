@@ -33,14 +33,19 @@ enum class Operator : std::uint8_t {
 
     negation,
     is_null,
-    cast,     ///< Changes no units: a time is its integer.
+    cast,     ///< Changes no units: a time is its integer. See `exactly` for the detail.
     previous, ///< The next float down.
     calendar, ///< The `CalendarPart` in the detail, of a number of days.
     random,
     element,      ///< Of a vector; the detail is its place.
     known_string, ///< Fails on a code that stands for no string.
     rank,         ///< A string's place in the order of all the known ones.
+    address,      ///< The int64 that a known string spells. Fails if it is no address.
 };
+
+/// As a cast's detail: it also fails on an integer that the float would round, and on a float so
+/// large that several integers round to it.
+inline constexpr std::size_t exactly = 1;
 
 enum class CalendarPart : std::uint8_t { year, month, day };
 

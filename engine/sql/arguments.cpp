@@ -11,76 +11,23 @@
 namespace texeldb::detail::sql {
 namespace {
 
-/// As `Floor`: the greatest value of a type that is not above a term, and how it fits.
-struct Floored {
-    NodeId value = 0;
-    std::optional<NodeId> above{};
-    std::optional<NodeId> below_all{};
-};
-
-NodeId differ(Graph& graph, NodeId a, NodeId b) {
-    return graph.negation(graph.test(Operator::equal, a, b));
+bool holds_floats(const Typing& typing, const Term& term) {
+    return is_float(typing.own_type(term).value_or(Type::int64));
 }
 
-NodeId least_of(Graph& graph, Type type) {
-    return is_float(type)
-               ? graph.real(type, -std::numeric_limits<double>::infinity())
-               : graph.constant(type, {static_cast<std::uint64_t>(extremes_of(type).first)});
-}
-
-Floored floored_to_float32(Graph& graph, NodeId x) {
-    const NodeId nearest = graph.cast(x, Type::float32);
-    const NodeId back = graph.cast(nearest, Type::float64);
-    const NodeId lower = graph.compute(Operator::previous, Type::float32, {nearest});
-    return {graph.choose(graph.test(Operator::less, x, back), lower, nearest),
-            differ(graph, x, back)};
-}
-
-Floored floored_to_integer(Graph& graph, NodeId x, Type target) {
-    const NodeId least = least_of(graph, target);
-    const NodeId greatest = graph.constant(target, {extremes_of(target).second});
-    const auto clamped = [&](NodeId too_low, NodeId too_high, NodeId whole) {
-        const NodeId within = graph.choose(too_high, greatest, graph.cast(whole, target));
-        return graph.choose(too_low, least, within);
-    };
-    const Type source = graph.type(x);
-    if (!is_float(source)) {
-        const NodeId too_low = graph.test(Operator::less, x, least);
-        const NodeId too_high = graph.test(Operator::less, greatest, x);
-        return {clamped(too_low, too_high, x), too_high, too_low};
-    }
-    const Range range = Range::of(target);
-    const NodeId whole = graph.function("floor", {x});
-    const NodeId too_low = graph.test(Operator::less, x, graph.real(source, range.least));
-    const NodeId too_high = graph.test(Operator::less_equal, graph.real(source, range.greatest), x);
-    const NodeId value = clamped(too_low, too_high, whole);
-    const NodeId inexact = graph.test(Operator::either, too_high, differ(graph, x, whole));
-    const NodeId no_value = graph.null(target);
-    return {graph.choose(graph.is_nan(x), no_value, value),
-            graph.test(Operator::both, inexact, graph.negation(too_low)), too_low};
-}
-
-Floored floored(Typing& typing, const Term& term, Type table_type) {
+/// A float as the integer that it names: null if it is none, and a failure if it may be several.
+Term whole_number(Typing& typing, const Term& term) {
     Graph& graph = typing.graph;
-    const Type target =
-        table_type == Type::boolean && !typing.own_type(term) ? table_type : widened(table_type);
-    typing.require_comparable(term, target);
-    const Type source = typing.own_type(term).value_or(target);
-    if (term.has_node() && widened(source) == target) {
-        return {term.node};
-    }
-    if (source == Type::timestamp && target == Type::date) {
-        const NodeId day = typing.as(term, target);
-        return {day, differ(graph, typing.as(typing.typed(day), source), term.node)};
-    }
-    if (source == Type::float64 && target == Type::float32 && term.kind != Term::Kind::number) {
-        return floored_to_float32(graph, term.node);
-    }
-    if (!is_integer(target) || source == target || (is_unsigned(source) && is_unsigned(target))) {
-        return {typing.as(term, target)};
-    }
-    const Type computed = source == Type::float16 ? Type::float32 : widened(source);
-    return floored_to_integer(graph, typing.as(term, computed), target);
+    const NodeId x = typing.as(term, typing.number_type({&term, 1}, std::nullopt));
+    const NodeId infinity = graph.real(graph.type(x), std::numeric_limits<double>::infinity());
+    const NodeId is_finite = graph.test(Operator::less, graph.function("fabs", {x}), infinity);
+    const NodeId is_whole = graph.test(Operator::equal, x, graph.function("floor", {x}));
+    const Span outer = std::exchange(graph.here, term.span);
+    const NodeId named = graph.exact_cast(term.node, Type::int64);
+    graph.here = outer;
+    return {Term::Kind::typed, term.span,
+            graph.choose(graph.test(Operator::both, is_finite, is_whole), named,
+                         graph.null(Type::int64))};
 }
 
 std::vector<std::uint64_t> keys_of(std::span<const double> ascending) {
@@ -95,7 +42,14 @@ std::vector<std::uint64_t> keys_of(std::span<const double> ascending) {
 
 NodeId key_argument(Typing& typing, const Term& term, const Parameter& parameter) {
     Graph& graph = typing.graph;
-    const Floored floor = floored(typing, term, parameter.type);
+    const Type type = typing.own_type(term) || parameter.type != Type::boolean
+                          ? widened(parameter.type)
+                          : Type::boolean;
+    if (is_integer(type)) {
+        typing.match_with_integers(term);
+    }
+    const bool names_integer = is_integer(type) && holds_floats(typing, term) && !term.is_written();
+    const Floored floor = typing.floored(names_integer ? whole_number(typing, term) : term, type);
     NodeId key = floor.value;
     for (const std::optional<NodeId> inexact : {floor.above, floor.below_all}) {
         key = inexact ? graph.choose(*inexact, graph.null(graph.type(key)), key) : key;
@@ -105,7 +59,15 @@ NodeId key_argument(Typing& typing, const Term& term, const Parameter& parameter
 
 Sought value_argument(Typing& typing, const Term& term, const TableData& table) {
     Graph& graph = typing.graph;
-    const Floored floor = floored(typing, term, table.searched_column().type().element);
+    const Type type = widened(table.searched_column().type().element);
+    if (is_integer(type)) {
+        typing.match_with_integers(term);
+    }
+    Floored floor = typing.floored(term, type);
+    if (is_integer(type) && holds_floats(typing, term)) {
+        const NodeId x = typing.as(term, typing.number_type({&term, 1}, std::nullopt));
+        floor.value = graph.choose(graph.is_nan(x), graph.null(type), floor.value);
+    }
     if (!floor.below_all || least_is_no_bound(table)) {
         return {floor.value, floor.above};
     }

@@ -58,14 +58,18 @@ Term Binder::number(const Expression& literal) {
     const std::string& digits = literal.name.text;
     const bool scientific = digits.find_first_of("eE") != std::string::npos;
     const bool whole = !scientific && digits.find('.') == std::string::npos;
-    for (const Type type : {Type::int64, Type::uint64, Type::float64}) {
-        if (const auto value = read_as(type, digits); value && (whole || is_float(type))) {
-            return {scientific ? Term::Kind::scientific : Term::Kind::number, literal.span,
-                    typing_.graph.constant(type, *value)};
-        }
+    const std::optional<Value> value = read_value(whole ? Type::int64 : Type::float64, digits);
+    if (!value) {
+        typing_.graph.text().refuse(literal.span,
+                                    whole ? "this integer does not fit in 64 bits"
+                                          : "a float64 cannot hold this number",
+                                    whole ? "put .0 after it for the nearest float"
+                                          : "write infinity as CAST('inf' AS DOUBLE)");
     }
-    typing_.graph.text().refuse(literal.span, "a float64 cannot hold this number",
-                                "write infinity as CAST('inf' AS DOUBLE)");
+    Term term = typing_.literal(*value, literal.span);
+    term.kind = scientific ? Term::Kind::scientific : Term::Kind::number;
+    term.text = digits;
+    return term;
 }
 
 Term Binder::call(const Expression& expression, std::span<const Term> terms) {

@@ -1,5 +1,9 @@
 #include "sql/builtins.hpp"
 
+#include "sql/comparisons.hpp"
+#include "sql/literals.hpp"
+#include "table/exact.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -29,43 +33,17 @@ NodeId null_test(const Call& call) {
 }
 
 NodeId comparison(const Call& call) {
-    return call.typing.compare(call.name, call.terms[0], call.terms[1]);
+    return compare(call.typing, call.name, call.terms[0], call.terms[1]);
 }
 
 NodeId between(const Call& call) {
-    const NodeId above = call.typing.compare("<=", call.terms[1], call.terms[0]);
+    const NodeId above = compare(call.typing, "<=", call.terms[1], call.terms[0]);
     return call.graph.test(Operator::both, above,
-                           call.typing.compare("<=", call.terms[0], call.terms[2]));
+                           compare(call.typing, "<=", call.terms[0], call.terms[2]));
 }
 
-/// A long list of constants is searched, and anything else compared in turn.
 NodeId membership(const Call& call) {
-    constexpr std::size_t longest_compared = 8;
-    Graph& graph = call.graph;
-    const Term& sought = call.terms[0];
-    std::map<NodeId, std::vector<std::uint64_t>> listed;
-    std::vector<NodeId> tests;
-    for (const Term& item : call.terms.subspan(1)) {
-        if (call.terms.size() > 1 + longest_compared) {
-            const auto [left, right] = call.typing.comparands(sought, item, false);
-            if (const std::optional<Datum> value = graph.constant_at(right);
-                value && !value->null && graph.type(left) == graph.type(right)) {
-                listed[left].push_back(order_key(graph.type(left), *value));
-                continue;
-            }
-        }
-        tests.push_back(call.typing.compare("=", sought, item));
-    }
-    for (auto& [left, keys] : listed) {
-        std::ranges::sort(keys);
-        tests.push_back(
-            graph.compute(Operator::among, Type::boolean, {left}, graph.add_list(std::move(keys))));
-    }
-    NodeId any = tests[0];
-    for (const NodeId test : std::span(tests).subspan(1)) {
-        any = graph.test(Operator::either, any, test);
-    }
-    return any;
+    return is_among(call.typing, call.terms[0], call.terms.subspan(1));
 }
 
 NodeId choice(const Call& call) {
@@ -76,36 +54,61 @@ NodeId choice(const Call& call) {
         values.push_back(branches[i]);
     }
     values.push_back(branches.back());
-    const Type type = call.typing.common_type(values, std::nullopt);
-    NodeId chosen = call.typing.as(values.back(), type);
+    const Type type = call.typing.choice_type(values);
+    NodeId chosen = call.typing.exactly_as(values.back(), type);
     for (std::size_t i = values.size() - 1; i-- > 0;) {
         const Term& when = branches[2 * i];
-        const NodeId taken = has_subject ? call.typing.compare("=", call.terms[0], when)
+        const NodeId taken = has_subject ? compare(call.typing, "=", call.terms[0], when)
                                          : call.typing.condition(when);
-        chosen = call.graph.choose(taken, call.typing.as(values[i], type), chosen);
+        chosen = call.graph.choose(taken, call.typing.exactly_as(values[i], type), chosen);
     }
     return chosen;
 }
 
-/// coalesce, ifnull, least and greatest.
-NodeId pick(const Call& call) {
+bool picks_extreme(const Call& call) { return call.name == "least" || call.name == "greatest"; }
+
+/// `best`, unless it is null or `next` beats its stand-in.
+NodeId better(const Call& call, NodeId best, NodeId stand_in, NodeId next) {
     Graph& graph = call.graph;
-    const Type type = call.typing.common_type(call.terms, std::nullopt);
-    NodeId best = call.typing.as(call.terms[0], type);
-    for (const Term& term : call.terms.subspan(1)) {
-        const NodeId next = call.typing.as(term, type);
-        if (call.name == "least" || call.name == "greatest") {
-            const NodeId low = call.typing.orderable(call.name == "least" ? next : best);
-            const NodeId high = call.typing.orderable(call.name == "least" ? best : next);
-            best = graph.choose(graph.test(Operator::less, low, high), next, best);
-        }
-        best = graph.apply(Operator::coalesce, best, next);
+    if (picks_extreme(call)) {
+        const NodeId low = call.typing.orderable(call.name == "least" ? next : stand_in);
+        const NodeId high = call.typing.orderable(call.name == "least" ? stand_in : next);
+        best = graph.choose(graph.test(Operator::less, low, high), next, best);
+    }
+    return graph.apply(Operator::coalesce, best, next);
+}
+
+NodeId best_of(const Call& call, std::span<const Term> terms, Type type) {
+    NodeId best = call.typing.exactly_as(terms[0], type);
+    for (const Term& term : terms.subspan(1)) {
+        best = better(call, best, best, call.typing.exactly_as(term, type));
     }
     return best;
 }
 
+/// coalesce, ifnull, least and greatest.
+NodeId pick(const Call& call) {
+    Typing& typing = call.typing;
+    const Type type = typing.choice_type(call.terms);
+    std::vector<Term> large;
+    std::vector<Term> others;
+    for (const Term& term : call.terms) {
+        const bool is_large = picks_extreme(call) && is_float(type) && typing.own_type(term) &&
+                              call.graph.may_round(term.node, type);
+        (is_large ? large : others).push_back(term);
+    }
+    const NodeId best = best_of(call, others, type);
+    if (large.empty()) {
+        return best;
+    }
+    // An integer that a float would round is an error only if it wins.
+    const Term whole = typing.typed(best_of(call, large, typing.choice_type(large)));
+    const NodeId exact = typing.exactly_as(whole, type);
+    return better(call, exact, typing.as(whole, type), best);
+}
+
 NodeId null_if(const Call& call) {
-    const NodeId equal = call.typing.compare("=", call.terms[0], call.terms[1]);
+    const NodeId equal = compare(call.typing, "=", call.terms[0], call.terms[1]);
     const Type type = call.typing.common_type(
         call.terms.first(call.typing.own_type(call.terms[0]) ? 1 : 2), std::nullopt);
     return call.graph.choose(equal, call.graph.null(type), call.typing.as(call.terms[0], type));
@@ -121,6 +124,15 @@ NodeId element(const Call& call) {
     }
     return call.graph.compute(Operator::element, type.element, {vector},
                               static_cast<std::size_t>(place - 1));
+}
+
+/// Columns of addresses take part as integers.
+NodeId arithmetic_of_numbers(const Call& call) {
+    std::vector<Term> terms;
+    for (const Term& term : call.terms) {
+        terms.push_back(call.typing.numeric(term));
+    }
+    return arithmetic({call.typing, call.graph, call.name, terms});
 }
 
 struct Builtin {
@@ -140,7 +152,7 @@ constexpr auto operations = std::to_array<Builtin>({
     {"between|", between},
     {"in|", membership},
     {"case|case of|", choice},
-    {"+|-|*|/|//|%|", arithmetic},
+    {"+|-|*|/|//|%|", arithmetic_of_numbers},
     {"^|", power},
     {"[]|", element},
     {"extract|", extraction},
@@ -157,7 +169,7 @@ constexpr auto functions = std::to_array<Builtin>({
     {"sqrt|cbrt|exp|ln|log|log10|log2|sin|cos|tan|asin|acos|atan|sinh|cosh|tanh|", real_function},
     {"atan2|", real_function, 2, 2},
     {"pow|power|", power, 2, 2},
-    {"mod|", arithmetic, 2, 2},
+    {"mod|", arithmetic_of_numbers, 2, 2},
     {"degrees|radians|", angle},
     {"pi|", angle, 0, 0},
     {"isnan|isinf|isfinite|", classification},
@@ -240,11 +252,24 @@ std::vector<std::string> function_names() {
 
 Term apply_cast(Typing& typing, const Term& term, Type type) {
     Graph& graph = typing.graph;
+    if (term.kind == Kind::placeholder) {
+        return typing.typed(typing.slot(term, type, Slot::Part::cast));
+    }
+    if (term.kind == Kind::text && type == Type::timestamp) {
+        return typing.typed(typing.as(term, finer(type, typing.time_type(term))));
+    }
     // Unlike a float, a decimal rounds its halves away from zero.
+    if (is_integer(type) && typing.is_decimal(term)) {
+        const Decimal decimal = read_decimal(term.text);
+        const std::optional<Value> nearest = decimal.integer(decimal.fraction >= "5");
+        if (nearest && (term.kind == Kind::number || decimal.fraction != "5")) {
+            return typing.typed(typing.as(typing.literal(*nearest, term.span), type));
+        }
+    }
     if (term.kind == Kind::number && is_float(graph.type(term.node)) && is_integer(type)) {
         return typing.typed(graph.cast(graph.function("round", {term.node}), type));
     }
-    return typing.typed(typing.as(term, type));
+    return typing.typed(typing.as(is_number(type) ? typing.numeric(term) : term, type));
 }
 
 } // namespace texeldb::detail::sql

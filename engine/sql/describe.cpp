@@ -34,7 +34,16 @@ constexpr auto operator_forms = std::to_array<std::string_view>({"$ + $",
                                                                  "random($, $)",
                                                                  "",
                                                                  "the string $",
-                                                                 "the rank of $"});
+                                                                 "the rank of $",
+                                                                 "the address $"});
+
+std::string slot_name(const Slot& slot) {
+    const bool above = slot.part == Slot::Part::above;
+    return above || slot.part == Slot::Part::below_all
+               ? fmt::format("(?{} is {} {})", slot.parameter + 1,
+                             above ? "just above a" : "below every", to_string(slot.type))
+               : fmt::format("?{}", slot.parameter + 1);
+}
 
 class Describer {
 public:
@@ -117,7 +126,7 @@ private:
                     return spelled(query_.input[query_.program.fields[op.number]].name);
                 },
                 [&](const Constant& op) { return literal(node.type.element, op.value); },
-                [](const Placeholder& op) { return fmt::format("?{}", op.number + 1); },
+                [&](const Placeholder& op) { return slot_name(query_.slots[op.number]); },
                 [](const Position&) { return std::string("rowid"); },
                 [&](const Cell& op) { return column_name(op.match, op.column); },
                 [&](const Channel& op) { return column_name(op.sample, op.column); },

@@ -28,6 +28,7 @@ constexpr auto type_names = std::to_array<std::pair<std::string_view, Type>>({
     {"double", Type::float64},
     {"date", Type::date},
     {"timestamp", Type::timestamp},
+    {"timestamp_ns", Type::timestamp_ns},
     {"varchar", Type::string},
     {"text", Type::string},
 });
@@ -234,7 +235,8 @@ Expression ExpressionParser::primary() {
 Expression ExpressionParser::named() {
     const Span start = tokens_.peek().span;
     const Token::Kind following = tokens_.peek(1).kind;
-    if (following == Token::Kind::text && (tokens_.at("date") || tokens_.at("timestamp"))) {
+    if (following == Token::Kind::text &&
+        is_one_of(tokens_.peek().lower, {"date", "timestamp", "timestamp_ns"})) {
         const Type time = type();
         return finished(start, cast_of(leaf(Kind::text, tokens_.take()), time));
     }
@@ -332,7 +334,7 @@ Type ExpressionParser::type() {
     }
     tokens_.text().refuse(tokens_.peek().span, "this is not a type that can be cast to",
                           "the types are BOOLEAN, [U]TINYINT, [U]SMALLINT, [U]INTEGER, [U]BIGINT, "
-                          "FLOAT, DOUBLE, DATE, TIMESTAMP and VARCHAR");
+                          "FLOAT, DOUBLE, DATE, TIMESTAMP, TIMESTAMP_NS and VARCHAR");
 }
 
 } // namespace texeldb::detail::sql

@@ -1,6 +1,7 @@
 #include "sql/graph.hpp"
 
 #include "sql/limits.hpp"
+#include "table/exact.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -69,8 +70,8 @@ NodeId Graph::add(Node node) {
     if (!is_new) {
         return entry->second;
     }
-    const bool is_free =
-        node.as<Constant>() != nullptr || node.as<Input>() != nullptr || node.as<Cell>() != nullptr;
+    const bool is_free = node.as<Constant>() != nullptr || node.as<Input>() != nullptr ||
+                         node.as<Cell>() != nullptr || node.as<Placeholder>() != nullptr;
     if (!is_free && ++operations_ > limits::operations) {
         text_.refuse(here, fmt::format("the statement has over {} operations", limits::operations),
                      "pack a long CASE as a table, and join it");
@@ -101,6 +102,20 @@ std::optional<Check> Graph::check_for(const Node& node) {
     if (operation.op == Operator::known_string) {
         return Check{here, "this is a code that stands for no string of the pack",
                      "such strings lose their text on the device, so give them from the host"};
+    }
+    if (operation.op == Operator::address) {
+        return Check{here, "a string here is neither an IPv4 address nor a telephone number",
+                     "leave such rows out with WHERE or CASE"};
+    }
+    if (operation.op == Operator::cast && operation.detail == exactly) {
+        return is_float(result) ? Check{here,
+                                        fmt::format("an integer here would be rounded to a {}",
+                                                    to_string(result)),
+                                        "keep to integers, or CAST it AS DOUBLE to round it"}
+                                : Check{here,
+                                        "a float here is too large for a key: " +
+                                            why_blurred(operation.operands[0]),
+                                        "give integers, from a source that has all their digits"};
     }
     if (is_float(result) || result == Type::boolean) {
         return std::nullopt;
@@ -149,6 +164,17 @@ NodeId Graph::is_nan(NodeId a) {
     return test(Operator::equal, a, real(type(a), std::numeric_limits<double>::quiet_NaN()));
 }
 
+NodeId Graph::choose(NodeId condition, NodeId then, NodeId otherwise) {
+    if (const std::optional<Datum> known = constant_at(condition)) {
+        return known->is_true() ? then : otherwise;
+    }
+    return compute(Operator::choose, type(then), {condition, then, otherwise});
+}
+
+bool Graph::may_round(NodeId a, Type real) {
+    return is_integer(type(a)) && std::max(-range(a).least, range(a).greatest) > whole_limit(real);
+}
+
 NodeId Graph::function(std::string_view name, std::vector<NodeId> arguments) {
     const std::span known = math_functions();
     const auto place = std::ranges::find(known, name, &MathFunction::name) - known.begin();
@@ -191,9 +217,9 @@ bool Program::needs_every_string(std::size_t input) const {
     });
 }
 
-bool Program::orders_strings() const {
-    return std::ranges::any_of(plan.nodes, [](const Node& node) {
-        return node.as<Compute>() != nullptr && node.as<Compute>()->op == Operator::rank;
+bool Program::uses(Operator op) const {
+    return std::ranges::any_of(plan.nodes, [&](const Node& node) {
+        return node.as<Compute>() != nullptr && node.as<Compute>()->op == op;
     });
 }
 

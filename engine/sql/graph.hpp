@@ -43,11 +43,14 @@ public:
     NodeId test(Operator op, NodeId a, NodeId b) { return compute(op, Type::boolean, {a, b}); }
     NodeId negation(NodeId a) { return compute(Operator::negation, Type::boolean, {a}); }
     NodeId is_null(NodeId a) { return compute(Operator::is_null, Type::boolean, {a}); }
+    NodeId differ(NodeId a, NodeId b) { return negation(test(Operator::equal, a, b)); }
     NodeId is_nan(NodeId a);
-    NodeId choose(NodeId condition, NodeId then, NodeId otherwise) {
-        return compute(Operator::choose, type(then), {condition, then, otherwise});
-    }
+    NodeId choose(NodeId condition, NodeId then, NodeId otherwise);
     NodeId cast(NodeId a, Type to) { return type(a) == to ? a : compute(Operator::cast, to, {a}); }
+    /// Between an integer and a float. It fails where `exactly` says.
+    NodeId exact_cast(NodeId a, Type to) { return compute(Operator::cast, to, {a}, exactly); }
+    /// Whether the node is an integer that the float type is not known to hold.
+    bool may_round(NodeId a, Type real);
     /// One of `math_functions`.
     NodeId function(std::string_view name, std::vector<NodeId> arguments);
 

@@ -2,6 +2,8 @@
 
 #include "sql/builtins.hpp"
 
+#include "sql/literals.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -53,6 +55,48 @@ NodeId rounded_to_digits(Graph& graph, NodeId x, std::int64_t digits) {
     return graph.choose(is_finite, graph.cast(back, graph.type(x)), x);
 }
 
+/// To a power of ten, with halves away from zero.
+NodeId rounded_integer(const Call& call, NodeId x, std::int64_t digits) {
+    Graph& graph = call.graph;
+    if (digits < -std::numeric_limits<std::int64_t>::digits10) {
+        call.reject("an integer is rounded to -18 digits at most", "CAST it AS DOUBLE first");
+    }
+    std::uint64_t unit = 1;
+    for (; digits < 0; ++digits) {
+        unit *= 10;
+    }
+    const auto with = [&](Operator op, NodeId a, std::uint64_t b) {
+        return graph.apply(op, a, graph.constant(graph.type(x), {b}));
+    };
+    const NodeId units = with(Operator::quotient, x, unit);
+    const NodeId carry = with(Operator::quotient, with(Operator::remainder, x, unit), unit / 2);
+    return with(Operator::multiply, graph.apply(Operator::add, units, carry), unit);
+}
+
+/// `//` and `%`, whose results hang on an integer's last digits.
+NodeId whole_division(const Call& call) {
+    Typing& typing = call.typing;
+    std::array terms{call.terms[0], call.terms[1]};
+    for (std::size_t i = 0; i < 2; ++i) {
+        const bool meets_integer =
+            is_integer(typing.own_type(call.terms[1 - i]).value_or(Type::float64));
+        const std::optional<Value> whole = meets_integer && typing.is_decimal(terms.at(i))
+                                               ? read_value(Type::int64, terms.at(i).text)
+                                               : std::nullopt;
+        terms.at(i) = whole ? typing.literal(*whole, terms.at(i).span) : terms.at(i);
+    }
+    Type type = typing.number_type(terms, std::nullopt);
+    if (call.name == "//" && is_float(type)) {
+        call.reject("// divides integers only", "for floats, write trunc(a / b) or floor(a / b)");
+    }
+    type = type == Type::float32 ? typing.choice_type(terms) : type;
+    const NodeId a = typing.exactly_as(terms[0], type);
+    const NodeId b = typing.exactly_as(terms[1], type);
+    return is_float(type) ? call.graph.function("fmod", {a, b})
+                          : call.graph.apply(
+                                call.name == "//" ? Operator::quotient : Operator::remainder, a, b);
+}
+
 } // namespace
 
 NodeId arithmetic(const Call& call) {
@@ -71,19 +115,14 @@ NodeId arithmetic(const Call& call) {
         const std::vector<NodeId> operands = reals(call);
         return graph.apply(Operator::divide, operands[0], operands[1]);
     }
-    const Type type = call.typing.number_type(call.terms, std::nullopt);
-    const std::vector<NodeId> operands = all_as(call, type);
-    if (name == "//" && is_float(type)) {
-        call.reject("// divides integers only", "write trunc(a / b) or floor(a / b)");
+    if (name == "//" || name == "%" || name == "mod") {
+        return whole_division(call);
     }
-    if (name == "%" || name == "mod") {
-        return is_float(type) ? graph.function("fmod", operands)
-                              : graph.apply(Operator::remainder, operands[0], operands[1]);
-    }
+    const std::vector<NodeId> operands =
+        all_as(call, call.typing.number_type(call.terms, std::nullopt));
     const Operator op = name == "+"   ? Operator::add
                         : name == "-" ? Operator::subtract
-                        : name == "*" ? Operator::multiply
-                                      : Operator::quotient;
+                                      : Operator::multiply;
     return graph.apply(op, operands[0], operands[1]);
 }
 
@@ -106,10 +145,7 @@ NodeId rounding(const Call& call) {
     const NodeId x = number(call);
     const std::int64_t digits = call.terms.size() == 2 ? call.literal_integer(1) : 0;
     if (!is_float(call.graph.type(x))) {
-        if (digits < 0) {
-            call.reject("an integer is not rounded to tens or hundreds", "CAST it AS DOUBLE first");
-        }
-        return x;
+        return digits < 0 ? rounded_integer(call, x, digits) : x;
     }
     return digits != 0 ? rounded_to_digits(call.graph, x, digits)
                        : call.graph.function(call.name == "ceiling" ? "ceil" : call.name, {x});

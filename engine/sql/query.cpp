@@ -33,10 +33,14 @@ void plan_rows(const Select& select, Query& query, RowPlanner& rows) {
 }
 
 void plan_once(const Select& select, Query& query, const std::vector<Table>& tables,
-               const Dictionary& dictionary) {
-    Declarations declarations{query.input, dictionary, query.literals, {}};
-    declarations.parameters.resize(select.placeholders.size());
+               const Dictionary& dictionary, bool row_ids) {
+    Declarations declarations{query.input, dictionary, query.literals, query.matched, {}};
+    declarations.slots.resize(select.placeholders.size());
     RowPlanner rows(select, query, tables, declarations);
+    if (row_ids) {
+        rows.add_row_ids();
+    }
+    rows.make_names_distinct();
     if (aggregates(select)) {
         plan_groups(select, query, rows, declarations);
     } else {
@@ -46,23 +50,28 @@ void plan_once(const Select& select, Query& query, const std::vector<Table>& tab
     for (const Item& item : rows.items()) {
         query.result.push_back({item.name, last.outputs[query.result.size()].type});
         query.units.push_back(item.unit);
+        query.sources.push_back(rows.source_of(*item.expression));
     }
     query.placeholders = select.placeholders;
-    for (const std::optional<Type> type : declarations.parameters) {
-        query.parameters.emplace_back(type.value());
+    query.mentions = rows.mentions();
+    for (const std::optional<Slot>& slot : declarations.slots) {
+        query.slots.push_back(slot.value());
+    }
+    for (const Slot& slot : std::span(query.slots).first(select.placeholders.size())) {
+        query.parameters.emplace_back(slot.type);
     }
 }
 
 } // namespace
 
 Query plan_query(std::string_view sql, const Schema& input, const std::vector<Table>& tables,
-                 const Dictionary& dictionary) {
+                 const Dictionary& dictionary, bool row_ids) {
     const Text text(sql);
     const Select select = parse(text);
     for (Schema fields = input;;) {
         try {
             Query query{text, fields};
-            plan_once(select, query, tables, dictionary);
+            plan_once(select, query, tables, dictionary, row_ids);
             return query;
         } catch (const Retype& change) {
             fields[change.field] = {fields[change.field].name, change.type};

@@ -5,6 +5,8 @@
 
 #include <texeldb/statement.hpp>
 
+#include <set>
+
 namespace texeldb::detail::sql {
 
 /// What to say when one of a plan's checks fails.
@@ -22,7 +24,26 @@ struct Program {
 
     /// Whether it tells apart the strings of that input which the pack lacks.
     [[nodiscard]] bool needs_every_string(std::size_t input) const;
-    [[nodiscard]] bool orders_strings() const;
+    [[nodiscard]] bool uses(Operator op) const;
+    [[nodiscard]] bool orders_strings() const { return uses(Operator::rank); }
+};
+
+/// What a `Placeholder` holds: the value of a `?` in one type, or how that value fits the type.
+struct Slot {
+    enum class Part : std::uint8_t {
+        operand, ///< To compute with. A value that the type cannot hold is an error.
+        cast,    ///< The same, but a float type may round it.
+        // To compare with: the parts of a `Floored`.
+        floor,
+        above,
+        below_all,
+    };
+
+    std::size_t parameter = 0;
+    Type type = Type::int64;
+    Part part = Part::operand;
+
+    friend bool operator==(const Slot&, const Slot&) = default;
 };
 
 /// A number of rows: as written, or a parameter.
@@ -62,7 +83,12 @@ struct Query {
     Schema input{};
     Schema result{};
     std::vector<std::string> units{}; ///< Of the result's columns.
+    /// For each of those, the field of the input whose values it holds as they are.
+    std::vector<std::optional<std::size_t>> sources{};
+    std::vector<std::size_t> mentions{}; ///< How often each field of the input is named.
+    std::set<std::size_t> matched{};     ///< As `Statement::matches_integer`.
     std::vector<ColumnType> parameters{};
+    std::vector<Slot> slots{}; ///< First one for each parameter, in order, and then any others.
     std::vector<Span> placeholders{};
     /// The statement's strings that the pack lacks. Their codes follow the pack's.
     Dictionary literals{};
@@ -72,8 +98,9 @@ struct Query {
     std::optional<Summary> summary{};
 };
 
+/// `row_ids` adds the source's rowid to the result of a statement that does not aggregate.
 Query plan_query(std::string_view sql, const Schema& input, const std::vector<Table>& tables,
-                 const Dictionary& dictionary);
+                 const Dictionary& dictionary, bool row_ids = false);
 
 /// The plan in words, a line for each step.
 std::string describe(const Query& query, const std::vector<Table>& tables,

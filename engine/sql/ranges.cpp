@@ -37,8 +37,14 @@ Range range_of_quotient(Range a, Range b, double (*rounding)(double)) {
     if (b.least < 1) {
         return spanning({-reach(a), reach(a)});
     }
-    return spanning({rounding(a.least / b.least), rounding(a.least / b.greatest),
-                     rounding(a.greatest / b.least), rounding(a.greatest / b.greatest)});
+    const auto [least, greatest] = std::minmax(
+        {a.least / b.least, a.least / b.greatest, a.greatest / b.least, a.greatest / b.greatest});
+    if (a.is_exact()) {
+        return spanning({rounding(least), rounding(greatest)});
+    }
+    // Such a quotient can round to an integer that it does not reach.
+    return spanning(
+        {rounding(std::nextafter(least, -infinity)), rounding(std::nextafter(greatest, infinity))});
 }
 
 Range range_of_arithmetic(Operator op, Range a, Range b) {

@@ -5,6 +5,7 @@
 #include "sql/literals.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -41,7 +42,8 @@ std::vector<Stage> stages_of(std::span<const Node> nodes, std::span<const NodeId
 RowPlanner::RowPlanner(const Select& select, Query& query, const std::vector<Table>& tables,
                        Declarations& declarations)
     : graph(query.text, tables), typing(graph, declarations), scope_(graph, query.input),
-      binder_(typing, [this](const Expression& expression) { return resolve(expression); }) {
+      binder_(typing, [this](const Expression& expression) { return resolve(expression); }),
+      mentions_(query.input.size()) {
     add_from(select.from, query);
     for (const JoinClause& join : select.joins) {
         const PlannedJoin planned = plan_join(join, scope_, binder_, typing);
@@ -119,6 +121,40 @@ void RowPlanner::add_items(const std::vector<SelectItem>& items) {
     }
 }
 
+void RowPlanner::add_row_ids() {
+    items_.push_back(item_for(starred_.emplace_back(
+        Expression{.kind = Kind::starred, .name = {"rowid"}, .number = ColumnPlace::rowid})));
+}
+
+void RowPlanner::make_names_distinct() {
+    std::set<std::string> taken;
+    std::ranges::for_each(items_, [&](const Item& item) { taken.insert(item.name); });
+    std::map<std::string, std::size_t> last_numbers;
+    for (Item& item : items_) {
+        const std::string name = item.name;
+        std::size_t& number = last_numbers[name];
+        while (++number > 1) {
+            item.name = fmt::format("{}_{}", name, number);
+            if (taken.insert(item.name).second) {
+                break;
+            }
+        }
+    }
+}
+
+std::optional<std::size_t> RowPlanner::source_of(const Expression& expression) const {
+    if (expression.kind == Kind::aggregate &&
+        (expression.name.text == "min" || expression.name.text == "max")) {
+        return source_of(expression.arguments[0]);
+    }
+    const bool is_column = expression.kind == Kind::column || expression.kind == Kind::starred;
+    const std::optional<ColumnPlace> place = is_column ? scope_.find(expression) : std::nullopt;
+    return place && place->column != ColumnPlace::rowid &&
+                   scope_.sources()[place->source].kind == Source::Kind::input
+               ? std::optional(place->column)
+               : std::nullopt;
+}
+
 std::optional<std::size_t> RowPlanner::item_named(const Expression& expression) const {
     if (expression.kind != Kind::column || expression.qualifier) {
         return std::nullopt;
@@ -156,6 +192,14 @@ std::optional<Term> RowPlanner::resolve(const Expression& expression) {
     if (expression.kind != Kind::column && expression.kind != Kind::starred) {
         return std::nullopt;
     }
+    const Term term = term_named(expression);
+    if (term.field) {
+        ++mentions_[*term.field];
+    }
+    return term;
+}
+
+Term RowPlanner::term_named(const Expression& expression) {
     if (const std::optional<ColumnPlace> place = scope_.find(expression)) {
         return scope_.term(*place, expression.span);
     }

@@ -23,6 +23,14 @@ public:
     Typing typing;
 
     [[nodiscard]] const std::vector<Item>& items() const { return items_; }
+    /// Adds the source's rowid as a last item.
+    void add_row_ids();
+    /// Calls a second `id` `id_2`, so that every column of the result can be asked for by name.
+    void make_names_distinct();
+    /// As `Query::sources` and `Query::mentions`.
+    [[nodiscard]] std::optional<std::size_t> source_of(const Expression& expression) const;
+    [[nodiscard]] const std::vector<std::size_t>& mentions() const { return mentions_; }
+
     /// The item that the expression names, if it is a name given with AS.
     [[nodiscard]] std::optional<std::size_t> item_named(const Expression& expression) const;
     /// The same, unless a column has that name.
@@ -43,12 +51,14 @@ private:
     };
 
     std::optional<Term> resolve(const Expression& expression);
+    Term term_named(const Expression& expression);
     void add_from(const TableReference& from, Query& query);
     void add_items(const std::vector<SelectItem>& items);
     [[nodiscard]] Item item_for(const Expression& expression) const;
 
     Scope scope_;
     Binder binder_;
+    std::vector<std::size_t> mentions_;
     std::vector<NodeId> matches_; ///< Of the joins.
     std::vector<NodeId> conditions_;
     std::vector<Item> items_;

@@ -1,5 +1,7 @@
 #include "sql/strings.hpp"
 
+#include "query/bindings.hpp"
+#include "sql/literals.hpp"
 #include "table/encode.hpp"
 
 #include <algorithm>
@@ -71,6 +73,15 @@ std::vector<std::uint32_t> Strings::in_order(std::span<const std::uint32_t> pack
         all.push_back(static_cast<std::uint32_t>(pack_->size()) + other);
     }
     all.insert(all.end(), next, packs.end());
+    return all;
+}
+
+std::vector<std::uint64_t> Strings::addresses() const {
+    std::vector<std::uint64_t> all(size());
+    for (std::uint32_t code = 0; code < all.size(); ++code) {
+        const std::optional<std::int64_t> address = read_address((*this)[code]);
+        all[code] = address ? static_cast<std::uint64_t>(*address) : Bindings::no_address;
+    }
     return all;
 }
 

@@ -22,6 +22,8 @@ public:
     [[nodiscard]] Column decoded(const Column& codes) const;
     /// Every code in the order of its string, given the pack's in theirs.
     [[nodiscard]] std::vector<std::uint32_t> in_order(std::span<const std::uint32_t> packs) const;
+    /// As `Bindings::addresses`.
+    [[nodiscard]] std::vector<std::uint64_t> addresses() const;
 
 private:
     std::shared_ptr<const Dictionary> pack_;

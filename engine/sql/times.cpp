@@ -11,10 +11,9 @@ namespace {
 /// One time, counted in any unit.
 class Clock {
 public:
-    Clock(const Call& call, const Term& term) : typing_(call.typing), graph_(call.graph) {
-        const bool is_date = typing_.own_type(term) == Type::date;
-        time_ = typing_.typed(typing_.as(term, is_date ? Type::date : Type::timestamp));
-    }
+    /// `otherwise` is the type of a parameter.
+    Clock(const Call& call, const Term& term, Type otherwise = Type::timestamp)
+        : graph_(call.graph), time_(call.typing.as(term, call.typing.time_type(term, otherwise))) {}
 
     /// Whole units since 1970, or for a month or more since the year 0. Empty for another word.
     [[nodiscard]] std::optional<NodeId> elapsed(std::string_view unit) const {
@@ -27,14 +26,15 @@ public:
             return unit == "month" ? months : with(Operator::floor_quotient, months, 3);
         }
         constexpr auto lengths =
-            std::to_array<std::pair<std::string_view, std::int64_t>>({{"hour", 3'600'000'000},
-                                                                      {"minute", 60'000'000},
-                                                                      {"second", 1'000'000},
-                                                                      {"millisecond", 1'000},
-                                                                      {"microsecond", 1}});
-        for (const auto& [name, microseconds] : lengths) {
+            std::to_array<std::pair<std::string_view, std::int64_t>>({{"hour", 3'600'000'000'000},
+                                                                      {"minute", 60'000'000'000},
+                                                                      {"second", 1'000'000'000},
+                                                                      {"millisecond", 1'000'000},
+                                                                      {"microsecond", 1'000},
+                                                                      {"nanosecond", 1}});
+        for (const auto& [name, nanoseconds] : lengths) {
             if (unit == name) {
-                return with(Operator::floor_quotient, counted_as(Type::timestamp), microseconds);
+                return counted_in(nanoseconds);
             }
         }
         return std::nullopt;
@@ -69,10 +69,16 @@ private:
         const NodeId rest = with(Operator::remainder, count, period);
         return with(Operator::remainder, with(Operator::add, rest, period), period);
     }
-    [[nodiscard]] NodeId counted_as(Type type) const {
-        return graph_.cast(typing_.as(time_, type), Type::int64);
+    [[nodiscard]] NodeId counted_in(std::int64_t nanoseconds) const {
+        const std::int64_t tick = tick_nanoseconds(graph_.type(time_));
+        const NodeId ticks = graph_.cast(time_, Type::int64);
+        if (tick == nanoseconds) {
+            return ticks;
+        }
+        return tick < nanoseconds ? with(Operator::floor_quotient, ticks, nanoseconds / tick)
+                                  : with(Operator::multiply, ticks, tick / nanoseconds);
     }
-    [[nodiscard]] NodeId days() const { return counted_as(Type::date); }
+    [[nodiscard]] NodeId days() const { return counted_in(tick_nanoseconds(Type::date)); }
     [[nodiscard]] NodeId calendar(CalendarPart part) const {
         return graph_.compute(Operator::calendar, Type::int64, {days()},
                               static_cast<std::size_t>(part));
@@ -81,9 +87,8 @@ private:
         return with(Operator::subtract, calendar(CalendarPart::month), 1);
     }
 
-    Typing& typing_;
     Graph& graph_;
-    Term time_;
+    NodeId time_;
 };
 
 /// In lower case and the singular; empty unless it is literal text.
@@ -133,13 +138,20 @@ NodeId extraction(const Call& call) {
 
 NodeId time_difference(const Call& call) {
     const std::string unit = unit_of(call.terms[0]);
-    const std::optional<NodeId> from = Clock(call, call.terms[1]).elapsed(unit);
+    const bool is_fine =
+        unit == "nanosecond" || std::ranges::any_of(call.terms.subspan(1), [&](const Term& term) {
+            return call.typing.own_type(term) == Type::timestamp_ns;
+        });
+    const Type type = is_fine ? Type::timestamp_ns : Type::timestamp;
+    const std::optional<NodeId> from = Clock(call, call.terms[1], type).elapsed(unit);
     if (!from) {
-        call.graph.text().refuse(call.terms[0].span, "this is not a unit of time",
-                                 "the units are 'year', 'quarter', 'month', 'day', 'hour', "
-                                 "'minute', 'second', 'millisecond' and 'microsecond'");
+        call.graph.text().refuse(
+            call.terms[0].span, "this is not a unit of time",
+            "the units are 'year', 'quarter', 'month', 'day', 'hour', "
+            "'minute', 'second', 'millisecond', 'microsecond' and 'nanosecond'");
     }
-    return call.graph.apply(Operator::subtract, *Clock(call, call.terms[2]).elapsed(unit), *from);
+    return call.graph.apply(Operator::subtract, *Clock(call, call.terms[2], type).elapsed(unit),
+                            *from);
 }
 
 } // namespace texeldb::detail::sql

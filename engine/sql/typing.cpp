@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -62,10 +63,8 @@ Type Typing::integer_type(std::span<const Term> terms) const {
 }
 
 Type Typing::common_type(std::span<const Term> terms, std::optional<Type> otherwise) const {
-    const auto has = [&](Type type, bool literals_too = true) {
-        return std::ranges::any_of(terms, [&](const Term& term) {
-            return own_type(term) == type && (literals_too || term.kind == Kind::typed);
-        });
+    const auto has = [&](Type type) {
+        return std::ranges::any_of(terms, [&](const Term& term) { return own_type(term) == type; });
     };
     const auto first =
         std::ranges::find_if(terms, [&](const Term& term) { return own_type(term).has_value(); });
@@ -86,11 +85,20 @@ Type Typing::common_type(std::span<const Term> terms, std::optional<Type> otherw
             require_comparable(term, family);
         }
     }
-    if (family == Type::string || is_time(family)) {
-        return has(Type::timestamp) ? Type::timestamp : family;
+    if (family == Type::string) {
+        return family;
     }
-    if (!has(Type::float64, false) && (has(Type::float32) || has(Type::float16))) {
-        return Type::float32;
+    if (is_time(family)) {
+        return std::accumulate(
+            terms.begin(), terms.end(), family,
+            [&](Type type, const Term& term) { return finer(type, time_type(term, type)); });
+    }
+    if (has(Type::float32) || has(Type::float16)) {
+        const bool all_narrow = std::ranges::all_of(terms, [&](const Term& term) {
+            const Term read = spelt_as(term, Type::float32);
+            return read.is_number() ? narrows(read) : own_type(term) != Type::float64;
+        });
+        return all_narrow ? Type::float32 : Type::float64;
     }
     if (has(Type::float64)) {
         return Type::float64;
@@ -109,6 +117,59 @@ Type Typing::number_type(std::span<const Term> terms, std::optional<Type> otherw
     }
     const Type type = common_type(terms, otherwise);
     return type == Type::boolean ? Type::int64 : type == Type::string ? Type::float64 : type;
+}
+
+Type Typing::choice_type(std::span<const Term> terms) const {
+    const Type type = common_type(terms, std::nullopt);
+    const auto may_round = [&](const Term& term) {
+        return term.kind == Kind::typed && graph.may_round(term.node, type);
+    };
+    return type == Type::float32 && std::ranges::any_of(terms, may_round) ? Type::float64 : type;
+}
+
+Type Typing::time_type(const Term& term, Type otherwise) const {
+    for (const Type type : {Type::date, Type::timestamp, Type::timestamp_ns}) {
+        if (term.kind == Kind::text ? read_as(type, term.text).has_value()
+                                    : own_type(term) == type) {
+            return type;
+        }
+    }
+    return otherwise;
+}
+
+Term Typing::literal(const Value& number, Span span) const {
+    const ColumnView one = view_of(number);
+    return {Kind::number, span, graph.constant(one.type().element, datum_at(one, 0))};
+}
+
+bool Typing::is_decimal(const Term& term) const {
+    return term.is_written() && is_float(graph.type(term.node));
+}
+
+/// Text that meets a float or a time, as the literal that it spells. Any other term stays.
+Term Typing::spelt_as(const Term& term, Type type) const {
+    const std::optional<Value> value = term.kind == Kind::text && (is_float(type) || is_time(type))
+                                           ? read_value(type, term.text)
+                                           : std::nullopt;
+    if (!value) {
+        return term;
+    }
+    Term read = literal(*value, term.span);
+    read.kind = is_time(type) ? Kind::typed : Kind::number;
+    read.text = term.text;
+    return read;
+}
+
+bool Typing::narrows(const Term& term) const {
+    if (!term.is_number()) {
+        return false;
+    }
+    const Datum value = *graph.constant_at(term.node);
+    const ColumnView number(graph.type(term.node), &value.bits, 1);
+    if (number.type() != Type::float64) {
+        return floor_in(Type::float32, number, 0).fit == Floor::Fit::exact;
+    }
+    return (term.is_written() ? reads_back_from_float32 : is_near_float32)(number.number(0));
 }
 
 NodeId Typing::value(const Term& term) {
@@ -141,11 +202,15 @@ NodeId Typing::literal_as(const Term& term, Type type) {
     return graph.constant(type, *read);
 }
 
-NodeId Typing::time_as(NodeId time, Type type) {
-    const Operator scaling = type == Type::date ? Operator::floor_quotient : Operator::multiply;
-    return graph.cast(
-        graph.apply(scaling, graph.cast(time, Type::int64), graph.integer(microseconds_per_day)),
-        type);
+NodeId Typing::slot(const Term& term, Type type, Slot::Part part) {
+    std::vector<std::optional<Slot>>& slots = declarations_.slots;
+    const Slot wanted{term.placeholder, type, part};
+    slots[term.placeholder] = slots[term.placeholder].value_or(wanted);
+    const auto number = static_cast<std::size_t>(std::ranges::find(slots, wanted) - slots.begin());
+    if (number == slots.size()) {
+        slots.emplace_back(wanted);
+    }
+    return graph.add({Placeholder{number}, part <= Slot::Part::floor ? type : Type::boolean});
 }
 
 NodeId Typing::as(const Term& term, Type type) {
@@ -153,14 +218,48 @@ NodeId Typing::as(const Term& term, Type type) {
         return term.kind == Kind::null ? graph.null(type) : literal_as(term, type);
     }
     if (term.kind == Kind::placeholder) {
-        std::optional<Type>& declared = declarations_.parameters[term.placeholder];
-        declared = declared.value_or(type);
-        return as({Kind::typed, term.span, graph.add({Placeholder{term.placeholder}, *declared})},
-                  type);
+        return slot(term, type, Slot::Part::operand);
     }
     require_comparable(term, type);
     const NodeId node = value(term);
-    return is_time(type) && graph.type(node) != type ? time_as(node, type) : graph.cast(node, type);
+    return is_time(type) ? time_as(graph, node, type) : graph.cast(node, type);
+}
+
+NodeId Typing::exactly_as(const Term& term, Type type) {
+    if (is_float(type) && own_type(term) && graph.may_round(term.node, type)) {
+        return graph.exact_cast(graph.cast(term.node, widened(graph.type(term.node))), type);
+    }
+    return as(term, type);
+}
+
+/// From its digits, since a float64 may have rounded them to another integer.
+Floored Typing::floored_decimal(const Term& term, Type type) {
+    const Decimal decimal = read_decimal(term.text);
+    const bool has_fraction = !decimal.fraction.empty();
+    const Value whole = decimal.integer(decimal.negative && has_fraction)
+                            .value_or(decimal.negative ? -HUGE_VAL : HUGE_VAL);
+    Floored floor = sql::floored(graph, literal(whole, term.span).node, type);
+    if (has_fraction && !floor.below_all) {
+        floor.above = graph.boolean(true);
+    }
+    return floor;
+}
+
+Floored Typing::floored(const Term& term, Type type) {
+    if (term.kind == Kind::placeholder && (type == Type::float32 || is_time(type))) {
+        Floored floor{slot(term, type, Slot::Part::floor), slot(term, type, Slot::Part::above)};
+        if (is_timestamp(type)) {
+            floor.below_all = slot(term, type, Slot::Part::below_all);
+        }
+        return floor;
+    }
+    const Term read = spelt_as(is_number(type) ? numeric(term) : term, type);
+    require_comparable(read, type);
+    if (!read.has_node() || (type == Type::float32 && read.kind == Kind::number && narrows(read))) {
+        return {as(read, type)};
+    }
+    return is_integer(type) && is_decimal(read) ? floored_decimal(read, type)
+                                                : sql::floored(graph, read.node, type);
 }
 
 NodeId Typing::condition(const Term& term) {
@@ -178,67 +277,43 @@ bool Typing::is_in_pack(const Term& term) const {
                : term.has_node() && graph.nodes()[term.node].as<Cell>() != nullptr;
 }
 
+bool Typing::holds_addresses(const Term& term) const {
+    if (own_type(term) != Type::string) {
+        return false;
+    }
+    const auto* const cell = graph.nodes()[term.node].as<Cell>();
+    if (cell == nullptr) {
+        return term.field && field_of(term)->addresses;
+    }
+    const Table& table = graph.tables()[graph.nodes()[cell->match].as<Match>()->table];
+    const Column& strings = table.columns()[cell->column];
+    for (std::size_t row = 0; row < strings.size(); ++row) {
+        if (!strings.is_null(row) && !read_address(strings.text(row))) {
+            return false;
+        }
+    }
+    return strings.null_count() < strings.size();
+}
+
+Term Typing::numeric(const Term& term) {
+    if (!holds_addresses(term)) {
+        return term;
+    }
+    const Span outer = std::exchange(graph.here, term.span);
+    const Term address = typed(graph.compute(Operator::address, Type::int64, {value(term)}));
+    graph.here = outer;
+    return address;
+}
+
+void Typing::match_with_integers(const Term& term) {
+    if (term.field) {
+        declarations_.matched.insert(*term.field);
+    }
+}
+
 NodeId Typing::orderable(NodeId node) {
     return graph.type(node) == Type::string ? graph.compute(Operator::rank, Type::uint32, {node})
                                             : node;
-}
-
-/// The value of a literal with a fraction that meets an integer, if it is of a moderate size.
-std::optional<double> Typing::literal_among_integers(const Term& literal, const Term& other) const {
-    if (!literal.is_number() || graph.type(literal.node) != Type::float64 ||
-        !is_integer(own_type(other).value_or(Type::float64))) {
-        return std::nullopt;
-    }
-    const double number = real_of(Type::float64, *graph.constant_at(literal.node));
-    return std::abs(number) < 0x1p53 ? std::optional(number) : std::nullopt;
-}
-
-std::array<NodeId, 2> Typing::comparands(const Term& a, const Term& b, bool ordered) {
-    const std::array terms{a, b};
-    Type type = common_type(terms, std::nullopt);
-    for (const auto& [one, other] : {std::pair(a, b), std::pair(b, a)}) {
-        if (one.field && field_of(one)->or_string && other.kind == Kind::text &&
-            !read_as(type, other.text)) {
-            require_comparable(one, Type::string);
-        }
-        type = type == Type::float32 && one.kind == Kind::scientific ? Type::float64 : type;
-    }
-    const auto side = [&](const Term& one, const Term& other) {
-        // A string that the pack lacks differs from all of the pack's, whatever it was.
-        const bool as_code = type == Type::string && !ordered && is_in_pack(other);
-        // Integers compare exactly whatever their signs.
-        const bool keeps_sign = type == Type::int64 && own_type(one) == Type::uint64;
-        if ((as_code && own_type(one)) || keeps_sign) {
-            return one.node;
-        }
-        return ordered ? orderable(as(one, type)) : as(one, type);
-    };
-    return {side(a, b), side(b, a)};
-}
-
-NodeId Typing::compare(std::string_view symbol, const Term& a, const Term& b) {
-    if (symbol.starts_with('>')) {
-        return compare(symbol == ">" ? "<" : "<=", b, a);
-    }
-    if (symbol == "<>") {
-        return graph.negation(compare("=", a, b));
-    }
-    const Operator op = symbol == "="   ? Operator::equal
-                        : symbol == "<" ? Operator::less
-                                        : Operator::less_equal;
-    // Against the nearest integers instead, such a comparison is exact and needs no fp64.
-    const std::optional<double> left = literal_among_integers(a, b);
-    if (const auto number = left ? left : literal_among_integers(b, a)) {
-        if (op == Operator::equal && *number != std::floor(*number)) {
-            return compare("<", left ? b : a, left ? b : a);
-        }
-        const bool up = (op == Operator::less) != left.has_value();
-        const auto whole = static_cast<std::int64_t>(up ? std::ceil(*number) : std::floor(*number));
-        const Term rounded{Kind::number, (left ? a : b).span, graph.integer(whole)};
-        return compare(symbol, left ? rounded : a, left ? b : rounded);
-    }
-    const auto [first, second] = comparands(a, b, op != Operator::equal);
-    return graph.test(op, first, second);
 }
 
 } // namespace texeldb::detail::sql

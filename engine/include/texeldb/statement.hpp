@@ -20,6 +20,9 @@ struct Field {
     bool or_string = false;
     /// For input without a single value to guess from: it takes whatever type its use asks for.
     bool untyped = false;
+    /// For strings that spell IPv4 addresses or telephone numbers: they stay as they were typed,
+    /// but are integers where they meet one, are computed with, or are compared for order.
+    bool addresses = false;
 };
 
 using Schema = std::vector<Field>;
@@ -98,13 +101,26 @@ class TEXELDB_API Statement {
 public:
     /// As given to `Database::prepare`, but for what `Field::or_string` and `untyped` changed.
     [[nodiscard]] const Schema& input_schema() const;
+    /// Its names differ: a second `id` is called `id_2`.
     [[nodiscard]] const Schema& result_schema() const;
     [[nodiscard]] const std::vector<ColumnType>& parameter_types() const;
     /// False for `FROM` a table or a range.
     [[nodiscard]] bool takes_input() const;
     /// Whether it reads that field of the input.
     [[nodiscard]] bool reads(std::size_t field) const;
+    /// Whether it does more with that field than select it as it is. For a statement that
+    /// aggregates, the same as `reads`.
+    [[nodiscard]] bool computes_with(std::size_t field) const;
+    /// Whether that field itself is looked up among integers, or tested for being equal to one.
+    [[nodiscard]] bool matches_integer(std::size_t field) const;
+    /// The field of the input whose values a column of the result holds as they are: selected,
+    /// grouped by, or as its min or max.
+    [[nodiscard]] std::optional<std::size_t> source_of(std::size_t column) const;
     [[nodiscard]] bool aggregates() const;
+    /// Whether a `WHERE` or an inner join can leave rows out.
+    [[nodiscard]] bool drops_rows() const;
+    /// The same statement, with its source's `rowid` as a last column. Not for one that aggregates.
+    [[nodiscard]] Statement with_row_ids() const;
     /// The plan, the bytes fetched for each row, and the kernel's source.
     [[nodiscard]] std::string explain() const;
 
@@ -121,7 +137,7 @@ public:
     [[nodiscard]] QueryResult run(const DeviceQueries& input) const {
         return run(input, {});
     }
-    /// Leaves the result on the device, in the buffers that `result` already has if they will do.
+    /// Leaves the result on the device, and treats its buffers as `OpenTable::lookup_into` does.
     /// It returns at once, unless the statement can drop rows, aggregates, or can fail on the data.
     void run_into(DeviceQueryResult& result, const DeviceQueries& input,
                   const RunOptions& options = {}) const;
