@@ -12,7 +12,7 @@ struct PackData;
 }
 
 /// The newest pack format, which this library writes.
-inline constexpr std::uint32_t pack_format_version = 1;
+inline constexpr std::uint32_t pack_format_version = 2;
 
 /// The file that a pack was read from.
 struct PackFile {
