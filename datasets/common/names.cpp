@@ -6,7 +6,31 @@
 namespace texeldb::datasets {
 namespace {
 
-std::string without_unit(std::string_view name) { return lower_case(split_unit(name).stem); }
+/// For the letters that take two bytes in UTF-8.
+unsigned small_letter(unsigned code) {
+    struct Capitals {
+        unsigned first, last, stride, shift;
+    };
+    constexpr auto capitals = std::to_array<Capitals>({{0xC0, 0xD6, 1, 32},
+                                                       {0xD8, 0xDE, 1, 32},
+                                                       {0x100, 0x12E, 2, 1},
+                                                       {0x132, 0x136, 2, 1},
+                                                       {0x139, 0x147, 2, 1},
+                                                       {0x14A, 0x176, 2, 1},
+                                                       {0x179, 0x17D, 2, 1},
+                                                       {0x391, 0x3A9, 1, 32},
+                                                       {0x3C2, 0x3C2, 1, 1},
+                                                       {0x400, 0x40F, 1, 80},
+                                                       {0x410, 0x42F, 1, 32}});
+    for (const auto& [first, last, stride, shift] : capitals) {
+        if (code >= first && code <= last && (code - first) % stride == 0) {
+            return code + shift;
+        }
+    }
+    return code;
+}
+
+std::string without_unit(std::string_view name) { return folded(split_unit(name).stem); }
 
 std::optional<std::size_t> only_match(const Names& names, const std::string& wanted,
                                       std::string (*simplify)(std::string_view)) {
@@ -78,6 +102,18 @@ Names names_of(const std::vector<Column>& columns) {
     return names;
 }
 
+std::string folded(std::string_view name) {
+    std::string text = lower_case(name);
+    for (std::size_t i = 0; i + 1 < text.size(); ++i) {
+        if ((text[i] & 0xE0) == 0xC0) {
+            const unsigned code = small_letter((text[i] & 0x1FU) << 6U | (text[i + 1] & 0x3FU));
+            text[i] = static_cast<char>(0xC0U | code >> 6U);
+            text[++i] = static_cast<char>(0x80U | (code & 0x3FU));
+        }
+    }
+    return text;
+}
+
 NameParts split_unit(std::string_view name) {
     name = trimmed(name);
     const std::size_t open = name.find_first_of("([");
@@ -92,8 +128,8 @@ std::optional<std::size_t> find_name(const Names& names, std::string_view wanted
     if (const auto exact = std::ranges::find(names, wanted); exact != names.end()) {
         return exact - names.begin();
     }
-    const std::string plain = lower_case(trimmed(wanted));
-    const auto other_case = only_match(names, plain, lower_case);
+    const std::string plain = folded(trimmed(wanted));
+    const auto other_case = only_match(names, plain, folded);
     return other_case ? other_case : only_match(names, plain, without_unit);
 }
 

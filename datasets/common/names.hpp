@@ -19,6 +19,9 @@ Names numbered_names(std::size_t count);
 Names distinct_names(Names names);
 Names names_of(const std::vector<Column>& columns);
 
+/// In lower case, for comparing names: Latin, Greek and Cyrillic letters, whatever the locale.
+std::string folded(std::string_view name);
+
 /// "Altitude (m)" and "Altitude[m]" have the stem "Altitude" and the unit "m".
 struct NameParts {
     std::string_view stem;

@@ -70,8 +70,8 @@ public:
         if (column_.stem == parameter_.stem) {
             return column_.name == parameter_.name ? Likeness::same : Likeness::but_unit;
         }
-        if (lower_case(column_.stem) == lower_case(parameter_.stem)) {
-            const bool alike = lower_case(column_.name) == lower_case(parameter_.name);
+        if (folded(column_.stem) == folded(parameter_.stem)) {
+            const bool alike = folded(column_.name) == folded(parameter_.name);
             return alike ? Likeness::but_case : Likeness::but_both;
         }
         const Bearing bearing = column_.bearing();

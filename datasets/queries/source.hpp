@@ -24,9 +24,6 @@ std::vector<Wanted> wanted_by(const Table& table, const QueryOptions& options);
 /// one, and so is one whose name repeats.
 Match match_file(Names& names, const Names& units, const std::vector<Wanted>& wanted,
                  const QueryOptions& options);
-inline Match match_columns(Names& names, const std::vector<Wanted>& wanted, bool bags, Notes&) {
-    return match_file(names, {}, wanted, {.bags = bags});
-}
 
 /// The queries of a file in one format.
 class QuerySource {

@@ -118,7 +118,7 @@ public:
         const Heading& heading = file_.heading();
         names = options.read.names.empty() ? heading.names : options.read.names;
         names.resize(heading.width != 0 ? heading.width : wanted_.size());
-        notes = heading.notes;
+        take_notes();
         const Names written = names;
         match_ = match_file(names, heading.units, wanted_, options);
         note_doubtful_header(written);
@@ -139,6 +139,7 @@ public:
             rows_.reset();
             rows_ = read_rows();
             served_ = 0;
+            take_notes();
         }
         const auto storage = std::make_shared<Storage>();
         storage->rows = rows_;
@@ -164,6 +165,14 @@ public:
 private:
     [[nodiscard]] std::size_t column_of(std::size_t parser) const {
         return parser < wanted_.size() ? match_.parameters[parser] : *match_.weights;
+    }
+
+    /// The file has more as its rows are read.
+    void take_notes() {
+        const Notes& all = file_.heading().notes;
+        for (; notes_taken_ < all.size(); ++notes_taken_) {
+            notes.push_back(all[notes_taken_]);
+        }
     }
 
     /// A first query that is misspelt looks like a header.
@@ -284,6 +293,7 @@ private:
     std::vector<ParameterParser> parsers_; ///< One for each parameter, then one for weights.
 
     std::shared_ptr<const Rows> rows_;
+    std::size_t notes_taken_ = 0;
     std::size_t served_ = 0;
     std::size_t count_ = 0; ///< Rows in the block that is being made.
 };

@@ -51,8 +51,15 @@ TEST_F(Lookup, AddsWhetherAndWhichRowMatched) {
               "code,found,row,price\nx,1,2,4\ny,0,,\n007,1,0,1.5\n");
 }
 
-TEST_F(Lookup, MatchesByPositionWithoutRepeatingTheKey) {
+TEST_F(Lookup, TakesALeftOverColumnWithoutRepeatingTheKey) {
     EXPECT_EQ(output_of(lookup("parts.texel -"), "part\n007\n"), "part,price,name\n007,1.5,bolt\n");
+}
+
+TEST_F(Lookup, TakesOtherNamesByPositionOnlyIfAsked) {
+    const std::string queries = "part,n\n007,1\n";
+    EXPECT_THAT(failure_of(1, lookup("parts.texel -"), queries), mentions("--by-position"));
+    EXPECT_EQ(output_of(lookup("parts.texel - --by-position"), queries),
+              "part,n,price,name\n007,1,1.5,bolt\n");
 }
 
 TEST_F(Lookup, LeavesOutAColumnThatTheQueriesHaveUnlessAsked) {

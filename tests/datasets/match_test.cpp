@@ -39,6 +39,9 @@ TEST(Match, NamesMayDifferInCaseAndUnit) {
     EXPECT_EQ(pairing(table, {{"Altitude (ft)"}, {"mach"}, {"Altitude [m]"}}), "21");
     EXPECT_EQ(pairing(grid_over({{"t"}, {"T"}}), {{"T (K)"}, {"t (s)"}}), "10");
     EXPECT_EQ(pairing(grid_over({{"x[0]"}, {"x[1]"}}), {{"X[1]"}, {"X[0]"}}), "10");
+    EXPECT_EQ(pairing(grid_over({{"höhe"}, {"Высота"}, {"łódź"}}),
+                      {{"ŁÓDŹ"}, {"n"}, {"HÖHE"}, {"высота"}}),
+              "230");
     EXPECT_THAT(pairing(grid_over({{"t"}}), {{"t_min"}, {"t_max"}}), fails_with("no column 't'"));
 }
 

@@ -109,6 +109,7 @@ public:
     }
 
     void run() {
+        const std::ptrdiff_t told = std::ssize(reader_.notes());
         while (const std::optional<QueryBlock> block = reader_.next()) {
             interrupt::check();
             const Result result = reduction_ ? reduce(*block) : look_up(*block);
@@ -121,6 +122,7 @@ public:
         }
         progress_.wipe();
         interrupt::check();
+        tell_notes({reader_.notes().begin() + told, reader_.notes().end()});
         tell_notes(writer_.value().finish());
         tell(summary());
     }
