@@ -9,6 +9,7 @@ namespace texeldb::datasets {
 namespace {
 
 std::vector<Column> load(const Variable& variable, Notes& notes) {
+    variable.require_readable();
     std::vector<Column> columns =
         at_place(fmt::format("array '{}'", variable.path), [&] { return variable.load(notes); });
     if (!variable.has_fields) {
@@ -122,6 +123,34 @@ void read_grid(const Selection& selection, Contents& contents, cf::AttributesByC
 }
 
 } // namespace
+
+void Variable::refuse(Access how, std::string why) {
+    access = how;
+    problem = std::move(why);
+    if (shape.empty()) { // Single values go unmentioned, and this must not.
+        shape = {1};
+    }
+}
+
+void Variable::require_readable() const {
+    if (!problem.empty()) {
+        fail(ErrorKind::data, "array '{}': {}", path, problem);
+    }
+}
+
+void add_attribute(Attributes& attributes, const std::string& name, const Column& value) {
+    if (value.type() != Type::string) {
+        attributes.numbers[name] = value;
+        return;
+    }
+    Names texts;
+    for (std::size_t i = 0; i < value.size(); ++i) {
+        texts.emplace_back(trimmed(value.text(i)));
+    }
+    attributes.texts[name] = join(texts, " ");
+}
+
+void mark_as_flags(Attributes& attributes) { attributes.texts.emplace("flag_meanings", ""); }
 
 Contents read_catalogue(const Catalogue& catalogue, const ReadOptions& options) {
     Contents contents{.options = options};

@@ -59,6 +59,8 @@ std::optional<std::int64_t> day_of(const udunits::Epoch& epoch, bool is_standard
 struct Clock {
     Instant epoch;
     std::int64_t tick = 0; ///< In nanoseconds.
+    /// The counts reach both sides of the change of calendar, and it has the later side's dates.
+    bool crosses_1582 = false;
 
     [[nodiscard]] double microseconds_at(double count) const {
         return static_cast<double>(epoch.microseconds) + count * (static_cast<double>(tick) / 1000);
@@ -111,11 +113,11 @@ std::optional<Clock> clock_for(std::string_view unit, const Attributes& attribut
     };
     const std::int64_t first = day_at(least);
     const std::int64_t last = day_at(most);
-    if (!is_standard || first >= first_gregorian_day) {
+    clock.crosses_1582 = is_standard && first < first_gregorian_day && last >= first_gregorian_day;
+    if (!is_standard || last >= first_gregorian_day) {
         return clock;
     }
-    if (first < first_julian_day || last >= first_gregorian_day ||
-        standard_lag_on(first) != standard_lag_on(last)) {
+    if (first < first_julian_day || standard_lag_on(first) != standard_lag_on(last)) {
         return std::nullopt;
     }
     clock.epoch.microseconds -= standard_lag_on(first) * microseconds_per_day;
@@ -211,7 +213,7 @@ std::optional<Column> decode_times(const Column& counts, const Attributes& attri
         return std::isnan(view.number(row));
     });
     const auto clock = clock_for(known, attributes);
-    if (!clock) {
+    if (!clock || clock->crosses_1582) {
         return std::nullopt;
     }
     const auto times =

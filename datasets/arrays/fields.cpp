@@ -4,7 +4,7 @@
 #include "common/names.hpp"
 #include "text/decoder.hpp"
 
-#include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 
@@ -36,60 +36,58 @@ void swap_bytes(Bytes& values, std::size_t unit) {
     }
 }
 
-std::string decode_text(const std::byte* at, const RecordField& field) {
+std::string decode_text(const std::byte* at, const RecordField& field, Transcoder& transcoder) {
     if (field.coding == Coding::pointer) {
         const char* text = load<const char*>(at);
-        return as_utf8(text != nullptr ? text : "");
+        return transcoder.to_utf8(text != nullptr ? text : "");
     }
-    if (field.coding != Coding::ucs4) {
-        std::string_view text(reinterpret_cast<const char*>(at), field.bytes);
-        text = text.substr(0, text.find('\0'));
-        const bool spaced = field.coding == Coding::spaced;
-        return as_utf8(spaced ? text.substr(0, text.find_last_not_of(' ') + 1) : text);
+    const std::string_view bytes(reinterpret_cast<const char*>(at), field.bytes);
+    if (field.coding == Coding::terminated) {
+        return transcoder.to_utf8(bytes.substr(0, bytes.find('\0')));
     }
-    std::string text;
-    for (std::size_t i = 0; i < field.bytes; i += 4) {
-        const auto point = load<char32_t>(at + i);
-        if (point > 0x10FFFF || (point >= 0xD800 && point <= 0xDFFF)) {
-            fail(ErrorKind::data, "'{}' holds text that is not Unicode", field.name);
-        }
-        append_utf8(text, point);
-    }
-    text.erase(text.find_last_not_of('\0') + 1);
+    const std::string_view padding("\0 ", field.coding == Coding::spaced ? 2 : 1);
+    std::string text = transcoder.to_utf8(bytes);
+    text.erase(text.find_last_not_of(padding) + 1);
     return text;
 }
 
-Column decode_strings(const Bytes& values, const RecordField& field) {
+Column decode_strings(const Bytes& values, const RecordField& field, std::string_view encoding) {
+    Transcoder transcoder(field.encoding.empty() ? encoding : field.encoding);
     auto dictionary = std::make_shared<Dictionary>();
     std::vector<std::uint32_t> codes(values.size() / field.bytes);
-    for (std::size_t row = 0; row < codes.size(); ++row) {
-        codes[row] = dictionary->add(decode_text(&values[row * field.bytes], field));
+    std::size_t row = 0;
+    try {
+        for (; row < codes.size(); ++row) {
+            codes[row] =
+                dictionary->add(decode_text(&values[row * field.bytes], field, transcoder));
+        }
+    } catch (const Error& error) {
+        fail(error.kind(), "{}element {}: {}",
+             field.name.empty() ? "" : fmt::format("field '{}', ", field.name), row, error.what());
     }
     return {field.name, Type::string, SharedBytes::of(std::move(codes)), dictionary};
 }
 
-Column decode_times(const Bytes& values, const RecordField& field, Notes& notes) {
+Column decode_times(const Bytes& values, const RecordField& field) {
     constexpr std::int64_t not_a_time = std::numeric_limits<std::int64_t>::min();
-    const auto factor = static_cast<std::int64_t>(std::max(field.tick, 1.0));
-    const std::int64_t divisor = std::llround(std::max(1 / field.tick, 1.0));
+    const Type type = field.type.element;
+    const std::int64_t factor = field.tick / tick_nanoseconds(type);
+    const std::int64_t most = type == Type::date ? std::numeric_limits<std::int32_t>::max()
+                                                 : std::numeric_limits<std::int64_t>::max();
     const auto ticks_at = [&](std::size_t row) { return load<std::int64_t>(&values[row * 8]); };
-    std::vector<Timestamp> times(values.size() / 8);
-    bool truncated = false;
+    std::vector<std::int64_t> times(values.size() / 8);
     for (std::size_t row = 0; row < times.size(); ++row) {
         const std::int64_t ticks = ticks_at(row) == not_a_time ? 0 : ticks_at(row);
-        if (std::abs(ticks) > std::numeric_limits<std::int64_t>::max() / factor) {
+        if (std::abs(ticks) > most / factor) {
             fail(ErrorKind::data, "'{}', row {}: the time is out of range", field.name, row);
         }
-        times[row] = {ticks * factor / divisor - (ticks % divisor < 0 ? 1 : 0)};
-        truncated = truncated || ticks % divisor != 0;
+        times[row] = ticks * factor;
     }
-    if (truncated) {
-        notes.push_back(fmt::format("column '{}': times cut to whole microseconds", field.name));
-    }
-    const Column column =
-        with_nulls_where(Column(field.name, std::move(times)),
-                         [&](std::size_t row) { return ticks_at(row) == not_a_time; });
-    return convert(column, field.type.element).column;
+    SharedBytes bytes = type == Type::date
+                            ? SharedBytes::of(std::vector<std::int32_t>(times.begin(), times.end()))
+                            : SharedBytes::of(std::move(times));
+    return with_nulls_where({field.name, type, std::move(bytes)},
+                            [&](std::size_t row) { return ticks_at(row) == not_a_time; });
 }
 
 /// The same values, not copied, in rows of another type.
@@ -99,12 +97,12 @@ Column retyped(const Column& values, ColumnType type) {
     return Column(values.name(), type, bytes, values.dictionary()).with_unit(values.unit());
 }
 
-Column decode(Bytes values, const RecordField& field, Notes& notes) {
+Column decode(Bytes values, const RecordField& field, std::string_view encoding) {
     if (field.coding == Coding::datetime) {
-        return decode_times(values, field, notes);
+        return decode_times(values, field);
     }
     if (field.coding != Coding::plain) {
-        return decode_strings(values, field);
+        return decode_strings(values, field, encoding);
     }
     if (field.type == Type::boolean) {
         std::ranges::replace_if(
@@ -140,18 +138,41 @@ std::size_t checked_count(const Shape& shape, std::size_t item_bytes) {
 }
 
 std::vector<Column> decode_records(std::span<const std::byte> records, std::size_t record_bytes,
-                                   const std::vector<RecordField>& fields, Notes& notes) {
+                                   const std::vector<RecordField>& fields,
+                                   std::string_view encoding) {
     std::vector<Column> columns;
     for (const RecordField& field : fields) {
         Bytes values = field.bytes == record_bytes
                            ? Bytes(records.begin(), records.end())
                            : gather(records, record_bytes, field.offset, field.bytes);
-        if (field.swapped && field.coding != Coding::bytes) {
+        if (field.swapped) {
             swap_bytes(values, field.coding == Coding::datetime ? 8 : size_of(field.type.element));
         }
-        columns.push_back(decode(std::move(values), field, notes));
+        columns.push_back(decode(std::move(values), field, encoding));
     }
     return columns;
+}
+
+std::vector<std::byte> to_c_order(std::span<const std::byte> items, const Shape& shape,
+                                  std::size_t item_bytes) {
+    Shape strides(shape.size(), item_bytes);
+    for (std::size_t i = 1; i < shape.size(); ++i) {
+        strides[i] = strides[i - 1] * shape[i - 1];
+    }
+    std::vector<std::byte> ordered(items.size());
+    Shape index(shape.size());
+    std::size_t from = 0;
+    for (std::size_t to = 0; to < ordered.size(); to += item_bytes) {
+        std::memcpy(&ordered[to], &items[from], item_bytes);
+        for (std::size_t i = shape.size(); i-- > 0; index[i] = 0) {
+            from += strides[i];
+            if (++index[i] < shape[i]) {
+                break;
+            }
+            from -= strides[i] * shape[i];
+        }
+    }
+    return ordered;
 }
 
 std::vector<Column> fold_null_columns(const std::vector<Column>& columns) {

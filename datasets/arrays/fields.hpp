@@ -14,12 +14,12 @@ std::size_t checked_count(const Shape& shape, std::size_t item_bytes);
 /// Where and how one column lies in binary records.
 struct RecordField {
     enum class Coding : std::uint8_t {
-        plain,    ///< Values of `type`.
-        bytes,    ///< Text padded with zeros.
-        spaced,   ///< Text padded with spaces.
-        ucs4,     ///< Text in 32-bit characters, padded with zeros.
-        pointer,  ///< A pointer to text that ends with a zero.
-        datetime, ///< NumPy's 64-bit count of `tick`s.
+        plain,      ///< Values of `type`.
+        padded,     ///< Text padded with zeros, which may also lie inside it.
+        spaced,     ///< The same, padded with spaces too.
+        terminated, ///< Text that ends at its first zero.
+        pointer,    ///< A pointer to such text.
+        datetime,   ///< NumPy's 64-bit count of `tick`s.
     };
 
     std::string name{};
@@ -27,13 +27,20 @@ struct RecordField {
     Coding coding = Coding::plain;
     std::size_t offset = 0;
     std::size_t bytes = 0;
-    bool swapped = false; ///< In the other byte order than the host's.
-    double tick = 1;      ///< In microseconds.
+    bool swapped = false;   ///< In the other byte order than the host's.
+    std::int64_t tick = 1;  ///< In nanoseconds.
+    std::string encoding{}; ///< Of text, if the file says.
 };
 
-/// A column for each field, from records of `record_bytes` each.
+/// A column for each field, from records of `record_bytes` each. `encoding` is for text
+/// that has none of its own.
 std::vector<Column> decode_records(std::span<const std::byte> records, std::size_t record_bytes,
-                                   const std::vector<RecordField>& fields, Notes& notes);
+                                   const std::vector<RecordField>& fields,
+                                   std::string_view encoding);
+
+/// Items with the first dimension varying fastest, reordered so that the last does.
+std::vector<std::byte> to_c_order(std::span<const std::byte> items, const Shape& shape,
+                                  std::size_t item_bytes);
 
 /// Makes booleans named NAME_null the null mask of column NAME, as the result writers mean them.
 std::vector<Column> fold_null_columns(const std::vector<Column>& columns);

@@ -53,11 +53,12 @@ private:
     hid_t id_;
 };
 
-/// Locks fail on some network file systems, and we never write to a file that others can see.
-inline Id unlocked_access() {
+/// A writer's lock is the only sign that a file is half written. Where the file system has no
+/// locks, the file is opened without.
+inline Id locking_access() {
     Id access(H5Pcreate(H5P_FILE_ACCESS));
 #if H5_VERSION_GE(1, 10, 7) && !(H5_VERS_MINOR == 12 && H5_VERS_RELEASE == 0)
-    H5Pset_file_locking(access, false, true);
+    H5Pset_file_locking(access, true, true);
 #endif
     return access;
 }

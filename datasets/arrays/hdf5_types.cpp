@@ -7,7 +7,7 @@
 namespace texeldb::datasets::hdf5 {
 namespace {
 
-std::string raw_member_name(hid_t type, unsigned member) {
+std::string member_name(hid_t type, unsigned member) {
     const std::unique_ptr<char, herr_t (*)(void*)> name(H5Tget_member_name(type, member),
                                                         H5free_memory);
     return name ? name.get() : "";
@@ -46,15 +46,21 @@ std::optional<MemoryLayout> enum_layout(hid_t type) {
 }
 
 MemoryLayout string_layout(hid_t type) {
+    using Coding = RecordField::Coding;
+    Id memory(H5Tcopy(type));
+    const H5T_str_t padding = H5Tget_strpad(type);
+    Coding coding = padding == H5T_STR_SPACEPAD ? Coding::spaced : Coding::padded;
     if (H5Tis_variable_str(type) > 0) {
-        Id pointer(H5Tcopy(H5T_C_S1));
-        check(H5Tset_size(pointer, H5T_VARIABLE));
-        check(H5Tset_cset(pointer, H5Tget_cset(type)));
-        return single(std::move(pointer), Type::string, RecordField::Coding::pointer);
+        memory = Id(H5Tcopy(H5T_C_S1));
+        check(H5Tset_size(memory, H5T_VARIABLE));
+        check(H5Tset_cset(memory, H5Tget_cset(type)));
+        coding = Coding::pointer;
+    } else if (padding == H5T_STR_NULLTERM) {
+        coding = Coding::terminated;
     }
-    const bool spaced = H5Tget_strpad(type) == H5T_STR_SPACEPAD;
-    return single(Id(H5Tcopy(type)), Type::string,
-                  spaced ? RecordField::Coding::spaced : RecordField::Coding::bytes);
+    MemoryLayout layout = single(std::move(memory), Type::string, coding);
+    layout.fields[0].encoding = H5Tget_cset(type) == H5T_CSET_UTF8 ? "UTF-8" : "";
+    return layout;
 }
 
 std::optional<MemoryLayout> array_layout(hid_t type) {
@@ -80,8 +86,7 @@ std::optional<MemoryLayout> compound_layout(hid_t type) {
     std::size_t offset = 0;
     const auto members = static_cast<unsigned>(check(H5Tget_nmembers(type)));
     for (unsigned member = 0; member < members; ++member) {
-        const std::string raw_name = raw_member_name(type, member);
-        const std::string name = as_utf8(raw_name);
+        const std::string name = member_name(type, member);
         const auto part = memory_layout(Id(H5Tget_member_type(type, member)));
         if (!part) {
             whole.left_out.push_back(name);
@@ -89,7 +94,7 @@ std::optional<MemoryLayout> compound_layout(hid_t type) {
         }
         offset = (offset + 7) / 8 * 8; // HDF5 wants its pointers aligned.
         check(H5Tset_size(whole.type, (offset + H5Tget_size(part->type) + 7) / 8 * 8));
-        check(H5Tinsert(whole.type, raw_name.c_str(), offset, part->type));
+        check(H5Tinsert(whole.type, name.c_str(), offset, part->type));
         for (RecordField field : part->fields) {
             field.name = field.name.empty() ? name : name + "." + field.name;
             field.offset += offset;
@@ -182,7 +187,8 @@ Shape shape_of(hid_t space) {
 }
 
 std::vector<Column> read_columns(const MemoryLayout& layout, hid_t space,
-                                 const std::function<herr_t(void* buffer)>& read, Notes& notes) {
+                                 const std::function<herr_t(void* buffer)>& read,
+                                 std::string_view encoding) {
     const std::size_t bytes = H5Tget_size(layout.type);
     const bool is_null = H5Sget_simple_extent_type(space) == H5S_NULL;
     std::vector<std::byte> records(is_null ? 0 : checked_count(shape_of(space), bytes) * bytes);
@@ -193,7 +199,12 @@ std::vector<Column> read_columns(const MemoryLayout& layout, hid_t space,
         std::ranges::count(layout.fields, RecordField::Coding::pointer, &RecordField::coding) != 0;
     const std::unique_ptr<void, Reclaimer> strings(has_pointers ? records.data() : nullptr,
                                                    {layout.type, space});
-    return decode_records(records, bytes, layout.fields, notes);
+    std::vector<RecordField> fields = layout.fields;
+    Transcoder transcoder(encoding);
+    for (RecordField& field : fields) {
+        field.name = transcoder.to_utf8(field.name);
+    }
+    return decode_records(records, bytes, fields, encoding);
 }
 
 } // namespace texeldb::datasets::hdf5

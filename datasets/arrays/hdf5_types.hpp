@@ -20,7 +20,8 @@ Id memory_type(Type type);
 
 /// Has `read` fill a buffer for every element of `space`, and makes columns of that.
 std::vector<Column> read_columns(const MemoryLayout& layout, hid_t space,
-                                 const std::function<herr_t(void* buffer)>& read, Notes& notes);
+                                 const std::function<herr_t(void* buffer)>& read,
+                                 std::string_view encoding);
 
 Shape shape_of(hid_t space);
 

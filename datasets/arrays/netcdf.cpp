@@ -31,18 +31,33 @@ std::optional<Type> number_type(nc_type type) {
     return found == types.end() ? std::nullopt : std::optional(found->second);
 }
 
-/// `count` values that `get` writes; for characters, `count` strings of `width` each.
-Column read_values(nc_type type, std::size_t count, std::size_t width,
+/// The type of an enumeration's integers; any other as it is.
+nc_type plain_type(int group, nc_type type) {
+    nc_type base = NC_NAT;
+    int kind = 0;
+    if (type > NC_STRING) {
+        check(nc_inq_user_type(group, type, nullptr, nullptr, &base, nullptr, &kind));
+    }
+    return kind == NC_ENUM ? base : type;
+}
+
+/// How an array of characters makes strings.
+struct Strings {
+    RecordField::Coding coding = RecordField::Coding::terminated;
+    std::size_t width = 1;
+    std::string encoding{};
+};
+
+/// `count` values that `get` writes; for characters, `count` strings.
+Column read_values(nc_type type, std::size_t count, const Strings& text,
                    const std::function<int(void*)>& get) {
     RecordField field{
         .type = Type::string, .coding = RecordField::Coding::pointer, .bytes = sizeof(char*)};
     if (const auto number = number_type(type)) {
         field = {.type = *number, .bytes = size_of(*number)};
     } else if (type == NC_CHAR) {
-        field.coding = RecordField::Coding::spaced;
-        field.bytes = std::max<std::size_t>(width, 1);
-    } else if (type != NC_STRING) {
-        fail(ErrorKind::data, "its type is user-defined; try --format hdf5");
+        field.coding = text.coding;
+        field.bytes = std::max<std::size_t>(text.width, 1);
     }
     std::vector<std::byte> values(checked_count({1, count}, field.bytes) * field.bytes);
     if (count > 0) {
@@ -53,15 +68,25 @@ Column read_values(nc_type type, std::size_t count, std::size_t width,
     };
     const std::unique_ptr<void, decltype(free)> strings(type == NC_STRING ? values.data() : nullptr,
                                                         free);
-    Notes unused;
-    return decode_records(values, field.bytes, {field}, unused)[0];
+    return decode_records(values, field.bytes, {field}, text.encoding)[0];
+}
+
+/// Of the coordinate variables of one dimension, the one that CF gives a group: that of the
+/// nearest group around it, or else the first of those nearest the root.
+std::string coordinate_for(const std::string& group, const Names& paths) {
+    const auto distance = [&](const std::string& path) {
+        const auto depth = std::ranges::count(path, '/');
+        return group.starts_with(path.substr(0, path.rfind('/') + 1)) ? -depth : depth;
+    };
+    return paths.empty() ? "" : std::ranges::min(paths, {}, distance);
 }
 
 /// A netCDF file, open for reading.
 class Reader {
 public:
-    explicit Reader(const fs::path& path)
-        : is_classic_(Input(path, Input::Passes::one).peek(3) == "CDF") {
+    Reader(const fs::path& path, std::string encoding)
+        : encoding_(std::move(encoding)),
+          is_classic_(Input(path, Input::Passes::one).peek(3) == "CDF") {
         if (is_classic_) {
             require_whole_classic_netcdf(path);
         } else {
@@ -75,9 +100,13 @@ public:
     Reader& operator=(const Reader&) = delete;
 
     Catalogue catalogue() {
-
         Catalogue found{.format = is_classic_ ? "netCDF-3" : "netCDF-4"};
-        add_group(root_, "", found.variables);
+        each_variable(root_, "", [&](int group, int id, const std::string& prefix) {
+            note_if_coordinate(group, id, prefix);
+        });
+        each_variable(root_, "", [&](int group, int id, const std::string& prefix) {
+            found.variables.push_back(describe(group, id, prefix));
+        });
         return found;
     }
 
@@ -86,11 +115,10 @@ private:
         NameBuffer name{};
         nc_type type = NC_NAT;
         std::vector<int> dimensions;
-        int attributes = 0;
 
         Declaration(int group, int variable) {
             int rank = 0;
-            check(nc_inq_var(group, variable, name.data(), &type, &rank, nullptr, &attributes));
+            check(nc_inq_var(group, variable, name.data(), &type, &rank, nullptr, nullptr));
             dimensions.resize(rank);
             check(nc_inq_vardimid(group, variable, dimensions.data()));
         }
@@ -99,6 +127,11 @@ private:
     /// HDF5 must have closed the file again before netCDF can open it.
     void vet_hdf5(const fs::path& path) {
         const hdf5::File file(path);
+        // netCDF follows links and looks for plugins as it opens a file.
+        if (!file.refusals().empty()) {
+            const auto& [part, why] = *file.refusals().begin();
+            fail(ErrorKind::data, "array '{}': {}", part, why);
+        }
         for (const std::string& dataset : file.datasets()) {
             try {
                 file.require_written(dataset);
@@ -118,19 +151,11 @@ private:
         return size_of(number_type(type).value_or(Type::int8));
     }
 
-    void add_group(int group, const std::string& prefix, std::vector<Variable>& variables) {
+    using Visit = std::function<void(int group, int id, const std::string& prefix)>;
+
+    static void each_variable(int group, const std::string& prefix, const Visit& visit) {
         for (int id = 0; id < variable_count(group); ++id) {
-            const Declaration declared(group, id);
-            NameBuffer dimension{};
-            if (declared.dimensions.size() == 1) {
-                check(nc_inq_dimname(group, declared.dimensions[0], dimension.data()));
-            }
-            if (std::string_view(dimension.data()) == declared.name.data()) {
-                coordinates_[declared.dimensions[0]] = prefix + declared.name.data();
-            }
-        }
-        for (int id = 0; id < variable_count(group); ++id) {
-            variables.push_back(describe(group, id, prefix));
+            visit(group, id, prefix);
         }
         int count = 0;
         check(nc_inq_grps(group, &count, nullptr));
@@ -139,83 +164,114 @@ private:
         for (const int child : children) {
             NameBuffer name{};
             check(nc_inq_grpname(child, name.data()));
-            add_group(child, prefix + name.data() + "/", variables);
+            each_variable(child, prefix + name.data() + "/", visit);
+        }
+    }
+
+    /// It is named after its only dimension, not counting the length of its text.
+    void note_if_coordinate(int group, int id, const std::string& prefix) {
+        const Declaration declared(group, id);
+        if (declared.dimensions.size() != (declared.type == NC_CHAR ? 2U : 1U)) {
+            return;
+        }
+        NameBuffer dimension{};
+        check(nc_inq_dimname(group, declared.dimensions[0], dimension.data()));
+        if (std::string_view(dimension.data()) == declared.name.data()) {
+            coordinates_[declared.dimensions[0]].push_back(prefix + declared.name.data());
         }
     }
 
     Variable describe(int group, int id, const std::string& prefix) {
         const Declaration declared(group, id);
-        const nc_type type = declared.type;
+        const nc_type type = plain_type(group, declared.type);
         Variable variable{.path = prefix + declared.name.data(),
-                          .holds_numbers = number_type(type).has_value(),
-                          .attributes = read_attributes(group, id, declared)};
+                          .holds_numbers = number_type(type).has_value()};
+        try {
+            variable.attributes = read_attributes(group, id);
+        } catch (const Error& error) {
+            variable.problem = error.what();
+        }
+        if (type != declared.type) {
+            mark_as_flags(variable.attributes);
+        } else {
+            add_default_fill(group, id, type, variable.attributes);
+        }
         for (const int dimension : declared.dimensions) {
             NameBuffer name{};
             check(nc_inq_dim(group, dimension, name.data(), &variable.shape.emplace_back()));
-            variable.dimensions.push_back({name.data(), coordinates_[dimension]});
+            variable.dimensions.push_back(
+                {name.data(), coordinate_for(prefix, coordinates_[dimension])});
         }
-        std::size_t width = 1;
-        if (type == NC_CHAR &&
-            !variable.shape.empty()) { // Its last dimension is the text's length.
-            width = variable.shape.back();
+        const std::string own_encoding = variable.attributes.text("_Encoding");
+        Strings text{.coding = RecordField::Coding::spaced,
+                     .encoding = own_encoding.empty() ? encoding_ : own_encoding};
+        if (type == NC_CHAR && !variable.shape.empty()) {
+            text.width = variable.shape.back();
             variable.shape.pop_back();
             variable.dimensions.pop_back();
         }
-        variable.load = [=, this, shape = variable.shape, path = variable.path](Notes&) {
-            if (refusals_.contains(path)) {
-                fail(ErrorKind::data, "{}", refusals_.at(path));
-            }
-            return std::vector{read_values(type, checked_count(shape, type_bytes(type)), width,
+        if (type > NC_STRING && !variable.shape.empty()) {
+            variable.refuse(Variable::Access::unsupported,
+                            "its type is user-defined; try --format hdf5");
+        } else if (refusals_.contains(variable.path)) {
+            variable.problem = refusals_.at(variable.path);
+        }
+        variable.load = [=, shape = variable.shape](Notes&) {
+            return std::vector{read_values(type, checked_count(shape, type_bytes(type)), text,
                                            [&](void* out) { return nc_get_var(group, id, out); })};
         };
         return variable;
     }
 
-    static Attributes read_attributes(int group, int id, const Declaration& declared) {
+    [[nodiscard]] Attributes read_attributes(int group, int id) const {
         Attributes attributes;
-        for (int i = 0; i < declared.attributes; ++i) {
-            NameBuffer name{};
+        for (const char* name : known_attributes) {
             nc_type type = NC_NAT;
             std::size_t length = 0;
-            check(nc_inq_attname(group, id, i, name.data()));
-            check(nc_inq_att(group, id, name.data(), &type, &length));
+            if (nc_inq_att(group, id, name, &type, &length) != NC_NOERR) {
+                continue;
+            }
+            type = plain_type(group, type);
             if (type > NC_STRING || length == 0) {
                 continue;
             }
-            const Column value =
-                read_values(type, type == NC_CHAR ? 1 : length, length,
-                            [&](void* out) { return nc_get_att(group, id, name.data(), out); });
-            if (value.type() == Type::string) {
-                attributes.texts[name.data()] = value.text(0);
-            } else {
-                attributes.numbers[name.data()] = value;
-            }
-        }
-        // Cells that were never written hold a default. Bytes have no value to spare for that.
-        int no_fill = 0;
-        if (type_bytes(declared.type) > 1 && !attributes.numbers.contains("_FillValue") &&
-            lower_case(attributes.text("_Unsigned")) != "true") {
-            const Column fill = read_values(declared.type, 1, 0, [&](void* out) {
-                return nc_inq_var_fill(group, id, &no_fill, out);
+            const auto get = [&](void* out) { return nc_get_att(group, id, name, out); };
+            at_place(fmt::format("attribute '{}'", name), [&] {
+                add_attribute(attributes, name,
+                              read_values(type, type == NC_CHAR ? 1 : length,
+                                          {.width = length, .encoding = encoding_}, get));
             });
-            if (no_fill == 0) {
-                attributes.numbers["_FillValue"] = fill;
-            }
         }
         return attributes;
     }
 
+    /// Cells that were never written hold a default. Bytes have no value to spare for that, and
+    /// read as unsigned it lies in the middle of the range.
+    static void add_default_fill(int group, int id, nc_type type, Attributes& attributes) {
+        if (type_bytes(type) == 1 || attributes.has("_FillValue") ||
+            (is_signed(*number_type(type)) && lower_case(attributes.text("_Unsigned")) == "true")) {
+            return;
+        }
+        int no_fill = 0;
+        const Column fill = read_values(
+            type, 1, {}, [&](void* out) { return nc_inq_var_fill(group, id, &no_fill, out); });
+        if (no_fill == 0) {
+            attributes.numbers["_FillValue"] = fill;
+        }
+    }
+
     Hdf5Lock lock_; // The netCDF library is no safer for threads than HDF5 is.
+    std::string encoding_;
     bool is_classic_;
     std::map<std::string, std::string> refusals_; ///< Why a variable must not be read.
     int root_ = -1;
-    std::map<int, std::string> coordinates_; ///< By dimension.
+    std::map<int, Names> coordinates_; ///< By dimension.
 };
 
 } // namespace
 
 Contents read_netcdf(const fs::path& file, const ReadOptions& options) {
-    Reader reader(file);
+    Reader reader(file, options.encoding);
     return read_catalogue(reader.catalogue(), options);
 }
 

@@ -3,7 +3,6 @@
 #include "common/names.hpp"
 #include "text/decoder.hpp"
 #include "text/numbers.hpp"
-#include "text/times.hpp"
 
 #include <bit>
 
@@ -12,6 +11,8 @@ namespace {
 
 constexpr std::size_t longest_header = std::size_t{1} << 20;
 constexpr int deepest_record = 16;
+constexpr const char* native_utf32 =
+    std::endian::native == std::endian::little ? "UTF-32LE" : "UTF-32BE";
 
 std::size_t to_size(std::string_view digits) {
     const Number number = parse_number(digits);
@@ -21,51 +22,78 @@ std::size_t to_size(std::string_view digits) {
     return number.magnitude;
 }
 
-/// One element from its code, such as "<f8", "|S10" or "<M8[ns]". Nothing for padding.
-std::optional<RecordField> parse_element(const std::string& code, std::size_t& bytes) {
-    std::string_view text = code;
-    RecordField field;
-    const bool big = take(text, ">");
-    const bool little = take(text, "<");
-    field.swapped = std::endian::native == std::endian::little ? big : little;
-    take(text, "|");
-    take(text, "=");
-    if (text.starts_with('O')) {
-        fail(ErrorKind::data, "it holds pickled Python objects, which can run code and are never "
-                              "read; save numbers, or text as array.astype(str)");
+/// The nanoseconds in a unit of datetime64, such as "[ms]".
+std::optional<std::int64_t> tick_of(std::string_view unit) {
+    constexpr std::int64_t second = 1'000'000'000;
+    constexpr std::array<std::pair<std::string_view, std::int64_t>, 8> ticks{
+        {{"[ns]", 1},
+         {"[us]", 1000},
+         {"[ms]", 1'000'000},
+         {"[s]", second},
+         {"[m]", 60 * second},
+         {"[h]", 3600 * second},
+         {"[D]", 86'400 * second},
+         {"[W]", 604'800 * second}}};
+    for (const auto& [name, tick] : ticks) {
+        if (unit == name) {
+            return tick;
+        }
     }
-    const char kind = text.empty() ? '?' : text[0];
-    const std::size_t bracket = std::min(text.find('['), text.size());
-    bytes = to_size(bracket > 1 ? text.substr(1, bracket - 1) : "");
-    bytes = checked_count({bytes}, 4) * (kind == 'U' ? 4 : 1);
-    field.bytes = bytes;
-    const std::string unit = lower_case(text.substr(bracket));
-    const auto tick = unit.size() > 2 && !text.ends_with("[M]")
-                          ? time_unit(unit.substr(1, unit.size() - 2))
-                          : std::nullopt;
-    if (kind == 'V') {
-        return std::nullopt;
-    }
-    if ((kind == 'S' || kind == 'U') && bytes > 0) {
-        field.type = Type::string;
-        field.coding = kind == 'S' ? RecordField::Coding::bytes : RecordField::Coding::ucs4;
-    } else if (kind == 'M' && bytes == 8 && tick) {
-        field.type = *tick >= microseconds_per_day ? Type::date : Type::timestamp;
-        field.coding = RecordField::Coding::datetime;
-        field.tick = *tick;
-    } else if (text == "b1") {
-        field.type = Type::boolean;
-    } else if (is_one_of(text,
-                         {"i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"})) {
-        field.type = parse_type(fmt::format("{}{}", kind, 8 * bytes));
-    } else {
-        fail(ErrorKind::data,
-             "its type {} is not supported; save integers, floats of up to 64 bits, booleans, "
-             "text, or datetime64 in days or finer",
-             excerpt(code));
-    }
-    return field;
+    return std::nullopt;
 }
+
+/// The coarsest type that counts whole ticks.
+Type time_type(std::int64_t tick) {
+    if (tick >= tick_nanoseconds(Type::date)) {
+        return Type::date;
+    }
+    return tick == 1 ? Type::timestamp_ns : Type::timestamp;
+}
+
+/// The code of one element, such as "<f8", "|S10" or "<M8[ns]".
+struct TypeCode {
+    bool swapped = false;
+    char kind = '?';
+    std::size_t bytes = 0;
+    std::string unit;
+
+    explicit TypeCode(std::string_view text) {
+        const bool big = take(text, ">");
+        const bool little = take(text, "<");
+        swapped = std::endian::native == std::endian::little ? big : little;
+        take(text, "|");
+        take(text, "=");
+        kind = text.empty() ? '?' : text[0];
+        const std::size_t bracket = std::min(text.find('['), text.size());
+        unit = text.substr(bracket);
+        bytes = kind == 'O' ? 8 : to_size(bracket > 1 ? text.substr(1, bracket - 1) : "");
+        bytes = checked_count({bytes}, 4) * (kind == 'U' ? 4 : 1);
+    }
+
+    /// Nothing if no column can hold it.
+    [[nodiscard]] std::optional<RecordField> field() const {
+        RecordField made{.bytes = bytes, .swapped = swapped && kind != 'S'};
+        const std::string code = fmt::format("{}{}{}", kind, bytes, unit);
+        const auto tick = tick_of(unit);
+        if ((kind == 'S' || kind == 'U') && bytes > 0) {
+            made.type = Type::string;
+            made.coding = RecordField::Coding::padded;
+            made.encoding = kind == 'U' ? native_utf32 : "";
+        } else if (kind == 'M' && bytes == 8 && tick) {
+            made.type = time_type(*tick);
+            made.coding = RecordField::Coding::datetime;
+            made.tick = *tick;
+        } else if (code == "b1") {
+            made.type = Type::boolean;
+        } else if (is_one_of(code,
+                             {"i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"})) {
+            made.type = parse_type(fmt::format("{}{}", kind, 8 * bytes));
+        } else {
+            return std::nullopt;
+        }
+        return made;
+    }
+};
 
 /// Reads the Python literal that describes an array.
 class HeaderParser {
@@ -90,7 +118,8 @@ public:
             }
         });
         require(keys.size() == 3 && contains(keys, "shape") && contains(keys, "descr"));
-        if (header_.fields.empty() || header_.fields.size() > 2 * limits::columns) {
+        if (header_.problem.empty() &&
+            (header_.fields.empty() || header_.fields.size() > 2 * limits::columns)) {
             fail(ErrorKind::data, "it has {} that can be read; a table needs 1 to {}",
                  counted(header_.fields.size(), "field"), limits::columns);
         }
@@ -119,19 +148,33 @@ private:
         require(peek('\'') || peek('"'));
         const char quote = text_[0];
         std::string value;
-        for (text_.remove_prefix(1); !text_.starts_with(quote); text_.remove_prefix(1)) {
-            const bool escaped = take(text_, "\\");
-            require(!text_.empty());
-            const std::size_t known = escaped ? std::string_view("nrt").find(text_[0]) : 3;
-            if (escaped && text_[0] == 'x' && text_.size() > 2) {
-                append_utf8(value, static_cast<char32_t>(parse_hex(text_.substr(1, 2)).magnitude));
-                text_.remove_prefix(2);
-            } else {
-                value += known < 3 ? "\n\r\t"[known] : text_[0];
-            }
-        }
         text_.remove_prefix(1);
+        while (!take(text_, {&quote, 1})) {
+            value += take(text_, "\\") ? escaped() : std::string(next(1));
+        }
         return value;
+    }
+
+    std::string_view next(std::size_t count) {
+        require(text_.size() >= count);
+        const std::string_view taken = text_.substr(0, count);
+        text_.remove_prefix(count);
+        return taken;
+    }
+
+    /// What follows a backslash.
+    std::string escaped() {
+        const std::string_view letter = next(1);
+        if (const std::size_t known = std::string_view("nrt").find(letter); known < 3) {
+            return {"\n\r\t"[known]};
+        }
+        const std::size_t size = std::string_view("xuU").find(letter);
+        if (size == std::string_view::npos) {
+            return std::string(letter);
+        }
+        const auto point = static_cast<char32_t>(parse_hex(next(std::size_t{2} << size)).magnitude);
+        return Transcoder(native_utf32)
+            .to_utf8({reinterpret_cast<const char*>(&point), sizeof point});
     }
 
     Shape shape() {
@@ -153,13 +196,23 @@ private:
             each_item("]", [&] { member(name, depth + 1); });
             return;
         }
-        std::size_t bytes = 0;
-        if (auto field = parse_element(string(), bytes)) {
+        const std::string text = string();
+        const TypeCode code(text);
+        if (auto field = code.field()) {
             field->name = name;
             field->offset = header_.item_bytes;
             header_.fields.push_back(*field);
+        } else if (code.kind == 'O') {
+            header_.is_pickle = true;
+            header_.problem = "it holds pickled Python objects, which can run code and are never "
+                              "read; save numbers, or text as array.astype(str)";
+        } else if (code.kind != 'V') { // That is padding.
+            header_.problem = fmt::format(
+                "its type {} is not supported; save integers, floats of up to 64 bits, booleans, "
+                "text, or datetime64 in weeks to nanoseconds",
+                excerpt(text));
         }
-        header_.item_bytes += bytes;
+        header_.item_bytes += code.bytes;
     }
 
     /// (name, description[, shape]), where the name may be (title, name).
@@ -212,7 +265,7 @@ std::vector<std::byte> read_exactly(const ReadBytes& read, std::size_t size) {
     return bytes;
 }
 
-NpyHeader read_npy_header(const ReadBytes& read) {
+NpyHeader scan_npy_header(const ReadBytes& read) {
     const auto next = [&](std::size_t size) {
         const std::vector<std::byte> bytes = read_exactly(read, size);
         return std::string(reinterpret_cast<const char*>(bytes.data()), size);
@@ -229,8 +282,18 @@ NpyHeader read_npy_header(const ReadBytes& read) {
     if (length > longest_header) {
         fail(ErrorKind::data, "its .npy header is damaged: it claims {} bytes", length);
     }
-    NpyHeader header = HeaderParser(as_utf8(next(length))).parse();
+    NpyHeader header =
+        HeaderParser(Transcoder(start[6] == 3 ? "UTF-8" : "ISO-8859-1").to_utf8(next(length)))
+            .parse();
     header.data_offset = start.size() + length_bytes.size() + length;
+    return header;
+}
+
+NpyHeader read_npy_header(const ReadBytes& read) {
+    NpyHeader header = scan_npy_header(read);
+    if (!header.problem.empty()) {
+        fail(ErrorKind::data, "{}", header.problem);
+    }
     return header;
 }
 

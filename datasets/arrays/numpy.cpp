@@ -5,34 +5,11 @@
 
 #include <zip.h>
 
-#include <cstring>
-
 namespace texeldb::datasets {
 namespace {
 
-std::vector<std::byte> to_c_order(const std::vector<std::byte>& items, const NpyHeader& header) {
-    const Shape& shape = header.shape;
-    Shape strides(shape.size(), header.item_bytes);
-    for (std::size_t i = 1; i < shape.size(); ++i) {
-        strides[i] = strides[i - 1] * shape[i - 1];
-    }
-    std::vector<std::byte> ordered(items.size());
-    Shape index(shape.size());
-    std::size_t from = 0;
-    for (std::size_t to = 0; to < ordered.size(); to += header.item_bytes) {
-        std::memcpy(&ordered[to], &items[from], header.item_bytes);
-        for (std::size_t i = shape.size(); i-- > 0; index[i] = 0) {
-            from += strides[i];
-            if (++index[i] < shape[i]) {
-                break;
-            }
-            from -= strides[i] * shape[i];
-        }
-    }
-    return ordered;
-}
-
-std::vector<Column> read_elements(const ReadBytes& read, const NpyHeader& header, Notes& notes) {
+std::vector<Column> read_elements(const ReadBytes& read, const NpyHeader& header,
+                                  std::string_view encoding) {
     const std::size_t count = checked_count(header.shape, header.item_bytes);
     std::vector<std::byte> items = read_exactly(read, count * header.item_bytes);
     // Reading on to the end is also what makes gzip and zip compare their checksums.
@@ -43,16 +20,21 @@ std::vector<Column> read_elements(const ReadBytes& read, const NpyHeader& header
              describe_shape(header.shape));
     }
     if (header.fortran_order) {
-        items = to_c_order(items, header);
+        items = to_c_order(items, header.shape, header.item_bytes);
     }
-    return decode_records(items, header.item_bytes, header.fields, notes);
+    return decode_records(items, header.item_bytes, header.fields, encoding);
 }
 
 Variable describe(std::string path, const NpyHeader& header) {
-    return {.path = std::move(path),
-            .shape = header.shape,
-            .has_fields = header.has_fields,
-            .holds_numbers = !header.has_fields && header.fields[0].type != Type::string};
+    const bool holds_text = !header.fields.empty() && header.fields[0].type == Type::string;
+    Variable variable{.path = std::move(path),
+                      .shape = header.shape,
+                      .has_fields = header.has_fields,
+                      .holds_numbers = !header.has_fields && !holds_text && !header.is_pickle};
+    if (!header.problem.empty()) {
+        variable.refuse(Variable::Access::unsupported, header.problem);
+    }
+    return variable;
 }
 
 class Archive {
@@ -102,6 +84,21 @@ private:
     std::unique_ptr<zip_t, void (*)(zip_t*)> zip_{nullptr, zip_discard};
 };
 
+Variable describe_member(const Archive& archive, std::size_t member, const std::string& path,
+                         const std::string& encoding) {
+    Variable variable{.path = path};
+    try {
+        variable = describe(path, scan_npy_header(archive.open(member)));
+    } catch (const Error& error) {
+        variable.refuse(Variable::Access::unknown, error.what());
+    }
+    variable.load = [&archive, member, encoding](Notes&) {
+        const ReadBytes read = archive.open(member);
+        return read_elements(read, read_npy_header(read), encoding);
+    };
+    return variable;
+}
+
 } // namespace
 
 Contents read_npy(Input& input, const ReadOptions& options) {
@@ -109,7 +106,7 @@ Contents read_npy(Input& input, const ReadOptions& options) {
     const NpyHeader header = read_npy_header(read);
     const bool is_column = header.shape.size() == 1 && options.axis.empty();
     Variable array = describe(is_column ? "c0" : "value", header);
-    array.load = [&](Notes& notes) { return read_elements(read, header, notes); };
+    array.load = [&](Notes&) { return read_elements(read, header, options.encoding); };
     Contents contents = read_catalogue({".npy", {array}}, options);
     contents.notes[0] = fmt::format(".npy of {}", describe_shape(header.shape));
     return contents;
@@ -124,13 +121,7 @@ Contents read_npz(const fs::path& file, const ReadOptions& options) {
             continue;
         }
         const std::string path = members[i].substr(0, members[i].size() - 4);
-        catalogue.variables.push_back(at_place(fmt::format("array '{}'", path), [&] {
-            return describe(path, read_npy_header(archive.open(i)));
-        }));
-        catalogue.variables.back().load = [&archive, i](Notes& notes) {
-            const ReadBytes read = archive.open(i);
-            return read_elements(read, read_npy_header(read), notes);
-        };
+        catalogue.variables.push_back(describe_member(archive, i, path, options.encoding));
     }
     if (catalogue.variables.empty()) {
         const bool is_sheet =

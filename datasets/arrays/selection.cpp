@@ -10,6 +10,10 @@ namespace {
 
 std::size_t rank(const Variable* variable) { return variable->shape.size(); }
 
+bool is_readable(const Variable* variable) {
+    return variable->access == Variable::Access::readable;
+}
+
 template <class Test>
 Variables those(const Variables& variables, Test test) {
     Variables kept;
@@ -20,9 +24,30 @@ Variables those(const Variables& variables, Test test) {
 std::string describe(const Variables& variables) {
     Names names;
     for (const Variable* variable : variables) {
-        names.push_back(fmt::format("{} ({})", variable->path, describe_shape(variable->shape)));
+        names.push_back(
+            fmt::format("{} ({})", variable->path,
+                        is_readable(variable) ? describe_shape(variable->shape) : "unreadable"));
     }
     return listed(names);
+}
+
+/// An array that cannot be read is passed over only if it is no likelier to be meant than another.
+Variables without_unreadable(const Variables& candidates) {
+    Variables readable = those(candidates, is_readable);
+    const std::size_t highest = readable.empty() ? 0 : rank(std::ranges::max(readable, {}, rank));
+    for (const Variable* each : candidates) {
+        if (each->access == Variable::Access::unknown || rank(each) > highest) {
+            fail(ErrorKind::data, "array '{}': {}{}", each->path, each->problem,
+                 readable.empty() ? ""
+                                  : "; --dataset or --values picks among " + describe(readable));
+        }
+    }
+    return readable;
+}
+
+bool share_coordinates(const Variable* a, const Variable* b) {
+    return !a->dimensions.empty() && !b->dimensions.empty() &&
+           !a->dimensions[0].coordinate.empty() && a->dimensions[0] == b->dimensions[0];
 }
 
 bool are_alike(const Variable* a, const Variable* b) {
@@ -38,7 +63,9 @@ public:
             if (!variable.shape.empty()) {
                 all_.push_back(&variable);
             }
-            helpers_.insert(variable.group() + variable.attributes.text("bounds"));
+            for (const char* cells : {"bounds", "climatology"}) {
+                helpers_.insert(variable.group() + variable.attributes.text(cells));
+            }
             for (const Dimension& dimension : variable.dimensions) {
                 helpers_.insert(dimension.coordinate);
             }
@@ -76,22 +103,48 @@ private:
     void narrow_to_dataset() {
         std::string_view wanted = options_.dataset;
         take(wanted, "/");
-        const std::string group = std::string(wanted) + (wanted.ends_with('/') ? "" : "/");
-        scope_ = those(all_, [&](const Variable* each) {
-            return wanted.empty() || each->path.starts_with(group);
-        });
+        if (!wanted.empty()) {
+            group_ = std::string(wanted) + (wanted.ends_with('/') ? "" : "/");
+        }
+        scope_ = those(all_, [&](const Variable* each) { return each->path.starts_with(group_); });
         if (scope_.empty()) {
+            group_.clear();
             scope_ = all_;
             scope_ = {&require(wanted)};
         }
     }
 
+    [[nodiscard]] bool is_helper(const Variable* variable) const {
+        return helpers_.contains(variable->path) ||
+               (!variable->original.empty() && helpers_.contains(variable->original));
+    }
+
+    /// A soft link adds nothing where the array that it leads to is in scope too.
+    [[nodiscard]] bool is_repeat(const Variable* variable) const {
+        return !variable->original.empty() &&
+               std::ranges::count(scope_, variable->original, &Variable::path) > 0;
+    }
+
+    /// In the group in scope, or else in the nearest one around it.
+    [[nodiscard]] const Variable* find_inherited(std::string_view name) const {
+        const Variables found = those(all_, [&](const Variable* each) {
+            return each->name() == name && group_.starts_with(each->group());
+        });
+        const auto depth = [](const Variable* each) { return each->path.size(); };
+        return found.empty() ? nullptr : std::ranges::max(found, {}, depth);
+    }
+
     /// By its path, or by its own name among those in scope and then among all.
     [[nodiscard]] const Variable* find(std::string_view wanted) const {
-        take(wanted, "/");
+        const bool is_absolute = take(wanted, "/");
         for (const Variables* among : {&scope_, &all_}) {
+            if (const Variable* inherited =
+                    among == &all_ && !is_absolute ? find_inherited(wanted) : nullptr) {
+                return inherited;
+            }
             const Variables found = those(*among, [&](const Variable* each) {
-                return each->path == wanted || lower_case(each->name()) == lower_case(wanted);
+                return each->path == wanted ||
+                       (!is_absolute && lower_case(each->name()) == lower_case(wanted));
             });
             const auto exact = std::ranges::find(found, wanted, &Variable::path);
             if (exact != found.end() || found.size() == 1) {
@@ -108,6 +161,7 @@ private:
             std::ranges::transform(all_, std::back_inserter(paths), &Variable::path);
             fail(ErrorKind::data, "no array '{}'; {}", wanted, detail::suggest(wanted, paths));
         }
+        found->require_readable();
         return *found;
     }
 
@@ -136,14 +190,12 @@ private:
     /// The only table of records, or else all the arrays of the highest rank, if they are alike.
     [[nodiscard]] Variables evident(const Variables& addressing) const {
         Variables candidates = those(scope_, [&](const Variable* each) {
-            return !helpers_.contains(each->path) && !contains(addressing, each);
+            return !is_helper(each) && !is_repeat(each) && !contains(addressing, each);
         });
         if (!addressing.empty() && (options_.axes.empty() || !options_.key.empty())) {
             return {addressing[0]};
         }
-        if (candidates.empty()) {
-            candidates = scope_;
-        }
+        candidates = without_unreadable(candidates.empty() ? scope_ : candidates);
         const Variables tables = those(candidates, [](auto* each) { return each->has_fields; });
         const std::size_t highest = rank(std::ranges::max(candidates, {}, rank));
         const Variables best = !tables.empty()
@@ -188,6 +240,9 @@ private:
             const auto named =
                 std::ranges::find(all_, data.dimensions[i].coordinate, &Variable::path);
             found[i] = named != all_.end() && *named != &data ? *named : nullptr;
+            if (found[i] != nullptr && options_.axis.empty()) {
+                found[i]->require_readable();
+            }
         }
         if (by_length_ && options_.axis.empty() && found.size() > 1) {
             found = axes_of_equal_length(data);
@@ -207,7 +262,7 @@ private:
         std::vector<Variables> fitting;
         for (const std::size_t extent : data.shape) {
             fitting.push_back(those(all_, [&](const Variable* each) {
-                return each->shape == Shape{extent} && each->holds_numbers;
+                return each->shape == Shape{extent} && each->holds_numbers && !is_repeat(each);
             }));
         }
         if (fitting.size() > 2 && fitting.back().empty()) {
@@ -235,12 +290,17 @@ private:
         const auto runs_along = [&](const Variable* each) {
             const bool same_dimension = each->dimensions.empty() || first->dimensions.empty() ||
                                         each->dimensions[0].name == first->dimensions[0].name;
-            const bool is_bounds = rank(each) == 2 && helpers_.contains(each->path);
+            const bool is_bounds = rank(each) == 2 && is_helper(each);
+            const bool is_near = each->group() == first->group() ||
+                                 (!group_.empty() && share_coordinates(each, first));
             return each->shape[0] == first->shape[0] && rank(each) <= 2 && !each->has_fields &&
-                   each->group() == first->group() && same_dimension && !is_bounds;
+                   is_near && same_dimension && !is_bounds && is_readable(each) && !is_repeat(each);
         };
         Variables whole = those(all_, [&](const Variable* each) {
-            const bool joins = by_default && !first->has_fields && contains(scope_, each);
+            const bool is_inherited = !group_.empty() && !first->dimensions.empty() &&
+                                      each->path == first->dimensions[0].coordinate;
+            const bool joins =
+                by_default && !first->has_fields && (contains(scope_, each) || is_inherited);
             return contains(addressing, each) || (joins && runs_along(each));
         });
         std::ranges::copy(those(data, [&](auto* each) { return !contains(whole, each); }),
@@ -267,7 +327,7 @@ private:
     void note_left_out(const Selection& selection) {
         const Variables others = those(scope_, [&](const Variable* each) {
             return !contains(selection.data, each) && !contains(selection.coordinates, each) &&
-                   !helpers_.contains(each->path);
+                   !is_helper(each) && !is_repeat(each);
         });
         if (!others.empty()) {
             notes_.push_back(
@@ -279,6 +339,7 @@ private:
     ReadOptions& options_;
     Notes& notes_;
     Variables all_;
+    std::string group_;             ///< The one that `--dataset` names, with a slash after it.
     Variables scope_;               ///< What `--dataset` leaves.
     std::set<std::string> helpers_; ///< The paths of coordinates and cell bounds.
 };

@@ -63,12 +63,12 @@ private:
         }
         const Role role = wanted.parameter.role;
         return is_float(type) && (role == Role::row || role == Role::key)
-                   ? whole_numbers(column, given.type().length)
+                   ? whole_numbers(column, given.type().length, role)
                    : column;
     }
 
     /// A 2-D array has one type, so keys beside coordinates come as floats.
-    [[nodiscard]] Column whole_numbers(const Column& column, std::size_t per_row) const {
+    [[nodiscard]] Column whole_numbers(const Column& column, std::size_t per_row, Role role) const {
         const ColumnView view = column;
         const auto matches_nothing = [&](std::size_t i) {
             return view.is_null(i) || !(std::abs(view.number(i)) < 0x1p63);
@@ -78,6 +78,13 @@ private:
             const double value = matches_nothing(i) ? 0 : view.number(i);
             if (value != std::floor(value)) {
                 fail(ErrorKind::data, "row {}, column '{}': {} is not an integer",
+                     done_ + i / per_row, column.name(), view.format(i));
+            }
+            if (role == Role::key && !view.is_null(i) && std::isfinite(view.number(i)) &&
+                std::abs(view.number(i)) > 0x1p53) {
+                fail(ErrorKind::data,
+                     "row {}, column '{}': {} is a float beyond 2^53, which stands for several "
+                     "integers; save keys as integers, in a record array",
                      done_ + i / per_row, column.name(), view.format(i));
             }
             values[i] = static_cast<std::int64_t>(value);

@@ -9,7 +9,7 @@ namespace texeldb::datasets {
 
 NpyRows::NpyRows(Input& input, const ReadOptions& options, bool as_lists)
     : input_(input), read_([&input](char* out, std::size_t n) { return input.read(out, n); }),
-      header_(read_npy_header(read_)), missing_(options.missing) {
+      header_(read_npy_header(read_)), missing_(options.missing), encoding_(options.encoding) {
     lay_out_rows(as_lists);
     names_ = names_of(next(0));
     if (!options.names.empty() && options.names.size() != names_.size()) {
@@ -22,9 +22,8 @@ NpyRows::NpyRows(Input& input, const ReadOptions& options, bool as_lists)
 std::vector<Column> NpyRows::next(std::size_t most) {
     const std::size_t fitting = std::max<std::size_t>(block_bytes / row_bytes_, 1);
     const std::size_t count = std::min({most, fitting, header_.shape[0] - done_});
-    Notes unused;
     std::vector<Column> columns =
-        fold_null_columns(decode_records(read_rows(count), row_bytes_, fields_, unused));
+        fold_null_columns(decode_records(read_rows(count), row_bytes_, fields_, encoding_));
     for (const std::string& missing : missing_) {
         for (Column& column : columns) {
             column = without_missing(column, missing);

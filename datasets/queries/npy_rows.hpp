@@ -24,6 +24,7 @@ private:
     ReadBytes read_;
     NpyHeader header_;
     Names missing_;
+    std::string encoding_;
     Names names_;
     std::vector<RecordField> fields_;
     std::size_t row_bytes_ = 0;

@@ -26,6 +26,13 @@ void set_attribute(hid_t object, const char* name, const std::string& text) {
     check(H5Awrite(attribute, type, text.c_str()));
 }
 
+const char* ticks_of(Type time) {
+    if (time == Type::date) {
+        return "days";
+    }
+    return time == Type::timestamp ? "microseconds" : "nanoseconds";
+}
+
 Id space_for(std::size_t rows, ColumnType type) {
     const std::array<hsize_t, 2> extents{rows, type.length};
     return Id(H5Screate_simple(type.is_vector() ? 2 : 1, extents.data(), nullptr));
@@ -40,8 +47,9 @@ public:
                                             : memory_type(column.type.element)),
           space_(space_for(rows, column.type)), dataset_(create(file, name)) {
         if (is_time(column.type.element)) {
-            const char* unit = column.type == Type::date ? "days" : "microseconds";
-            set_attribute(dataset_, "units", fmt::format("{} since 1970-01-01", unit));
+            set_attribute(dataset_, "units",
+                          fmt::format("{} since 1970-01-01", ticks_of(column.type.element)));
+            set_attribute(dataset_, "calendar", "proleptic_gregorian");
             set_attribute(dataset_, "texeldb_type", to_string(column.type));
         }
     }
@@ -133,7 +141,7 @@ private:
         check(H5Pset_obj_track_times(properties, false));
         Id file(
             H5Fcreate(reinterpret_cast<const char*>(replacement_.temporary().u8string().c_str()),
-                      H5F_ACC_TRUNC, properties, unlocked_access()));
+                      H5F_ACC_TRUNC, properties, locking_access()));
         std::vector<Dataset> datasets;
         for (const Stored& column : spool_.layout()) {
             datasets.emplace_back(file, column.name, column, spool_.rows());

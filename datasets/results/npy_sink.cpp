@@ -23,7 +23,8 @@ std::string type_code(const Stored& column) {
         return fmt::format("{}U{}", order, stored_bytes(column) / 4);
     }
     if (is_time(type)) {
-        return fmt::format("{}M8[{}]", order, type == Type::date ? "D" : "us");
+        const char* fraction = type == Type::timestamp ? "us" : "ns";
+        return fmt::format("{}M8[{}]", order, type == Type::date ? "D" : fraction);
     }
     // int8, uint8, float32 and bool start with NumPy's letter for their kind.
     return fmt::format("{}{}{}", size_of(type) == 1 ? '|' : order, to_string(type)[0],

@@ -1,11 +1,11 @@
 #include "results/spool.hpp"
 
+#include "common/contents.hpp"
 #include "common/names.hpp"
 
 #include <cerrno>
 #include <cstring>
 #include <limits>
-#include <set>
 
 namespace texeldb::datasets {
 namespace {
@@ -17,18 +17,34 @@ struct ColumnHead {
 };
 
 /// Echoed queries may be integers in one block and floats in the next, or dates and timestamps.
-ColumnType common_type(ColumnType a, ColumnType b, const std::string& name) {
-    if (a == b) {
-        return a;
-    }
-    if (is_time(a.element) && is_time(b.element)) {
-        return Type::timestamp;
-    }
-    if (!is_number(a.element) || !is_number(b.element) || a.length != b.length) {
+void require_same_kind(ColumnType a, ColumnType b, const std::string& name) {
+    const bool both_numbers = is_number(a.element) && is_number(b.element) && a.length == b.length;
+    if (!both_numbers && !(is_time(a.element) && is_time(b.element))) {
         fail(ErrorKind::usage, "column '{}' changed from {} to {}", name, to_string(a),
              to_string(b));
     }
-    return {Type::float64, a.length};
+}
+
+/// What a column that came in several types might be saved as, best first.
+std::vector<Type> common_types(const std::set<Type>& types) {
+    if (types.contains(Type::timestamp_ns)) {
+        return {Type::timestamp_ns, Type::timestamp};
+    }
+    if (is_time(*types.begin())) {
+        return {Type::timestamp};
+    }
+    if (std::ranges::any_of(types, is_float)) {
+        return {Type::float64, Type::int64, Type::uint64};
+    }
+    return {Type::int64, Type::uint64, Type::float64};
+}
+
+bool holds_exactly(Type type, const Column& column) {
+    try {
+        return convert(column, type).worst_error == 0;
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 void blank_out_nulls(std::vector<std::byte>& values, ColumnType type,
@@ -37,6 +53,8 @@ void blank_out_nulls(std::vector<std::byte>& values, ColumnType type,
     const float single = std::numeric_limits<float>::quiet_NaN();
     const double wide = is_float(type.element) ? std::numeric_limits<double>::quiet_NaN() : 0;
     const void* blank = &wide;
+    const std::int64_t not_a_time = std::numeric_limits<std::int64_t>::min();
+    blank = is_timestamp(type.element) ? &not_a_time : blank;
     blank = type.element == Type::float16 ? &half : blank;
     blank = type.element == Type::float32 ? &single : blank;
     const std::size_t bytes = size_of(type.element);
@@ -100,8 +118,12 @@ void Spool::add(std::span<const ColumnView> columns) {
     put(&rows, sizeof rows);
     for (std::size_t i = 0; i < columns.size(); ++i) {
         Stored& stored = seen_[i].stored;
-        stored.type = blocks_ == 0 ? columns[i].type()
-                                   : common_type(stored.type, columns[i].type(), stored.name);
+        if (blocks_ == 0) {
+            stored.type = columns[i].type();
+        } else if (stored.type != columns[i].type()) {
+            require_same_kind(stored.type, columns[i].type(), stored.name);
+        }
+        seen_[i].types.insert(columns[i].type().element);
         put_column(columns[i], seen_[i]);
     }
     rows_ += rows;
@@ -151,7 +173,44 @@ Column Spool::get_column(const std::string& name, std::size_t rows) {
     return {name, ColumnView(texts).with_nulls(nulls)};
 }
 
-std::vector<Stored> Spool::layout() const {
+void Spool::each_block(const std::function<void(const std::vector<Column>&)>& take) {
+    file_.flush().seekp(0);
+    require_good();
+    for (std::size_t block = 0; block < blocks_; ++block) {
+        const std::size_t rows = get<std::size_t>(1)[0];
+        std::vector<Column> columns;
+        for (const Seen& seen : seen_) {
+            columns.push_back(get_column(seen.stored.name, rows));
+        }
+        take(columns);
+    }
+}
+
+void Spool::unify_types(std::size_t index) {
+    Stored& stored = seen_[index].stored;
+    std::vector<Type> types = common_types(seen_[index].types);
+    each_block([&](const std::vector<Column>& block) {
+        std::erase_if(types, [&](Type type) { return !holds_exactly(type, block[index]); });
+    });
+    if (!types.empty()) {
+        stored.type.element = types[0];
+        return;
+    }
+    stored.type = Type::string;
+    each_block([&](const std::vector<Column>& block) {
+        for (std::size_t row = 0; row < block[index].size(); ++row) {
+            stored.longest_bytes = std::max(stored.longest_bytes, block[index].format(row).size());
+        }
+    });
+    stored.longest_characters = stored.longest_bytes;
+}
+
+std::vector<Stored> Spool::layout() {
+    for (std::size_t i = 0; i < seen_.size(); ++i) {
+        if (seen_[i].types.size() > 1) {
+            unify_types(i);
+        }
+    }
     std::set<std::string> taken;
     for (const Seen& seen : seen_) {
         taken.insert(seen.stored.name);
@@ -171,25 +230,19 @@ std::vector<Stored> Spool::layout() const {
 }
 
 Notes Spool::replay(const std::function<void(const std::vector<Column>&)>& take) {
-    std::set<std::string> rounded;
-    file_.flush().seekp(0);
-    require_good();
-    for (std::size_t block = 0; block < blocks_; ++block) {
-        const std::size_t rows = get<std::size_t>(1)[0];
+    each_block([&](const std::vector<Column>& block) {
         std::vector<Column> columns;
-        for (const Seen& seen : seen_) {
-            const Converted converted =
-                convert(get_column(seen.stored.name, rows), seen.stored.type.element);
-            if (converted.worst_error > 0) {
-                rounded.insert(seen.stored.name);
-            }
-            columns.push_back(with_blank_nulls(converted.column));
-            if (seen.has_nulls) {
-                columns.push_back(mask_of(converted.column));
+        for (std::size_t i = 0; i < block.size(); ++i) {
+            const Column column = seen_[i].became_text()
+                                      ? as_text(block[i])
+                                      : convert(block[i], seen_[i].stored.type.element).column;
+            columns.push_back(with_blank_nulls(column));
+            if (seen_[i].has_nulls) {
+                columns.push_back(mask_of(column));
             }
         }
         take(columns);
-    }
+    });
     Notes notes;
     Names masked;
     for (const Seen& seen : seen_) {
@@ -199,10 +252,12 @@ Notes Spool::replay(const std::function<void(const std::vector<Column>&)>& take)
         notes.push_back(
             fmt::format("nulls in {} are marked by booleans named NAME_null", listed(masked)));
     }
-    for (const std::string& name : rounded) {
-        notes.push_back(fmt::format("'{}' mixes kinds of number, so its large integers are "
-                                    "rounded to float64",
-                                    name));
+    for (const Seen& seen : seen_) {
+        if (seen.became_text()) {
+            notes.push_back(fmt::format("'{}' is saved as text, since no other type holds all its "
+                                        "values exactly",
+                                        seen.stored.name));
+        }
     }
     return notes;
 }
