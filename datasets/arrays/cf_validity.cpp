@@ -218,26 +218,26 @@ private:
         return {{least - slack(least)}, {most + slack(most)}};
     }
 
-    /// CF has the range bound the stored values, in their type. In another type, files mean either.
+    /// CF has the range bound the stored values, in their type. In another, files mean either.
     [[nodiscard]] Range valid_range() const {
         const Range stored = range_of_stored();
-        const auto has_stored_type = [&](const Column& bound) {
-            return is_integer(type_) && (bound.type() == type_ || bound.type() == stored_type_);
-        };
-        const auto could_be_stored = [&](const Column& bound) {
-            return is_integer(bound.type().element) || can_hold(type_, bound.number(0)) ||
-                   can_hold(stored_type_, bound.number(0));
-        };
-        if (packing_.changes_values() && !bounds_.all(could_be_stored)) {
-            return range_of_unpacked();
-        }
         if (stored.least > stored.most) {
             fail(ErrorKind::data, "its valid_range runs backwards, from {} to {}",
                  stored.least.nearest, stored.most.nearest);
         }
-        return !packing_.changes_values() || bounds_.all(has_stored_type)
-                   ? stored
-                   : borne_out(stored, range_of_unpacked());
+        if (!packing_.changes_values() || stored == Range{}) {
+            return stored;
+        }
+        const bool has_stored_type = bounds_.all([&](const Column& bound) {
+            return is_integer(type_) && (bound.type() == type_ || bound.type() == stored_type_);
+        });
+        if (!has_stored_type) {
+            return borne_out(stored, range_of_unpacked());
+        }
+        if (!admits_any(stored) && admits_any(range_of_unpacked())) {
+            refuse(stored);
+        }
+        return stored;
     }
 
     /// A reading is wrong if it rules out most of the different values that are there.
@@ -247,16 +247,41 @@ private:
             const auto is_out = [&](const Exact& value) { return range.excludes(value); };
             return 2 * std::ranges::count_if(values, is_out) <= std::ssize(values);
         };
+        if (is_credible(stored) != is_credible(unpacked)) {
+            return is_credible(stored) ? stored : unpacked;
+        }
         const bool agree = std::ranges::all_of(values, [&](const Exact& value) {
             return stored.excludes(value) == unpacked.excludes(value);
         });
-        if (!agree && is_credible(stored) == is_credible(unpacked)) {
-            fail(ErrorKind::data,
-                 "its valid_range, {} to {}, may bound the stored or the unpacked values, and the "
-                 "two differ here; give it as stored integers of the variable's own type",
-                 stored.least.nearest, stored.most.nearest);
+        const bool could_be_stored = bounds_.all([&](const Column& bound) {
+            return can_hold(type_, bound.number(0)) || can_hold(stored_type_, bound.number(0));
+        });
+        if ((!agree && could_be_stored) || (!values.empty() && !admits_any(unpacked))) {
+            refuse(stored);
         }
-        return is_credible(stored) ? stored : unpacked;
+        return unpacked;
+    }
+
+    [[noreturn]] static void refuse(const Range& given) {
+        fail(ErrorKind::data,
+             "its valid_range, {} to {}, may bound the stored or the unpacked values, and they do "
+             "not show which; remove it, or give it as stored values of the variable's own type",
+             given.least.nearest, given.most.nearest);
+    }
+
+    [[nodiscard]] bool is_value(const ColumnView& view, std::size_t row) const {
+        return !view.is_null(row) && !std::isnan(view.number(row)) &&
+               !contains(markers_, exact(view, row));
+    }
+
+    [[nodiscard]] bool admits_any(const Range& range) const {
+        const ColumnView view = values_;
+        for (std::size_t row = 0; row < view.size(); ++row) {
+            if (is_value(view, row) && !range.excludes(exact(view, row))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     [[nodiscard]] std::vector<Exact> distinct_values() const {
@@ -268,9 +293,8 @@ private:
         };
         std::size_t room = std::size_t{1} << 20;
         for (std::size_t row = 0; row < view.size(); ++row) {
-            const Exact value = exact(view, row);
-            if (!view.is_null(row) && !std::isnan(value.nearest) && !contains(markers_, value)) {
-                values.push_back(value);
+            if (is_value(view, row)) {
+                values.push_back(exact(view, row));
             }
             if (values.size() == room) {
                 drop_repeats();

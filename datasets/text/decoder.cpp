@@ -79,12 +79,6 @@ std::string_view take_encoding(Input& input, std::string_view option) {
 
 } // namespace
 
-void append_utf8(std::string& out, char32_t point) {
-    out += Transcoder("UTF-32LE").to_utf8({reinterpret_cast<const char*>(&point), sizeof point});
-}
-
-std::string as_utf8(std::string_view bytes) { return Transcoder("").to_utf8(bytes); }
-
 Transcoder::Transcoder(std::string_view encoding)
     : encoding_(is_one_of(lower_case(encoding), {"utf-8", "utf8"}) ? "" : encoding),
       descriptor_(open_descriptor(encoding_),

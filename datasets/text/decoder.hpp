@@ -4,9 +4,6 @@
 
 namespace texeldb::datasets {
 
-void append_utf8(std::string& out, char32_t point);
-std::string as_utf8(std::string_view bytes);
-
 /// Turns bytes into UTF-8, through iconv. It belongs to one thread at a time.
 class Transcoder {
 public:

@@ -44,7 +44,7 @@ TEST_F(Samples, EachReadsWithNoOptions) {
              {"accel_map.csv", 6, 12},
              {"Bykovskiy_201906.dat", 15 * 15 * 201, 6},
              {"ostia_monthly.nc", 54 * 18 * 432, 1},
-             {"cloud_top_height.nc", 300 * 500, 2},
+             {"cloud_top_height.nc", 300 * 500, 1},
              {"nrel_5MW_demo_cp_ct_surface.npz", 29 * 36, 2},
              {"rel_breitwigner_pdf.npy", 1203, 4},
              {"Altitude.h5", 2160 * 4320, 1},
