@@ -101,7 +101,7 @@ texeldb::Pack make_pack(const Reactor& reactor) {
         }
         xs.add({channels[c], channel});
     }
-    return texeldb::Pack({xs.build()});
+    return texeldb::Pack({xs.precision(texeldb::Precision::f32).build()});
 }
 
 double on_the_host(const Reactor& reactor, double energy, std::uint32_t material) {

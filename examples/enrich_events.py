@@ -56,7 +56,13 @@ def make_tables() -> texeldb.Pack:
         texeldb.table(products, name="products", key="id"),
         texeldb.table(rates, name="rates", key="currency", asof="day"),
         texeldb.table(networks, name="networks", range=("first", "last")),
-        texeldb.table(kelvin, name="weather", axes={"lat": lat, "lon": lon}, edge={"lon": "wrap"}),
+        texeldb.table(
+            kelvin,
+            name="weather",
+            axes={"lat": lat, "lon": lon},
+            edge={"lon": "wrap"},
+            precision="f32",
+        ),
     )
 
 

@@ -30,7 +30,9 @@ struct Frame {
 
 void grade(const std::string& cube, const std::string& in_path, const std::string& out_path) {
     const texeldb::Table table =
-        texeldb::datasets::read_table(cube, {.table = "look", .method = "tetrahedral"}).table;
+        texeldb::datasets::read_table(
+            cube, {.table = "look", .method = "tetrahedral", .precision = "f32"})
+            .table;
     const texeldb::Database db(texeldb::Pack({table}),
                                {.log = [](std::string_view line) { std::cerr << line << '\n'; }});
     const texeldb::OpenTable look = db.table("look");

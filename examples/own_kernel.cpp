@@ -30,6 +30,7 @@ texeldb::Pack make_tables() {
                               .axis({.name = "x", .nodes = {0, 1}})
                               .axis({.name = "y", .nodes = {0, 1}})
                               .add({"strength", Floats{10, 20, 30, 40}})
+                              .precision(texeldb::Precision::f32)
                               .build()});
 }
 

@@ -72,6 +72,7 @@ texeldb::Pack make_map() {
     }
     texeldb::TableBuilder field("field");
     field.axis(xs).axis(ys).axis(zs).add({"bx", b[0]}).add({"by", b[1]}).add({"bz", b[2]});
+    field.precision(texeldb::Precision::f32);
     return texeldb::Pack({field.build()});
 }
 

@@ -8,7 +8,7 @@ typedef struct {
     bool clamps; // With none of these three, a coordinate beyond the ends has no answer.
     bool extrapolates;
     bool wraps;
-    $REAL period;
+    $REAL period; // If it wraps, or is part of a circle of longitudes; otherwise 0.
     bool logarithmic; // Interpolation is in the logarithm.
     bool lower_side_holds;
     bool searched; // Otherwise the cell is about (x - guess_from) * guess_scale,
@@ -60,21 +60,29 @@ TEXELDB_INLINE $REAL texeldb_distance_$REAL(texeldb_line_$REAL line, $REAL from,
     return line.logarithmic ? texeldb_log_ratio_$REAL(to, from) : to - from;
 }
 
-// fmod is exact, so whole periods cost no accuracy.
-TEXELDB_INLINE $REAL texeldb_wrap_$REAL(texeldb_line_$REAL line, $REAL x) {
+// Moves a coordinate by whole periods onto the line, or as near as they bring it.
+// fmod is exact, so they cost no accuracy.
+TEXELDB_INLINE $REAL texeldb_unwind_$REAL(texeldb_line_$REAL line, $REAL x) {
     TEXELDB_UNFUSED
-    $REAL moved = fmod(x, line.period) + (line.first - fmod(line.first, line.period));
-    for (int turn = 0; turn < 2; ++turn) {
-        moved = moved < line.first ? moved + line.period : moved;
-        moved = moved - line.period >= line.first ? moved - line.period : moved;
+    if (line.period == 0 || !texeldb_is_finite_$REAL(x) || (x >= line.first && x <= line.last)) {
+        return x;
     }
-    return texeldb_clamp_$REAL(moved, line.first, line.last);
+    const $REAL start = line.wraps ? line.first : (line.first + line.last - line.period) * 0.5f;
+    $REAL moved = fmod(x, line.period) + (start - fmod(start, line.period));
+    for (int turn = 0; turn < 2; ++turn) {
+        moved = moved < start ? moved + line.period : moved;
+        moved = moved - line.period >= start ? moved - line.period : moved;
+    }
+    // Adding a period rounds, which must not lose an end.
+    const $REAL slack = line.period * (sizeof($REAL) == 4 ? 0x1p-23f : 0x1p-52f);
+    const $REAL within = texeldb_clamp_$REAL(moved, line.first, line.last);
+    return line.wraps || fabs(moved - within) <= slack ? within : moved;
 }
 
 TEXELDB_INLINE bool texeldb_accepts_$REAL(texeldb_line_$REAL line, $REAL x) {
     const bool reaches = texeldb_is_finite_$REAL(x) && (x > 0 || !line.logarithmic);
-    return !texeldb_is_nan_$REAL(x) && (line.clamps || (x >= line.first && x <= line.last) ||
-                                        ((line.extrapolates || line.wraps) && reaches));
+    return !texeldb_is_nan_$REAL(x) &&
+           (line.clamps || (x >= line.first && x <= line.last) || (line.extrapolates && reaches));
 }
 
 TEXELDB_INLINE $KEY texeldb_sought_$REAL(texeldb_line_$REAL line, $REAL x) {
@@ -119,19 +127,14 @@ TEXELDB_INLINE uint texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line,
     return cell;
 }
 
-TEXELDB_INLINE texeldb_span_$REAL texeldb_locate_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL asked) {
+// Where `asked` lies in the cell that starts at knot `low`, or beyond it at an end of the line.
+TEXELDB_INLINE texeldb_span_$REAL texeldb_span_in_$REAL(texeldb_line_$REAL line, uint low, $REAL from, $REAL to,
+                                                        $REAL asked) {
     TEXELDB_UNFUSED
+    const $REAL x = line.clamps ? texeldb_clamp_$REAL(asked, line.first, line.last) : asked;
     texeldb_span_$REAL span;
-    span.inside = texeldb_accepts_$REAL(line, asked);
-    $REAL x = span.inside ? asked : line.first;
-    if (line.wraps && (x < line.first || x > line.last)) {
-        x = texeldb_wrap_$REAL(line, x);
-    }
-    x = line.clamps ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
-
-    $REAL from;
-    $REAL to;
-    span.low = texeldb_find_cell_$REAL(db, line, x, &from, &to);
+    span.inside = true;
+    span.low = low;
     span.high = span.low + texeldb_cell_length_$REAL(line);
     span.width = texeldb_distance_$REAL(line, from, to);
 
@@ -146,19 +149,31 @@ TEXELDB_INLINE texeldb_span_$REAL texeldb_locate_$REAL(TEXELDB db, texeldb_line_
     span.nearer_high = line.logarithmic ? span.t > 0.5f : x - from > to - x;
     // A step at an end, or an axis of one point, is a cell without width.
     if ((line.searched || texeldb_cell_length_$REAL(line) == 0) && from == to) {
-        span.nearer_high = line.lower_side_holds ? x > to : x >= to;
+        span.nearer_high = line.lower_side_holds ? asked > to : asked >= to;
         span.t = span.nearer_high ? 1 : 0;
         span.rate = 0;
     }
     return span;
 }
 
-// The same for a coordinate that first passes through an input curve.
-TEXELDB_INLINE texeldb_span_$REAL texeldb_locate_through_$REAL(TEXELDB db, texeldb_line_$REAL input,
-                                                               uint values_word,
-                                                               texeldb_line_$REAL line, $REAL asked) {
+TEXELDB_INLINE texeldb_span_$REAL texeldb_locate_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL given) {
+    const $REAL asked = texeldb_unwind_$REAL(line, given);
+    const bool inside = texeldb_accepts_$REAL(line, asked);
+    const $REAL x = inside ? asked : line.first;
+    // A search takes a coordinate as it is, so one beyond a step at an end stays on its own side.
+    const $REAL sought = line.clamps && !line.searched ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
+    $REAL from;
+    $REAL to;
+    const uint cell = texeldb_find_cell_$REAL(db, line, sought, &from, &to);
+    texeldb_span_$REAL span = texeldb_span_in_$REAL(line, cell, from, to, x);
+    span.inside = inside;
+    return span;
+}
+
+// The same for a coordinate that has found its place on an input curve.
+TEXELDB_INLINE texeldb_span_$REAL texeldb_locate_after_$REAL(TEXELDB db, texeldb_span_$REAL before, uint values_word,
+                                                             texeldb_line_$REAL line) {
     TEXELDB_UNFUSED
-    const texeldb_span_$REAL before = texeldb_locate_$REAL(db, input, asked);
     const $REAL from = texeldb_fetch_$REAL(db, values_word + before.low * $WORDS);
     const $REAL to = texeldb_fetch_$REAL(db, values_word + before.high * $WORDS);
     texeldb_span_$REAL span = texeldb_locate_$REAL(db, line, texeldb_lerp_$REAL(from, to, before.t));

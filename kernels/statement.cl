@@ -103,10 +103,3 @@ TEXELDB_INLINE ulong texeldb_random(ulong seed, ulong step) {
     const ulong shift = clz(digits) - 11;
     return digits == 0 ? 0 : ((1021 - shift) << 52) + (digits << shift);
 }
-
-// A float64 coordinate for a float32 axis. Rounding never makes it infinite.
-TEXELDB_INLINE float texeldb_rounded_coordinate(texeldb_f64 x) {
-    const uint bits = as_uint(texeldb_f64_to_float(x));
-    const bool overflowed = bits << 1 == 0xFF000000u && x.bits << 1 != 0xFFE0000000000000ul;
-    return as_float(bits - overflowed);
-}

@@ -180,6 +180,7 @@ Outcome curve(const Setup& setup) {
         TableBuilder("curve")
             .axis({.name = "x", .nodes = {search.points.begin(), search.points.end()}})
             .add(values.column("y", Type::float32))
+            .precision(Precision::f32)
             .build();
 
     const auto exact_value = [&](std::size_t i, std::span<double> out) {

@@ -113,7 +113,9 @@ HostProblem grid_over(std::string name, const Array<float>& nodes, std::size_t a
         builder.axis({.name = asked.back().name(), .nodes = {nodes.begin(), nodes.end()}});
         rows *= nodes.size();
     }
-    return asking_middle(std::move(name), builder.add(values(rows)).method(method).build(), asked);
+    return asking_middle(std::move(name),
+                         builder.add(values(rows)).method(method).precision(Precision::f32).build(),
+                         asked);
 }
 
 HostProblem uneven_curve(const Setup& setup, std::string name, Method method) {

@@ -39,7 +39,7 @@ public:
             });
             builder.add(values.column(fmt::format("c{}", channel), Type::float32));
         }
-        return builder.build();
+        return builder.precision(Precision::f32).build();
     }
 
     template <class Number>

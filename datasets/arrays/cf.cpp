@@ -20,9 +20,15 @@ void interpret_longitude(Axis& axis) {
     if (!is_longitude || axis.nodes.size() < 3) {
         return;
     }
-    const double span = std::abs(axis.nodes.back() - axis.nodes.front());
-    const double step = span / static_cast<double>(axis.nodes.size() - 1);
-    if (std::abs(span + step - 360) < step / 100 || std::abs(span - 360) < 1e-4) {
+    std::vector<double> nodes = axis.nodes;
+    std::ranges::sort(nodes);
+    const double span = nodes.back() - nodes.front();
+    const double step = span / static_cast<double>(nodes.size() - 1);
+    // A region that straddles the seam reaches both ends too, but has a hole between them.
+    const bool has_hole = std::ranges::adjacent_find(nodes, [&](double a, double b) {
+                              return b - a > 2.01 * step;
+                          }) != nodes.end();
+    if (!has_hole && (std::abs(span + step - 360) < step / 100 || std::abs(span - 360) < 1e-4)) {
         axis.edge = Edge::wrap;
         axis.period = 360;
     }

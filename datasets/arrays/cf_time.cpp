@@ -196,7 +196,8 @@ std::optional<TimeScale> time_scale(const Axis& axis, const Attributes& attribut
     if (!clock || clock->epoch.nanoseconds != 0) {
         return std::nullopt;
     }
-    return TimeScale{{clock->epoch.microseconds}, static_cast<double>(clock->tick) / 1000};
+    return TimeScale{
+        {clock->epoch.microseconds}, static_cast<double>(clock->tick) / 1000, clock->crosses_1582};
 }
 
 bool is_finer_than_an_axis(const Column& counts, const Attributes& attributes) {

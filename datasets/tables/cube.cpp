@@ -182,7 +182,7 @@ Contents read_cube(Input& input, const ReadOptions& options) {
     if (file.cube.size == 0 && !is_one_of(options.method, {"", "linear"})) {
         fail(ErrorKind::usage, "a 1-D .cube is always linear; leave out --method");
     }
-    Contents contents{.notes = file.notes, .options = options};
+    Contents contents{.decimals_are_text = true, .notes = file.notes, .options = options};
     if (file.curves.size != 0) {
         contents.notes[0] +=
             fmt::format(", a curve of {} points for each channel", file.curves.size);

@@ -236,6 +236,7 @@ private:
         if (!options_.method.empty()) {
             builder_.method(parse_method(options_.method));
         }
+        builder_.from_text(contents_.decimals_are_text);
         if (!options_.precision.empty()) {
             builder_.precision(parse_precision(options_.precision));
         }
@@ -253,9 +254,15 @@ private:
         }
     }
 
-    static void describe(const Table& table, Notes& notes) {
+    void describe(const Table& table, Notes& notes) const {
         for (std::size_t axis = 0; axis < table.definition().axes.size(); ++axis) {
             notes.push_back(describe_axis(table, axis));
+        }
+        if (table.kind() == TableKind::grid && options_.precision.empty()) {
+            notes.emplace_back(table.definition().precision == Precision::f32
+                                   ? "values: float32, which holds each as it was given"
+                                   : "values: float64, so that nothing is rounded; --precision f32 "
+                                     "takes half the room");
         }
         notes.insert(notes.end(), table.notes().begin(), table.notes().end());
     }

@@ -50,32 +50,37 @@ void AnswerWriter::write_accessors(NodeId id) {
     const bool prefetches = std::ranges::any_of(stages_, [&](const LookAheadStage& stage) {
         return stage.asks_for_index(id) || stage.asks_for_values(id);
     });
-    std::visit(Overloaded{
-                   [&](const Match& match) {
-                       RowShape row{prefix + "_row", {}, true, prefetches};
-                       for (const std::size_t column : columns_read(plan_, live_, id)) {
-                           row.fields.emplace_back(column, fmt::format("c{}", column));
-                       }
-                       write_row_accessors(out_, layouts_[match.table], prefix, row);
-                   },
-                   [&](const Sample& sample) {
-                       write_grid_accessors(out_, layouts_[sample.table], prefix,
-                                            {columns_read(plan_, live_, id),
-                                             {},
-                                             shape_.cooperative ? shape_.group_size : 0,
-                                             prefetches,
-                                             shape_.vectorised});
-                   },
-                   [&](const Inversion& inversion) {
-                       const TableData& table = layouts_[inversion.table].data();
-                       const std::string& channel =
-                           table.definition.inverses[inversion.inverse].channel;
-                       write_grid_accessors(out_, layouts_[inversion.table], prefix,
-                                            {{table.column_index(channel)}, {inversion.inverse}});
-                   },
-                   [](const auto&) {},
-               },
-               plan_.nodes[id].operation);
+    std::visit(
+        Overloaded{
+            [&](const Match& match) {
+                RowShape row{prefix + "_row", {}, true, prefetches};
+                for (const std::size_t column : columns_read(plan_, live_, id)) {
+                    row.fields.emplace_back(column, fmt::format("c{}", column));
+                }
+                write_row_accessors(out_, layouts_[match.table], prefix, row);
+            },
+            [&](const Coordinate&) { out_.include("coordinate.cl"); },
+            [&](const Sample& sample) {
+                const TableLayout& grid = layouts_[sample.table];
+                write_grid_accessors(out_, grid, prefix,
+                                     {columns_read(plan_, live_, id),
+                                      {},
+                                      shape_.cooperative ? shape_.group_size : 0,
+                                      prefetches,
+                                      shape_.vectorised,
+                                      plan_.coordinate_forms(grid.data(), sample.arguments)});
+            },
+            [&](const Inversion& inversion) {
+                const TableData& table = layouts_[inversion.table].data();
+                const std::string& channel = table.definition.inverses[inversion.inverse].channel;
+                write_grid_accessors(out_, layouts_[inversion.table], prefix,
+                                     {.channels = {table.column_index(channel)},
+                                      .inverses = {inversion.inverse},
+                                      .forms = plan_.coordinate_forms(table, inversion.arguments)});
+            },
+            [](const auto&) {},
+        },
+        plan_.nodes[id].operation);
 }
 
 std::string AnswerWriter::arguments(std::span<const NodeId> nodes, const TableData& table) const {

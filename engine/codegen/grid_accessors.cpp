@@ -17,6 +17,10 @@ std::string method_file(const TableDefinition& rules) {
     return "method_" + to_string(rules.method) + ".cl";
 }
 
+CoordinateForm form_of(std::span<const CoordinateForm> forms, std::size_t axis) {
+    return forms.empty() ? CoordinateForm::knot : forms[axis];
+}
+
 class GridAccessorWriter {
 public:
     GridAccessorWriter(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
@@ -53,6 +57,27 @@ private:
         more.emplace_back("$GRID", prefix_);
         more.emplace_back("$AXES", std::to_string(axes_));
         out_.include(file, more);
+    }
+
+    /// Whether a float64 coordinate meets float32 knots there.
+    [[nodiscard]] bool is_fine(std::size_t axis) const {
+        return rules_.precision == Precision::f32 &&
+               form_of(shape_.forms, axis) != CoordinateForm::knot;
+    }
+
+    [[nodiscard]] bool snaps(std::size_t axis) const {
+        return snaps_to_nodes(table_, axis, form_of(shape_.forms, axis));
+    }
+
+    void include_for_float64(std::size_t axis) {
+        if (is_fine(axis) || snaps(axis)) {
+            for (const char* file : {"search.cl", "real.cl", "axis.cl", "snap.cl"}) {
+                out_.include(file, real_substitutions(Type::float64));
+            }
+        }
+        if (is_fine(axis)) {
+            out_.include("fine_axis.cl");
+        }
     }
 
     void include_shared_code() {
@@ -102,12 +127,13 @@ private:
     void write_lines(std::size_t number) {
         const Axis& axis = rules_.axes[number];
         const AxisLayout& layout = nodes_.axes[number];
+        include_for_float64(number);
         if (layout.input) {
             open_line(fmt::format("{}_input{}", prefix_, number), *layout.input, axis.input->edge);
             close_line();
         }
         open_line(fmt::format("{}_line{}", prefix_, number), layout.line, axis.edge);
-        out_.line("line.period = {};", literal(axis.period));
+        out_.line("line.period = {};", literal(table_.lattice.axes[number].period));
         out_.line("line.logarithmic = {};", axis.log);
         out_.line("line.lower_side_holds = {};",
                   table_.lattice.axes[number].runs[0].lower_side_holds);
@@ -145,6 +171,36 @@ private:
         return axis == 0 ? "cell.curve" : fmt::format("{}_line{}()", prefix_, axis);
     }
 
+    /// The `texeldb_fine_nodes` of the first line that an axis's coordinate meets.
+    void declare_fine_nodes(std::size_t axis) {
+        const AxisLayout& layout = nodes_.axes[axis];
+        const AxisKnots& made = table_.lattice.axes[axis];
+        const auto& listed = (layout.input ? *layout.input : layout.line).exact_knots;
+        out_.line("const texeldb_fine_nodes nodes{} = {{{}, {}, {:d}, {}u}};", axis,
+                  real_literal(made.origin, Type::float64),
+                  real_literal(layout.input ? 0 : made.period, Type::float64), listed.has_value(),
+                  listed ? listed->first_word : 0);
+    }
+
+    void write_span(std::size_t axis) {
+        const AxisLayout& layout = nodes_.axes[axis];
+        std::string line =
+            layout.input ? fmt::format("{}_input{}()", prefix_, axis) : line_of(axis);
+        if (is_fine(axis)) {
+            declare_fine_nodes(axis);
+            line += fmt::format(", nodes{}", axis);
+        }
+        const std::string way = is_fine(axis) ? "fine" : real_;
+        if (snaps(axis)) {
+            out_.line("x{0} = texeldb_snap_{1}(db, {2}, x{0});", axis, way, line);
+        }
+        out_.line("cell.spans[{0}] = texeldb_locate_{1}(db, {2}, x{0});", axis, way, line);
+        if (layout.input) {
+            out_.line("cell.spans[{0}] = texeldb_locate_after_{1}(db, cell.spans[{0}], {2}u, {3});",
+                      axis, real_, layout.input_values_word, line_of(axis));
+        }
+    }
+
     void write_locate() {
         out_.open("typedef struct");
         out_.line("bool known;");
@@ -153,16 +209,11 @@ private:
         out_.close(fmt::format(" {}_cell;", prefix_));
 
         out_.open("TEXELDB_INLINE {0}_cell {0}_locate(TEXELDB db, {1})", prefix_,
-                  join(grid_parameters(table_)));
+                  join(grid_parameters(table_, shape_.forms)));
         declare_cell();
         std::string inside = "cell.known";
         for (std::size_t axis = 0; axis < axes_; ++axis) {
-            const AxisLayout& layout = nodes_.axes[axis];
-            const std::string input =
-                fmt::format("{}_input{}(), {}u, ", prefix_, axis, layout.input_values_word);
-            out_.line("cell.spans[{0}] = texeldb_locate_{1}{2}(db, {3}{4}, x{0});", axis,
-                      layout.input ? "through_" : "", real_, layout.input ? input : "",
-                      line_of(axis));
+            write_span(axis);
             inside += fmt::format(" & cell.spans[{}].inside", axis);
         }
         out_.line("return cell;");
@@ -315,7 +366,7 @@ private:
         write_sample_body();
         out_.close();
 
-        const std::vector<std::string> parameters = grid_parameters(table_);
+        const std::vector<std::string> parameters = grid_parameters(table_, shape_.forms);
         out_.open("TEXELDB_INLINE {0}_sample {0}_sample_at(TEXELDB db, {1}{2})", prefix_,
                   join(parameters), exchange);
         out_.line("return {0}_sample_cell(db, {0}_locate(db, {1}){2});", prefix_,
@@ -333,32 +384,39 @@ private:
                           {"$CHANNEL", fmt::format("c{}", column)},
                           {"$LINEAR", fmt::format("{}", rules_.method == Method::linear)},
                           {"$IN_LOGS", fmt::format("{}", table_.is_log_channel(column))}});
-        const std::vector<std::string> parameters = grid_parameters(table_);
+        const std::vector<std::string> parameters = grid_parameters(table_, shape_.forms);
         out_.open("TEXELDB_INLINE {} {}_at(TEXELDB db, {})", real_, name, join(parameters));
         out_.line("const {0}_cell cell = {0}_locate(db, {1});", prefix_, names_of(parameters));
         out_.line("return {}(db, cell, {}, x{});", name, line_of(axis), axis);
         out_.close();
     }
 
+    /// A coordinate as the knots have it, which is near enough to prefetch by.
+    [[nodiscard]] std::string as_knot(std::size_t axis) const {
+        const double origin = table_.lattice.axes[axis].origin;
+        return is_fine(axis) ? fmt::format("(float)(x{} - {})", axis, literal(origin))
+                             : fmt::format("x{}", axis);
+    }
+
     void open_prefetch(std::string_view what) {
         out_.open("TEXELDB_INLINE void {}_prefetch_{}(TEXELDB db, {})", prefix_, what,
-                  join(grid_parameters(table_)));
+                  join(grid_parameters(table_, shape_.forms)));
         declare_cell();
     }
 
     void write_index_prefetch() {
         open_prefetch("index");
         out_.line("texeldb_prefetch(db, texeldb_first_entry_{}(db, cell.curve.knots, "
-                  "texeldb_sought_{}(cell.curve, x0)));",
-                  unsigned_type(size_of(table_.real_type())), real_);
+                  "texeldb_sought_{}(cell.curve, {})));",
+                  unsigned_type(size_of(table_.real_type())), real_, as_knot(0));
         out_.close();
     }
 
     void write_node_prefetch() {
         open_prefetch("values");
         for (std::size_t axis = 0; axis < axes_; ++axis) {
-            out_.line("cell.spans[{0}] = texeldb_rough_span_{1}(db, {2}, x{0});", axis, real_,
-                      line_of(axis));
+            out_.line("cell.spans[{0}] = texeldb_rough_span_{1}(db, {2}, {3});", axis, real_,
+                      line_of(axis), as_knot(axis));
         }
         const LineLayout& first = nodes_.axes[0].line;
         if (axes_ == 1 && !first.steps && !nodes_.beside_knots) {
@@ -399,10 +457,13 @@ NodeFetches node_fetches(const TableLayout& layout) {
     return {count, nodes.node_words << nodes.folded_axes == 1 ? 4 : texel_bytes};
 }
 
-std::vector<std::string> grid_parameters(const TableData& table) {
+std::vector<std::string> grid_parameters(const TableData& table,
+                                         std::span<const CoordinateForm> forms) {
     std::vector<std::string> parameters = key_parameters(table);
     for (std::size_t axis = 0; axis < table.definition.axes.size(); ++axis) {
-        parameters.push_back(fmt::format("{} x{}", real_name(table.real_type()), axis));
+        const bool is_knot = form_of(forms, axis) == CoordinateForm::knot;
+        parameters.push_back(
+            fmt::format("{} x{}", real_name(is_knot ? table.real_type() : Type::float64), axis));
     }
     return parameters;
 }

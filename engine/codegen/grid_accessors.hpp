@@ -2,6 +2,7 @@
 
 #include "codegen/source.hpp"
 #include "layout/layout.hpp"
+#include "table/coordinates.hpp"
 
 namespace texeldb::detail {
 
@@ -14,6 +15,8 @@ struct GridShape {
     bool prefetches = false;
     /// Whether texels are fetched a word at a time, which lets a loop over points be vectorised.
     bool by_words = false;
+    /// One for each axis; if empty, all are `knot`.
+    std::vector<CoordinateForm> forms{};
 };
 
 /// How one point's nodes are read.
@@ -25,7 +28,8 @@ struct NodeFetches {
 NodeFetches node_fetches(const TableLayout& layout);
 
 /// The parameters for a key and the coordinates, after `db`.
-std::vector<std::string> grid_parameters(const TableData& table);
+std::vector<std::string> grid_parameters(const TableData& table,
+                                         std::span<const CoordinateForm> forms = {});
 
 /// Writes, with a member `cN` of type PREFIX_blend for column N:
 ///

@@ -122,7 +122,11 @@ bool can_vectorise(const Plan& plan, const std::vector<TableLayout>& layouts) {
                 [](const auto&) { return false; }},
             node.operation);
     };
-    return !plan.statement && !plan.bags && std::ranges::all_of(plan.nodes, is_plain);
+    const auto is_float64 = [](const Node& node) {
+        return node.as<Input>() != nullptr && node.type == Type::float64;
+    };
+    return !plan.statement && !plan.bags && std::ranges::all_of(plan.nodes, is_plain) &&
+           std::ranges::none_of(plan.nodes, is_float64);
 }
 
 LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTarget& target) {

@@ -2,7 +2,6 @@
 
 #include "codegen/known.hpp"
 #include "codegen/row_accessors.hpp"
-#include "query/coordinate_map.hpp"
 #include "table/exact.hpp"
 
 #include <algorithm>
@@ -157,11 +156,6 @@ std::string order_key_of(Type type, const std::string& value) {
 void OperationWriter::write_helpers() {
     out_.include("real.cl", real_substitutions(Type::float32));
     out_.include("statement.cl");
-    if (std::ranges::any_of(plan_.nodes, [](const Node& node) {
-            return node.as<Coordinate>() != nullptr && node.as<Coordinate>()->needs_fp64;
-        })) {
-        out_.include("coordinate.cl");
-    }
 }
 
 std::string OperationWriter::list(std::size_t number) const {
@@ -319,37 +313,18 @@ NodeValue OperationWriter::write_lazy(NodeId id, const Compute& compute) {
 
 NodeValue OperationWriter::write(NodeId id, const Coordinate& coordinate, const TableData& grid) {
     const NodeValue& given = values_[coordinate.argument];
-    if (!coordinate.needs_fp64) {
-        return declare(id, fmt::format("as_uint(texeldb_rounded_coordinate({}))", given.value),
-                       given.null);
-    }
     const Type source = plan_.nodes[coordinate.argument].type.element;
-    const Axis& axis = grid.definition.axes[coordinate.axis];
-    const Knots knots = grid.knots(coordinate.axis);
-    const Type real = grid.real_type();
-    const auto exact = [](double value) { return real_literal(value, Type::float64); };
-    const std::string ends = exact(knots.front()) + ", " + exact(knots.back());
-
-    const std::string x = fmt::format("n{}_exact", id);
-    out_.line("double {} = {};", x,
-              is_time(source)
-                  ? fmt::format("texeldb_in_axis_units({}, {}, {})", given.value,
-                                long_literal(axis.time->epoch.microseconds),
-                                exact(axis.time->microseconds_per_unit))
-                  : fmt::format("as_double({})", cast({source, given.value}, Type::float64)));
-    if (!plan_.statement->lists[coordinate.nodes]->empty()) {
-        out_.line("{0} = texeldb_snapped({0}, {1});", x, list(coordinate.nodes));
+    if (!is_time(source)) {
+        return declare(id, cast({source, given.value}, Type::float64), given.null);
     }
-    if (CoordinateMap(grid, coordinate.axis).wraps()) {
-        out_.line("{0} = texeldb_wrapped({0}, ({1})({0} - {2}), {3}, {4}, {5});", x,
-                  real_name(real), exact(knots.origin), ends, exact(knots.values.front()),
-                  exact(axis.period));
-    }
-    const std::string knot = real == Type::float64
-                                 ? x
-                                 : fmt::format("texeldb_narrowed({}, {}, {}, {})", x,
-                                               exact(knots.origin), ends, list(coordinate.steps));
-    return declare(id, bits_of_real(real, knot), given.null);
+    const TimeScale& scale = *grid.definition.axes[coordinate.axis].time;
+    return declare(id,
+                   fmt::format("as_ulong(texeldb_in_units(texeldb_moment({}, {}), {}, {}, {}))",
+                               given.value, long_literal(tick_nanoseconds(source)),
+                               long_literal(scale.epoch.microseconds),
+                               real_literal(scale.microseconds_per_unit, Type::float64),
+                               scale.julian_before_1582),
+                   given.null);
 }
 
 } // namespace texeldb::detail

@@ -1,5 +1,6 @@
 // Grids as knots and nodes.
 
+#include "base/parallel.hpp"
 #include "layout/nodes.hpp"
 #include "table/spline.hpp"
 
@@ -85,10 +86,22 @@ private:
         }
     }
 
+    void write_exact_knots(LineLayout& line, const Knots& knots) {
+        const auto is_rounded = [&](std::size_t i) {
+            return knots[i] + knots.origin != knots.values[i];
+        };
+        if (real_words == 1 && parallel_find(knots.size(), is_rounded)) {
+            const auto key = [values = knots.values](std::size_t i) { return ordered(values[i]); };
+            write_keys(line.exact_knots.emplace(KeyArray{.wide = true}),
+                       {knots.size(), one_by_one<std::uint64_t>(key)}, row_);
+        }
+    }
+
     void write_input(AxisLayout& layout, const InputCurve& input) {
         const Knots from{input.from, table_.definition.precision};
         const KnotRun whole{0, static_cast<std::uint32_t>(from.size())};
         write_line(layout.input.emplace(describe_line(from)), from, {&whole, 1});
+        write_exact_knots(*layout.input, from);
         layout.input_values_word =
             row_.add_copy(std::vector<Real>(input.to.begin(), input.to.end()));
     }
@@ -110,6 +123,9 @@ private:
                 };
         }
         write_line(layout.line, table_.knots(axis), made.runs, std::move(value_of_knot));
+        if (!layout.input) {
+            write_exact_knots(layout.line, table_.knots(axis));
+        }
     }
 
     /// A brick doubles along each axis in turn until it fills a cache line, but first grows to
@@ -197,7 +213,7 @@ private:
     }
 
     std::uint32_t write_spline_weights(std::size_t axis) {
-        const Knots knots = table_.knots(axis);
+        const Knots knots = table_.exact_knots(axis);
         std::vector<Real> terms;
         for (std::size_t cell = 0; cell == 0 || cell + 1 < knots.size(); ++cell) {
             for (const Cubic& weight :

@@ -48,6 +48,8 @@ struct LineLayout {
     KeyArray knots;
     Spacing spacing = Spacing::uneven;
     Guide guide; ///< If uneven.
+    /// The nodes as they were given, for float64 coordinates, if float32 knots have rounded any.
+    std::optional<KeyArray> exact_knots{};
     std::uint32_t count = 0;
     double first = 0;
     double last = 0;

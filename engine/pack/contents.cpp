@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "pack/archive.hpp"
 #include "pack/envelope.hpp"
+#include "table/grid_precision.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -107,6 +108,16 @@ TableDefinition parse_rules(const Json& json) {
     return rules;
 }
 
+/// Version 1 does not say what an axis was given in. Float32 shows in nodes such as
+/// 0.10000000149011612, which is exactly a float32 and not a number that anyone wrote.
+Precision evident_precision(const std::vector<double>& nodes) {
+    const auto is_float32 = [](double node) { return static_cast<float>(node) == node; };
+    return std::ranges::all_of(nodes, is_float32) &&
+                   !std::ranges::all_of(nodes, reads_back_from_float32)
+               ? Precision::f32
+               : Precision::f64;
+}
+
 class Writer {
 public:
     std::vector<std::byte> write(const PackData& pack) && {
@@ -163,14 +174,13 @@ private:
 
     Json add_axis(const std::string& table, const Axis& axis) {
         add(path_of(table, "axes", axis.name), Type::float64, axis.nodes);
-        Json json = {{"name", axis.name},
-                     {"unit", axis.unit},
-                     {"edge", to_string(axis.edge)},
-                     {"period", axis.period},
-                     {"log", axis.log}};
+        Json json = {
+            {"name", axis.name},     {"unit", axis.unit}, {"edge", to_string(axis.edge)},
+            {"period", axis.period}, {"log", axis.log},   {"precision", to_string(axis.precision)}};
         if (axis.time) {
             json["time"] = {{"epoch", axis.time->epoch.microseconds},
-                            {"microseconds_per_unit", axis.time->microseconds_per_unit}};
+                            {"microseconds_per_unit", axis.time->microseconds_per_unit},
+                            {"julian_before_1582", axis.time->julian_before_1582}};
         }
         if (axis.input) {
             json["input_edge"] = to_string(axis.input->edge);
@@ -259,9 +269,13 @@ private:
         if (axis.edge != Edge::wrap && axis.period != 0) {
             fail(ErrorKind::data, "axis '{}' has a period, but does not wrap", name);
         }
+        axis.precision = json.contains("precision")
+                             ? parse_precision(json["precision"].get<std::string>())
+                             : evident_precision(axis.nodes);
         if (json.contains("time")) {
             axis.time = TimeScale{{whole_number_at<std::int64_t>(json["time"], "epoch")},
-                                  json["time"].at("microseconds_per_unit")};
+                                  json["time"].at("microseconds_per_unit"),
+                                  json["time"].value("julian_before_1582", false)};
         }
         if (json.contains("input_edge")) {
             axis.input = InputCurve{read_vector<double>(path_of(table, "input_from", name)),

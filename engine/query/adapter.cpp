@@ -1,7 +1,6 @@
 #include "query/adapter.hpp"
 
 #include "base/fail.hpp"
-#include "query/coordinate_map.hpp"
 #include "table/encode.hpp"
 #include "table/exact.hpp"
 
@@ -72,19 +71,17 @@ void convert_exactly(const TableData& table, const Parameter& parameter, const C
     }
 }
 
-template <class Real, class Map>
-Column mapped_as(const ColumnView& given, const Map& map) {
+template <class Real>
+Column rounded_to(const ColumnView& given) {
     std::vector<Real> values(given.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = static_cast<Real>(map(given, i));
+        values[i] = static_cast<Real>(given.number(i));
     }
     return {"", std::move(values)};
 }
 
-template <class Map>
-void add_mapped(Type real, const ColumnView& given, const Map& map, AdaptedInputs& adapted) {
-    adapted.add(real == Type::float32 ? mapped_as<float>(given, map)
-                                      : mapped_as<double>(given, map));
+void add_rounded(Type real, const ColumnView& given, AdaptedInputs& adapted) {
+    adapted.add(real == Type::float32 ? rounded_to<float>(given) : rounded_to<double>(given));
     if (given.nulls() != nullptr) {
         adapted.views.back() = adapted.views.back().with_nulls({given.nulls(), given.size()});
     }
@@ -119,7 +116,7 @@ InputAdapter::Added InputAdapter::add_parameter(Plan& plan, const TableData& tab
         refuse_type(parameter.name, given.type(), expected);
     }
     if (is_coordinate) {
-        return {add_coordinate(plan, table, axis, given)};
+        return {add_direct(plan, given)};
     }
     if (needs_encoding(given, *dictionary_)) {
         conversions_.emplace_back([codes = dictionary_](const ColumnView& text, AdaptedInputs& to) {
@@ -143,9 +140,7 @@ NodeId InputAdapter::add_numbers(Plan& plan, std::string_view what, Type real,
         return add_direct(plan, given);
     }
     conversions_.emplace_back([real](const ColumnView& numbers, AdaptedInputs& adapted) {
-        add_mapped(
-            real, numbers, [](const ColumnView& view, std::size_t i) { return view.number(i); },
-            adapted);
+        add_rounded(real, numbers, adapted);
     });
     return plan.add_input({real, given.nulls() != nullptr});
 }
@@ -165,19 +160,6 @@ InputAdapter::Added InputAdapter::add_exact(Plan& plan, const TableData& table,
         added.just_above = plan.add_input({Type::boolean, false});
     }
     return added;
-}
-
-NodeId InputAdapter::add_coordinate(Plan& plan, const TableData& table, std::size_t axis,
-                                    const ColumnView& given) {
-    const Type real = table.real_type();
-    if (given.type() == real && table.lattice.axes[axis].origin == 0) {
-        return add_direct(plan, given);
-    }
-    const CoordinateMap map(table, axis);
-    conversions_.emplace_back([real, map](const ColumnView& coordinates, AdaptedInputs& adapted) {
-        add_mapped(real, coordinates, map, adapted);
-    });
-    return plan.add_input({real, given.nulls() != nullptr});
 }
 
 bool InputAdapter::is_direct() const {

@@ -51,8 +51,6 @@ private:
 
     NodeId add_direct(Plan& plan, const ColumnView& given);
     Added add_exact(Plan& plan, const TableData& table, const Parameter& parameter);
-    NodeId add_coordinate(Plan& plan, const TableData& table, std::size_t axis,
-                          const ColumnView& given);
 
     std::shared_ptr<const Dictionary> dictionary_;
     std::vector<Conversion> conversions_;

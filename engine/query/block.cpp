@@ -1,7 +1,5 @@
 #include "query/block.hpp"
 
-#include "query/coordinate_map.hpp"
-
 #include <algorithm>
 
 namespace texeldb::detail {
@@ -85,10 +83,11 @@ ColumnView Block::evaluate(const Input& input, ColumnType /*type*/) {
 }
 
 ColumnView Block::evaluate(const Coordinate& coordinate, ColumnType type) {
-    const CoordinateMap map(finders_[coordinate.table]->table(), coordinate.axis);
+    const Axis& axis = finders_[coordinate.table]->table().definition.axes[coordinate.axis];
     const ColumnView given = values_[coordinate.argument];
     return fill_data(type, [&](std::size_t i) {
-        return given.is_null(i) ? null_datum : real_datum(type.element, map(given, i));
+        return given.is_null(i) ? null_datum
+                                : real_datum(type.element, coordinate_on(axis, given, i));
     });
 }
 

@@ -82,13 +82,14 @@ std::uint32_t Block::find_row(const Match& match, const Finder& finder,
 std::vector<HostGrid::Cell> Block::locate(const Finder& finder, Arguments arguments) const {
     const std::vector<Parameter> parameters = finder.table().parameters();
     const Arguments axes = arguments.subspan(finder.table().definition.key.size());
+    const std::vector<CoordinateForm> forms = plan_.coordinate_forms(finder.table(), arguments);
     std::vector<HostGrid::Cell> cells(size_);
     for (std::size_t i = 0; i < size_; ++i) {
         if (const std::uint32_t row = find_key(finder, parameters, arguments, i); row != no_row) {
             PerAxis coordinates{};
             std::ranges::transform(axes, coordinates.begin(),
                                    [&](NodeId id) { return values_[id].number(i); });
-            cells[i] = finder.grid->locate(row, coordinates);
+            cells[i] = finder.grid->locate(row, coordinates, forms);
         }
     }
     return cells;

@@ -101,23 +101,22 @@ std::string Node::signature() const {
     Signer signer;
     signer.add_all(operation.index(), type, arguments());
     std::visit(
-        Overloaded{
-            [&](const Input& op) { signer.add(op.number); },
-            [&](const Match& op) { signer.add_all(op.table, std::size_t{op.by_row}); },
-            [&](const Cell& op) { signer.add(op.column); },
-            [&](const Sample& op) { signer.add(op.table); },
-            [&](const Channel& op) { signer.add_all(op.column, op.along); },
-            [&](const Inversion& op) { signer.add_all(op.table, op.inverse); },
-            [&](const Coordinate& op) { signer.add_all(op.table, op.axis, op.steps, op.nodes); },
-            [&](const Constant& op) {
-                signer.add_bits(op.value.bits);
-                signer.add(std::size_t{op.value.null});
-            },
-            [&](const Placeholder& op) { signer.add(op.number); },
-            [&](const Compute& op) {
-                signer.add_all(static_cast<std::size_t>(op.op), op.detail, op.check);
-            },
-            [&](const Tally& op) { signer.add(op.join); }, [](const auto&) {}},
+        Overloaded{[&](const Input& op) { signer.add(op.number); },
+                   [&](const Match& op) { signer.add_all(op.table, std::size_t{op.by_row}); },
+                   [&](const Cell& op) { signer.add(op.column); },
+                   [&](const Sample& op) { signer.add(op.table); },
+                   [&](const Channel& op) { signer.add_all(op.column, op.along); },
+                   [&](const Inversion& op) { signer.add_all(op.table, op.inverse); },
+                   [&](const Coordinate& op) { signer.add_all(op.table, op.axis); },
+                   [&](const Constant& op) {
+                       signer.add_bits(op.value.bits);
+                       signer.add(std::size_t{op.value.null});
+                   },
+                   [&](const Placeholder& op) { signer.add(op.number); },
+                   [&](const Compute& op) {
+                       signer.add_all(static_cast<std::size_t>(op.op), op.detail, op.check);
+                   },
+                   [&](const Tally& op) { signer.add(op.join); }, [](const auto&) {}},
         operation);
     return signer.text;
 }
@@ -232,6 +231,26 @@ std::string Plan::signature() const {
     return signer.text;
 }
 
+bool Coordinate::is_needed(const TableData& grid, std::size_t axis, Type given) {
+    const bool is_knot = given == grid.real_type() && grid.lattice.axes[axis].origin == 0;
+    return !is_knot && given != Type::float64;
+}
+
+std::vector<CoordinateForm> Plan::coordinate_forms(const TableData& grid,
+                                                   std::span<const NodeId> arguments) const {
+    std::vector<CoordinateForm> forms;
+    for (const NodeId id : arguments.subspan(grid.definition.key.size())) {
+        const auto* const converted = nodes[id].as<Coordinate>();
+        if (converted != nullptr && nodes[converted->argument].type == Type::float32) {
+            forms.push_back(CoordinateForm::widened_float32);
+        } else {
+            forms.push_back(nodes[id].type == grid.real_type() ? CoordinateForm::knot
+                                                               : CoordinateForm::float64);
+        }
+    }
+    return forms;
+}
+
 bool Plan::needs_fp64() const {
     if (bags && (bags->reduction == Reduction::sum || bags->reduction == Reduction::mean)) {
         return std::ranges::any_of(
@@ -241,11 +260,10 @@ bool Plan::needs_fp64() const {
         if (node.as<Compute>() != nullptr) {
             return computes_in_fp64(operation_of(node));
         }
-        if (const auto* coordinate = node.as<Coordinate>()) {
-            return coordinate->needs_fp64;
-        }
-        return node.type == Type::float64 &&
-               (node.as<Sample>() != nullptr || node.as<Inversion>() != nullptr);
+        const auto is_float64 = [&](NodeId id) { return nodes[id].type == Type::float64; };
+        const bool reads_grid = node.as<Sample>() != nullptr || node.as<Inversion>() != nullptr;
+        return reads_grid &&
+               (node.type == Type::float64 || std::ranges::any_of(node.arguments(), is_float64));
     });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "query/operators.hpp"
-#include "table/table_data.hpp"
+#include "table/coordinates.hpp"
 
 #include <texeldb/batch.hpp>
 
@@ -52,14 +52,14 @@ struct Inversion {
     std::size_t inverse = 0;
 };
 
-/// A number or a time, taken to a grid axis's own scale, origin and precision.
+/// A number or a time as a float64 in the units of a grid's axis.
 struct Coordinate {
     std::size_t table = 0;
     std::size_t axis = 0;
     NodeId argument = 0;
-    std::size_t steps = 0; ///< The list of the steps that rounding must not cross.
-    std::size_t nodes = 0; ///< The list of the nodes that a float32 may stand for.
-    bool needs_fp64 = false;
+
+    /// Whether the axis takes that type only through such a node.
+    static bool is_needed(const TableData& grid, std::size_t axis, Type given);
 };
 
 struct Constant {
@@ -203,6 +203,9 @@ struct Plan {
     }
     /// The table of a `Match`, `Sample` or `Inversion`.
     [[nodiscard]] std::size_t table_of(NodeId node) const;
+    /// For each axis of the grid that a `Sample` or `Inversion` with these arguments reads.
+    [[nodiscard]] std::vector<CoordinateForm>
+    coordinate_forms(const TableData& grid, std::span<const NodeId> arguments) const;
     /// The nodes whose values the sink takes.
     [[nodiscard]] std::vector<NodeId> results() const;
     /// Those whose faults are errors in a row that is kept: the filters, then the results.

@@ -64,18 +64,30 @@ void add_cell(Plan& plan, const TableData& table, NodeId match, std::size_t numb
                     column.nulls().empty() || is_sum ? match : cell);
 }
 
+NodeId add_grid_argument(Request& request, const Subject& subject, const Parameter& parameter,
+                         const ColumnView& given) {
+    const TableData& grid = subject.table;
+    const NodeId input = request.adapter.add_parameter(request.plan, grid, parameter, given).value;
+    if (parameter.role != Parameter::Role::coordinate) {
+        return input;
+    }
+    const std::size_t axis = grid.axis_index(parameter.name);
+    return Coordinate::is_needed(grid, axis, given.type().element)
+               ? request.plan.add({Coordinate{subject.number, axis, input}, Type::float64})
+               : input;
+}
+
 /// With `inverted`, that parameter gives a channel's value instead of a coordinate.
-std::vector<NodeId> add_grid_arguments(Request& request, const TableData& table,
+std::vector<NodeId> add_grid_arguments(Request& request, const Subject& subject,
                                        std::span<const ColumnView> arrays,
                                        const Inverse* inverted) {
     std::vector<NodeId> arguments;
-    for (const Parameter& parameter : table.parameters()) {
+    for (const Parameter& parameter : subject.table.parameters()) {
         const ColumnView& given = arrays[arguments.size()];
-        arguments.push_back(
-            inverted != nullptr && parameter.name == inverted->axis
-                ? request.adapter.add_numbers(request.plan, inverted->channel, table.real_type(),
-                                              given)
-                : request.adapter.add_parameter(request.plan, table, parameter, given).value);
+        arguments.push_back(inverted != nullptr && parameter.name == inverted->axis
+                                ? request.adapter.add_numbers(request.plan, inverted->channel,
+                                                              subject.table.real_type(), given)
+                                : add_grid_argument(request, subject, parameter, given));
     }
     return arguments;
 }
@@ -95,7 +107,7 @@ void add_inversion(Request& request, const Subject& subject, std::span<const Col
         fail(ErrorKind::usage, "an inverse gives its axis alone, without channels or a gradient");
     }
     const NodeId node = request.plan.add(
-        {Inversion{subject.number, add_grid_arguments(request, table, arrays, &inverse),
+        {Inversion{subject.number, add_grid_arguments(request, subject, arrays, &inverse),
                    static_cast<std::size_t>(found - declared.begin())},
          table.real_type()});
     request.plan.masks = {node};
@@ -110,7 +122,7 @@ void add_sample(Request& request, const Subject& subject, std::span<const Column
     const Type real = table.real_type();
     Plan& plan = request.plan;
     const NodeId sample = plan.add(
-        {Sample{subject.number, add_grid_arguments(request, table, arrays, nullptr)}, real});
+        {Sample{subject.number, add_grid_arguments(request, subject, arrays, nullptr)}, real});
     plan.masks = {sample};
     const std::vector<std::size_t> channels = chosen_columns(table, options.columns, false);
     for (const std::size_t column : channels) {

@@ -1,7 +1,6 @@
 #include "sql/arguments.hpp"
 
 #include "query/adapter.hpp"
-#include "query/coordinate_map.hpp"
 #include "table/exact.hpp"
 
 #include <algorithm>
@@ -28,14 +27,6 @@ Term whole_number(Typing& typing, const Term& term) {
     return {Term::Kind::typed, term.span,
             graph.choose(graph.test(Operator::both, is_finite, is_whole), named,
                          graph.null(Type::int64))};
-}
-
-std::vector<std::uint64_t> keys_of(std::span<const double> ascending) {
-    std::vector<std::uint64_t> keys(ascending.size());
-    std::ranges::transform(ascending, keys.begin(), [](double value) {
-        return order_key(Type::float64, real_datum(Type::float64, value));
-    });
-    return keys;
 }
 
 } // namespace
@@ -92,28 +83,15 @@ Sought just_below(Graph& graph, const Sought& sought) {
 NodeId coordinate_argument(Typing& typing, const Term& term, std::size_t table, std::size_t axis) {
     Graph& graph = typing.graph;
     const TableData& grid = *graph.tables()[table].data();
-    const AxisKnots& knots = grid.lattice.axes[axis];
     const bool takes_times = grid.definition.axes[axis].time.has_value();
-    Type source = typing.own_type(term).value_or(takes_times ? Type::timestamp : Type::float64);
-    source = takes_times && is_time(source)                       ? Type::timestamp
-             : source == Type::float16 || source == Type::float32 ? Type::float32
-                                                                  : Type::float64;
-
-    const Type real = grid.real_type();
-    const CoordinateMap map(grid, axis);
-    const bool only_rounds = real == Type::float32 && knots.origin == 0 && !is_time(source) &&
-                             !map.wraps() && !map.minds_steps();
-    const bool is_whole = is_integer(typing.own_type(term).value_or(source));
-    if ((source == real && knots.origin == 0) || (only_rounds && is_whole)) {
-        return typing.as(term, real);
-    }
-    const auto list_if = [&](bool needed, std::span<const double> values) {
-        return graph.add_list(keys_of(values.first(needed ? values.size() : 0)));
-    };
-    return graph.add(
-        {Coordinate{table, axis, typing.as(term, source), list_if(map.minds_steps(), knots.steps),
-                    list_if(source == Type::float32, grid.exact_nodes(axis)), !only_rounds},
-         real});
+    const std::optional<Type> own = typing.own_type(term);
+    const Type number = own == Type::float32 ? Type::float32 : Type::float64;
+    const bool is_a_time = takes_times && (!own || is_time(*own));
+    const Type source = is_a_time ? typing.time_type(term) : number;
+    const NodeId given = typing.as(term, source);
+    return Coordinate::is_needed(grid, axis, source)
+               ? graph.add({Coordinate{table, axis, given}, Type::float64})
+               : given;
 }
 
 } // namespace texeldb::detail::sql

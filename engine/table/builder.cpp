@@ -1,6 +1,8 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "table/exact.hpp"
+#include "table/grid_precision.hpp"
+#include "table/longitude.hpp"
 #include "table/lookup_columns.hpp"
 #include "table/node_rows.hpp"
 
@@ -53,16 +55,27 @@ Column with_nan_for_null(const Column& channel) {
     return Column(channel.name(), std::move(values)).with_unit(channel.unit());
 }
 
-void convert_channels(TableData& table) {
+void check_channel_types(const TableData& table) {
     for (const std::size_t number : table.value_columns()) {
-        Column& channel = table.columns[number];
+        const Column& channel = table.columns[number];
         if (channel.type().is_vector() || !comparable(channel.type().element, Type::float64)) {
             fail(ErrorKind::data,
                  "column '{}' holds {}, but a grid's channels are single numbers; choose them "
                  "with --values",
                  channel.name(), to_string(channel.type()));
         }
-        convert_and_note(channel, table.real_type(), table.notes);
+    }
+}
+
+/// Only a precision that was asked for can round anything, so only that needs a note.
+void convert_channels(TableData& table, bool pinned) {
+    for (const std::size_t number : table.value_columns()) {
+        Column& channel = table.columns[number];
+        if (pinned) {
+            convert_and_note(channel, table.real_type(), table.notes);
+        } else {
+            channel = convert(channel, table.real_type()).column;
+        }
         if (!channel.nulls().empty()) {
             channel = channel.type() == Type::float32 ? with_nan_for_null<float>(channel)
                                                       : with_nan_for_null<double>(channel);
@@ -73,39 +86,14 @@ void convert_channels(TableData& table) {
     });
 }
 
-bool ends_agree(const std::vector<Column>& channels, std::size_t nodes, std::size_t stride) {
-    return std::ranges::all_of(channels, [&](const Column& channel) {
-        const ColumnView values = channel;
-        const std::size_t across = (nodes - 1) * stride;
-        for (std::size_t row = 0; row + across < values.size(); ++row) {
-            if (row / stride % nodes != 0) {
-                continue;
-            }
-            const double first = values.number(row);
-            const double last = values.number(row + across);
-            const double scale = std::max(std::abs(first), std::abs(values.number(row + stride)));
-            if (std::isnan(first) != std::isnan(last) || std::abs(first - last) > 1e-6 * scale) {
-                return false;
-            }
-        }
-        return true;
-    });
-}
-
-double natural_period(const Axis& axis, std::size_t stride, const std::vector<Column>& channels,
-                      bool family) {
-    const std::size_t count = axis.nodes.size();
-    if (!family && count >= 2) {
-        const double span = std::abs(axis.nodes.back() - axis.nodes.front());
-        if (ends_agree(channels, count, stride)) {
-            return span;
-        }
-        if (spacing_of(axis.nodes) == Spacing::uniform) {
-            return span + span / static_cast<double>(count - 1);
-        }
+/// Neither the nodes nor the values can tell a period: hours 0 to 23 may repeat after 23 or 24.
+double period_of(const Axis& axis) {
+    const double period = axis.period != 0 ? axis.period : full_turn(axis);
+    if (period == 0) {
+        fail(ErrorKind::usage, "axis '{0}' wraps, so it needs its period: --edge {0}=wrap:PERIOD",
+             axis.name);
     }
-    fail(ErrorKind::usage,
-         "the period of axis '{0}' is not evident; give it: --edge {0}=wrap:PERIOD", axis.name);
+    return period;
 }
 
 } // namespace
@@ -170,7 +158,12 @@ TableBuilder& TableBuilder::method(Method method) {
 }
 
 TableBuilder& TableBuilder::precision(Precision precision) {
-    definition_.precision = precision;
+    precision_ = precision;
+    return *this;
+}
+
+TableBuilder& TableBuilder::from_text(bool on) {
+    from_text_ = on;
     return *this;
 }
 
@@ -205,14 +198,8 @@ void TableBuilder::apply_edges(TableData& table) const {
             axis.period = axis.input ? axis.period : rule.period;
         }
     }
-    std::size_t stride = 1;
-    for (Axis& axis : axes | std::views::reverse) {
-        if (axis.edge == Edge::wrap && axis.period == 0) {
-            axis.period =
-                natural_period(axis, stride, table.columns, !table.definition.key.empty());
-        }
-        axis.period = axis.edge == Edge::wrap ? axis.period : 0;
-        stride *= std::max<std::size_t>(axis.nodes.size(), 1);
+    for (Axis& axis : axes) {
+        axis.period = axis.edge == Edge::wrap ? period_of(axis) : 0;
     }
 }
 
@@ -229,6 +216,15 @@ void TableBuilder::apply_logs(TableData& table) const {
     }
 }
 
+void TableBuilder::shape_grid(TableData& table) const {
+    check_channel_types(table);
+    check_grid_shape(table);
+    apply_edges(table);
+    apply_logs(table);
+    table.definition.precision = precision_ ? *precision_ : lossless_precision(table, from_text_);
+    convert_channels(table, precision_.has_value());
+}
+
 Table TableBuilder::build() const {
     return at_place(fmt::format("table '{}'", name_), [&] {
         TableData table{.name = name_, .definition = definition_, .columns = columns_};
@@ -242,13 +238,9 @@ Table TableBuilder::build() const {
             arrange_node_rows(table, axis_columns_, row_namer_);
         }
         if (table.kind() == TableKind::grid) {
-            convert_channels(table);
-            apply_edges(table);
-            apply_logs(table);
+            shape_grid(table);
         } else if (!edges_.empty() || !logs_.empty()) {
             fail(ErrorKind::usage, "an edge policy or a logarithm needs axes");
-        } else {
-            table.definition.precision = Precision::f32; // Only grids have one.
         }
         if (table.kind() == TableKind::range) {
             unify_bounds(table, row_namer_);

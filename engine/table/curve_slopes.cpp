@@ -17,7 +17,7 @@ class SlopeMaker {
 public:
     SlopeMaker(const TableData& table, std::size_t column)
         : table_(table), axis_(table.definition.axes[0]), made_(table.lattice.axes[0]),
-          knots_(table.knots(0)), channel_(table, column) {}
+          knots_(table.exact_knots(0)), channel_(table, column) {}
 
     /// The slopes from `first` on, as far as its spline goes but not as far as `limit`.
     std::span<const double> solve_from(std::size_t first, std::size_t limit) {

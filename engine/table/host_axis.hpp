@@ -1,6 +1,6 @@
 #pragma once
 
-#include "table/lattice.hpp"
+#include "table/coordinates.hpp"
 
 /// The host's way to place a coordinate on an axis.
 namespace texeldb::detail {
@@ -15,14 +15,11 @@ struct HostSpan {
     bool nearer_high = false;
 };
 
-/// `x` is already less the origin and rounded to the precision.
-HostSpan locate_on_axis(const Axis& axis, const Knots& knots, const KnotRun& run, double x);
+HostSpan locate_on_axis(const TableData& grid, std::size_t axis, const KnotRun& run, double x,
+                        CoordinateForm form);
 
 /// The span at fraction `t` of the cell that starts at knot `low`.
 HostSpan span_at(const Axis& axis, const Knots& knots, const KnotRun& run, std::size_t low,
                  double t);
-
-/// `x` moved by whole periods to `first` or just above, each step rounded to the precision.
-double wrapped(double x, double first, double period, Precision precision);
 
 } // namespace texeldb::detail

@@ -88,13 +88,13 @@ HostGrid::HostGrid(const TableData& table)
     }
 }
 
-HostGrid::Cell HostGrid::locate(std::size_t row, const PerAxis& coordinates) const {
+HostGrid::Cell HostGrid::locate(std::size_t row, const PerAxis& coordinates,
+                                std::span<const CoordinateForm> forms) const {
     Cell cell;
     cell.curve = table_.lattice.axes[0].runs[table_.slot_of(row)];
     for (std::size_t axis = 0; axis < axes_; ++axis) {
         const KnotRun run = axis == 0 ? cell.curve : table_.lattice.axes[axis].runs[0];
-        cell.spans.at(axis) = locate_on_axis(table_.definition.axes[axis], table_.knots(axis), run,
-                                             coordinates.at(axis));
+        cell.spans.at(axis) = locate_on_axis(table_, axis, run, coordinates.at(axis), forms[axis]);
     }
     return cell;
 }
@@ -202,8 +202,8 @@ HostSample HostGrid::hermite(const Cell& cell, std::size_t column) const {
 HostSample HostGrid::spline(const Cell& cell, std::size_t column) const {
     std::array<std::array<Cubic, 4>, limits::axes> polynomials{};
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-        polynomials.at(axis) = spline_weights(table_.knots(axis), table_.definition.axes[axis].log,
-                                              cell.spans.at(axis).low);
+        polynomials.at(axis) = spline_weights(
+            table_.exact_knots(axis), table_.definition.axes[axis].log, cell.spans.at(axis).low);
     }
     Sum sum(cell, is_log_[column]);
     for (unsigned tap = 0; tap < 1U << 2 * axes_; ++tap) {

@@ -27,7 +27,8 @@ public:
     explicit HostGrid(const TableData& table);
 
     /// `row` is any row of the curve in a family, and otherwise ignored.
-    [[nodiscard]] Cell locate(std::size_t row, const PerAxis& coordinates) const;
+    [[nodiscard]] Cell locate(std::size_t row, const PerAxis& coordinates,
+                              std::span<const CoordinateForm> forms) const;
     [[nodiscard]] bool is_inside(const Cell& cell) const;
     [[nodiscard]] HostSample sample(const Cell& cell, std::size_t column) const;
     /// The coordinate on `axis` at which `column` has that value, or NaN.

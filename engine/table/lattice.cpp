@@ -2,11 +2,14 @@
 #include "base/limits.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "table/longitude.hpp"
 #include "table/table_data.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <limits>
+#include <numeric>
 
 namespace texeldb::detail {
 namespace {
@@ -118,21 +121,14 @@ double choose_origin(const Axis& axis, Precision precision) {
     return blurred ? static_cast<float>(least) : 0;
 }
 
-/// The nodes on the scale of a query.
-const std::vector<double>& asked_nodes(const Axis& axis) {
-    return axis.input ? axis.input->from : axis.nodes;
-}
-
-bool needs_exact_nodes(const AxisKnots& knots, Precision precision) {
-    return precision == Precision::f64 || knots.origin != 0;
-}
-
 class KnotMaker {
 public:
-    KnotMaker(const TableData& table, const Axis& axis)
-        : table_(table), axis_(axis), precision_(table.definition.precision) {
-        check_axis(axis, precision_);
+    /// The axis has passed `check_axis`.
+    KnotMaker(const TableData& table, const Axis& axis, std::size_t stride)
+        : table_(table), axis_(axis), precision_(table.definition.precision), meridians_(axis) {
+        made_.stride = stride;
         made_.origin = choose_origin(axis, precision_);
+        made_.period = axis.edge == Edge::wrap ? axis.period : meridians_.cycle;
     }
 
     AxisKnots make() && {
@@ -140,12 +136,7 @@ public:
             add_family();
         } else {
             made_.runs = {add_run(0, axis_.nodes.size())};
-            made_.spacing = spacing_of(axis_.nodes);
-        }
-        std::ranges::sort(made_.steps);
-        if (needs_exact_nodes(made_, precision_) && !std::ranges::is_sorted(asked_nodes(axis_))) {
-            made_.sorted_nodes = asked_nodes(axis_);
-            std::ranges::sort(made_.sorted_nodes);
+            made_.spacing = spacing_of(meridians_.last_moved ? made_.values : axis_.nodes);
         }
         return std::move(made_);
     }
@@ -191,8 +182,8 @@ private:
     /// Whether the nodes are their knots as they stand: ascending, resolved, and without a step.
     [[nodiscard]] bool is_plain(std::size_t begin, std::size_t end) const {
         const Knots knots = nodes_as_knots().part(begin, end);
-        return made_.nodes.empty() && axis_.edge != Edge::wrap && std::isfinite(knots.front()) &&
-               !parallel_find(knots.size() - 1, [&](std::size_t i) {
+        return made_.nodes.empty() && axis_.edge != Edge::wrap && !meridians_.last_moved &&
+               std::isfinite(knots.front()) && !parallel_find(knots.size() - 1, [&](std::size_t i) {
                    return !is_resolved(knots[i], knots[i + 1], precision_);
                });
     }
@@ -202,34 +193,76 @@ private:
             made_.count = end;
             return {static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)};
         }
-        const bool descending = axis_.nodes[end - 1] < axis_.nodes[begin];
-        check_order(begin, end, descending);
         KnotRun run{.begin = static_cast<std::uint32_t>(made_.count)};
-        const std::size_t steps_before = made_.steps.size();
-        for (std::size_t i = begin; i < end; ++i) {
-            const std::size_t node = descending ? end - 1 - (i - begin) : i;
-            add_knot(node, axis_.nodes[node], i == begin);
+        if (meridians_.last_moved) {
+            add_across_seam(begin, end);
+        } else {
+            run.lower_side_holds = add_in_order(begin, end);
         }
         if (axis_.edge == Edge::wrap) {
             close_period(made_.node_of(run.begin));
         }
         run.end = static_cast<std::uint32_t>(made_.count);
-        run.lower_side_holds = descending && made_.steps.size() > steps_before;
         return run;
+    }
+
+    /// Says whether the nodes descend and have a step.
+    bool add_in_order(std::size_t begin, std::size_t end) {
+        const bool descending = axis_.nodes[end - 1] < axis_.nodes[begin];
+        check_order(begin, end, descending);
+        bool has_step = false;
+        for (std::size_t i = begin; i < end; ++i) {
+            const std::size_t node = descending ? end - 1 - (i - begin) : i;
+            has_step = has_step || (i != begin && axis_.nodes[node] == previous_);
+            add_knot(node, axis_.nodes[node], i == begin);
+        }
+        return descending && has_step;
+    }
+
+    /// A meridian that is given at both ends, as 180 and -180, is one knot.
+    void add_across_seam(std::size_t begin, std::size_t end) {
+        const auto value_of = [&](std::size_t node) {
+            return meridians_.in_run(axis_.nodes[node]);
+        };
+        std::vector<std::size_t> order(end - begin);
+        std::iota(order.begin(), order.end(), begin);
+        std::ranges::stable_sort(order, {}, value_of);
+        for (std::size_t i = 0; i < order.size(); ++i) {
+            if (i == 0 || value_of(order[i]) != previous_) {
+                add_knot(order[i], value_of(order[i]), i == 0);
+            } else if (!have_same_values(order[i - 1], order[i])) {
+                fail(ErrorKind::data,
+                     "nodes {} ({}) and {} ({}) are one meridian, but have different values",
+                     order[i - 1], axis_.nodes[order[i - 1]], order[i], axis_.nodes[order[i]]);
+            }
+        }
+    }
+
+    [[nodiscard]] bool have_same_values(std::size_t node, std::size_t other) const {
+        return std::ranges::all_of(table_.columns, [&](const Column& channel) {
+            const std::size_t slice = made_.stride * channel.type().bytes();
+            const std::span bytes = channel.bytes();
+            for (std::size_t at = 0; at < bytes.size(); at += slice * axis_.nodes.size()) {
+                if (std::memcmp(&bytes[at + node * slice], &bytes[at + other * slice], slice) !=
+                    0) {
+                    return false;
+                }
+            }
+            return true;
+        });
     }
 
     void add_knot(std::size_t node, double value, bool first) {
         const Knots knots = nodes_as_knots();
         const double knot = knots.knot_for(value);
-        if (!first && value == previous_) {
-            made_.steps.push_back(value);
-        } else if (!std::isfinite(knot) ||
-                   (!first && !is_resolved(knots.knot_for(previous_), knot, precision_))) {
+        const bool follows = !first && value != previous_;
+        if (!std::isfinite(knot) ||
+            (follows && !is_resolved(knots.knot_for(previous_), knot, precision_))) {
             fail(ErrorKind::data, "{} cannot resolve node {} ({}) beside {}{}",
                  to_string(table_.real_type()), node, value, first ? 0 : previous_,
                  precision_ == Precision::f32 ? "; use --precision f64" : "");
         }
-        if (node != made_.count || !made_.nodes.empty()) {
+        if (node != made_.count || !made_.nodes.empty() || meridians_.last_moved) {
             list_knot(node, value);
         }
         ++made_.count;
@@ -247,19 +280,22 @@ private:
     }
 
     void close_period(std::size_t first_node) {
-        const double span = previous_ - axis_.nodes[first_node];
-        const double slack = axis_.period * (precision_ == Precision::f32 ? 1e-6 : 1e-12);
+        const double first = meridians_.in_run(axis_.nodes[first_node]);
+        const double span = previous_ - first;
+        const bool is_coarse = precision_ == Precision::f32 || axis_.precision == Precision::f32;
+        const double slack = axis_.period * (is_coarse ? 1e-6 : 1e-12);
         if (span > axis_.period * (1 + 1e-6)) {
             fail(ErrorKind::data, "it spans {}, more than its period of {}", span, axis_.period);
         }
         if (span < axis_.period - slack) {
-            add_knot(first_node, axis_.nodes[first_node] + axis_.period, false);
+            add_knot(first_node, first + axis_.period, false);
         }
     }
 
     const TableData& table_;
     const Axis& axis_;
     Precision precision_;
+    Meridians meridians_;
     AxisKnots made_;
     double previous_ = 0;
 };
@@ -293,12 +329,27 @@ Knots TableData::knots(std::size_t axis) const {
             made.origin};
 }
 
-std::span<const double> TableData::exact_nodes(std::size_t axis) const {
-    const AxisKnots& made = lattice.axes[axis];
-    if (!needs_exact_nodes(made, definition.precision)) {
-        return {};
-    }
-    return made.sorted_nodes.empty() ? asked_nodes(definition.axes[axis]) : made.sorted_nodes;
+Knots TableData::exact_knots(std::size_t axis) const {
+    return {knots(axis).values, Precision::f64};
+}
+
+void check_grid_shape(const TableData& table) {
+    check_method(table);
+    check_shape(table);
+}
+
+bool float32_resolves(const Axis& axis, bool without_origin) {
+    const auto all_apart = [](const Knots& knots) {
+        return !parallel_find(knots.size(), [&](std::size_t i) {
+            const bool follows = i > 0 && knots.values[i] != knots.values[i - 1];
+            return !std::isfinite(knots[i]) ||
+                   (follows && !is_resolved(0, std::abs(knots[i] - knots[i - 1]), Precision::f32));
+        });
+    };
+    const double origin = choose_origin(axis, Precision::f32);
+    return (origin == 0 || !without_origin) && all_apart({axis.nodes, Precision::f32, origin}) &&
+           (!axis.log || is_resolved(0, std::ranges::min(axis.nodes), Precision::f32)) &&
+           (!axis.input || all_apart({axis.input->from, Precision::f32}));
 }
 
 Spacing spacing_of(const Knots& knots) {
@@ -324,15 +375,15 @@ std::string describe_node(const TableData& table, std::size_t row) {
 }
 
 Lattice make_lattice(const TableData& table) {
-    check_method(table);
-    check_shape(table);
+    check_grid_shape(table);
     Lattice lattice;
     std::size_t stride = table.rows();
     for (const Axis& axis : table.definition.axes) {
-        lattice.axes.push_back(at_place(fmt::format("axis '{}'", axis.name),
-                                        [&] { return KnotMaker(table, axis).make(); }));
         stride /= axis.nodes.size();
-        lattice.axes.back().stride = stride;
+        lattice.axes.push_back(at_place(fmt::format("axis '{}'", axis.name), [&] {
+            check_axis(axis, table.definition.precision);
+            return KnotMaker(table, axis, stride).make();
+        }));
     }
     check_channels(table, lattice);
     survey_channels(table, lattice);

@@ -45,12 +45,12 @@ struct AxisKnots {
     std::vector<std::uint32_t> nodes;
     /// One; in a family, one for each slot of the key index, empty where the slot is.
     std::vector<KnotRun> runs;
-    std::vector<double> steps; ///< The nodes given twice, ascending, as they were given.
-    /// See `TableData::exact_nodes`. Empty where the axis's own will do.
-    std::vector<double> sorted_nodes;
     std::size_t stride = 1; ///< Rows from one node to the next.
     Spacing spacing = Spacing::uneven;
     double origin = 0;
+    /// Whole multiples of this are taken off a coordinate beyond the ends: the period of an axis
+    /// that wraps, or a `Meridians::cycle`. Otherwise 0.
+    double period = 0;
 
     [[nodiscard]] std::size_t node_of(std::size_t knot) const {
         return nodes.empty() ? knot : nodes[knot];
@@ -70,6 +70,12 @@ struct Lattice {
 
 /// Refuses whatever makes a grid ambiguous or unusable, naming the place.
 Lattice make_lattice(const TableData& table);
+
+/// The first of those checks: that the method suits the axes, and the axes the number of values.
+void check_grid_shape(const TableData& table);
+
+/// Whether float32 knots keep the axis's nodes apart, perhaps with the help of an origin.
+bool float32_resolves(const Axis& axis, bool without_origin);
 
 Spacing spacing_of(const Knots& knots);
 inline Spacing spacing_of(std::span<const double> nodes) {

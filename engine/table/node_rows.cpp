@@ -3,69 +3,153 @@
 #include "base/fail.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "table/coordinates.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace texeldb::detail {
 namespace {
 
-/// An axis whose nodes are, for now, the coordinates of every row.
-Axis coordinates_of(const Column& column, const RowNamer& name_row) {
-    const Type type = column.type().element;
-    if (column.type().is_vector() || !(is_number(type) || is_time(type))) {
-        fail(ErrorKind::data,
-             "column '{}' holds {}, but an axis needs numbers, dates or timestamps", column.name(),
-             to_string(column.type()));
-    }
-    Axis axis{.name = column.name(), .unit = column.unit()};
-    if (is_time(type)) {
-        const bool days = type == Type::date;
-        axis.time = TimeScale{{}, days ? static_cast<double>(microseconds_per_day) : 1e6};
-        axis.unit = days ? "days since 1970-01-01" : "seconds since 1970-01-01";
-    }
-    const ColumnView values = column;
-    axis.nodes.resize(values.size());
-    for (std::size_t row = 0; row < values.size(); ++row) {
-        axis.nodes[row] = values.number(row) / (type == Type::timestamp ? 1e6 : 1);
-        if (values.is_null(row) || !std::isfinite(axis.nodes[row])) {
-            fail(ErrorKind::data, "{}: axis '{}' is {}; every node must be a finite number",
-                 name_row(row), axis.name, values.is_null(row) ? "empty" : values.format(row));
-        }
-    }
-    return axis;
+std::vector<double> distinct(std::vector<double> values) {
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    values.shrink_to_fit();
+    return values;
 }
 
-/// Curves in order of first appearance. One that already ascends or descends is left as it is.
+/// Of coordinates that differ only by rounding, the one that stands for all: the shortest to write,
+/// but at an end of the axis the outermost, so that each of them is inside.
+double spelling_of_node(std::span<const double> alike, std::span<const double> all) {
+    if (alike.front() == all.front() || alike.back() == all.back()) {
+        return alike.front() == all.front() ? alike.front() : alike.back();
+    }
+    return std::ranges::min(alike, {}, [](double x) { return fmt::formatted_size("{}", x); });
+}
+
+/// Makes one node of 0.3 and 0.1 + 0.2. In a grid of several axes, also of 0 and 0.1 + 0.2 - 0.3,
+/// which a curve may well tell apart.
+void merge_rounded_coordinates(std::vector<double>& coordinates, bool is_curve) {
+    const std::vector<double> all = distinct(coordinates);
+    double widest = 0;
+    for (std::size_t i = 1; i < all.size(); ++i) {
+        widest = std::max(widest, all[i] - all[i - 1]);
+    }
+    const auto is_like_previous = [&](std::size_t i) {
+        const bool at_zero = !is_curve && all[i - 1] <= 0 && all[i] >= 0;
+        const double beside =
+            std::max(i > 1 ? -all[i - 2] : 0, i + 1 < all.size() ? all[i + 1] : 0);
+        const double size = at_zero ? 16 * beside : std::abs(all[i]);
+        // Large numbers in small steps, such as seconds since 1970, are nodes all the same.
+        return all[i] - all[i - 1] <=
+               std::min(0x1p-48 * size, all.size() > 2 ? 0x1p-26 * widest : widest);
+    };
+    std::vector<double> merged = all;
+    for (std::size_t begin = 0, end = 1; begin < all.size(); begin = end++) {
+        while (end < all.size() && is_like_previous(end)) {
+            ++end;
+        }
+        if (end - begin > 1) {
+            std::ranges::fill(std::span(merged).subspan(begin, end - begin),
+                              spelling_of_node(std::span(all).subspan(begin, end - begin), all));
+        }
+    }
+    if (merged != all) {
+        for (double& x : coordinates) {
+            x = merged[static_cast<std::size_t>(std::ranges::lower_bound(all, x) - all.begin())];
+        }
+    }
+}
+
+/// Whether two rows of one node say the same.
+bool have_same_values(const TableData& table, std::size_t row, std::size_t other) {
+    return std::ranges::all_of(table.columns, [&](const Column& column) {
+        const std::size_t width = column.type().bytes();
+        return column.is_null(row) == column.is_null(other) &&
+               std::ranges::equal(column.bytes().subspan(row * width, width),
+                                  column.bytes().subspan(other * width, width));
+    });
+}
+
+/// Puts one curve's rows in order, and tells its steps from the rows of an axis left unnamed.
+class CurveArranger {
+public:
+    CurveArranger(const TableData& table, const RowNamer& name_row)
+        : table_(table), axis_(table.definition.axes[0]), name_row_(name_row) {}
+
+    /// Appends the rows, which come in input order. A curve that descends is left so.
+    void append(std::span<const std::uint32_t> rows, std::vector<std::uint32_t>& order) const {
+        const auto coordinate = [&](std::size_t place) { return axis_.nodes[rows[place]]; };
+        std::vector<std::size_t> places(rows.size());
+        std::iota(places.begin(), places.end(), 0);
+        if (!std::ranges::is_sorted(places, std::greater{}, coordinate)) {
+            std::ranges::stable_sort(places, {}, coordinate);
+        }
+        const std::size_t first = order.size();
+        std::size_t breakpoints = 0;
+        for (std::size_t begin = 0, end = 1; begin < places.size(); begin = end++, ++breakpoints) {
+            while (end < places.size() && coordinate(places[end]) == coordinate(places[begin])) {
+                ++end;
+            }
+            append_breakpoint(rows, std::span(places).subspan(begin, end - begin), order);
+        }
+        if (breakpoints != 0 && order.size() - first == 2 * breakpoints) {
+            refuse(order[first], order[first + 1], "and every other breakpoint is repeated too");
+        }
+    }
+
+private:
+    void append_breakpoint(std::span<const std::uint32_t> rows, std::span<const std::size_t> places,
+                           std::vector<std::uint32_t>& order) const {
+        const std::uint32_t first = rows[places[0]];
+        order.push_back(first);
+        for (std::size_t i = 1; i < places.size(); ++i) {
+            const std::uint32_t row = rows[places[i]];
+            if (have_same_values(table_, row, first) ||
+                have_same_values(table_, row, order.back())) {
+                continue;
+            }
+            if (order.back() != first) {
+                refuse(first, order.back(), fmt::format("and so has {}", name_row_(row)));
+            }
+            if (places[i] - places[0] != i) {
+                refuse(first, row, "and other rows lie between them");
+            }
+            order.push_back(row);
+        }
+    }
+
+    [[noreturn]] void refuse(std::size_t row, std::size_t other, std::string_view sign) const {
+        fail(ErrorKind::data,
+             "{} and {} both have {} = {}, {}. If another column tells them apart, add it to "
+             "--axes or make it the --key; a step gives a breakpoint twice, in neighbouring rows",
+             name_row_(row), name_row_(other), axis_.name, axis_.nodes[row], sign);
+    }
+
+    const TableData& table_;
+    const Axis& axis_;
+    const RowNamer& name_row_;
+};
+
+/// Curves in order of first appearance.
 std::vector<std::uint32_t> order_curves(TableData& table, const RowNamer& name_row) {
-    Axis& axis = table.definition.axes[0];
     const auto keys =
         table.definition.key.empty() ? std::nullopt : std::optional(index_keys(table.key_views()));
     Grouping groups = group_rows(keys, table.rows());
-    const auto coordinate = [&](std::uint32_t row) { return axis.nodes[row]; };
+    const CurveArranger arranger(table, name_row);
     std::vector<std::uint32_t> order;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         const std::size_t slot = keys ? keys->slot_of_row[row] : 0;
-        if (row != (keys ? keys->first_row_of_slot[slot] : 0)) {
-            continue;
+        if (row == (keys ? keys->first_row_of_slot[slot] : 0)) {
+            arranger.append(groups.of_slot(slot), order);
         }
-        const std::span curve = groups.of_slot(slot);
-        if (!std::ranges::is_sorted(curve, std::greater{}, coordinate)) {
-            std::ranges::stable_sort(curve, {}, coordinate);
-        }
-        for (std::size_t i = 2; i < curve.size(); ++i) {
-            if (coordinate(curve[i]) == coordinate(curve[i - 2])) {
-                fail(ErrorKind::data,
-                     "{}, {} and {} all have {} = {}; a step gives a breakpoint twice, no more",
-                     name_row(curve[i - 2]), name_row(curve[i - 1]), name_row(curve[i]), axis.name,
-                     coordinate(curve[i]));
-            }
-        }
-        order.insert(order.end(), curve.begin(), curve.end());
     }
+    Axis& axis = table.definition.axes[0];
     std::vector<double> nodes(order.size());
-    std::ranges::transform(order, nodes.begin(), coordinate);
+    std::ranges::transform(order, nodes.begin(),
+                           [&](std::uint32_t row) { return axis.nodes[row]; });
     axis.nodes = std::move(nodes);
     return order;
 }
@@ -75,10 +159,7 @@ std::vector<std::uint64_t> number_nodes(TableData& table) {
     std::vector<std::uint64_t> places(table.rows());
     double node_count = 1;
     for (Axis& axis : table.definition.axes) {
-        const std::vector<double> coordinates = axis.nodes;
-        std::ranges::sort(axis.nodes);
-        axis.nodes.erase(std::unique(axis.nodes.begin(), axis.nodes.end()), axis.nodes.end());
-        axis.nodes.shrink_to_fit();
+        const std::vector<double> coordinates = std::exchange(axis.nodes, distinct(axis.nodes));
         for (std::size_t row = 0; row < places.size(); ++row) {
             const auto node = std::ranges::lower_bound(axis.nodes, coordinates[row]);
             places[row] = places[row] * axis.nodes.size() +
@@ -110,12 +191,17 @@ std::vector<std::uint32_t> order_nodes(TableData& table, const RowNamer& name_ro
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return places[row]; });
     for (std::size_t i = 1; i < order.size(); ++i) {
-        if (places[order[i]] == places[order[i - 1]]) {
-            fail(ErrorKind::data, "{} and {} both give the node {}; remove one",
+        if (places[order[i]] == places[order[i - 1]] &&
+            !have_same_values(table, order[i], order[i - 1])) {
+            fail(ErrorKind::data,
+                 "{} and {} both give the node {}, with different values; remove one",
                  name_row(order[i - 1]), name_row(order[i]),
                  describe_node(table, places[order[i]]));
         }
     }
+    const auto repeats =
+        std::ranges::unique(order, {}, [&](std::uint32_t row) { return places[row]; });
+    order.erase(repeats.begin(), repeats.end());
     std::size_t node_count = 1;
     for (const Axis& axis : table.definition.axes) {
         node_count *= axis.nodes.size();
@@ -143,7 +229,12 @@ void arrange_node_rows(TableData& table, std::span<const std::string> axis_colum
             1) {
             fail(ErrorKind::usage, "column '{}' is given twice as an axis or key", name);
         }
-        table.definition.axes.push_back(coordinates_of(table.column(name), name_row));
+        // For now, its nodes are the coordinates of every row.
+        Axis& axis =
+            table.definition.axes.emplace_back(axis_from_rows(table.column(name), name_row));
+        if (table.column(name).type() == Type::float64) {
+            merge_rounded_coordinates(axis.nodes, axis_columns.size() == 1);
+        }
     }
     if (table.columns.size() == axis_columns.size()) {
         fail(ErrorKind::data, "a grid needs a column of values besides its axes");

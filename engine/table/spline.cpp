@@ -51,7 +51,7 @@ std::vector<double> widths_of(const Knots& knots, bool log) {
 class AxisFit {
 public:
     AxisFit(const TableData& table, std::size_t axis)
-        : widths_(widths_of(table.knots(axis), table.definition.axes[axis].log)),
+        : widths_(widths_of(table.exact_knots(axis), table.definition.axes[axis].log)),
           slopes_(widths_, table.definition.axes[axis].edge == Edge::wrap) {}
 
     /// Where a line's values come from, and where its coefficients go.

@@ -51,8 +51,8 @@ struct TableData {
     }
     /// Of a grid's axis.
     [[nodiscard]] Knots knots(std::size_t axis) const;
-    /// All its nodes, ascending, where rounding them to float32 does not give the knots.
-    [[nodiscard]] std::span<const double> exact_nodes(std::size_t axis) const;
+    /// The same as they were given: unrounded, and with no origin taken off.
+    [[nodiscard]] Knots exact_knots(std::size_t axis) const;
     /// "iata =  'SFO'".
     [[nodiscard]] std::string describe_key(std::size_t row) const;
 };

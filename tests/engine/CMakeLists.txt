@@ -1,9 +1,11 @@
-texeldb_add_test(table_test SOURCES pack_test.cpp table_test.cpp LIBRARIES TexelDB::texeldb)
+texeldb_add_test(table_test SOURCES grid_building_test.cpp pack_test.cpp table_test.cpp LIBRARIES TexelDB::texeldb)
 target_compile_definitions(table_test PRIVATE TEXELDB_TEST_PACKS="${PROJECT_SOURCE_DIR}/tests/packs")
 
 foreach(topic rows search grid large kernel async statement aggregate exact)
   texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES TexelDB::texeldb texeldb_opencl)
 endforeach()
+
+target_sources(grid_test PRIVATE coordinates_test.cpp)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_executable(cache_user cache_user.cpp)

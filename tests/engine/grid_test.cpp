@@ -10,7 +10,10 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
 TableBuilder curve(const Doubles& x, const Doubles& values) {
-    return TableBuilder("t").axis({.name = "x", .nodes = x}).add({"v", values});
+    return TableBuilder("t")
+        .axis({.name = "x", .nodes = x})
+        .add({"v", values})
+        .precision(Precision::f32);
 }
 
 Strings values_of(const OpenTable& table, const Queries& queries,
@@ -30,7 +33,7 @@ using Function = std::function<double(const Doubles& point)>;
 
 /// A grid over axes x0, x1… with a channel c0, c1… for each function.
 TableBuilder tabulate(const std::vector<Doubles>& axes, const std::vector<Function>& functions) {
-    TableBuilder builder("t");
+    TableBuilder builder = TableBuilder("t").precision(Precision::f32);
     std::vector<Doubles> points(1);
     for (const Doubles& nodes : axes) {
         builder.axis({.name = "x" + std::to_string(points[0].size()), .nodes = nodes});
@@ -83,7 +86,7 @@ TEST_P(Grid, BothEndsAreInsideAndEachEdgeHasItsWay) {
     const Doubles asked{0.1, 0.7, 0.0999, 1.3, -infinity, nan};
     const auto under = [&](Edge edge) {
         const Result result =
-            open(curve({0.1, 0.4, 0.7}, {10, 20, 40}).edge("x", edge)).lookup(asked);
+            open(curve({0.1, 0.4, 0.7}, {10, 20, 40}).edge("x", edge, 0.9)).lookup(asked);
         Doubles values(asked.size());
         for (std::size_t i = 0; i < values.size(); ++i) {
             values[i] = result.found(i) ? result["v"].number(i) : -1;
@@ -111,7 +114,8 @@ TEST_P(Grid, ANodeIsExactEvenBesideAHole) {
                                      .axis({.name = "x", .nodes = {0.1, 0.25, 0.75}})
                                      .axis({.name = "y", .nodes = {7, 5}})
                                      .add({"v", Doubles{0.1, nan, 1e30, 3, infinity, 4}})
-                                     .add({"whole", Doubles(6, 2)}));
+                                     .add({"whole", Doubles(6, 2)})
+                                     .precision(Precision::f32));
     const Result result =
         table.lookup({Doubles{0.1, 0.25, 0.75, 0.5, 0.1, 0.15}, Doubles{7, 7, 5, 5, 6, 5}});
     EXPECT_EQ(texts(result["v"]), (Strings{"0.1", "1e+30", "4", "3.5", "null", "null"}));
@@ -166,7 +170,7 @@ TEST_P(Grid, SecondsSince1970GetAnOrigin) {
     const std::int64_t start = 1'700'000'001;
     const std::vector<Timestamp> times{{start * 1'000'000}, {(start + 2) * 1'000'000}};
     const OpenTable table =
-        open(TableBuilder("t").add({"time", times}).add({"v", Doubles{0, 8}}).axes({"time"}));
+        open(TableBuilder("t").add({"time", times}).add({"v", Floats{0, 8}}).axes({"time"}));
     EXPECT_EQ(values_of(table, Doubles{start + 0.5, start + 2.25}), (Strings{"2", "null"}));
     EXPECT_EQ(values_of(table, std::vector<Timestamp>{{start * 1'000'000 + 1'500'000}}),
               Strings{"6"});
@@ -175,7 +179,7 @@ TEST_P(Grid, SecondsSince1970GetAnOrigin) {
 TEST_P(Grid, EachCurveOfAFamilyHasItsOwnBreakpoints) {
     const OpenTable table = open(TableBuilder("t")
                                      .add({"x", Doubles{4, 10, 0, 2, 30, 7}})
-                                     .add({"v", Doubles{0, 1, 0, 8, 3, 9}})
+                                     .add({"v", Floats{0, 1, 0, 8, 3, 9}})
                                      .add({"name", Strings{"a", "b", "a", "a", "b", "point"}})
                                      .key({"name"})
                                      .axes({"x"}));
@@ -194,7 +198,7 @@ TEST_P(Grid, APowerLawIsStraightInLogarithms) {
 
 TEST_P(Grid, AnInputCurveComesFirst) {
     const Axis axis{.name = "x", .nodes = {0, 1}, .input = InputCurve{{0, 8, 10}, {0, 0.5, 1}}};
-    const Result result = open(TableBuilder("t").axis(axis).add({"v", Doubles{0, 100}}))
+    const Result result = open(TableBuilder("t").axis(axis).add({"v", Floats{0, 100}}))
                               .lookup(Doubles{4, 9, 99}, {.gradient = true});
     EXPECT_EQ(texts(result["v"]), (Strings{"25", "75", "100"}));
     EXPECT_EQ(texts(result["dv/dx"]), (Strings{"6.25", "25", "0"}));
@@ -260,7 +264,7 @@ TEST_P(Grid, EachCurveOfAFamilyInvertsItsOwnWay) {
     const OpenTable table = open(TableBuilder("t")
                                      .add({"k", Longs{7, 7, -900, -900, -900}})
                                      .add({"x", Doubles{0, 8, 1, 2, 4}})
-                                     .add({"v", Doubles{0, 4, 9, 5, 1}})
+                                     .add({"v", Floats{0, 4, 9, 5, 1}})
                                      .key({"k"})
                                      .axes({"x"})
                                      .inverse(inverse));
@@ -355,7 +359,11 @@ TEST_P(GridOnDevice, AgreesWithTheHostAndGivesTheSameBitsHoweverItRuns) {
                          .precision(grid.precision)
                          .edge("x0", Edge::clamp)
                          .build()});
-    const auto points = points_near(grid.axes, 301, 0.05);
+    // Float64 coordinates take another way to their cell, which grids of two axes try.
+    auto points = points_near(grid.axes, 301, 0.05);
+    for (std::size_t axis = grid.axes.size() == 2 ? 1 : 0; axis < points.size(); ++axis) {
+        points[axis] = convert(points[axis], pack.tables()[0].columns()[0].type().element).column;
+    }
     const auto run = [&](const Place& place, GridLayout layout, Tuning tuning) {
         tuning.grid_layout = layout;
         return Database(pack, place.options(tuning)).table("t").lookup(points, {.gradient = true});

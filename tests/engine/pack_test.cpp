@@ -38,6 +38,21 @@ TEST(Pack, OpensAVersion1FileWhole) {
     EXPECT_TRUE(found.found(0) && !found.found(1));
 }
 
+TEST(Pack, KnowsTheFloat32AxesOfAVersion1File) {
+    const Database db(Pack::open(fs::path(TEXELDB_TEST_PACKS) / "version-1-axes.texel"),
+                      {.device = "host"});
+    EXPECT_EQ(texts(db.table("single").lookup(Doubles{0.1, 0.7})["v"]), (Strings{"1", "2"}));
+    EXPECT_NEAR(db.table("whole").lookup(Doubles{900.00001})["v"].number(0), 1e-5, 1e-11);
+    EXPECT_EQ(texts(db.table("pacific").lookup(Doubles{175, 0})["v"]), (Strings{"2.5", "null"}));
+}
+
+TEST(Pack, KeepsWhatAnAxisWasGivenIn) {
+    const Pack pack(
+        {TableBuilder("t").add({"x", Floats{1, 2}}).add({"v", Floats{1, 2}}).axes({"x"}).build()});
+    EXPECT_EQ(Pack::from_bytes(pack.to_bytes()).table("t").definition().axes[0].precision,
+              Precision::f32);
+}
+
 TEST(Pack, GivesTheSameBytesAtAnotherTime) {
     const auto before = one_of_each_kind().to_bytes();
     std::this_thread::sleep_for(std::chrono::milliseconds(1100)); // HDF5 would note the second.

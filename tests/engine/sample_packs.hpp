@@ -28,6 +28,7 @@ inline Pack one_of_each_kind() {
                      .axis({.name = "x", .nodes = {1, 2}})
                      .axis(shaped)
                      .add(Column("%v/", Doubles{1, 2, 3, 4}).with_unit("K"))
+                     .precision(Precision::f32)
                      .log("%v/")
                      .inverse({"x", "%v/"})
                      .build()});

@@ -17,11 +17,15 @@ TableBuilder ranges(const Longs& low, const Longs& high) {
 }
 
 TableBuilder curve(const Doubles& x) {
-    return TableBuilder("t").axis({.name = "x", .nodes = x}).add({"v", Doubles(x.size(), 1)});
+    return TableBuilder("t").axis({.name = "x", .nodes = x}).add({"v", Floats(x.size(), 1)});
 }
 
 TableBuilder nodes(const Doubles& x, const Doubles& y) {
-    return TableBuilder("t").add({"x", x}).add({"y", y}).add({"v", x}).axes({"x", "y"});
+    return TableBuilder("t")
+        .add({"x", x})
+        .add({"y", y})
+        .add({"v", counting(0, x.size())})
+        .axes({"x", "y"});
 }
 
 TEST(Types, NamesReadBack) {
@@ -121,7 +125,8 @@ TEST(Builder, RefusesBadAxesNamingThePlace) {
     EXPECT_THAT(refusal(curve({0, nan})), mentions("axis 'x'", "node 1", "nan"));
     EXPECT_THAT(refusal(curve({0, 1, 1, 1})), mentions("nodes 1 to 3"));
     EXPECT_THAT(refusal(curve({0, 1}).log("x")), mentions("axis 'x'", "node 0", "above zero"));
-    EXPECT_THAT(refusal(curve({0, 1, 1 + 1e-12})), mentions("node 2", "--precision f64"));
+    EXPECT_THAT(refusal(curve({0, 1, 1 + 1e-12}).precision(Precision::f32)),
+                mentions("node 2", "--precision f64"));
     EXPECT_THAT(refusal(curve({0, 1}).axis({.name = "y", .nodes = {1, 2, 3}})),
                 mentions("x (2) x y (3)", "6 nodes", "2 values"));
     EXPECT_THAT(refusal(curve({0, 0}).axis({.name = "y", .nodes = {1}})), mentions("both 0"));
@@ -153,14 +158,6 @@ TEST(Builder, RecognisesAxes) {
     EXPECT_EQ(curve({1, 2, 9}).build().spacing(0), Spacing::uneven);
     EXPECT_EQ(curve({100, 101}).build().origin(0), 0);
     EXPECT_EQ(curve({1.7e9, 1.7e9 + 1}).build().origin(0), 1.7e9);
-
-    const auto period = [](const Doubles& x, const Doubles& values) {
-        const auto builder = TableBuilder("t").axis({.name = "x", .nodes = x}).add({"v", values});
-        return TableBuilder(builder).edge("", Edge::wrap).build().definition().axes[0].period;
-    };
-    EXPECT_EQ(period({0, 120, 240}, {1, 2, 3}), 360);
-    EXPECT_EQ(period({0, 180, 360}, {1, 2, 1}), 360);
-    EXPECT_THAT(error_of([&] { return period({0, 1, 5}, {1, 2, 3}); }), mentions("wrap:PERIOD"));
 }
 
 Dictionary lent(std::string_view text, std::vector<std::uint64_t> ends) {
@@ -198,8 +195,11 @@ TEST(Dictionary, FindsEveryStringThatSeveralCoresIndexed) {
 }
 
 TEST(Builder, ReportsNarrowing) {
-    const Table table =
-        TableBuilder("t").axis({.name = "x", .nodes = {0}}).add({"v", Doubles{16777217}}).build();
+    const Table table = TableBuilder("t")
+                            .axis({.name = "x", .nodes = {0}})
+                            .add({"v", Doubles{16777217}})
+                            .precision(Precision::f32)
+                            .build();
     EXPECT_THAT(table.notes(), testing::ElementsAre(mentions("'v'", "float32", "worst error 1 ")));
 }
 

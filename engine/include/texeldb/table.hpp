@@ -44,7 +44,12 @@ TEXELDB_API Precision parse_precision(std::string_view text);
 struct TimeScale {
     Timestamp epoch{};
     double microseconds_per_unit = 1e6;
+    /// Whether a date before 15 October 1582 is one of the Julian calendar, as in netCDF files.
+    bool julian_before_1582 = false;
 };
+
+/// One of an array's dates or timestamps as a number on that scale.
+TEXELDB_API double count_units(const TimeScale& scale, const ColumnView& times, std::size_t row);
 
 /// A piecewise linear map that a coordinate passes through before it meets its axis,
 /// such as the shaper of a colour table.
@@ -61,7 +66,7 @@ struct Axis {
     std::vector<double> nodes{};
     std::string unit{};
     Edge edge = Edge::null;
-    /// For `Edge::wrap`. Only a longitude in degrees may leave it at 0, which there means 360.
+    /// For `Edge::wrap`. Only a longitude may leave it at 0, which there means a full turn.
     double period = 0;
     bool log = false; ///< Interpolate in the logarithm of the coordinate.
     std::optional<TimeScale> time{};
@@ -172,6 +177,9 @@ public:
     /// Pins the type of a grid's values. Otherwise it is the narrowest that rounds nothing:
     /// float64 for float64 channels, and for integers or nodes that float32 cannot hold.
     TableBuilder& precision(Precision precision);
+    /// Says that the float64 channels were written as decimals, so that float32 will do if every
+    /// value reads back from it as it was written.
+    TableBuilder& from_text(bool on = true);
     /// Sets the edge of the named axis (of its input curve, if it has one), or of every axis
     /// where the name is empty. Later calls win.
     TableBuilder& edge(std::string axis, Edge edge, double period = 0);
@@ -193,11 +201,13 @@ private:
 
     void apply_edges(detail::TableData& table) const;
     void apply_logs(detail::TableData& table) const;
+    void shape_grid(detail::TableData& table) const;
 
     std::string name_;
     std::vector<Column> columns_;
     TableDefinition definition_;
     std::optional<Precision> precision_;
+    bool from_text_ = false;
     std::vector<std::string> axis_columns_;
     std::vector<EdgeRule> edges_;
     std::vector<std::string> logs_;
