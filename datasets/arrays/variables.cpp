@@ -15,9 +15,9 @@ bool is_given(const Option& option, const ReadOptions& given) {
 void refuse_file_options(const ReadOptions& given) {
     for (const Option& option : options()) {
         if (is_given(option, given) &&
-            is_one_of(option.name,
-                      {"axis", "matrix", "format", "dataset", "skip", "header", "no-header",
-                       "separator", "decimal", "date-order", "encoding"})) {
+            is_one_of(option.name, {"axis", "matrix", "format", "dataset", "skip", "header",
+                                    "no-header", "separator", "decimal", "date-order", "unit-row",
+                                    "drop-rows", "quotes", "defused", "encoding"})) {
             fail(ErrorKind::usage, "--{} is for files, and these columns are in memory",
                  option.name);
         }

@@ -124,7 +124,15 @@ std::uint64_t BatchReader::rows_read() const { return state_->rows; }
 
 std::optional<std::vector<Column>> BatchReader::next() {
     const Positions& read = state_->columns;
-    Batch batch = at_place(state_->name, [&] { return state_->source->next(read); });
+    Batch batch = at_place(state_->name, [&] {
+        Batch rows = state_->source->next(read);
+        for (const std::size_t column : read) {
+            if (statement().matches_integer(column)) {
+                state_->source->require_exact(column);
+            }
+        }
+        return rows;
+    });
     for (std::string& note : batch.notes) {
         if (!contains(state_->notes, note)) {
             state_->notes.push_back(std::move(note));

@@ -28,6 +28,8 @@ public:
     virtual void survey(const Positions& /*columns*/) {}
     /// For a column whose type was a guess.
     virtual void retype(std::size_t /*column*/, ColumnType /*type*/) {}
+    /// For a column that meets integer keys: throws if a value read so far may have lost digits.
+    virtual void require_exact(std::size_t /*column*/) const {}
     /// What the user should know about how these columns are read.
     [[nodiscard]] virtual Notes notes_on(const Positions& /*columns*/) const { return {}; }
     /// Of surveyed columns. No rows at the end.

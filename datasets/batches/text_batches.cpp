@@ -35,7 +35,8 @@ public:
             schema.push_back({.name = file_.names()[schema.size()],
                               .type = type,
                               .or_string = is_guess && !is_time(type.element),
-                              .untyped = is_guess && !column.reader.has_values()});
+                              .untyped = is_guess && !column.reader.has_values(),
+                              .addresses = column.reader.holds_addresses()});
         }
         return schema;
     }
@@ -57,6 +58,10 @@ public:
         columns_[column] = open_column(column, to_string(type));
     }
 
+    void require_exact(std::size_t column) const override {
+        columns_[column].reader.require_unspoiled();
+    }
+
     [[nodiscard]] Notes notes_on(const Positions& columns) const override {
         Notes notes = file_.heading().notes;
         for (const std::size_t column : columns) {
@@ -76,8 +81,10 @@ public:
         for (const std::size_t column : columns) {
             batch.columns.push_back(take_values(column));
         }
+        batch.notes = file_.heading().notes;
         if (batch.rows == 0 && rows_.empty_rows() != 0) {
-            batch.notes.push_back(fmt::format("{} read as nulls, which count(*) includes",
+            batch.notes.push_back(fmt::format("{} read as nulls, which count(*) includes without "
+                                              "--drop-rows empty",
                                               counted(rows_.empty_rows(), "empty row")));
         }
         return batch;
@@ -102,9 +109,7 @@ private:
         for (std::size_t column = 0; column < columns_.size(); ++column) {
             ColumnReader& reader = columns_[column].reader;
             for (const SampleRow& row : file_.sample()) {
-                if (row.used() <= columns_.size()) {
-                    reader.add(row.cells[column], row.line);
-                }
+                reader.add(row.cells[column], row.line);
             }
             add_evidence(reader);
         }

@@ -1,5 +1,7 @@
 #include "common/recording.hpp"
 
+#include "base/os.hpp"
+
 #include <cerrno>
 #include <random>
 
@@ -29,10 +31,14 @@ void Recording::open_file() {
     require(!error);
     std::random_device random;
     path_ = folder / fmt::format("texeldb-{:08x}{:08x}.tmp", random(), random());
-    tail_ = std::fopen(path_.string().c_str(), "w+bx");
-    require(tail_ != nullptr);
+    errno = detail::os::create_private_file(path_).value();
+    require(errno == 0);
+    tail_ = std::fopen(path_.string().c_str(), "r+b");
+    const int reason = errno;
     // Where an open file can lose its name, not even a killed process leaves it behind.
     fs::remove(path_, error);
+    errno = reason;
+    require(tail_ != nullptr);
 }
 
 void Recording::record(std::string_view bytes) {

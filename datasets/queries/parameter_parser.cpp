@@ -1,6 +1,9 @@
 #include "queries/parameter_parser.hpp"
 
-#include <bit>
+#include "common/names.hpp"
+#include "queries/units.hpp"
+
+#include <charconv>
 #include <cmath>
 
 namespace texeldb::datasets {
@@ -46,6 +49,19 @@ double beside_integers(const Number& number) {
     return below_all ? std::nextafter(number.value, -0x1p64) : number.value;
 }
 
+/// A bound that was written 0.1 and narrowed is met by 0.1, which is how it prints. Any other
+/// number stays as it is.
+double as_bound_prints(double value, Type bounds) {
+    const auto single = static_cast<float>(value);
+    const Half half = to_half(value);
+    const ColumnView bound(bounds,
+                           bounds == Type::float32 ? static_cast<const void*>(&single) : &half, 1);
+    const std::string text = bound.format(0);
+    double printed = 0;
+    std::from_chars(text.data(), text.data() + text.size(), printed);
+    return printed == value ? bound.number(0) : value;
+}
+
 } // namespace
 
 ParameterParser::ParameterParser(Wanted wanted, std::string column, const ReadOptions& options,
@@ -62,6 +78,8 @@ void ParameterParser::preview(std::string_view cell, std::uint64_t line, Witness
         own_.see_moment(cell, line);
         file.decimal.add(own_.decimal);
         file.order.add(own_.order);
+    } else if (is_spreadsheets_float(cell) && wanted_.strings->find(cell) == Dictionary::absent) {
+        fail(ErrorKind::data, "{}", spoiled_cell(line, column_, cell));
     }
 }
 
@@ -70,16 +88,31 @@ bool ParameterParser::is_missing(std::string_view cell) const {
 }
 
 Number ParameterParser::number(std::string_view cell, std::uint64_t line) {
-    const Number usual = parse_number(cell, conventions_.decimal.value_or(Decimal::point));
-    if (conventions_.decimal || (usual && !usual.marked)) {
-        return usual;
+    Number read = parse_amount(cell, conventions_.decimal.value_or(Decimal::point));
+    if (!conventions_.decimal && (read ? read.marked : bool(parse_amount(cell, Decimal::comma)))) {
+        own_.see_number(cell, line);
+        conventions_.decimal = own_.decide_decimal(file_, separator_, column_);
+        read = parse_amount(cell, *conventions_.decimal);
     }
-    if (!usual && !parse_number(cell, Decimal::comma)) {
-        return {};
+    if (read) {
+        scale_.see(read, cell, line);
     }
-    own_.see_number(cell, line);
-    conventions_.decimal = own_.decide_decimal(file_, separator_, column_);
-    return parse_number(cell, *conventions_.decimal);
+    if (read.spoiled && read.is_whole() && is_integer(wanted_.parameter.type)) {
+        fail(ErrorKind::data, "{}", spoiled_cell(line, column_, cell));
+    }
+    return read;
+}
+
+void ParameterParser::require_one_scale() const {
+    scale_.require_one(column_);
+    const std::string_view own = scale_.currency();
+    const Unit table(wanted_.unit);
+    const bool is_money = is_currency(wanted_.unit) || table.quantity() == "money";
+    if (!own.empty() && is_money && !Unit(own).agrees_with(table)) {
+        fail(ErrorKind::data,
+             "column '{}' is in {}, but the table's '{}' has the unit {}; convert the queries",
+             column_, own, wanted_.parameter.name, wanted_.unit);
+    }
 }
 
 std::optional<Moment> ParameterParser::moment(std::string_view cell, std::uint64_t line) {
@@ -103,11 +136,25 @@ void ParameterParser::require_null(std::string_view cell, std::uint64_t line,
     }
     const bool takes_times = is_time(wanted_.parameter.type) || wanted_.time;
     std::string advice = takes_times ? advice_on_time(cell, conventions_.times) : "";
+    if (!takes_times && wanted_.unit.find(" since ") != std::string::npos && is_value(cell)) {
+        advice = fmt::format("axis '{}' counts '{}' in a calendar that does not map to dates, so "
+                             "give its numbers",
+                             wanted_.parameter.name, wanted_.unit);
+    }
     if (advice.empty() && is_value(cell) && (conventions_.decimal || conventions_.order)) {
         advice = "see --decimal and --date-order if it is spelled unlike the others";
     }
     fail(ErrorKind::data, "{}{}{}", wrong_cell(line, column_, cell, expected),
          advice.empty() ? "" : "; ", advice);
+}
+
+std::int64_t ParameterParser::ticks_of(const Moment& time, Type type, std::string_view cell,
+                                       std::uint64_t line) const {
+    const std::optional<std::int64_t> ticks = time.ticks(type);
+    if (!ticks) {
+        require_null(cell, line, "a time that can stand beside nanoseconds");
+    }
+    return ticks.value_or(0);
 }
 
 /// An integer beyond the type's range matches nothing, just as a null does.
@@ -144,23 +191,15 @@ Column ParameterParser::reals(Cells cells) {
         } else if (const Number read = number(cell, cells.lines[i])) {
             values[i] = read.value;
         } else if (const auto time = wanted_.time ? moment(cell, cells.lines[i]) : std::nullopt) {
-            values[i] = static_cast<double>(time->microseconds - wanted_.time->epoch.microseconds) /
-                        wanted_.time->microseconds_per_unit;
+            const Type type = time->nanoseconds == 0 ? Type::timestamp : Type::timestamp_ns;
+            const std::int64_t ticks = ticks_of(*time, type, cell, cells.lines[i]);
+            values[i] = count_units(*wanted_.time, ColumnView(type, &ticks, 1), 0);
         } else {
             require_null(cell, cells.lines[i], wanted_.time ? "a number or a time" : "a number");
             nulls[i] = 1;
         }
     }
-    if (wanted_.parameter.role == Role::coordinate) {
-        return make_column(column_, Type::float64, std::move(values), std::move(nulls));
-    }
-    // 0.1 must meet the bound that was written 0.1 and rounded.
-    std::vector<float> rounded(values.size());
-    std::ranges::transform(values, rounded.begin(), [&](double value) {
-        return wanted_.parameter.type == Type::float16 ? to_float(to_half(value))
-                                                       : static_cast<float>(value);
-    });
-    return make_column(column_, Type::float32, std::move(rounded), std::move(nulls));
+    return make_column(column_, Type::float64, std::move(values), std::move(nulls));
 }
 
 Column ParameterParser::exact_numbers(Cells cells) {
@@ -168,57 +207,87 @@ Column ParameterParser::exact_numbers(Cells cells) {
     std::vector<double> values;
     std::vector<std::uint8_t> nulls;
     Holders holders;
+    const Type bounds = wanted_.parameter.type;
     for (std::size_t i = 0; i < cells.texts.size(); ++i) {
         const std::string_view cell = cells.texts[i];
         Number read = is_missing(cell) ? Number{} : number(cell, cells.lines[i]);
         if (!read) {
             require_null(cell, cells.lines[i], "a number");
-        } else if (is_float(wanted_.parameter.type) && read.form == Number::Form::whole) {
+        } else if (is_float(bounds) && read.form == Number::Form::whole) {
             read.form = Number::Form::real; // 1.1e19 is the double that the table made of it.
+        } else if (is_float(bounds) && read.form == Number::Form::huge) {
+            fail(ErrorKind::data,
+                 "line {}, column '{}': the integer {} is beyond 64 bits, so it cannot be compared "
+                 "exactly; write it as a float, with .0, if it may be rounded",
+                 cells.lines[i], column_, excerpt(cell));
+        }
+        if (read && (bounds == Type::float32 || bounds == Type::float16) && !read.is_rounded()) {
+            read.value = as_bound_prints(read.value, bounds);
         }
         const Holders next = read ? holders.with(read) : holders;
-        if (!next.best_for(wanted_.parameter.type)) {
+        if (!next.best_for(bounds)) {
             break;
         }
         holders = next;
         wholes.push_back(read.bits());
-        values.push_back(is_float(wanted_.parameter.type) ? read.value : beside_integers(read));
+        values.push_back(is_float(bounds) ? read.value : beside_integers(read));
         nulls.push_back(read ? 0 : 1);
     }
-    const Type type = *holders.best_for(wanted_.parameter.type);
+    const Type type = *holders.best_for(bounds);
     return is_float(type) ? make_column(column_, type, std::move(values), std::move(nulls))
                           : make_column(column_, type, std::move(wholes), std::move(nulls));
 }
 
+/// In the table's type, or in a finer one if a cell needs it.
 Column ParameterParser::times(Cells cells) {
-    std::vector<std::int64_t> values(cells.texts.size());
-    std::vector<std::uint8_t> nulls(values.size());
-    bool has_time = wanted_.parameter.type == Type::timestamp;
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    const Type table = wanted_.parameter.type;
+    std::vector<Moment> moments(cells.texts.size());
+    std::vector<std::uint8_t> nulls(moments.size());
+    for (std::size_t i = 0; i < moments.size(); ++i) {
         const std::string_view cell = cells.texts[i];
         if (const auto read = is_missing(cell) ? std::nullopt : moment(cell, cells.lines[i])) {
-            values[i] = read->microseconds;
-            has_time = has_time || read->has_time;
+            moments[i] = *read;
         } else {
-            require_null(cell, cells.lines[i], describe_type(wanted_.parameter.type));
+            require_null(cell, cells.lines[i],
+                         wanted_.time ? "a number or a time" : describe_type(table));
             nulls[i] = 1;
         }
     }
-    const Column column =
-        make_column(column_, Type::timestamp, std::move(values), std::move(nulls));
-    return has_time ? column : convert(column, Type::date).column;
+    const auto all_fit = [&](Type type) {
+        return std::ranges::all_of(
+            moments, [&](const Moment& each) { return each.ticks(type).has_value(); });
+    };
+    const bool is_fine =
+        !all_fit(Type::timestamp) || (table == Type::timestamp_ns && all_fit(table));
+    const Type type = is_fine ? Type::timestamp_ns : Type::timestamp;
+    std::vector<std::int64_t> values(moments.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = ticks_of(moments[i], type, cells.texts[i], cells.lines[i]);
+    }
+    const Column column = make_column(column_, type, std::move(values), std::move(nulls));
+    const bool are_days = table == Type::date && std::ranges::none_of(moments, &Moment::has_time);
+    return are_days ? convert(column, Type::date).column : column;
+}
+
+/// Times stay times, which the axis resolves more finely than a count of its units does.
+Column ParameterParser::coordinates(Cells cells) {
+    const auto is_count = [&](std::string_view cell) {
+        return !is_missing(cell) && (parse_number(cell) || parse_number(cell, Decimal::comma));
+    };
+    const bool are_times =
+        wanted_.time && !cells.texts.empty() && std::ranges::none_of(cells.texts, is_count);
+    return are_times ? times(cells) : reals(cells);
 }
 
 Column ParameterParser::parse(Cells cells) {
-    const Parameter& parameter = wanted_.parameter;
-    if (is_time(parameter.type)) {
-        return times(cells);
-    }
-    if (parameter.role == Role::row || parameter.role == Role::key) {
-        return integers(cells);
-    }
-    const bool rounds = parameter.type == Type::float32 || parameter.type == Type::float16;
-    return parameter.role == Role::coordinate || rounds ? reals(cells) : exact_numbers(cells);
+    const Role role = wanted_.parameter.role;
+    const bool is_id = role == Role::row || role == Role::key;
+    Column column = role == Role::coordinate          ? coordinates(cells)
+                    : is_time(wanted_.parameter.type) ? times(cells)
+                    : is_id                           ? integers(cells)
+                                                      : exact_numbers(cells);
+    require_one_scale();
+    return column;
 }
 
 } // namespace texeldb::datasets

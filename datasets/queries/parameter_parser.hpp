@@ -28,19 +28,24 @@ public:
 private:
     Number number(std::string_view cell, std::uint64_t line);
     std::optional<Moment> moment(std::string_view cell, std::uint64_t line);
+    [[nodiscard]] std::int64_t ticks_of(const Moment& time, Type type, std::string_view cell,
+                                        std::uint64_t line) const;
     /// For a cell that is not of the type: fine if it stands for null.
     void require_null(std::string_view cell, std::uint64_t line, std::string_view expected) const;
+    void require_one_scale() const;
 
     Column integers(Cells cells);
     Column reals(Cells cells);
     Column exact_numbers(Cells cells);
     Column times(Cells cells);
+    Column coordinates(Cells cells);
 
     Wanted wanted_;
     std::string column_;
     Names missing_;
     char separator_;
     Conventions conventions_;
+    Scale scale_;
     Witness own_;
     Witness file_;
 };

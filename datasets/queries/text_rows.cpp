@@ -8,6 +8,9 @@ bool TextRows::hold() {
         if (record == nullptr) {
             return false;
         }
+        if (record->is_empty() && file_.choices().drops(RowKind::empty)) {
+            continue;
+        }
         if (record->cells.size() == 1 && record->is_empty()) {
             blank_lines_ += empty_row_.size() == 1 ? 1 : 0;
         } else {

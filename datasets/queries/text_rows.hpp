@@ -5,8 +5,6 @@
 
 namespace texeldb::datasets {
 
-using RowCells = std::span<const std::string_view>;
-
 /// The rows of a text file of queries, a block at a time. So that results line up with queries, a
 /// row of bare separators counts, and so does a blank line in a file of one column, unless only
 /// blank lines follow it.

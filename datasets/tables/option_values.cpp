@@ -20,7 +20,7 @@ Age parse_age(std::string_view text) {
     const Age age{count.value, time_unit(trimmed(text.substr(split)))};
     if (!count || count.value < 0 || (split != text.size() && !age.unit)) {
         fail(ErrorKind::usage,
-             "--tolerance needs a number from 0 up, or a duration in w, d, h, min, s, ms or us "
+             "--tolerance needs a number from 0 up, or a duration in w, d, h, min, s, ms, us or ns "
              "such as 30d, not {}",
              excerpt(text));
     }
@@ -71,13 +71,16 @@ double tolerance_for(const Column& times, const std::string& option) {
         fail(ErrorKind::usage, "--tolerance {}: '{}' holds {}, so give a plain number", option,
              times.name(), to_string(type));
     }
-    if (!age.unit && type == Type::timestamp && age.count != 0) {
+    if (!age.unit && is_timestamp(type) && age.count != 0) {
         fail(ErrorKind::usage,
              "--tolerance {0}: '{1}' holds timestamps, so give a unit, as in {0}s", option,
              times.name());
     }
-    const double microseconds = std::round(age.count * age.unit.value_or(0));
-    return !age.unit ? age.count : microseconds / (type == Type::date ? microseconds_per_day : 1);
+    if (!age.unit) {
+        return age.count;
+    }
+    const double nanoseconds = std::round(age.count * std::round(*age.unit * 1000));
+    return nanoseconds / static_cast<double>(tick_nanoseconds(type));
 }
 
 Names addressing_columns(const ReadOptions& options) {

@@ -35,13 +35,20 @@ private:
 using Plans = std::vector<std::optional<ColumnPlan>>;
 
 bool is_mostly_numbers(const TextFile& file, std::size_t column) {
-    std::ptrdiff_t lead = 0;
+    Tally cells;
     for (const SampleRow& row : file.sample()) {
-        const std::string& cell = row.cells[column];
-        lead += parse_number(cell) || parse_number(cell, Decimal::comma) ? 1 : 0;
-        lead -= is_label(cell) ? 1 : 0;
+        cells.add(row.cells[column]);
     }
-    return lead > 0;
+    return cells.numbers > cells.labels;
+}
+
+/// With `--precision` the user has asked for floats, whatever they round.
+ColumnPlan plan_channel(const std::string& name, const ReadOptions& options) {
+    ColumnPlan plan{.name = name, .use = Use::channel, .missing = options.missing};
+    if (!options.precision.empty()) {
+        plan.type = Type::float64;
+    }
+    return plan;
 }
 
 void plan_types(Plans& plans, const Names& names, const ReadOptions& options) {
@@ -64,8 +71,9 @@ Plans plan_table(const TextFile& file, const ReadOptions& options) {
     Plans plans(names.size());
     const auto plan = [&](const std::string& wanted, Use use) {
         const std::size_t index = require_name(names, wanted, "column");
-        plans[index] = ColumnPlan{.name = names[index], .use = use};
-        if (use != Use::key && !contains(options.axes, wanted)) {
+        plans[index] = use == Use::channel ? plan_channel(names[index], options)
+                                           : ColumnPlan{.name = names[index], .use = use};
+        if (use == Use::value || use == Use::bound) {
             plans[index]->missing = options.missing;
         }
     };
@@ -77,18 +85,11 @@ Plans plan_table(const TextFile& file, const ReadOptions& options) {
         plan(name, is_channel ? Use::channel : Use::value);
     }
     for (const std::string& name : addressing_columns(options)) {
-        plan(name, contains(options.key, name) ? Use::key : Use::ordered);
+        plan(name, contains(options.key, name)    ? Use::key
+                   : contains(options.axes, name) ? Use::axis
+                                                  : Use::bound);
     }
     plan_types(plans, names, options);
-    return plans;
-}
-
-Plans plan_matrix(const Names& names, const ReadOptions& options) {
-    Plans plans{ColumnPlan{.name = names[0], .use = Use::ordered}};
-    for (const std::string& name : std::span(names).subspan(1)) {
-        plans.emplace_back(
-            ColumnPlan{.name = name, .use = Use::channel, .missing = options.missing});
-    }
     return plans;
 }
 
@@ -100,11 +101,16 @@ public:
         if (file_.heading().width == 0) {
             fail(ErrorKind::data, "it is empty: there is no header and there are no rows");
         }
-        const Plans plans =
-            options.matrix ? plan_matrix(file_.names(), options) : plan_table(file_, options);
+        if (options.matrix) {
+            columns_.push_back({0, 1, ColumnReader({"down", Use::axis}, given_)});
+            columns_.push_back(
+                {1, file_.heading().width, ColumnReader(plan_channel("value", options), given_)});
+            return;
+        }
+        const Plans plans = plan_table(file_, options);
         for (std::size_t cell = 0; cell < plans.size(); ++cell) {
             if (plans[cell]) {
-                columns_.push_back({cell, ColumnReader(*plans[cell], given_)});
+                columns_.push_back({cell, cell + 1, ColumnReader(*plans[cell], given_)});
             }
         }
     }
@@ -116,14 +122,15 @@ public:
             file_.rewind();
             read_pass();
         }
-        Contents contents{.notes = file_.heading().notes, .row_name = lines_, .options = options_};
+        Contents contents{.decimals_are_text = true,
+                          .notes = file_.heading().notes,
+                          .row_name = lines_,
+                          .options = options_};
         contents.notes.insert(contents.notes.begin(), file_.describe());
         note_odd_rows(contents.notes);
-        const Names& units = file_.heading().units;
         for (OpenColumn& column : columns_) {
             column.reader.explain(contents.notes);
-            contents.columns.push_back(
-                column.reader.take_values().with_unit(units.empty() ? "" : units[column.cell]));
+            contents.columns.push_back(column.reader.take_values().with_unit(unit_of(column)));
         }
         if (options_.matrix) {
             return as_matrix(std::move(contents));
@@ -136,8 +143,16 @@ public:
 private:
     struct OpenColumn {
         std::size_t cell;
+        std::size_t end; ///< A matrix's values are one column, with several cells in each row.
         ColumnReader reader;
         bool settled = false;
+
+        template <class Cells>
+        void add(const Cells& cells, std::uint64_t line) {
+            for (std::size_t i = cell; i < end; ++i) {
+                reader.add(cells[i], line);
+            }
+        }
     };
 
     static Expectations expectations(const ReadOptions& options) {
@@ -153,10 +168,8 @@ private:
     /// The first rows nearly always show the types, so that one pass over the file is enough.
     void learn_from_sample() {
         for (const SampleRow& row : file_.sample()) {
-            if (row.used() <= file_.heading().width) {
-                for (OpenColumn& column : columns_) {
-                    column.reader.add(row.cells[column.cell], row.line);
-                }
+            for (OpenColumn& column : columns_) {
+                column.add(row.cells, row.line);
             }
         }
     }
@@ -175,22 +188,26 @@ private:
         inner_empty_rows_ = 0;
         std::size_t empty_rows = 0;
         while (const Record* record = file_.next()) {
-            if (record->is_empty()) {
+            if (record->is_empty() && !is_kept(*record)) {
                 empty_rows += rows_ > 0 ? 1 : 0;
                 continue;
             }
             inner_empty_rows_ = empty_rows;
             for (OpenColumn* column : open) {
-                column->reader.add(record->cells[column->cell], file_.line());
+                column->add(record->cells, file_.line());
             }
-            count_row(record->cells[0]);
+            count_row();
         }
     }
 
-    void count_row(std::string_view first_cell) {
+    /// Of an empty row. A blank line is one only in a table of one column.
+    [[nodiscard]] bool is_kept(const Record& record) const {
+        return file_.choices().keeps(RowKind::empty) &&
+               record.cells.size() >= file_.heading().width;
+    }
+
+    void count_row() {
         lines_.add(rows_, file_.line());
-        ends_with_total_ = first_cell.size() >= 5 && (first_cell[0] | ' ') == 't' &&
-                           is_one_of(lower_case(first_cell), {"total", "totals", "total:"});
         if (++rows_ > limits::rows) {
             fail(ErrorKind::data, "it has more than the limit of {} rows", limits::rows);
         }
@@ -206,7 +223,9 @@ private:
         if (expected > room_) {
             room_ = expected * 1.3;
             for (OpenColumn& column : columns_) {
-                column.reader.reserve(column.settled ? 0 : static_cast<std::size_t>(room_));
+                column.reader.reserve(column.settled ? 0
+                                                     : static_cast<std::size_t>(room_) *
+                                                           (column.end - column.cell));
             }
         }
         if (progress_) {
@@ -229,7 +248,8 @@ private:
 
     void note_odd_rows(Notes& notes) const {
         if (inner_empty_rows_ != 0) {
-            notes.push_back(fmt::format("passed over {}, which row numbers do not count",
+            notes.push_back(fmt::format("passed over {}, which row numbers do not count without "
+                                        "--keep-rows empty",
                                         counted(inner_empty_rows_, "empty row")));
         }
         const Names& names = file_.heading().names;
@@ -237,11 +257,17 @@ private:
             notes.emplace_back("the header holds numbers; give --matrix if they are an axis, or "
                                "--no-header if they are data");
         }
-        if (ends_with_total_) {
-            notes.push_back(fmt::format("{} looks like a total but was read as a row; remove it "
-                                        "if it is not data",
-                                        lines_(rows_ - 1)));
+    }
+
+    /// From the row of units, or else the currency of the cells unless the name has one.
+    [[nodiscard]] std::string unit_of(const OpenColumn& column) const {
+        const Names& units = file_.heading().units;
+        if (!units.empty() && !units[column.cell].empty()) {
+            return units[column.cell];
         }
+        const bool has_one =
+            !options_.matrix && !split_unit(file_.names()[column.cell]).unit.empty();
+        return std::string(has_one ? "" : column.reader.currency());
     }
 
     /// A position such as c2 counts the file's columns, of which some may be gone by now.
@@ -270,19 +296,11 @@ private:
             fail(ErrorKind::data, "--matrix needs an axis in the first row, one in the first "
                                   "column, and values between them");
         }
-        const Column across = read_cells(ColumnReader({"across", Use::ordered}, given_),
+        const Column across = read_cells(ColumnReader({"across", Use::axis}, given_),
                                          {heading.names.begin() + 1, heading.names.end()},
                                          heading.header_line, seen_, file_.separator());
-        std::vector<double> values(rows_ * across.size());
-        std::vector<std::uint8_t> nulls(values.size());
-        for (std::size_t i = 0; i < values.size(); ++i) {
-            const Column& column = sheet.columns[1 + i % across.size()];
-            values[i] = column.number(i / across.size());
-            nulls[i] = column.is_null(i / across.size()) ? 1 : 0;
-        }
-        sheet.axes = {axis_from(sheet.columns[0].with_name("down")), axis_from(across)};
-        sheet.columns = {with_nulls_where(Column("value", std::move(values)),
-                                          [&](std::size_t i) { return nulls[i] != 0; })};
+        sheet.axes = {axis_from(sheet.columns[0]), axis_from(across)};
+        sheet.columns.erase(sheet.columns.begin());
         sheet.row_name = {};
         return sheet;
     }
@@ -298,7 +316,6 @@ private:
     std::size_t rows_ = 0;
     double room_ = 0;
     std::size_t inner_empty_rows_ = 0;
-    bool ends_with_total_ = false;
 };
 
 } // namespace

@@ -4,13 +4,32 @@
 
 namespace texeldb::datasets {
 
+namespace {
+
+bool is_amount(std::string_view cell) {
+    return parse_amount(cell, Decimal::point) || parse_amount(cell, Decimal::comma);
+}
+
+} // namespace
+
 bool is_value(std::string_view cell) {
-    return parse_number(cell, Decimal::point) || parse_number(cell, Decimal::comma) ||
-           scan_moment(cell, DateOrder::dmy) || scan_moment(cell, DateOrder::mdy) ||
-           scan_moment(cell, DateOrder::ymd) || parse_boolean(cell, false).has_value();
+    return is_amount(cell) || scan_moment(cell, DateOrder::dmy) ||
+           scan_moment(cell, DateOrder::mdy) || scan_moment(cell, DateOrder::ymd) ||
+           parse_boolean(cell, false).has_value();
 }
 
 bool is_label(std::string_view cell) { return !is_value(cell) && !is_null_word(cell); }
+
+void Tally::add(std::string_view cell) {
+    if (is_value(cell)) {
+        ++values;
+        numbers += is_amount(cell) ? 1 : 0;
+    } else if (trimmed(cell).empty()) {
+        ++blanks;
+    } else {
+        labels += is_null_word(cell) ? 0 : 1;
+    }
+}
 
 std::optional<std::size_t> Evidence::verdict() const {
     if (only[0] == only[1]) {
@@ -48,8 +67,10 @@ Conventions Conventions::from(const ReadOptions& options) {
 }
 
 void Witness::see_number(std::string_view cell, std::uint64_t line) {
-    decimal.see(cell, line, parse_number(cell, Decimal::point).marked,
-                parse_number(cell, Decimal::comma).marked);
+    const Number pointed = parse_amount(cell, Decimal::point);
+    const bool has_thousands = has_point_currency(pointed) && contains(cell, ','); // $1,300
+    decimal.see(cell, line, pointed.marked,
+                !has_thousands && parse_amount(cell, Decimal::comma).marked);
 }
 
 void Witness::see_moment(std::string_view cell, std::uint64_t line) {
@@ -68,8 +89,11 @@ Decimal Witness::decide_decimal(const Witness& file, char separator,
     if (decimal.doubt.empty()) {
         return Decimal::point;
     }
-    // 1.234 has a decimal point unless the file gives cause to think otherwise. Semicolons do.
-    if (!contains(decimal.doubt, ',') && separator != ';') {
+    // 1.234 has a decimal point unless the file gives cause to think otherwise. Semicolons do,
+    // and so do euros.
+    const Number doubt = parse_amount(decimal.doubt);
+    if (!contains(decimal.doubt, ',') && separator != ';' &&
+        (currency_of(doubt).empty() || has_point_currency(doubt))) {
         if (!file.decimal.only[1] || file.decimal.only[0]) {
             return Decimal::point;
         }
@@ -100,6 +124,13 @@ std::string wrong_cell(std::uint64_t line, std::string_view column, std::string_
     return fmt::format("line {}, column '{}': {} is not {}", line, column, excerpt(cell), expected);
 }
 
+std::string spoiled_cell(std::uint64_t line, std::string_view column, std::string_view cell) {
+    return fmt::format(
+        "line {}, column '{}': {} is an integer written as a float, as by a spreadsheet, and may "
+        "have lost digits; export it again with all of them",
+        line, column, excerpt(cell));
+}
+
 std::string describe_type(ColumnType type) {
     if (type.is_vector()) {
         return fmt::format("{} numbers with spaces between ({})", type.length, to_string(type));
@@ -110,6 +141,7 @@ std::string describe_type(ColumnType type) {
     case Type::date:
         return "a date such as 2024-01-31";
     case Type::timestamp:
+    case Type::timestamp_ns:
         return "a date or timestamp such as 2024-01-31T09:30:00Z";
     case Type::string:
         return "text";

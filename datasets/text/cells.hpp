@@ -1,6 +1,6 @@
 #pragma once
 
-#include "text/numbers.hpp"
+#include "text/amounts.hpp"
 #include "text/times.hpp"
 
 #include <array>
@@ -11,6 +11,22 @@ namespace texeldb::datasets {
 bool is_value(std::string_view cell);
 /// Whether it is any other text, not a word for null.
 bool is_label(std::string_view cell);
+
+using RowCells = std::span<const std::string_view>;
+
+/// What some cells of a column hold.
+struct Tally {
+    std::size_t numbers = 0;
+    std::size_t values = 0; ///< The numbers too.
+    std::size_t labels = 0;
+    std::size_t blanks = 0;
+
+    void add(std::string_view cell);
+    [[nodiscard]] bool has_numbers() const { return numbers > 0 && numbers >= labels; }
+    /// But for a stray word or two.
+    [[nodiscard]] bool has_only_values() const { return values > 0 && labels <= 1 + values / 50; }
+    [[nodiscard]] bool has_only_numbers() const { return has_only_values() && numbers == values; }
+};
 
 /// What cells have shown about a convention with two choices, the enumerators 0 and 1.
 struct Evidence {
@@ -52,6 +68,8 @@ struct Witness {
 /// "line 3, column 'x': 'abc' is not `expected`".
 std::string wrong_cell(std::uint64_t line, std::string_view column, std::string_view cell,
                        std::string_view expected);
+/// The error for a cell that must be an exact integer, and is `Number::spoiled`.
+std::string spoiled_cell(std::uint64_t line, std::string_view column, std::string_view cell);
 /// "an integer", "a date such as 2024-01-31" and so on.
 std::string describe_type(ColumnType type);
 

@@ -19,20 +19,18 @@ std::vector<Type> types_to_try(const ColumnPlan& plan) {
     }
     switch (plan.use) {
     case Use::key:
-        return {Type::int64, Type::uint64, Type::date, Type::timestamp, Type::string};
-    case Use::ordered:
-        return {Type::int64, Type::uint64, Type::float64, Type::date, Type::timestamp};
+        return {Type::int64,     Type::uint64,       Type::date,
+                Type::timestamp, Type::timestamp_ns, Type::string};
+    case Use::bound:
+    case Use::axis:
+        return {Type::int64, Type::uint64,    Type::float64,
+                Type::date,  Type::timestamp, Type::timestamp_ns};
     case Use::channel:
-        return {Type::float64};
+        return {Type::int64, Type::uint64, Type::float64};
     default:
-        return {Type::int64,   Type::uint64, Type::float64,   Type::int64, Type::float64,
-                Type::boolean, Type::date,   Type::timestamp, Type::string};
+        return {Type::int64,   Type::uint64, Type::float64,   Type::int64,        Type::float64,
+                Type::boolean, Type::date,   Type::timestamp, Type::timestamp_ns, Type::string};
     }
-}
-
-/// A spreadsheet shows, and saves, 1234567890123456 as 1.23457E+15.
-bool is_rounded_id(const Number& number, std::string_view cell) {
-    return number.marked && number.value >= 1e11 && cell.size() <= 12 && contains(cell, 'E');
 }
 
 template <class T>
@@ -88,6 +86,7 @@ void ColumnReader::drop_values() {
 void ColumnReader::restart() {
     drop_values();
     witness_ = {};
+    scale_ = {};
     null_words_ = 0;
     stale_ = false;
 }
@@ -131,6 +130,7 @@ void ColumnReader::reconsider(std::string_view cell, std::uint64_t line) {
         first_value_ = cell;
     }
     if (reading().type == Type::string) {
+        holds_addresses_ = parse_number(cell).address || parse_number(cell).may_be_telephone();
         const std::string advice = advice_on_time(cell, given_.times);
         first_misfit_ = fmt::format(
             "line {} has {}{}; {}", line, parse_number(cell).padded ? "leading zeros in " : "",
@@ -139,12 +139,12 @@ void ColumnReader::reconsider(std::string_view cell, std::uint64_t line) {
 }
 
 void ColumnReader::refuse(std::string_view cell, std::uint64_t line) const {
+    const bool is_ordered = plan_.use == Use::bound || plan_.use == Use::axis;
     std::string expected = describe_type(plan_.type.value_or(reading().type));
     if (plan_.hex) {
         expected = "a hexadecimal number";
     } else if (!plan_.type && !is_time(reading().type)) {
-        expected =
-            first_value_.empty() && plan_.use == Use::ordered ? "a number or a date" : "a number";
+        expected = first_value_.empty() && is_ordered ? "a number or a date" : "a number";
     }
     if (!plan_.type && !first_value_.empty()) {
         expected += fmt::format(" like the column's first, {}", excerpt(first_value_));
@@ -154,7 +154,7 @@ void ColumnReader::refuse(std::string_view cell, std::uint64_t line) const {
         takes_times && !advice.empty()) {
         fail(ErrorKind::data, "{}; {}", wrong_cell(line, plan_.name, cell, expected), advice);
     }
-    const bool may_be_hex = !plan_.hex && plan_.use == Use::ordered && parse_hex(cell);
+    const bool may_be_hex = !plan_.hex && is_ordered && parse_hex(cell);
     fail(ErrorKind::data, "{}; mend it, or give {}", wrong_cell(line, plan_.name, cell, expected),
          may_be_hex ? fmt::format("--type {}=hex", plan_.name) : "--missing if it stands for null");
 }
@@ -185,17 +185,21 @@ bool ColumnReader::may_be_id(const Number& number, std::string_view cell) const 
 }
 
 bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
-    const Number number =
-        plan_.hex ? parse_hex(cell)
-                  : parse_number(cell, has_addresses_ ? Decimal::point : reading().decimal);
-    if (!number || (infers_ && number.padded)) {
+    const Decimal mark = has_addresses_ ? Decimal::point : reading().decimal;
+    const bool is_code = infers_ && plan_.use == Use::key; // Such as (1) or 5%.
+    const Number number = plan_.hex ? parse_hex(cell)
+                          : is_code ? parse_number(cell, mark)
+                                    : parse_amount(cell, mark);
+    if (!number || (infers_ && (number.padded || (number.address && !is_code)))) {
         return false;
     }
+    if (number.spoiled && spoiled_.empty() && number.is_whole()) {
+        spoiled_ = spoiled_cell(line, plan_.name, cell);
+    }
     if (reading().type == Type::float64) {
-        if (infers_ && number.is_rounded() && may_be_id(number, cell)) {
+        if (!store_float(number, cell, line)) {
             return false;
         }
-        words_.push_back(std::bit_cast<std::uint64_t>(number.value));
     } else {
         const bool takes_points = plan_.type || plan_.use == Use::key || reading().is_second_try;
         const bool written_whole =
@@ -205,15 +209,37 @@ bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
         }
         words_.push_back(number.bits());
     }
-    if (number.marked || number.address) {
+    scale_.see(number, cell, line);
+    has_signs_ |= number.negative;
+    if (number.marked || number.address || number.plus) {
         observe(number, cell, line);
     }
     return true;
 }
 
+bool ColumnReader::store_float(const Number& number, std::string_view cell, std::uint64_t line) {
+    if (!plan_.type && number.is_rounded() && may_be_id(number, cell)) {
+        if (infers_) {
+            return false;
+        }
+        if (number.form != Number::Form::whole) {
+            fail(ErrorKind::data,
+                 "line {0}, column '{1}': the integer {2} {3}, and float64 would round it; give "
+                 "--type {1}=float64 if that is meant",
+                 line, plan_.name, excerpt(cell),
+                 number.form == Number::Form::huge
+                     ? "is beyond 64 bits"
+                     : "fits no integer type of 64 bits together with the column's other numbers");
+        }
+    }
+    has_digits_ |= number.form == Number::Form::integer && number.magnitude >= 100'000'000;
+    words_.push_back(std::bit_cast<std::uint64_t>(number.value));
+    return true;
+}
+
 void ColumnReader::observe(const Number& number, std::string_view cell, std::uint64_t line) {
-    if (plan_.use == Use::key && rounded_key_.empty() && is_rounded_id(number, cell)) {
-        rounded_key_ = fmt::format("line {} has {}", line, excerpt(cell));
+    if (number.plus) {
+        (number.may_be_telephone() ? has_telephones_ : has_signs_) = true;
     }
     if (number.is_surely_address() && !std::exchange(has_addresses_, true)) {
         stale_ = stale_ || reading().decimal == Decimal::comma;
@@ -238,11 +264,15 @@ bool ColumnReader::store_moment(std::string_view cell, std::uint64_t line) {
     if (!moment || (as_date && (plan_.type ? !moment->is_midnight() : moment->has_time))) {
         return false;
     }
+    const std::optional<std::int64_t> ticks =
+        moment->ticks(as_date ? Type::timestamp : reading().type);
+    if (!ticks) {
+        return false;
+    }
     if (moment->ordered && !witness_.order.is_settled()) {
         witness_.see_moment(cell, line);
     }
-    truncated_ = truncated_ || moment->truncated;
-    words_.push_back(as_date ? moment->days() : moment->microseconds);
+    words_.push_back(as_date ? moment->days() : *ticks);
     return true;
 }
 
@@ -251,6 +281,10 @@ void ColumnReader::store_text(std::string_view cell, std::uint64_t line) {
         fail(ErrorKind::data, "line {}, column '{}': the cell holds {}, and the limit is {}", line,
              plan_.name, detail::format_bytes(static_cast<double>(cell.size())),
              detail::format_bytes(limits::string_bytes));
+    }
+    if (plan_.use == Use::key && infers_ && is_spreadsheets_float(cell)) {
+        fail(ErrorKind::data, "{}, or give --type {}=string if it is a code",
+             spoiled_cell(line, plan_.name, cell), plan_.name);
     }
     strings_.add(cell);
 }
@@ -265,6 +299,22 @@ void ColumnReader::store_null() {
     }
 }
 
+void ColumnReader::require_unspoiled() const {
+    const bool is_meant = plan_.type && is_float(plan_.type->element);
+    if (!spoiled_.empty() && !is_meant && is_number(reading().type)) {
+        fail(ErrorKind::data, "{}, or give --type {}={}", spoiled_, plan_.name,
+             plan_.use == Use::key ? "string if it is a code" : "float64 if it is a measure");
+    }
+}
+
+void ColumnReader::check_numbers() const {
+    scale_.require_one(plan_.name);
+    const bool is_among_ids = is_integer(reading().type) || has_digits_;
+    if (plan_.use == Use::key || (plan_.use == Use::bound && is_among_ids)) {
+        require_unspoiled();
+    }
+}
+
 bool ColumnReader::settle(const Witness& file, char separator) {
     strings_.flush();
     if (stale_) {
@@ -275,6 +325,11 @@ bool ColumnReader::settle(const Witness& file, char separator) {
         return false;
     }
     const Reading used = reading();
+    if (infers_ && is_integer(used.type) && has_telephones_ && !has_signs_) {
+        holds_addresses_ = true;
+        current_ = readings_.size() - 1;
+        return false;
+    }
     if (is_number(used.type) && !given_.decimal && !has_addresses_ &&
         !witness_.decimal.doubt.empty()) {
         given_.decimal = witness_.decide_decimal(file, separator, plan_.name);
@@ -283,6 +338,7 @@ bool ColumnReader::settle(const Witness& file, char separator) {
     }
     if (given_.decimal.value_or(used.decimal) == used.decimal &&
         given_.order.value_or(used.order) == used.order) {
+        check_numbers();
         return true;
     }
     list_readings();
@@ -300,7 +356,7 @@ bool ColumnReader::is_mostly_values() const {
 
 /// Text that is mostly numbers or dates is more often a slip than meant.
 void ColumnReader::explain_text(Notes& notes) const {
-    if (!first_misfit_.empty() && is_mostly_values()) {
+    if (!first_misfit_.empty() && !holds_addresses_ && is_mostly_values()) {
         notes.push_back(fmt::format("column '{}' is text because {}", plan_.name, first_misfit_));
     }
     for (std::uint32_t code = 0; code < strings_.dictionary().size(); ++code) {
@@ -333,16 +389,8 @@ void ColumnReader::explain(Notes& notes) const {
         explain_text(notes);
     }
     if (null_words_ != 0) {
-        notes.push_back(fmt::format("column '{}': {} such as NA read as null", plan_.name,
+        notes.push_back(fmt::format("column '{}': {} such as NA or - read as null", plan_.name,
                                     counted(null_words_, "word")));
-    }
-    if (!rounded_key_.empty() && is_integer(reading().type)) {
-        notes.push_back(fmt::format("column '{}': {}, which looks like an id that a spreadsheet "
-                                    "has rounded; save the column as text",
-                                    plan_.name, rounded_key_));
-    }
-    if (truncated_ && reading().type == Type::timestamp) {
-        notes.push_back(fmt::format("column '{}': times cut to whole microseconds", plan_.name));
     }
     if (is_number(reading().type) && reading().decimal == Decimal::comma && has_values() &&
         !has_addresses_) {

@@ -10,7 +10,8 @@ struct ColumnPlan {
     enum class Use : std::uint8_t {
         value,   ///< Of any type.
         key,     ///< Never a float; NA is a key like any other.
-        ordered, ///< A bound, a time or an axis: numbers or times.
+        bound,   ///< Of a range, or the as-of column: numbers or times.
+        axis,    ///< Numbers or times too.
         channel, ///< Numbers.
     };
 
@@ -43,6 +44,12 @@ public:
     /// By the cells so far.
     [[nodiscard]] ColumnType type() const { return plan_.type.value_or(reading().type); }
     [[nodiscard]] bool has_values() const { return !first_value_.empty(); }
+    /// Whether it is text because of an address or a telephone number, which compare as numbers.
+    [[nodiscard]] bool holds_addresses() const { return holds_addresses_; }
+    /// Of its numbers; empty if they have none.
+    [[nodiscard]] std::string_view currency() const { return scale_.currency(); }
+    /// For a column that must meet integers exactly: throws if a float has spoiled a cell.
+    void require_unspoiled() const;
     /// Whether no later cell can change how those so far are read.
     [[nodiscard]] bool is_certain() const;
     /// What the user should know about how the cells were read.
@@ -65,12 +72,14 @@ private:
     bool store(std::string_view cell, std::uint64_t line);
     [[nodiscard]] bool may_be_id(const Number& number, std::string_view cell) const;
     bool store_number(std::string_view cell, std::uint64_t line);
-    /// Learns what a number with dots or commas in it shows about the column.
+    bool store_float(const Number& number, std::string_view cell, std::uint64_t line);
+    /// Learns what a number that is more than digits shows about the column.
     void observe(const Number& number, std::string_view cell, std::uint64_t line);
     bool store_vector(std::string_view cell, std::uint64_t line);
     bool store_moment(std::string_view cell, std::uint64_t line);
     void store_text(std::string_view cell, std::uint64_t line);
     void store_null();
+    void check_numbers() const;
     [[noreturn]] void refuse(std::string_view cell, std::uint64_t line) const;
     void explain_text(Notes& notes) const;
     [[nodiscard]] bool is_mostly_values() const;
@@ -87,6 +96,11 @@ private:
     Witness witness_;
     std::string first_value_;
     bool has_addresses_ = false; ///< Then no dot in the column marks thousands.
+    bool has_telephones_ = false;
+    bool has_signs_ = false;  ///< Such as no telephone number has.
+    bool has_digits_ = false; ///< Some cell is a long integer, written out in full.
+    bool holds_addresses_ = false;
+    Scale scale_;
 
     std::vector<std::uint64_t> words_;
     StringCoder strings_;
@@ -95,8 +109,7 @@ private:
     bool stale_ = false;
 
     std::size_t null_words_ = 0;
-    bool truncated_ = false;
-    std::string rounded_key_;  ///< The first that a spreadsheet seems to have cut short, and where.
+    std::string spoiled_;      ///< The error for the first cell that may have lost digits.
     std::string first_misfit_; ///< Why the column is text, and where.
 };
 

@@ -29,8 +29,12 @@ bool spaces_are_plausible(const std::vector<SampleRow>& rows, std::size_t width)
                                 (first - 1)->cells.size() == 1 &&
                                 (first - 1)->line + 1 == first->line;
     const std::string last_line = join(rows.back().cells, " ");
-    const bool is_timestamp = !parse_number(last_line) && is_value(last_line);
-    return std::ranges::any_of(rows, has_value) && !under_one_name && !is_timestamp;
+    const bool is_one_value = !parse_number(last_line) && is_value(last_line); // A time, or 5 %.
+    const bool is_one_name =
+        first == rows.begin() && rows.size() > 1 && is_label(first->cells[0]) &&
+        std::all_of(first + 1, rows.end(),
+                    [](const SampleRow& row) { return row.cells.size() == 1; });
+    return std::ranges::any_of(rows, has_value) && !under_one_name && !is_one_value && !is_one_name;
 }
 
 /// How much of the rows of that width is values. It counts bytes, not cells, because a split at
@@ -49,8 +53,9 @@ double value_share(const std::vector<SampleRow>& rows, std::size_t width) {
     return static_cast<double>(in_values) / static_cast<double>(all);
 }
 
-double score(const Sample& sample, char separator) {
-    const std::vector<SampleRow> rows = without_comments(sample.rows({.separator = separator}));
+double score(const Sample& sample, Dialect dialect) {
+    const char separator = dialect.separator;
+    const std::vector<SampleRow> rows = without_comments(sample.rows(dialect));
     const std::size_t width = usual_width(rows);
     if (width < 2 || (separator == ' ' && !spaces_are_plausible(rows, width))) {
         return 0;
@@ -83,6 +88,18 @@ bool has_spaced_decimal_commas(const Sample& sample) {
            std::all_of(rows.begin() + 1, rows.end(), is_regular);
 }
 
+/// "Altitude (m)" is one name, if that makes its row as wide as the next.
+void mend_header(std::vector<SampleRow>& rows, char separator) {
+    const auto first = std::ranges::find(rows, false, &SampleRow::is_comment);
+    if (rows.end() - first < 2 || std::ranges::any_of(first->cells, is_value)) {
+        return;
+    }
+    if (Names joined = join_brackets(first->cells, separator);
+        joined.size() == (first + 1)->cells.size()) {
+        first->cells = std::move(joined);
+    }
+}
+
 } // namespace
 
 std::size_t SampleRow::used() const {
@@ -100,7 +117,8 @@ std::vector<SampleRow> Sample::rows(Dialect dialect) const {
     std::string_view rest = text;
     std::uint64_t line = first_line;
     for (std::size_t data_rows = 0; !rest.empty() && data_rows < sample_rows;) {
-        SampleRow row{{}, text.size() - rest.size(), line, starts_comment(trimmed(rest))};
+        SampleRow row{
+            {}, text.size() - rest.size(), line, dialect.comments && starts_comment(trimmed(rest))};
         auto outcome = Tokenizer::Outcome::open_quote;
         if (!row.is_comment) {
             outcome = tokenizer.split(rest, is_whole, record);
@@ -124,7 +142,24 @@ std::vector<SampleRow> Sample::rows(Dialect dialect) const {
             found.push_back(std::move(row));
         }
     }
+    mend_header(found, dialect.separator);
     return found;
+}
+
+Names join_brackets(const Names& cells, char separator) {
+    Names joined;
+    std::ptrdiff_t depth = 0;
+    for (const std::string& cell : cells) {
+        const bool is_unit = separator == ' ' && (cell.starts_with('(') || cell.starts_with('['));
+        if (depth > 0 || (is_unit && !joined.empty())) {
+            joined.back() += separator + cell;
+        } else {
+            joined.push_back(cell);
+        }
+        depth += std::ranges::count(cell, '(') + std::ranges::count(cell, '[') -
+                 std::ranges::count(cell, ')') - std::ranges::count(cell, ']');
+    }
+    return joined;
 }
 
 std::size_t usual_width(const std::vector<SampleRow>& rows) {
@@ -155,11 +190,12 @@ std::string separator_name(char separator) {
                                            : std::string(separator_names.at(known));
 }
 
-char guess_separator(const Sample& sample, bool spaces_separate) {
+char guess_separator(const Sample& sample, Dialect dialect, bool spaces_separate) {
     char best = ',';
     double best_score = 0;
     for (const char separator : separators.substr(0, spaces_separate ? 5 : 4)) {
-        const double tried = contains(sample.text, separator) ? score(sample, separator) : 0;
+        dialect.separator = separator;
+        const double tried = contains(sample.text, separator) ? score(sample, dialect) : 0;
         if (tried > best_score) {
             best = separator;
             best_score = tried;

@@ -26,13 +26,8 @@ struct Sample {
     [[nodiscard]] std::vector<SampleRow> rows(Dialect dialect) const;
 };
 
-/// Whether the line is a comment whatever it holds, unlike "#ff0000,red".
-constexpr bool starts_comment(std::string_view line) {
-    if (!take(line, "#")) {
-        return line.starts_with("```");
-    }
-    return line.empty() || line[0] == ' ' || line[0] == '#' || line[0] == '\r' || line[0] == '\n';
-}
+/// Puts "torque (Nm" and " input)" back together.
+Names join_brackets(const Names& cells, char separator);
 
 /// The number of cells that most of the rows have, comments aside; 0 if there are none.
 std::size_t usual_width(const std::vector<SampleRow>& rows);
@@ -42,7 +37,7 @@ std::string separator_name(char separator);
 
 /// The separator that splits the sample most evenly and into the most values; a comma if none
 /// does. Spaces are tried only if `spaces_separate`.
-char guess_separator(const Sample& sample, bool spaces_separate);
+char guess_separator(const Sample& sample, Dialect dialect, bool spaces_separate);
 /// Whether a blank follows every separator.
 bool is_padded(const std::vector<SampleRow>& rows);
 

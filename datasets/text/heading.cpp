@@ -1,12 +1,15 @@
 #include "text/heading.hpp"
 
 #include "common/names.hpp"
-#include "text/cells.hpp"
+#include "text/first_rows.hpp"
+#include "text/row_choices.hpp"
 
 #include <set>
 
 namespace texeldb::datasets {
 namespace {
+
+using Answer = TopRow::Answer;
 
 Names trimmed_cells(const SampleRow& row, std::size_t width) {
     Names cells(width);
@@ -21,38 +24,30 @@ bool are_distinct_labels(const Names& cells) {
            std::set(cells.begin(), cells.end()).size() == cells.size();
 }
 
-bool is_bracketed(std::string_view cell) {
-    return (cell.starts_with('(') && cell.ends_with(')')) ||
-           (cell.starts_with('[') && cell.ends_with(']'));
-}
+bool has_values(const SampleRow& row) { return std::ranges::any_of(row.cells, is_value); }
 
-/// Unlike the "-" and "?" that stand for missing values.
-bool may_be_unit(std::string_view cell) {
-    return std::ranges::any_of(cell, is_letter) || is_one_of(cell, {"%", "$", "€", "£", "¥", "°"});
-}
-
-/// Puts "torque (Nm" and " input)" back together.
-Names join_brackets(const Names& cells, char separator) {
-    Names joined;
-    std::ptrdiff_t depth = 0;
-    for (const std::string& cell : cells) {
-        const bool is_unit = separator == ' ' && (cell.starts_with('(') || cell.starts_with('['));
-        if (depth > 0 || (is_unit && !joined.empty())) {
-            joined.back() += separator + cell;
-        } else {
-            joined.push_back(cell);
-        }
-        depth += std::ranges::count(cell, '(') + std::ranges::count(cell, '[') -
-                 std::ranges::count(cell, ')') - std::ranges::count(cell, ']');
+/// Whether two rows have numbers in the same place, as rows of a table do and notes seldom do.
+bool are_alike(const SampleRow& row, const SampleRow& next) {
+    const std::string_view first = trimmed(row.cells[0]);
+    if (row.used() != next.used() || next.is_comment || first.ends_with(':') ||
+        first.ends_with('=')) {
+        return false;
     }
-    return joined;
+    Tally pair;
+    for (std::size_t i = 0; i < row.used() && pair.numbers < 2; ++i) {
+        pair = {};
+        pair.add(row.cells[i]);
+        pair.add(next.cells[i]);
+    }
+    return pair.numbers == 2;
 }
 
 class HeadingFinder {
 public:
     HeadingFinder(std::vector<SampleRow> rows, char separator, const ReadOptions& options,
                   const Expectations& expected)
-        : rows_(std::move(rows)), separator_(separator), options_(options), expected_(expected) {}
+        : rows_(std::move(rows)), separator_(separator), options_(options), expected_(expected),
+          keeps_headers_(RowChoices(options).keeps(RowKind::headers)) {}
 
     Heading find() {
         measure_width();
@@ -73,20 +68,19 @@ public:
         } else if (first > 0 && !options_.no_header) {
             take_commented_names(rows_[first - 1]);
         }
+        while (!has_header && heading_.first_data > 0 &&
+               may_be_row(rows_[heading_.first_data - 1])) {
+            --heading_.first_data;
+        }
         return heading_;
     }
 
 private:
-    struct Votes {
-        std::size_t labels = 0; ///< Columns of values in which the row has other text.
-        std::size_t values = 0; ///< Those in which it has a value too.
-    };
-
     void measure_width() {
         const std::size_t usual = usual_width(rows_);
         std::size_t used = std::min(usual, std::max<std::size_t>(expected_.text_columns.size(), 1));
         for (SampleRow& row : rows_) {
-            if (row.cells.size() > usual && std::ranges::none_of(row.cells, is_value)) {
+            if (row.cells.size() > usual && !has_values(row)) {
                 row.cells = join_brackets(row.cells, separator_);
             }
             if (!row.is_comment && row.used() <= usual) {
@@ -117,29 +111,31 @@ private:
         });
     }
 
-    [[nodiscard]] Votes votes_on(std::size_t index) const {
-        Votes votes;
-        const std::size_t end = std::min(rows_.size(), index + 50);
-        for (std::size_t column = 0; column < heading_.width; ++column) {
-            std::size_t values = 0;
-            std::size_t labels = 0;
-            for (std::size_t below = index + 1; below < end; ++below) {
-                if (fits(rows_[below])) {
-                    values += is_value(rows_[below].cells[column]) ? 1 : 0;
-                    labels += is_label(rows_[below].cells[column]) ? 1 : 0;
-                }
-            }
-            if (values > 0 && values >= labels) {
-                votes.labels += is_label(rows_[index].cells[column]) ? 1 : 0;
-                votes.values += is_value(rows_[index].cells[column]) ? 1 : 0;
+    /// A comment above data, such as "# 5 bolt,3", that is to be judged as one among data is.
+    [[nodiscard]] bool may_be_row(const SampleRow& row) const {
+        return row.is_comment && row.cells.size() == heading_.width &&
+               std::any_of(row.cells.begin() + 1, row.cells.end(), is_value);
+    }
+
+    [[nodiscard]] TopRow top_row(std::size_t index) const {
+        std::vector<Names> below;
+        for (std::size_t i = index + 1; i < std::min(rows_.size(), index + 50); ++i) {
+            if (fits(rows_[i])) {
+                below.push_back(trimmed_cells(rows_[i], heading_.width));
             }
         }
-        return votes;
+        return {trimmed_cells(rows_[index], heading_.width), std::move(below)};
+    }
+
+    [[nodiscard]] bool has_missing(const SampleRow& row) const {
+        return std::ranges::any_of(row.cells, [&](const std::string& cell) {
+            return contains(options_.missing, trimmed(cell));
+        });
     }
 
     /// A spreadsheet pads titles and notes to the table's width, and they end in empty cells.
     [[nodiscard]] std::size_t after_padded_titles(std::size_t first) const {
-        if (options_.no_header || (options_.header && !options_.skip.empty())) {
+        if (options_.no_header || (options_.header && (!options_.skip.empty() || keeps_headers_))) {
             return first;
         }
         std::size_t index = first;
@@ -153,21 +149,27 @@ private:
             return first;
         }
         const bool full = are_distinct_labels(trimmed_cells(rows_[index], heading_.width));
-        const bool heads = names_a_column(index) || options_.matrix ||
-                           (full && (votes_on(index).labels > 0 || gap_after(index - 1)));
+        const bool heads =
+            names_a_column(index) || options_.matrix ||
+            (full && (top_row(index).labels_above_values() > 0 || gap_after(index - 1)));
         const bool lone_title = index == first + 1 && rows_[first].used() == 1 &&
                                 gap_after(first) && !names_a_column(first);
         return heads || lone_title ? index : first;
     }
 
     [[nodiscard]] bool is_header(std::size_t index) const {
-        if (options_.header || options_.no_header || options_.matrix) {
+        if (options_.header || options_.no_header || options_.matrix || options_.unit_row) {
             return !options_.no_header;
         }
-        if (names_a_column(index)) {
+        // What --names gives may also be a cell of the first row.
+        if (names_a_column(index) && (options_.names.empty() || !has_values(rows_[index]))) {
             return true;
         }
-        return expected_.is_queries ? heads_queries(rows_[index]) : heads_table(index);
+        if (!expected_.is_queries) {
+            return heads_table(index);
+        }
+        const bool has_index = heading_.width > expected_.text_columns.size();
+        return (has_index && top_row(index).numbers_the_columns()) || heads_queries(rows_[index]);
     }
 
     [[nodiscard]] bool heads_queries(const SampleRow& row) const {
@@ -188,43 +190,44 @@ private:
 
     [[nodiscard]] bool heads_table(std::size_t index) const {
         const SampleRow& row = rows_[index];
-        const auto is_missing = [&](const std::string& cell) {
-            return contains(options_.missing, trimmed(cell));
-        };
-        const Votes votes = votes_on(index);
-        if (std::ranges::any_of(row.cells, is_missing)) {
-            return false;
-        }
-        if (votes.labels > 0 || names_years(row)) {
-            return true;
-        }
-        if (std::ranges::any_of(row.cells, is_value)) {
-            return false;
-        }
-        if (!options_.names.empty() && std::ranges::any_of(row.cells, is_label)) {
+        const TopRow top = top_row(index);
+        const Answer answer = has_missing(row) ? Answer::no : top.is_header();
+        const bool has_only_words = !has_values(row) && top.labels_above_values() == 0;
+        if (answer == Answer::unsure ||
+            (answer == Answer::yes && has_only_words && !options_.names.empty())) {
             fail(ErrorKind::data,
-                 "line {}: cannot tell whether {} is a header for --names to replace, or data; "
-                 "give --header or --no-header",
-                 row.line, excerpt(join(row.cells)));
+                 "line {}: cannot tell whether {} is a header{} or data; give --header or "
+                 "--no-header",
+                 row.line, excerpt(join(row.cells)),
+                 options_.names.empty() ? "" : " for --names to replace,");
         }
-        return std::ranges::any_of(row.cells, is_label);
+        return answer == Answer::yes;
     }
 
-    /// country,2019,2020
-    [[nodiscard]] bool names_years(const SampleRow& row) const {
-        if (heading_.width < 3 || !is_label(row.cells[0])) {
-            return false;
+    /// Whether a row above the table belongs to another table, and is no title or note.
+    [[nodiscard]] bool is_of_other_table(std::size_t index, std::size_t first) const {
+        const SampleRow& row = rows_[index];
+        const Names cells = trimmed_cells(row, row.used());
+        if (cells.size() > 1 && std::ranges::all_of(cells, is_value)) {
+            return true;
         }
-        const Number last = parse_number(row.cells[heading_.width - 1]);
-        const Number before = parse_number(row.cells[heading_.width - 2]);
-        return last.form == Number::Form::integer && last.value > 1900 && last.value <= 2100 &&
-               before.value + 1 == last.value;
+        const Names names = trimmed_cells(rows_[first], heading_.width);
+        const auto shared =
+            static_cast<std::size_t>(std::ranges::count_if(cells, [&](const std::string& cell) {
+                return !cell.empty() && contains(names, cell);
+            }));
+        const SampleRow& next = rows_[index + 1];
+        const bool heads_next = 2 * shared > cells.size() && next.used() == cells.size();
+        return index + 1 < first && (heads_next || are_alike(row, next));
     }
 
     /// What does not fit the table may be passed over only if it cannot be data or a header.
     void check_titles(std::size_t first, bool has_header) {
-        const bool surely_header =
-            has_header && (options_.matrix || names_a_column(first) || votes_on(first).labels > 0);
+        const TopRow top = top_row(first);
+        const bool surely_header = has_header && (options_.matrix || names_a_column(first) ||
+                                                  top.labels_above_values() > 0);
+        const bool is_apart = first > 0 && gap_after(first - 1);
+        const bool word_is_no_row = has_header || top.is_above_values(0);
         std::size_t titles = 0;
         for (std::size_t index = 0; index < first; ++index) {
             const SampleRow& row = rows_[index];
@@ -232,10 +235,16 @@ private:
                 continue;
             }
             ++titles;
-            const bool has_values = std::ranges::any_of(row.cells, is_value);
-            const bool replaced = !has_values && (!options_.names.empty() || options_.no_header);
-            const bool is_title = !has_values && (row.used() == 1 || gap_after(first - 1));
-            if (!surely_header && !is_title && !replaced) {
+            if (has_header && is_of_other_table(index, first)) {
+                fail(ErrorKind::data,
+                     "line {0} starts rows of data, but line {1} looks like a header; split the "
+                     "file if it holds two tables, or give --skip {2} to read from line {1} on",
+                     row.line, rows_[first].line, rows_[first].line - 1);
+            }
+            const bool replaced = !options_.names.empty() || options_.no_header;
+            const bool is_title =
+                !has_values(row) && (replaced || is_apart || (row.used() == 1 && word_is_no_row));
+            if (!surely_header && !is_title) {
                 fail(ErrorKind::data,
                      "line {} has {} but line {} has {}; mend it, or give --skip {} if it is not "
                      "part of the table",
@@ -257,51 +266,44 @@ private:
             first_name.erase(0, 1);
         }
         heading_.first_data = index + 1;
-        if (index + 2 < rows_.size() && fits(rows_[index + 1]) && !options_.matrix) {
+        if (options_.unit_row && index + 1 < rows_.size()) {
+            take_units(index + 1);
+        } else if (index + 2 < rows_.size() && fits(rows_[index + 1]) && !options_.matrix &&
+                   !options_.header && !keeps_headers_ && !has_missing(rows_[index + 1])) {
             take_second_header(index + 1);
         }
     }
 
     /// Units below the names, or names below the titles of groups of columns.
     void take_second_header(std::size_t index) {
-        Names cells = trimmed_cells(rows_[index], heading_.width);
-        const Votes votes = votes_on(index);
-        const bool bracketed = std::ranges::any_of(cells, is_bracketed);
-        const auto is_data = [&](const std::string& cell) {
-            return is_value(cell) || contains(options_.missing, cell);
-        };
-        const bool has_the_names = names_a_column(index) && !names_a_column(index - 1);
-        if (std::ranges::any_of(cells, is_data) || options_.header ||
-            (votes.labels < (bracketed ? 1 : 2) && !has_the_names)) {
-            return;
-        }
+        const TopRow row = top_row(index);
         const std::uint64_t line = rows_[index].line;
-        const bool only_above_values =
-            std::ranges::count_if(cells, is_label) == static_cast<std::ptrdiff_t>(votes.labels);
-        const bool may_be_units =
-            only_above_values && !expected_.is_queries && std::ranges::any_of(cells, may_be_unit);
-        if (are_distinct_labels(cells) && (has_the_names || !are_distinct_labels(heading_.names))) {
+        const Answer gives_units = row.cells() == heading_.names ? Answer::no : row.gives_units();
+        const bool has_the_names = names_a_column(index) && !names_a_column(index - 1);
+        const bool is_below_groups =
+            gives_units == Answer::unsure && row.labels_above_values() > 1 &&
+            !names_a_column(index - 1) &&
+            !are_distinct_labels({heading_.names.begin() + 1, heading_.names.end()});
+        if (are_distinct_labels(row.cells()) && (has_the_names || is_below_groups)) {
             heading_.notes.push_back(fmt::format("passed over line {}", heading_.header_line));
             heading_.header_line = line;
-            heading_.names = std::move(cells);
+            heading_.names = row.cells();
             heading_.first_data = index + 1;
-        } else if (bracketed ||
-                   (may_be_units && (contains(cells, "") || names_a_column(index - 1)))) {
-            take_units(index, std::move(cells));
-        } else if (may_be_units) {
+        } else if (gives_units == Answer::yes) {
+            take_units(index);
+        } else if (gives_units == Answer::unsure && !expected_.is_queries) {
             fail(ErrorKind::data,
                  "lines {} and {} both look like a header; give --skip {} if the second names the "
-                 "columns, --skip {} and --names if it holds units, or --header if it is data",
-                 heading_.header_line, line, line - 1, line);
+                 "columns, --unit-row if it holds units, or --header if it is data",
+                 heading_.header_line, line, line - 1);
         }
     }
 
-    void take_units(std::size_t index, Names cells) {
-        for (std::string& cell : cells) {
-            cell = is_bracketed(cell) ? cell.substr(1, cell.size() - 2) : cell;
+    void take_units(std::size_t index) {
+        for (const std::string& cell : trimmed_cells(rows_[index], heading_.width)) {
+            heading_.units.emplace_back(without_brackets(cell));
         }
         heading_.notes.push_back(fmt::format("line {} gives the units", rows_[index].line));
-        heading_.units = std::move(cells);
         heading_.first_data = index + 1;
     }
 
@@ -318,6 +320,7 @@ private:
     char separator_;
     const ReadOptions& options_;
     const Expectations& expected_;
+    bool keeps_headers_;
     Heading heading_;
 };
 
@@ -327,6 +330,9 @@ Heading find_heading(std::vector<SampleRow> rows, char separator, const ReadOpti
                      const Expectations& expected) {
     if (options.header && options.no_header) {
         fail(ErrorKind::usage, "give --header or --no-header, not both");
+    }
+    if (options.unit_row && (options.no_header || options.matrix)) {
+        fail(ErrorKind::usage, "--unit-row is for a row below the names of the columns");
     }
     return HeadingFinder(std::move(rows), separator, options, expected).find();
 }

@@ -95,6 +95,7 @@ struct Digits {
     std::int64_t exponent = 0;
     bool is_integer = true;
     bool marked = false;
+    bool has_capital_e = false; ///< And a plus after it, as from a spreadsheet.
 };
 
 /// Reads 1,234,567 and the Indian 12,34,567.
@@ -130,6 +131,7 @@ bool take_exponent(std::string_view& text, Digits& digits) {
         return true;
     }
     const bool fortran = text[0] == 'd' || text[0] == 'D';
+    digits.has_capital_e = text.starts_with("E+");
     text.remove_prefix(bare ? 0 : 1);
     const bool negative = take(text, "-");
     const bool has_sign = negative || take(text, "+");
@@ -157,6 +159,18 @@ std::optional<std::uint64_t> exact_magnitude(const Digits& digits) {
     return exponent < 0 ? std::nullopt : to_unsigned(all.append(exponent, '0'));
 }
 
+/// A spreadsheet shows, and saves, 4006381333931 as 4.00638E+12, and in a narrow column does so
+/// to shorter numbers. R and Python write 1e+12 only for that very number.
+bool is_spoiled(const Digits& digits, double value) {
+    if (digits.is_integer ||
+        (digits.fraction.empty() && digits.exponent > 0 && !digits.has_capital_e)) {
+        return false;
+    }
+    const bool lacks_digits = digits.exponent > std::ssize(digits.fraction);
+    const double least = digits.has_capital_e && !digits.fraction.empty() ? 1e5 : 1e11;
+    return value > 0x1p53 || (lacks_digits && value >= least);
+}
+
 /// `plain` is the same number in the form that `from_chars` takes.
 Number to_number(const Digits& digits, std::string_view plain) {
     Number number{.form = Form::real, .marked = digits.marked};
@@ -171,6 +185,8 @@ Number to_number(const Digits& digits, std::string_view plain) {
     } else if (digits.is_integer) {
         number.form = Form::huge;
     }
+    number.spoiled = is_spoiled(digits, number.value) ||
+                     (number.form == Form::whole && number.is_rounded() && number.value == 0x1p53);
     number.padded = digits.is_integer && digits.whole.size() > 1 && digits.whole[0] == '0';
     return number;
 }
@@ -217,15 +233,6 @@ Number parse_unsigned(std::string_view text, Decimal mark) {
     return word.starts_with("0x") || word.starts_with("u+") ? parse_hex(word) : Number{};
 }
 
-/// Text copied from a web page is padded with no-break spaces.
-std::string_view without_padding(std::string_view text) {
-    constexpr std::string_view no_break = "\u00A0";
-    text = trimmed(text);
-    take(text, no_break);
-    text.remove_suffix(text.ends_with(no_break) ? no_break.size() : 0);
-    return text;
-}
-
 Number parse_unusual(std::string_view text, Decimal mark) {
     text = without_padding(text);
     if (take(text, "-") || take(text, "\u2212")) {
@@ -235,7 +242,9 @@ Number parse_unusual(std::string_view text, Decimal mark) {
         return negated(parse_decimal(text.substr(0, text.size() - 1), mark));
     }
     if (take(text, "+")) {
-        return parse_unsigned(text, mark);
+        Number number = parse_unsigned(text, mark);
+        number.plus = true;
+        return number;
     }
     Number address = std::ranges::count(text, '.') == 3 ? parse_ipv4(text) : Number{};
     if (!address) {
@@ -275,6 +284,11 @@ Number parse_hex(std::string_view text) {
     return magnitude ? integer(*magnitude) : Number{};
 }
 
+bool is_spreadsheets_float(std::string_view text) {
+    return text.size() >= 5 && text[text.size() - 3] == '+' &&
+           parse_number(text, contains(text, ',') ? Decimal::comma : Decimal::point).spoiled;
+}
+
 double require_number(std::string_view text, std::string_view flag) {
     const Number number = parse_number(text);
     if (!number || !std::isfinite(number.value)) {
@@ -294,9 +308,13 @@ std::optional<bool> parse_boolean(std::string_view text, bool loosely) {
     return std::nullopt;
 }
 
-bool is_null_word(std::string_view text) {
-    return is_one_of(lower_case(trimmed(text)),
-                     {"", "na", "n/a", "#n/a", "<na>", "null", "none", "nat", "\\n"});
+std::string_view without_padding(std::string_view text) {
+    for (const std::string_view no_break : {"\u00A0", "\u202F"}) {
+        text = trimmed(text);
+        take(text, no_break);
+        text.remove_suffix(text.ends_with(no_break) ? no_break.size() : 0);
+    }
+    return text;
 }
 
 } // namespace texeldb::datasets

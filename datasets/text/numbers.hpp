@@ -24,11 +24,20 @@ struct Number {
     bool padded = false;  ///< An integer with leading zeros, which may be a code.
     bool marked = false;  ///< Its meaning depends on the decimal mark.
     bool address = false; ///< It was read as IPv4.
+    bool plus = false;    ///< It was written with that sign.
+    /// As an id it may have lost digits on its way through a float: 4.00638E+12, or a whole float
+    /// beyond 2^53.
+    bool spoiled = false;
+    std::uint8_t symbol = 0; ///< Which currency or percent sign it had; 0 for none.
 
     explicit operator bool() const { return form != Form::none; }
     [[nodiscard]] bool is_whole() const { return form == Form::integer || form == Form::whole; }
     /// Unlike 10.0.0.1, 192.168.100.200 could be a number with its thousands marked.
     [[nodiscard]] bool is_surely_address() const { return address && !marked; }
+    /// +15555550100
+    [[nodiscard]] bool may_be_telephone() const {
+        return plus && form == Form::integer && !marked && magnitude >= 10'000'000;
+    }
     /// Whether it is whole and within the range of this integer type.
     [[nodiscard]] bool fits(Type type) const {
         const bool wide = type == Type::int64 || type == Type::uint64;
@@ -47,13 +56,15 @@ struct Number {
 Number parse_number(std::string_view text, Decimal mark = Decimal::point);
 /// Hexadecimal digits, with or without a prefix.
 Number parse_hex(std::string_view text);
+/// Whether it is 4.00638E+12 or the like. Quick for other text.
+bool is_spreadsheets_float(std::string_view text);
 /// For an option's value; `flag` names it in the error.
 double require_number(std::string_view text, std::string_view flag);
 
 /// true or false in any letter case; if `loosely`, also 1, 0, yes, no and their initials.
 std::optional<bool> parse_boolean(std::string_view text, bool loosely);
 
-/// NA, null, #N/A and their like, which stand for null among numbers and dates.
-bool is_null_word(std::string_view text);
+/// Without blanks, or the no-break spaces that web pages and spreadsheets pad with.
+std::string_view without_padding(std::string_view text);
 
 } // namespace texeldb::datasets

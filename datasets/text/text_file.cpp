@@ -3,10 +3,13 @@
 #include "common/names.hpp"
 #include "text/cells.hpp"
 
+#include <set>
+
 namespace texeldb::datasets {
 namespace {
 
 constexpr std::size_t longest_row = 4 * limits::string_bytes;
+constexpr std::size_t tail_bytes = 4096;
 
 std::uint64_t lines_to_skip(const std::string& option) {
     const Number count = parse_number(option.empty() ? "0" : option);
@@ -31,7 +34,8 @@ bool may_be_decimal_commas(const std::vector<SampleRow>& rows) {
 } // namespace
 
 TextFile::TextFile(Input& input, const ReadOptions& options, const Expectations& expected)
-    : input_(input), encoding_option_(options.encoding), decoder_(input, options.encoding) {
+    : input_(input), encoding_option_(options.encoding), choices_(options),
+      decoder_(input, options.encoding) {
     skip_lines(lines_to_skip(options.skip));
     fill_sample();
     choose_dialect(options, expected);
@@ -58,15 +62,62 @@ TextFile::TextFile(Input& input, const ReadOptions& options, const Expectations&
         }
     }
     first_data_line_ = next_line_;
+    screen_first_rows(options, expected);
+}
+
+/// Shows `visit` the rows that are in memory, until it returns false. True if they end the file.
+template <class Visit>
+bool TextFile::look_ahead(const Visit& visit) const {
+    Record record;
+    std::uint64_t line = next_line_;
+    for (std::string_view text = rest(); !text.empty(); line += record.lines) {
+        if (tokenizer_.split(text, ended_, record) != Tokenizer::Outcome::record) {
+            return false;
+        }
+        drop_trailing_cells(record);
+        const std::string_view written = text.substr(0, record.bytes);
+        text.remove_prefix(record.bytes);
+        if (!visit(Row{record, written, line, ended_ && is_all_blank(text)})) {
+            return false;
+        }
+    }
+    return ended_;
+}
+
+/// Leaves only data in the sample.
+void TextFile::screen_first_rows(const ReadOptions& options, const Expectations& expected) {
     std::erase_if(sample_, [&](const SampleRow& row) {
-        return row.line < first_data_line_ || row.is_comment || row.cells.size() < heading_.width;
+        return row.line < first_data_line_ || row.is_comment || row.cells.size() < heading_.width ||
+               row.used() > heading_.width;
     });
-    starts_with_values_ =
-        !sample_.empty() && !contains(expected.text_columns, true) &&
-        std::ranges::none_of(sample_, [](const SampleRow& row) { return is_label(row.cells[0]); });
+    if (heading_.width == 0) {
+        return;
+    }
+    screen_.emplace(heading_, sample_, dialect_, options, expected.is_queries);
+    if (heading_.header_line != 0) {
+        screen_->require_no_stray_quote({record_, {}, line_});
+    }
+    screen_->end_preview(look_ahead([&](const Row& row) {
+        screen_->preview(row);
+        return true;
+    }));
+    const std::uint64_t last_line = sample_.empty() ? 0 : sample_.back().line;
+    std::set<std::uint64_t> other_lines;
+    look_ahead([&](const Row& row) {
+        if (row.line <= last_line && !screen_->is_data(row, heading_.notes)) {
+            other_lines.insert(row.line);
+        }
+        return row.line < last_line;
+    });
+    std::erase_if(sample_, [&](const SampleRow& row) { return other_lines.contains(row.line); });
 }
 
 void TextFile::choose_dialect(const ReadOptions& options, const Expectations& expected) {
+    constexpr std::array<std::string_view, 2> quotings{"csv", "literal"};
+    dialect_.quotes = options.quotes.empty() ||
+                      detail::index_of_choice(options.quotes, quotings, "use of quotes") == 0;
+    dialect_.comments = !choices_.keeps(RowKind::comments);
+    dialect_.defused = options.defused;
     std::string_view text = rest();
     std::string_view first_line = take_line(text);
     const bool declared = take(first_line, "sep=") && !first_line.empty() &&
@@ -78,7 +129,7 @@ void TextFile::choose_dialect(const ReadOptions& options, const Expectations& ex
     if (!options.separator.empty()) {
         dialect_.separator = parse_separator(options.separator);
     } else if (!declared) {
-        dialect_.separator = guess_separator(start(), expected.spaces_separate);
+        dialect_.separator = guess_separator(start(), dialect_, expected.spaces_separate);
     }
     const std::vector<SampleRow> rows = start().rows(dialect_);
     dialect_.padded = is_padded(rows);
@@ -184,46 +235,52 @@ bool TextFile::split_next() {
         }
         if (outcome == Tokenizer::Outcome::needs_more) {
             fill();
-        } else if (starts_comment(rest())) {
+        } else if (dialect_.comments && starts_comment(trimmed(rest()))) {
             skip_lines(1);
         } else {
             fail(ErrorKind::data,
-                 "line {}: a quote opens cell {} and is not closed at its end; "
-                 "inside quotes, write a quote twice",
+                 "line {}: a quote opens cell {} and is not closed at its end; inside quotes, "
+                 "write a quote twice, or give --quotes literal if quotes are part of the text",
                  next_line_, std::max<std::size_t>(record_.cells.size(), 1));
         }
     }
     return false;
 }
 
-/// False for a comment.
-bool TextFile::fit_record() {
-    std::vector<std::string_view>& cells = record_.cells;
-    while (cells.size() > heading_.width && trimmed(cells.back()).empty()) {
-        cells.pop_back();
+void TextFile::drop_trailing_cells(Record& record) const {
+    while (record.cells.size() > std::max<std::size_t>(heading_.width, 1) &&
+           trimmed(record.cells.back()).empty()) {
+        record.cells.pop_back();
     }
-    if (cells.size() == heading_.width || record_.is_empty()) {
-        return true;
-    }
-    if (trimmed(cells[0]).starts_with('#') || starts_comment(cells[0]) || cells[0] == "\x1a") {
-        return false;
-    }
-    fail(ErrorKind::data, "line {} has {} where the table has {}; {}", line_,
-         counted(cells.size(), "cell"), heading_.width,
-         cells.size() > heading_.width
-             ? "put quotes around a cell that holds the separator, or give --separator"
-             : "is the file cut short, or does it need another --separator?");
+}
+
+bool TextFile::is_all_blank(std::string_view text) const {
+    return text.size() < tail_bytes && std::ranges::all_of(
+                                           text,
+                                           [&](char c) {
+                                               return is_blank(c) || c == '\r' || c == '\n' ||
+                                                      c == dialect_.separator;
+                                           });
 }
 
 const Record* TextFile::next() {
-    while (split_next()) {
-        const bool is_comment =
-            starts_with_values_ && (record_.cells[0] == "#" || record_.cells[0].starts_with("# "));
-        if (!is_comment && (record_.cells.size() == heading_.width || fit_record())) {
+    while (true) {
+        if (!ended_ && rest().size() < tail_bytes) {
+            fill(); // To know the last row for what it is.
+        }
+        if (!split_next()) {
+            return nullptr;
+        }
+        const bool is_last = ended_ && is_all_blank(rest());
+        if (!screen_ || (!is_last && screen_->is_plainly_data(record_))) {
+            return &record_;
+        }
+        drop_trailing_cells(record_);
+        const std::string_view written(&text_[at_ - record_.bytes], record_.bytes);
+        if (screen_->is_data({record_, written, line_, is_last}, heading_.notes)) {
             return &record_;
         }
     }
-    return nullptr;
 }
 
 } // namespace texeldb::datasets

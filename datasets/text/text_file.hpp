@@ -1,7 +1,7 @@
 #pragma once
 
 #include "text/decoder.hpp"
-#include "text/heading.hpp"
+#include "text/row_screen.hpp"
 
 namespace texeldb::datasets {
 
@@ -12,6 +12,7 @@ public:
     TextFile(Input& input, const ReadOptions& options, const Expectations& expected);
 
     [[nodiscard]] const Heading& heading() const { return heading_; }
+    [[nodiscard]] const RowChoices& choices() const { return choices_; }
     [[nodiscard]] char separator() const { return dialect_.separator; }
     /// From `--names`, the header or the positions.
     [[nodiscard]] const Names& names() const { return names_; }
@@ -20,8 +21,8 @@ public:
     /// Such as "comma-separated text, header on line 1".
     [[nodiscard]] std::string describe() const;
 
-    /// The next row, with a cell for each column unless it is empty; null after the last.
-    /// Valid until the next call.
+    /// The next row of data, with a cell for each column unless it is empty; null after the last.
+    /// Valid until the next call. It may add to the heading's notes.
     const Record* next();
     /// Where that row starts.
     [[nodiscard]] std::uint64_t line() const { return line_; }
@@ -37,10 +38,15 @@ private:
     void choose_dialect(const ReadOptions& options, const Expectations& expected);
     void choose_names(const ReadOptions& options);
     bool split_next();
-    bool fit_record();
+    void drop_trailing_cells(Record& record) const;
+    [[nodiscard]] bool is_all_blank(std::string_view text) const;
+    template <class Visit>
+    bool look_ahead(const Visit& visit) const;
+    void screen_first_rows(const ReadOptions& options, const Expectations& expected);
 
     Input& input_;
     std::string encoding_option_;
+    RowChoices choices_;
     Decoder decoder_;
     std::string text_;
     std::size_t at_ = 0;
@@ -51,7 +57,7 @@ private:
     Heading heading_;
     Names names_;
     std::vector<SampleRow> sample_;
-    bool starts_with_values_ = false; ///< Then a row that starts with "# " cannot be data.
+    std::optional<RowScreen> screen_;
     Record record_;
     std::uint64_t line_ = 0;
     std::uint64_t next_line_ = 1;

@@ -3,6 +3,7 @@
 #include "common/names.hpp"
 
 #include <chrono>
+#include <limits>
 
 namespace texeldb::datasets {
 namespace {
@@ -148,13 +149,14 @@ void take_fraction(std::string_view& text, Moment& moment) {
     if (!take(text, ".") && !take(text, ",")) {
         return;
     }
-    Digits fraction = take_digits(text, 6);
-    for (; fraction.count < 6; ++fraction.count) {
+    Digits fraction = take_digits(text, 9);
+    for (; fraction.count < 9; ++fraction.count) {
         fraction.value *= 10;
     }
-    moment.microseconds += fraction.value;
+    moment.microseconds += fraction.value / 1000;
+    moment.nanoseconds = fraction.value % 1000;
     for (; !text.empty() && is_digit(text[0]); text.remove_prefix(1)) {
-        moment.truncated = moment.truncated || text[0] != '0';
+        moment.too_fine = moment.too_fine || text[0] != '0';
     }
 }
 
@@ -247,6 +249,19 @@ bool take_zone(std::string_view& text, Moment& moment, const TimeRules& rules) {
 
 } // namespace
 
+std::optional<std::int64_t> Moment::ticks(Type timestamp) const {
+    if (timestamp == Type::timestamp) {
+        return nanoseconds == 0 ? std::optional(microseconds) : std::nullopt;
+    }
+    using Limits = std::numeric_limits<std::int64_t>;
+    // Counted from the side of zero, so that nothing overflows on the way.
+    const std::int64_t whole = microseconds + (microseconds < 0 ? 1 : 0);
+    const std::int64_t rest = nanoseconds - (microseconds < 0 ? 1000 : 0);
+    const bool fits = microseconds < 0 ? whole >= (Limits::min() - rest) / 1000
+                                       : whole <= (Limits::max() - rest) / 1000;
+    return fits ? std::optional(whole * 1000 + rest) : std::nullopt;
+}
+
 TimeRules TimeRules::from(const ReadOptions& options) {
     TimeRules rules;
     if (!options.first_year.empty()) {
@@ -293,7 +308,9 @@ std::optional<Moment> scan_moment(std::string_view text, DateOrder order, bool l
 std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool loosely,
                                    const TimeRules& rules) {
     const auto moment = scan_moment(text, order, loosely, rules);
-    return moment && !moment->lacks_century && moment->unknown_zone.empty() ? moment : std::nullopt;
+    const bool is_exact =
+        moment && !moment->lacks_century && !moment->too_fine && moment->unknown_zone.empty();
+    return is_exact ? moment : std::nullopt;
 }
 
 std::string advice_on_time(std::string_view text, const TimeRules& rules) {
@@ -302,6 +319,12 @@ std::string advice_on_time(std::string_view text, const TimeRules& rules) {
         if (moment.lacks_century) {
             return "for years of two digits, give --date-order and --first-year, the first of "
                    "the hundred years that they lie in";
+        }
+        if (moment.too_fine) {
+            return "times are kept to the nanosecond, so cut it to nine decimals";
+        }
+        if (!moment.ticks(Type::timestamp) || !moment.ticks(Type::timestamp_ns)) {
+            return "nanoseconds need the type timestamp_ns, which holds the years 1678 to 2261";
         }
         if (contains(moment.unknown_zone, '/')) {
             return fmt::format("the rules of zones such as {0} are not known; write the times in "
@@ -334,6 +357,7 @@ std::optional<double> time_unit(std::string_view word) {
                                          {"h", "hr", "hour", 3600e6},
                                          {"d", "day", "day", 86400e6},
                                          {"w", "wk", "week", 7 * 86400e6}}};
+    word = is_one_of(word, {"\u00B5s", "\u03BCs"}) ? "us" : word;
     const std::string_view singular = word.substr(0, word.size() - (word.ends_with('s') ? 1 : 0));
     for (const Unit& unit : units) {
         if (word == unit.symbol || singular == unit.abbreviation || singular == unit.name) {

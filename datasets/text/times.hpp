@@ -24,20 +24,25 @@ struct Moment {
     std::int64_t microseconds = 0; ///< Since 1970, in UTC.
     int nanoseconds = 0;           ///< Beyond those, from 0 to 999.
     bool has_time = false;
-    bool ordered = false;   ///< Its meaning depends on the order of day and month.
-    bool truncated = false; ///< It had digits beyond microseconds.
+    bool ordered = false;  ///< Its meaning depends on the order of day and month.
+    bool too_fine = false; ///< It has digits beyond nanoseconds.
     bool lacks_century = false;
     std::string_view unknown_zone{};
 
-    [[nodiscard]] bool is_midnight() const { return microseconds % microseconds_per_day == 0; }
+    [[nodiscard]] bool is_midnight() const {
+        return microseconds % microseconds_per_day == 0 && nanoseconds == 0;
+    }
     [[nodiscard]] std::int64_t days() const { return microseconds / microseconds_per_day; }
+    /// Its value in a type of timestamp; nothing if that cannot hold it.
+    [[nodiscard]] std::optional<std::int64_t> ticks(Type timestamp) const;
 };
 
 /// Takes 2024-01-31, 2024/1/31, 31.01.2024, 1/31/2024, 31 Jan 2024 and January 31, 2024, each with
 /// an optional time of day and zone. If `loosely`, also 20240131 and 2024-01.
 std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool loosely,
                                    const TimeRules& rules = {});
-/// The same, but it also takes text that lacks its century or has an unknown zone, and says so.
+/// The same, but it also takes text that lacks its century, is too fine or has an unknown zone, and
+/// says so.
 std::optional<Moment> scan_moment(std::string_view text, DateOrder order, bool loosely = false,
                                   const TimeRules& rules = {});
 /// What would make a time of this text, such as the options that it lacks; often nothing.

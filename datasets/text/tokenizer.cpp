@@ -39,6 +39,15 @@ const char* closing_quote(const char* at, const char* end) {
     return at;
 }
 
+/// Takes off the apostrophe that kept a spreadsheet from running the text.
+void remove_guard(std::string_view& cell) {
+    const std::size_t start = cell.find_first_not_of('\'');
+    if (start != 0 && start != std::string_view::npos &&
+        contains(std::string_view("=@+-\t\r"), cell[start])) {
+        cell.remove_prefix(1);
+    }
+}
+
 } // namespace
 
 bool Record::is_empty() const {
@@ -115,6 +124,28 @@ const char* Tokenizer::quoted_cell(const char* at, const char* end, Record& reco
 }
 
 Tokenizer::Outcome Tokenizer::split(std::string_view text, bool last, Record& record) const {
+    const Outcome outcome = text.starts_with('#') && dialect_.comments && starts_comment(text)
+                                ? split_comment(text, last, record)
+                                : split_cells(text, last, dialect_.quotes, record);
+    if (dialect_.defused) {
+        std::ranges::for_each(record.cells, remove_guard);
+    }
+    return outcome;
+}
+
+/// A quote in a comment need not be closed, and takes in no further line.
+Tokenizer::Outcome Tokenizer::split_comment(std::string_view text, bool last,
+                                            Record& record) const {
+    const Outcome outcome = split_cells(text, last, false, record);
+    if (outcome == Outcome::record && dialect_.quotes &&
+        split_cells(text.substr(0, record.bytes), true, true, record) != Outcome::record) {
+        return split_cells(text, last, false, record);
+    }
+    return outcome;
+}
+
+Tokenizer::Outcome Tokenizer::split_cells(std::string_view text, bool last, bool quotes,
+                                          Record& record) const {
     record.cells.clear();
     if (record.has_quotes) {
         record.unescaped.clear();
@@ -127,7 +158,7 @@ Tokenizer::Outcome Tokenizer::split(std::string_view text, bool last, Record& re
     at = aligned ? std::find_if_not(at, end, is_blank) : at;
     for (;;) {
         const char* first = skip_padding(at, end);
-        const bool in_quotes = first != end && *first == '"';
+        const bool in_quotes = first != end && *first == '"' && quotes;
         at = in_quotes ? quoted_cell(at, end, record) : plain_cell(at, end, record);
         if (at == nullptr) {
             const bool may_close = !last && closing_quote(first + 1, end) == end;

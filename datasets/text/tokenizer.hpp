@@ -12,6 +12,9 @@ struct Dialect {
 
     char separator = ','; ///< A space stands for any run of blanks.
     bool padded = false;  ///< Blanks around a cell are not part of it.
+    bool quotes = true;   ///< They enclose cells.
+    bool comments = true; ///< A line may be one.
+    bool defused = false; ///< An apostrophe before a formula is not part of it.
 };
 
 /// One row of cells, which point into the text or into the record itself.
@@ -30,6 +33,14 @@ std::size_t count_line_breaks(std::string_view text);
 /// The first line of `text`, which is removed from it together with its line end.
 std::string_view take_line(std::string_view& text);
 
+/// Whether the line starts as a comment does, unlike "#ff0000,red".
+constexpr bool starts_comment(std::string_view line) {
+    if (!take(line, "#")) {
+        return line.starts_with("```");
+    }
+    return line.empty() || line[0] == ' ' || line[0] == '#' || line[0] == '\r' || line[0] == '\n';
+}
+
 /// Splits delimited text as RFC 4180 does, with any of the three line ends.
 class Tokenizer {
 public:
@@ -41,6 +52,8 @@ public:
     Outcome split(std::string_view text, bool last, Record& record) const;
 
 private:
+    Outcome split_cells(std::string_view text, bool last, bool quotes, Record& record) const;
+    Outcome split_comment(std::string_view text, bool last, Record& record) const;
     const char* plain_cell(const char* at, const char* end, Record& record) const;
     const char* quoted_cell(const char* at, const char* end, Record& record) const;
     const char* skip_padding(const char* at, const char* end) const;

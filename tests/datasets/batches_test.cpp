@@ -38,6 +38,8 @@ protected:
     }
 
     const Database db{Pack({load("code,v\n00501,1\n", "--table codes --key code").table,
+                            load("id,v\n4006380000000,1\n", "--table ids --key id").table,
+                            load("lo,hi\n10.0.0.2,10.0.0.10\n", "--table nets --range lo,hi").table,
                             load("day,v\n2024-01-31,1\n", "--table days --key day").table}),
                       {.device = "host", .log = [](std::string_view) {}}};
     const std::string all = "SELECT * FROM input";
@@ -74,10 +76,35 @@ TEST_F(Batches, ColumnsThatAreNotReadAreNotParsed) {
 TEST_F(Batches, DigitsThatMeetAStringKeyKeepTheirSpelling) {
     EXPECT_EQ(last_rows("zip,ip\n" + many("1.50,10.0.0.1\n") + "NA,10.0.0.2\n",
                         "SELECT ip FROM input JOIN codes ON code = zip"),
-              "string:1.50 int64:167772161 / string:NA int64:167772162");
+              "string:1.50 string:10.0.0.1 / string:NA string:10.0.0.2");
     EXPECT_THAT(
         last_rows("zip\n501\n", "SELECT v FROM input JOIN codes ON code = zip", "--type zip=int32"),
         fails_with("zip (int32)", "--type"));
+}
+
+TEST_F(Batches, AnAddressComesBackAsTypedAndComparesAsOne) {
+    const auto file = scratch.write("in", "ip\n10.0.0.1\n10.0.0.9\n10.0.0.11\n");
+    for (const char* sql : {"SELECT ip FROM input JOIN nets ON ip BETWEEN lo AND hi",
+                            "SELECT ip FROM input WHERE ip BETWEEN '10.0.0.2' AND '10.0.0.10'"}) {
+        datasets::BatchReader reader(file, db, sql);
+        EXPECT_EQ(show(reader.statement().stream().add(*reader.next())["ip"]), "string:10.0.0.9");
+    }
+}
+
+TEST_F(Batches, AnIdThatLostDigitsMeetsNoKey) {
+    const std::string content = "ean\n" + many("7\n") + "4.00638E+12\n";
+    EXPECT_THAT(last_rows(content, "SELECT v FROM input JOIN ids ON id = ean"),
+                fails_with("line 602", "4.00638E+12"));
+    EXPECT_EQ(last_rows(content, all, "", 1000), "float64:4.00638e+12");
+}
+
+TEST_F(Batches, CellsAndRowsAreReadAsInATable) {
+    EXPECT_EQ(last_rows("r,t\n" + many("-,2024-01-31\n") + "9%,2024-01-31 00:00:00.000000001\n",
+                        all, "", 1000),
+              "float64:0.09 timestamp_ns:2024-01-31T00:00:00.000000001Z");
+    const std::string summed = "k,n\n" + many("a,2\n") + "Total,1200\n";
+    EXPECT_THAT(last_rows(summed, "SELECT count(*) FROM input"), fails_with("line 602", "totals"));
+    EXPECT_EQ(last_rows(summed, all, "--drop-rows totals", 1000), "string:a int64:2");
 }
 
 TEST_F(Batches, GivenTypesAndTextNeedNoFirstPass) {

@@ -108,7 +108,44 @@ TEST_F(QueryFiles, ABlockEndsRatherThanRound) {
     EXPECT_EQ(ask(ranges, "1\n3.5\n9007199254740993\n2\n18446744073709551615\n-1\n"),
               "float64:1|3.5 / uint64:9007199254740993|2|18446744073709551615 / int64:-1");
     EXPECT_EQ(ask(ranges, "-9223372036854775809\n"), "float64:-9223372036854777856");
-    EXPECT_EQ(ask(table("t\n0.1\n", "--asof t --type t=f32"), "0.1\n"), "float32:0.1");
+    EXPECT_EQ(ask(table("t\n0.1\n", "--asof t --type t=f32"), "0.1\n0.100000002\n16777217\n"),
+              "float64:0.10000000149011612|0.100000002|16777217");
+}
+
+TEST_F(QueryFiles, NoIntegerGoesByWayOfAFloat) {
+    for (const Table* asked : {&rows, &ranges, &codes}) {
+        EXPECT_THAT(ask(*asked, "1\n4.00638E+12\n"), fails_with("line 2", "4.00638E+12"));
+    }
+    EXPECT_THAT(ask(rows, "9007199254740994.0\n"), fails_with("lost digits"));
+    EXPECT_THAT(ask(table("t\n1e30\n", "--asof t"), "18446744073709551617\n"),
+                fails_with("64 bits"));
+    EXPECT_EQ(ask(grid, "4.00638E+12,0\n"), "float64:4.00638e+12 float64:0");
+}
+
+TEST_F(QueryFiles, AmountsKeepToOneScale) {
+    EXPECT_EQ(ask(grid, "x,y\n9%,($2.50)\n-,$3\n"), "float64:0.09|~ float64:-2.5|3");
+    EXPECT_THAT(ask(grid, "x,y\n9%,1\n9,1\n"), fails_with("line 3", "percentages"));
+    const Table bands = table("from,rate\n$0,1\n", "--asof from");
+    EXPECT_EQ(ask(bands, "USD 5\n"), "int64:5");
+    EXPECT_THAT(ask(bands, "€5\n"), fails_with("€", "$"));
+}
+
+TEST_F(QueryFiles, ANameWithSpacesOrCommasIsOneColumn) {
+    const Table curve = table("Altitude (m),v\n0,1\n", "--axes Altitude");
+    for (const std::string name :
+         {"Altitude (m)", "Height above sea", "Sensor 1", "Height (a, b)"}) {
+        EXPECT_EQ(ask(curve, name + "\n50\n", {.by_position = true}), "float64:50") << name;
+        EXPECT_THAT(names, ElementsAre(name));
+    }
+    EXPECT_EQ(ask(grid, "x (m) y (m)\n1 2\n"), "float64:1 float64:2");
+}
+
+TEST_F(QueryFiles, TimesKeepTheirNanoseconds) {
+    const std::string fine = "2024-01-31T00:00:00.000000001Z";
+    EXPECT_EQ(ask(rates, "FR," + fine), "string:FR timestamp_ns:" + fine);
+    EXPECT_EQ(ask(table("t,v\n2024-01-31,1\n", "--axes t"), fine), "timestamp_ns:" + fine);
+    EXPECT_EQ(ask(table("t\n" + fine, "--asof t"), "9999-12-31"), "timestamp:9999-12-31T00:00:00Z");
+    EXPECT_THAT(ask(rates, "FR,9999-12-31\nFR," + fine), fails_with("line 1", "2261"));
 }
 
 TEST_F(QueryFiles, Times) {

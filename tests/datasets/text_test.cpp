@@ -143,7 +143,7 @@ TEST_F(Text, TypesComeFromAllRows) {
     EXPECT_EQ(column("NA|US|null"), "string:NA|US|null");
     EXPECT_EQ(column("NA|NA"), "string:NA|NA");
     EXPECT_EQ(column("TRUE|false|"), "bool:true|false");
-    EXPECT_EQ(column("0x41|U+0042|1.0.0.1"), "int64:65|66|16777217");
+    EXPECT_EQ(column("0x41|U+0042"), "int64:65|66");
     EXPECT_EQ(column("12D3|7"), "string:12D3|7");
 }
 
@@ -211,15 +211,16 @@ TEST_F(Text, AMarkThatCouldBeEitherIsNeverGuessed) {
 
 TEST_F(Text, AddressesAreToldFromThousands) {
     EXPECT_EQ(read("a;b\n1.200.100.000;0,5\n"), "a=int64:1200100000 b=float64:0.5");
-    EXPECT_EQ(read("a,b\n1.200.100.000,0.5\n"), "a=int64:29910016 b=float64:0.5");
+    EXPECT_EQ(read("a,b\n1.200.100.000,0.5\n", "--key a"), "a=int64:29910016 b=float64:0.5");
+    EXPECT_EQ(read("a,b\n1.200.100.000,0.5\n"), "a=string:1.200.100.000 b=float64:0.5");
     EXPECT_THAT(read("a;b\n1.200.100.000;1\n"), fails_with("line 2", "--decimal"));
-    for (const char* options : {"", "--decimal comma"}) {
+    for (const char* options : {"--key a", "--key a --decimal comma"}) {
         EXPECT_EQ(read("a;b\n1.200.100.000;0,5\n0.0.1.0;1\n", options),
                   "a=int64:29910016|256 b=float64:0.5|1");
     }
-    const Table late =
-        load("a;b\n" + repeated("1.200.100.000;0,5\n", 600) + "0.0.1.0;1\n", "--decimal comma")
-            .table;
+    const Table late = load("a;b\n" + repeated("1.200.100.000;0,5\n", 600) + "0.0.1.0;1\n",
+                            "--decimal comma --type a=int64")
+                           .table;
     EXPECT_EQ(late.column("a").format(0), "29910016");
 }
 
@@ -232,9 +233,75 @@ TEST_F(Text, NumbersAsFortranWindowsAndWebPagesWriteThem) {
               "id=int64:1|4 price=int64:2|5 tax=int64:3|6");
 }
 
-TEST_F(Text, WhatASpreadsheetSpoiledIsPointedOut) {
-    EXPECT_THAT(load("id,v\n7,0\n1.23457E+15,1\n", "--key id").notes,
-                Contains(mentions("line 3", "rounded")));
+TEST_F(Text, AmountsAreNumbers) {
+    EXPECT_EQ(column("9%|1.1 %|-37%|(5%)|0|100%"), "float64:0.09|0.011|-0.37|-0.05|0|1");
+    EXPECT_EQ(column("$1,300.00|-$2|$-3|($4)|$ (5.5)|6| $-  "), "float64:1300|-2|-3|-4|-5.5|6|~");
+    EXPECT_EQ(column("$900|$1,300"), "int64:900|1300");
+    EXPECT_EQ(column("1.234,50\u00A0€|-2 €"), "float64:1234.5|-2");
+    EXPECT_EQ(column("CHF 1'234.50|CHF 2"), "float64:1234.5|2");
+    EXPECT_EQ(column("(89.2)|-|n/a|\u2014|3"), "float64:-89.2|~|~|~|3");
+    EXPECT_EQ(load("price\n£5\n").table.column("price").unit(), "£");
+    EXPECT_THAT(column("€1.300"), fails_with("--decimal"));
+    for (const std::string text : {"USD5", "(-5)", "$5$", "(020)", "-", "5%|free|$3"}) {
+        EXPECT_EQ(column(text), "string:" + text);
+    }
+    EXPECT_EQ(column("(1)|5%", "--key v"), "string:(1)|5%");
+}
+
+TEST_F(Text, NumbersOnTwoScalesAreRefused) {
+    EXPECT_THAT(column("$5|6|€7"), fails_with("line 4", "line 2", "currencies", "v=string"));
+    EXPECT_THAT(column("5|9%"), fails_with("line 3", "percentages"));
+    EXPECT_THAT(column("9%|$5"), fails_with("line 3", "percentages"));
+    EXPECT_THAT(read("t,0,1\n0,5%,6\n1,7%,8\n", "--matrix"), fails_with("percentages"));
+    EXPECT_EQ(column("$5|€7", "--type v=string"), "string:$5|€7");
+}
+
+TEST_F(Text, AddressesAndTelephoneNumbersStayAsTyped) {
+    for (const std::string text : {"10.0.0.1|192.168.100.200", "+15555550100|+47 123 456 789"}) {
+        EXPECT_EQ(column(text), "string:" + text);
+    }
+    EXPECT_EQ(column("+15555550100", "--key v"), "string:+15555550100");
+    EXPECT_EQ(column("+1.5|+2"), "float64:1.5|2");
+    EXPECT_EQ(column("+15000000|-3"), "int64:15000000|-3");
+    for (const char* options : {"--key v", "--asof v", "--type v=int64"}) {
+        EXPECT_EQ(column("1.0.0.1", options), "int64:16777217");
+    }
+}
+
+TEST_F(Text, NoIntegerGoesByWayOfAFloat) {
+    EXPECT_THAT(column("1|18446744073709551617", "--asof v"), fails_with("line 3", "64 bits"));
+    EXPECT_THAT(column("0.5|9007199254740993", "--asof v"), fails_with("line 3", "v=float64"));
+    EXPECT_THAT(column("-1|18446744073709551615", "--asof v"), fails_with("line 3", "64 bits"));
+    EXPECT_EQ(column("18446744073709551617", "--asof v --type v=float64"),
+              "float64:18446744073709551616");
+    EXPECT_THAT(read("x,v\n0,18446744073709551617\n", "--axes x"), fails_with("64 bits"));
+    EXPECT_EQ(column("3.0|1e+05|9007199254740992.0", "--key v --type v=int64"),
+              "int64:3|100000|9007199254740992");
+}
+
+TEST_F(Text, TimesKeepTheirNanoseconds) {
+    const std::string fine = "2024-01-31T13:05:00.000001001Z";
+    EXPECT_EQ(column("2024-01-31|" + fine), "timestamp_ns:2024-01-31T00:00:00Z|" + fine);
+    EXPECT_EQ(column("1969-12-31 23:59:59.999999999"),
+              "timestamp_ns:1969-12-31T23:59:59.999999999Z");
+    EXPECT_EQ(column("2024-01-31 13:05:00.250000000"), "timestamp:2024-01-31T13:05:00.25Z");
+    EXPECT_THAT(column(fine, "--type v=timestamp"), fails_with("line 2", "timestamp_ns"));
+    EXPECT_THAT(column(fine + "|9999-12-31", "--asof v"), fails_with("line 3", "2261"));
+    EXPECT_THAT(column("2024-01-31 13:05:00.0000000001", "--asof v"), fails_with("nine decimals"));
+    for (const auto& [age, ticks] : {std::pair("900ns", 900.0), std::pair("1.5s", 1.5e9)}) {
+        const Table table = load("t\n" + fine, std::string("--asof t --tolerance ") + age).table;
+        EXPECT_EQ(table.definition().tolerance, ticks);
+    }
+}
+
+TEST_F(Text, WhatASpreadsheetSpoiledIsRefused) {
+    for (const char* cells :
+         {"7|1.23457E+15", "7|4E+12", "007|1,23457E+15", "7|1.2E+25", "7|9007199254740994.0"}) {
+        EXPECT_THAT(column(cells, "--key v"), fails_with("line 3", "lost digits")) << cells;
+    }
+    EXPECT_THAT(column("4006381333931|4.00639E+12", "--asof v"),
+                fails_with("line 3", "lost digits"));
+    EXPECT_EQ(column("1.5|4.5E+12", "--asof v"), "float64:1.5|4.5e+12");
     EXPECT_THAT(column("2024-01-31|45323", "--asof v"), fails_with("line 3", "serial number"));
 }
 
@@ -312,7 +379,7 @@ TEST_F(Text, HeadersAreToldFromData) {
     EXPECT_EQ(read("#f00,1\n#0f0,2\n"), "c0=string:#f00|#0f0 c1=int64:1|2");
     EXPECT_EQ(read("a,b\n"), "a=int64: b=int64:");
     EXPECT_EQ(read("k,a,b,c\nx,?,?,\ny,1,2,3\n", "--key k --values c"), "k=string:x|y c=int64:~|3");
-    EXPECT_THAT(read("a,b\nm,s\n1,2\n"), fails_with("lines 1 and 2", "--skip"));
+    EXPECT_THAT(read("a,b\nleft,right\n1,2\n"), fails_with("lines 1 and 2", "--skip"));
 }
 
 TEST_F(Text, ACommaInEveryRowNeedNotBeTheSeparator) {

@@ -59,6 +59,7 @@ struct ReadOptions {
     std::vector<std::string> drop_rows{};
     std::vector<std::string> keep_rows{};
     std::string quotes{};
+    bool defused = false;
 };
 
 /// A field of `ReadOptions` as a command-line flag and as a manifest field.
@@ -137,7 +138,7 @@ struct QueryBlock {
 
 /// Reads queries for one table from delimited text ("-" is standard input) or .npy, in memory
 /// that does not grow with the file. Columns that have names are matched to the table's parameters
-/// by name, and others by position.
+/// by name, and others by position, as by `match_columns` in <texeldb/match.hpp>.
 class TEXELDB_API QueryReader {
 public:
     QueryReader(const std::filesystem::path& file, const Table& table,

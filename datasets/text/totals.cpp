@@ -1,0 +1,284 @@
+#include "text/totals.hpp"
+
+#include <cmath>
+#include <limits>
+#include <map>
+#include <unordered_set>
+
+namespace texeldb::datasets {
+namespace {
+
+using Vocabulary = std::unordered_set<std::string_view>;
+
+constexpr double none = std::numeric_limits<double>::quiet_NaN();
+/// Totals are made before their parts are rounded: three times 33.3 is 100.
+constexpr double rounding = 0.005;
+/// How many subtotals a total may reach across.
+constexpr std::size_t reach = 64;
+
+bool is_total_word(std::string_view word) {
+    static const Vocabulary words{
+        "total",  "totals",   "tot",       "ttl",      "sum",    "sums",   "overall", "combined",
+        "totale", "totales",  "totali",    "totaux",   "totaal", "totalt", "summe",   "gesamt",
+        "somme",  "ergebnis", "insgesamt", "suma",     "soma",   "summa",  "razem",   "ogółem",
+        "celkem", "toplam",   "yhteensä",  "összesen", "jumlah", "итог",   "итого",   "Итого",
+        "ИТОГО",  "всего",    "Всего",     "ВСЕГО",    "合計",   "合计",   "総計",    "总计",
+        "總計",   "小計",     "小计",      "합계",     "총계",   "소계",   "Σ",       "∑"};
+    return words.contains(word);
+}
+
+/// Words, run together, that name nothing but a total.
+bool is_sure_word(std::string_view word) {
+    static const Vocabulary words{"grandtotal",    "grandtotals",    "subtotal",   "subtotals",
+                                  "gesamtsumme",   "gesamtergebnis", "soustotal",  "totalgénéral",
+                                  "zwischensumme", "totalgeneral",   "eindtotaal", "subtotaal"};
+    return words.contains(word);
+}
+
+/// Removes and returns the next run of letters, of any script.
+std::string_view take_letters(std::string_view& text) {
+    const auto is_in_word = [](char c) { return is_letter(c) || (c & 0x80) != 0; };
+    const auto first = std::ranges::find_if(text, is_in_word);
+    const std::string_view word(first, std::find_if_not(first, text.end(), is_in_word));
+    text = {word.end(), text.end()};
+    return word;
+}
+
+std::size_t significant_digits(double value) {
+    const std::string text = fmt::format("{:.11e}", std::abs(value));
+    const std::size_t last = text.find_last_not_of('0', text.find('e') - 1);
+    return std::max<std::size_t>(last, 1);
+}
+
+} // namespace
+
+void Totals::Sums::add(const Values& values) {
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        columns[i] += std::isnan(values[i]) ? 0 : values[i];
+    }
+    ++rows;
+}
+
+Totals::Sums Totals::Sums::minus(const Sums& other) const {
+    Sums rest{columns, rows - other.rows};
+    std::ranges::transform(columns, other.columns, rest.columns.begin(), std::minus());
+    return rest;
+}
+
+Totals::Totals(std::vector<Tally> columns, Decimal mark, bool is_expected)
+    : columns_(std::move(columns)), mark_(mark), is_expected_(is_expected),
+      plain_{Values(columns_.size())}, all_(plain_) {
+    latest_.fill(Values(columns_.size(), none));
+}
+
+Totals::Word Totals::word_of(std::string_view cell) {
+    if (cell.size() > 64) {
+        return Word::unknown;
+    }
+    const std::string text = lower_case(cell);
+    std::string joined;
+    std::size_t count = 0;
+    Word found = Word::unknown;
+    std::string_view rest = text;
+    for (auto word = take_letters(rest); !word.empty(); word = take_letters(rest), ++count) {
+        if (is_total_word(word) || is_sure_word(word) || (count == 0 && word == "all")) {
+            found = Word::phrase;
+        } else if (is_one_of(word, {"average", "avg", "mean"})) {
+            found = std::max(found, Word::average);
+        }
+        joined += word;
+    }
+    if (found != Word::phrase && !is_sure_word(joined)) {
+        return found;
+    }
+    const bool is_alone = count == 1 && std::ranges::none_of(text, is_digit);
+    if (is_sure_word(joined) || (is_alone && text.ends_with(':'))) {
+        return Word::sure;
+    }
+    return is_alone ? Word::bare : Word::phrase;
+}
+
+Totals::Label Totals::find_label(RowCells cells) const {
+    Label label;
+    bool has_text = false;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const std::string_view cell = trimmed(cells[i]);
+        if (cell.empty() || (columns_[i].has_numbers() && parse_number(cell, mark_))) {
+            continue;
+        }
+        if (const Word word = word_of(cell); word > label.word || !has_text) {
+            label = {word, i, std::string(cell)};
+        }
+        has_text = true;
+    }
+    label.word = !has_text && trimmed(cells[0]).empty() ? Word::blank : label.word;
+    return label;
+}
+
+Totals::Values Totals::values_of(RowCells cells) const {
+    Values values(cells.size(), none);
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const Number number = columns_[i].has_numbers() ? parse_amount(cells[i], mark_) : Number{};
+        values[i] = number && std::isfinite(number.value) ? number.value : none;
+    }
+    return values;
+}
+
+/// Whatever its numbers are.
+bool Totals::looks_like_totals(RowCells cells, const Label& label, bool is_last) const {
+    if (label.word < Word::phrase) {
+        return false;
+    }
+    const Tally& own = columns_[label.column];
+    if (own.values > 0 && own.labels <= 1 && (cells.size() > 1 || is_last)) {
+        return true; // It stands among ids or dates.
+    }
+    if (std::ranges::none_of(cells, is_value)) {
+        return false;
+    }
+    if (label.word == Word::sure) {
+        return is_last || label.text != lower_case(label.text); // Not an entry in a word list.
+    }
+    bool has_gaps = false;
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        const bool is_filled =
+            columns_[i].blanks <= 1 && columns_[i].values + columns_[i].labels > 1;
+        has_gaps =
+            has_gaps || (is_filled && !columns_[i].has_numbers() && trimmed(cells[i]).empty());
+    }
+    return is_last && label.word == Word::bare && (has_gaps || is_expected_);
+}
+
+Totals::Suspect Totals::suspect(Label label, Values values, std::uint64_t line) const {
+    std::vector<bool> counts_on(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const double step = values[i] - latest_[0][i];
+        counts_on[i] = std::abs(latest_[0][i] - latest_[1][i] - step) < 1e-9;
+    }
+    return {std::move(label), line, std::move(values), std::move(counts_on), plain_, all_};
+}
+
+void Totals::add(RowCells cells, std::uint64_t line) {
+    Values values = values_of(cells);
+    Label label = find_label(cells);
+    latest_label_ = label.word == Word::unknown ? label.text : "";
+    if (label.word == Word::unknown) {
+        plain_.add(values);
+    } else {
+        Suspect& row = suspects_.emplace_back(suspect(std::move(label), values, line));
+        const bool is_set_apart = row.label.word == Word::bare && line > latest_line_ + 1 &&
+                                  plain_.rows > 1 && std::ranges::any_of(cells, is_value);
+        row.looks_it = looks_like_totals(cells, row.label, false);
+        row.looks_it_if_last = is_set_apart || looks_like_totals(cells, row.label, true);
+    }
+    all_.add(values);
+    std::shift_right(latest_.begin(), latest_.end(), 1);
+    latest_[0] = std::move(values);
+    latest_line_ = line;
+}
+
+/// Chance makes small numbers add up, so the less the label says, the more the numbers must.
+bool Totals::matches(const Suspect& row, const Sums& run, bool leniently) {
+    const Word word = row.label.word;
+    const bool has_word = word >= Word::average;
+    if (run.rows < (word == Word::unknown ? 3U : leniently && has_word ? 1U : 2U)) {
+        return false;
+    }
+    std::size_t numbers = 0;
+    std::size_t equal = 0;
+    std::size_t digits = 0;
+    bool is_id = false;
+    for (std::size_t i = 0; i < row.values.size(); ++i) {
+        const double value = row.values[i];
+        if (std::isnan(value) || value == 0) {
+            continue;
+        }
+        ++numbers;
+        const double sum =
+            run.columns[i] / static_cast<double>(word == Word::average ? run.rows : 1);
+        if (std::abs(sum - value) <= std::abs(value) * (has_word ? rounding : 1e-11)) {
+            ++equal;
+            digits += row.counts_on[i] ? 0 : significant_digits(value);
+            is_id = is_id || (row.counts_on[i] && i < row.label.column);
+        }
+    }
+    if (leniently && has_word && numbers > 0 && equal == numbers && !is_id) {
+        return true;
+    }
+    return run.rows > 1 && 4 * equal >= numbers && digits >= (word == Word::unknown ? 4U : 1U);
+}
+
+/// A total may stand below its parts, above them, or be sorted in among them.
+bool Totals::adds_up(std::size_t index, bool leniently) const {
+    const Suspect& row = suspects_[index];
+    if (row.label.word == Word::average && row.above.rows != plain_.rows) {
+        return false; // Among other rows it is a grade, like Poor and Good.
+    }
+    const Sums below = plain_.minus(row.above);
+    bool any = matches(row, row.above, leniently) || matches(row, row.all_above, leniently) ||
+               matches(row, plain_, false) || matches(row, below, false);
+    const std::size_t end = std::min(suspects_.size(), index + reach);
+    for (std::size_t other = index - std::min(index, reach); other < end && !any; ++other) {
+        const Sums& there = suspects_[other].above;
+        any = other < index ? matches(row, row.above.minus(there), leniently)
+                            : matches(row, there.minus(row.above), leniently && !found_.empty());
+    }
+    return any;
+}
+
+/// As below a list of the ten largest.
+bool Totals::exceeds_all_above(const Suspect& row) {
+    bool exceeds = false;
+    for (std::size_t i = 0; i < row.values.size(); ++i) {
+        exceeds = exceeds || (row.above.columns[i] > 0 && row.values[i] > row.above.columns[i]);
+    }
+    return exceeds && row.label.word == Word::bare && row.above.rows >= 3;
+}
+
+/// Rows with one label stand or fall together: of a company's many rows, a few add up by chance.
+void Totals::convict(bool leniently, std::uint64_t last_line) {
+    std::map<std::string, std::ptrdiff_t> leads;
+    for (std::size_t i = 0; i < suspects_.size(); ++i) {
+        const Suspect& row = suspects_[i];
+        const bool is_last = row.line == last_line;
+        if (row.looks_it || (is_last && (row.looks_it_if_last || exceeds_all_above(row)))) {
+            found_.insert(row.line);
+        }
+        leads[row.label.text] += adds_up(i, leniently || is_last) ? 1 : -1;
+    }
+    for (const Suspect& row : suspects_) {
+        if (leads[row.label.text] >= 0) {
+            found_.insert(row.line);
+            labels_.insert(row.label.text);
+        }
+    }
+}
+
+void Totals::finish(bool is_whole) {
+    if (is_whole && !latest_label_.empty()) { // The last row may say it in any language.
+        Values values = std::move(latest_[0]);
+        std::shift_left(latest_.begin(), latest_.end(), 1);
+        Sums itself{Values(values.size())};
+        itself.add(values);
+        Suspect last = suspect({.text = latest_label_}, std::move(values), latest_line_);
+        if (matches(last, plain_.minus(itself), false)) {
+            plain_ = last.above = plain_.minus(itself);
+            suspects_.push_back(std::move(last));
+        }
+    }
+    convict(false, is_whole ? latest_line_ : 0);
+    if (!found_.empty()) {
+        convict(true, is_whole ? latest_line_ : 0);
+    }
+    suspects_.clear();
+}
+
+bool Totals::may_be_total(RowCells cells, bool is_last) const {
+    const Label label = find_label(cells);
+    const bool is_due = label.word >= Word::phrase && std::ranges::any_of(cells, is_value) &&
+                        (found_any() || (is_last && label.word == Word::bare));
+    return is_due || (label.word != Word::unknown && labels_.contains(label.text)) ||
+           looks_like_totals(cells, label, is_last);
+}
+
+} // namespace texeldb::datasets
