@@ -34,6 +34,7 @@ if(TEXELDB_OCLGRIND)
     set_tests_properties(${topic}_test_on_oclgrind PROPERTIES
       ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}"
       FAIL_REGULAR_EXPRESSION "Invalid (read|write)|[Dd]ata race|divergence|OCLGRIND FATAL|Kernel:"
+      LABELS oclgrind
       TIMEOUT 1800)
   endforeach()
 endif()

@@ -14,5 +14,5 @@ foreach(case Installed Shared Fetched OtherSystems)
   string(TOLOWER install_${case} name)
   add_test(NAME ${name}
            COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/install_test.py ${case})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 3600)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 3600 LABELS install)
 endforeach()
