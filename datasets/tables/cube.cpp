@@ -89,7 +89,10 @@ void read_keyword(CubeFile& file, std::string_view word, std::string_view rest) 
         set_bound(stage.least, {range[0], range[0], range[0]});
         set_bound(stage.most, {range[1], range[1], range[1]});
     } else if (keyword == "lut_in_video_range" || keyword == "lut_out_video_range") {
-        file.notes.push_back(fmt::format("{} is not applied: values are as in the file", word));
+        fail(ErrorKind::data,
+             "{} asks for a conversion to or from video levels, which some programs make and "
+             "others do not; remove the line to use the numbers as they stand",
+             word);
     } else if (keyword != "title") {
         fail(ErrorKind::data, "{} is not a keyword of .cube files", excerpt(word));
     }

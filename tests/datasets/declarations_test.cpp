@@ -132,6 +132,7 @@ TEST_F(Cube, CurvesStandBeforeTheIdentity) {
 
 TEST_F(Cube, RefusesNonsense) {
     EXPECT_THAT(read("LUT_3D_SIZE 100000\n"), fails_with("line 1", "256"));
+    EXPECT_THAT(read("LUT_3D_SIZE 2\nLUT_IN_VIDEO_RANGE\n"), fails_with("line 2", "video levels"));
     EXPECT_THAT(read("LUT_2D_SIZE 2\n", "", "t.cube"), fails_with("LUT_2D_SIZE"));
     EXPECT_THAT(read("LUT_1D_SIZE 2\n0 0\n"), fails_with("line 2", "3 numbers"));
 }

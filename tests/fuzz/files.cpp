@@ -105,7 +105,7 @@ Target cube_target() {
     const std::string cube = "0 0 0\n1 0 0\n0 1 0\n1 1 0\n0 0 1\n1 0 1\n0 1 1\n1 1 1\n";
     return {[](std::string_view input) { read_as("cube", input); },
             {"\nTITLE \"t\"\n# note\nLUT_3D_SIZE 2\nDOMAIN_MIN 0 0 -1\nDOMAIN_MAX 1 2 3\n" + cube,
-             "--edge extrapolate\n\xEF\xBB\xBFlut_1d_size 2\r\nLUT_IN_VIDEO_RANGE\r\n" + curves,
+             "--edge extrapolate\n\xEF\xBB\xBFlut_1d_size 2\r\nDOMAIN_MAX 1 1 1\r\n" + curves,
              "--method tetrahedral\nLUT_1D_SIZE 2\nLUT_1D_INPUT_RANGE 0 4\nLUT_3D_SIZE 2\n"
              "LUT_3D_INPUT_RANGE 0 1\n" +
                  curves + cube}};
