@@ -1,7 +1,9 @@
+import copy
 import pickle
 
 import numpy as np
 import pytest
+import xarray as xr
 from scipy.interpolate import RegularGridInterpolator as SciPy
 from scipy.sparse.linalg import spsolve
 
@@ -101,6 +103,44 @@ def test_the_bounds_are_exact_although_the_arithmetic_is_float32():
 def test_it_refuses_what_scipy_does(kind, arguments, xi, message):
     with pytest.raises(ValueError, match=message):
         kind(*arguments)(xi)
+
+
+def test_changing_it_works_or_raises():
+    f = texeldb.RegularGridInterpolator([[0, 2]], [0, 2], device="host")
+    twin = copy.copy(f)
+    assert f([0.5], "nearest") == 0
+    f.values = [10, 30]
+    assert (f([0.5]), f([0.5], "nearest"), twin([0.5])) == (15, 10, 0.5)
+    with pytest.raises(ValueError, match="3 values"):
+        f.values = [1, 2, 3]
+    f.method, f.bounds_error, f.fill_value = "nearest", False, -1
+    assert f([1.5, 9]).tolist() == [30, -1]
+    for each in (f, copy.deepcopy(f), pickle.loads(pickle.dumps(f))):
+        for array in (each.values, each.grid[0]):
+            with pytest.raises(ValueError, match="read-only"):
+                array[0] = 1
+    for name in ("grid", "precision", "value"):
+        with pytest.raises(AttributeError):
+            setattr(f, name, None)
+
+
+def test_masks_and_dimension_names_are_heeded():
+    holed = np.ma.masked_equal([0, 2, -999], -999)
+    f = texeldb.RegularGridInterpolator([range(3)], holed, bounds_error=False, device="host")
+    assert_same(f(np.ma.masked_equal([0.5, 1.5, 0], 0)), np.array([1, np.nan, np.nan]))
+    g = texeldb.RegularGridInterpolator([[0, 1]] * 2, [[0, 1], [2, 3]], device="host")
+    assert g((xr.DataArray([0, 1], dims="y"), xr.DataArray([0, 1], dims="x"))).tolist() == [
+        [0, 1],
+        [2, 3],
+    ]
+
+
+def test_coordinates_keep_their_own_precision():
+    x = np.arange(1.0, 3000)
+    f = texeldb.RegularGridInterpolator([x], x.astype("f4"), "nearest", device="host")
+    assert f([2500.49999, 2500.50001]).tolist() == [2500, 2501]
+    g = texeldb.RegularGridInterpolator([np.float32([0.1, 0.7])], [1, 2], device="host")
+    assert g([0.1, 0.7]).tolist() == [1, 2]
 
 
 def test_it_refuses_what_it_lacks():

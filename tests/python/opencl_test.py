@@ -5,10 +5,12 @@ import gc
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
+import pyopencl.tools
 import pytest
 
 import texeldb
 
+COMPLETE = cl.command_execution_status.COMPLETE
 SOURCE = """
 #include "texeldb.cl"
 __kernel void sizes(__global const uint* codes, TEXELDB db, int scale, __global long* out) {
@@ -48,7 +50,7 @@ def test_a_lookup_waits_for_its_arrays_events(mine, queue):
     later = np.array([2, 3])
     rows.add_event(cl.enqueue_copy(other, rows.data, later, is_blocking=False, wait_for=[gate]))
     found = mine["vectors"].lookup(rows, row_numbers=True)
-    gate.set_status(cl.command_execution_status.COMPLETE)
+    gate.set_status(COMPLETE)
     assert found["v"].to_numpy().tolist() == [[4, 5], [6, 7]]
 
 
@@ -90,6 +92,81 @@ def test_the_users_own_kernel(shop, queue, storage):
     out = cla.empty(queue, 3, np.int64)
     db.build(SOURCE).sizes(queue, (3,), None, db.upload(["", "OSL", "SFO"]), db, np.int32(5), out)
     assert out.get().tolist() == [15, -1, 5]
+
+
+@pytest.fixture
+def gate(queue):
+    """An event that holds work back until the test sets it, or ends."""
+    event = cl.UserEvent(queue.context)
+    yield event
+    if event.command_execution_status != COMPLETE:
+        event.set_status(COMPLETE)
+
+
+@pytest.fixture(scope="module")
+def fill(mine):
+    return mine.build("__kernel void fill(__global long* x) { x[get_global_id(0)] = 3; }").fill
+
+
+@pytest.mark.parametrize("form", ["column", "values", "wrapped", "result"])
+def test_a_lookup_follows_the_users_kernel(mine, queue, gate, fill, form):
+    rows = mine.upload([0])
+    if form == "wrapped":
+        rows = mine.wrap(cla.to_device(queue, np.array([0])))
+    if form == "result":
+        answers = mine["bands"].lookup(rows)
+        rows = answers["n"]
+    written = rows.values if form == "values" else rows
+    event = fill(cl.CommandQueue(queue.context), (1,), None, written, wait_for=[gate])
+    rows = answers["n"] if form == "result" else rows
+    assert event in rows.values.events
+    found = mine["vectors"].lookup(rows)
+    gate.set_status(COMPLETE)
+    assert found["v"].to_numpy().tolist() == [[6, 7]]
+
+
+def test_buffers_are_written_again_only_after_the_users_kernel(mine, queue, gate, fill):
+    answers = mine["bands"].lookup(mine.upload([0]))
+    later = mine.upload([10])
+    event = fill(cl.CommandQueue(queue.context), (1,), None, answers["n"], wait_for=[gate])
+    mine["bands"].lookup(later, out=answers)
+    gate.set_status(COMPLETE)
+    event.wait()
+    assert answers["n"].to_numpy().tolist() == [2]
+
+
+def test_pooled_memory_stays_out_of_its_pool_while_work_is_pending(mine, queue, gate):
+    pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))
+    rows = cla.to_device(queue, np.array([1]), allocator=pool)
+    rows.add_event(gate)
+    values = mine["vectors"].lookup(rows)["v"].values
+    del rows
+    gc.collect()
+    assert pool.active_blocks == 1
+    gate.set_status(COMPLETE)
+    assert values.get().tolist() == [[2, 3]]
+    mine.upload([1]).download()
+    assert pool.active_blocks == 0
+
+
+def test_a_kernel_flushes_the_queues_that_it_waits_for(run_script, monkeypatch):
+    """Mesa starts on a queue only when it is flushed, where PoCL starts at once."""
+    monkeypatch.setenv("RUSTICL_ENABLE", "llvmpipe")
+    printed = run_script("""
+        import signal, numpy as np, pyopencl as cl, pyopencl.array, texeldb
+        mesa = [d for p in cl.get_platforms() if "rusticl" in p.name for d in p.get_devices()]
+        if mesa:
+            signal.alarm(120)
+            first, second, third = map(cl.CommandQueue, [cl.Context(mesa[:1])] * 3)
+            db = texeldb.open(texeldb.table({"x": [1]}), queue=first, storage="buffer")
+            x = cl.array.to_device(second, np.int32([20]), async_=True)
+            program = db.build("__kernel void twice(__global int* x) { *x *= 2; }")
+            program.twice(third, (1,), None, x)
+            print(x.get(first))
+    """)
+    if not printed:
+        pytest.skip("Mesa's driver is not here")
+    assert printed == "[40]\n"
 
 
 def test_a_kernel_that_pyopencl_built(mine, queue):

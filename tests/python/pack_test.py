@@ -171,7 +171,7 @@ def test_a_grid_from_xarray():
         (ROWS, {"keys": "code"}, TypeError, "no option 'keys'"),
         (ROWS, {"asof": ["code", "size"]}, texeldb.UsageError, "one value"),
         (ROWS, {"range": "size"}, texeldb.UsageError, "two columns"),
-        (ROWS, {"skip": 1}, texeldb.UsageError, "skip is for files"),
+        (ROWS, {"skip": 1}, texeldb.UsageError, "skip= is for files"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), {}, ValueError, "'a' is given twice"),
         (np.zeros((2, 2, 2)), {}, ValueError, r"shape \(2, 2, 2\)"),
         (np.zeros((3, 2)), {"axes": {"x": [0, 1], "y": [0, 1, 2]}}, ValueError, r"make \(2, 3\)"),

@@ -1,4 +1,5 @@
 import ast
+import graphlib
 from pathlib import Path
 
 import texeldb
@@ -20,6 +21,15 @@ def test_numpy_is_the_only_library_needed(run_script):
             print(error)
     """)
     assert printed == "['b', None]\nto_arrow needs pyarrow: pip install pyarrow\n"
+
+
+def test_the_modules_import_each_other_in_one_direction():
+    imports = {}
+    for path in Path(texeldb.__file__).parent.glob("_*.py"):
+        nodes = ast.walk(ast.parse(path.read_text()))
+        imports[path.stem] = {n.module for n in nodes if isinstance(n, ast.ImportFrom) and n.level}
+    order = list(graphlib.TopologicalSorter(imports).static_order())
+    assert order.index("_sql") < order.index("_database")
 
 
 def test_the_stub_names_what_the_compiled_module_has():

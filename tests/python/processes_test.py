@@ -75,11 +75,11 @@ def test_a_program_may_end_while_daemon_threads_look_up(shop, run_script):
 
 @pytest.fixture
 def fresh_process(monkeypatch, caplog):
-    """Stands for a worker to which nothing has been sent yet. It gives a count of its opens."""
-    monkeypatch.setattr("texeldb._database.arrivals", _Arrivals())
+    """Stands for a worker to which nothing has been sent yet. It gives a count of the opens."""
+    monkeypatch.setattr("texeldb._session.arrivals", _Arrivals())
     monkeypatch.setenv("TEXELDB_DEVICE", "host")
     caplog.set_level(logging.INFO, "texeldb")
-    return lambda: sum("TEXELDB_DEVICE" in message for message in caplog.messages)
+    return lambda: sum(message.startswith("texeldb: ") for message in caplog.messages)
 
 
 def test_a_database_pickles_as_a_path_or_as_bytes(shop, fresh_process, monkeypatch):
@@ -94,14 +94,41 @@ def test_a_database_pickles_as_a_path_or_as_bytes(shop, fresh_process, monkeypat
 
     path = Path("shop.texel").absolute()
     monkeypatch.chdir("/")
+    before = fresh_process()
     copies = [pickle.loads(by_path)]
     assert pickle.dumps(copies[0]) == by_path
-    assert fresh_process() == 0
+    assert fresh_process() == before
     assert copies[0]["bands"].get(1)["n"] == 1
     path.unlink()
     for data in (by_path, as_bytes, as_bytes):
         assert pickle.loads(data)["bands"].get(1)["n"] == 1
-    assert fresh_process() == 2
+    assert fresh_process() == before + 2
+
+
+def test_a_pickled_database_keeps_its_options(shop, device, fresh_process, monkeypatch):
+    monkeypatch.setenv("TEXELDB_DEVICE", "auto")
+    on_host = texeldb.open(shop, device="host", launch_budget=0.5)
+    in_image = texeldb.open(shop, storage="image", image_width=64)
+    for original in (on_host, in_image, on_host):
+        arrived = pickle.loads(pickle.dumps(original))
+        assert (arrived.device, arrived.storage) == (original.device, original.storage)
+        assert arrived._session.settings == original._session.settings
+    by_index = pickle.dumps(texeldb.open(shop, device=texeldb.devices().index(device.device)))
+    monkeypatch.setenv("TEXELDB_DEVICE", "host")
+    assert pickle.loads(by_index).device.kind == "host"
+
+
+def test_the_thread_limit(host, monkeypatch):
+    monkeypatch.delenv("TEXELDB_THREADS", raising=False)
+    texeldb.set_thread_limit(1)
+    try:
+        assert texeldb.thread_limit() == 1
+        assert host["vectors"].lookup(np.ones(100_000, int))["v"].sum() == 500_000
+    finally:
+        texeldb.set_thread_limit(None)
+    assert texeldb.thread_limit() is None
+    with pytest.raises(ValueError, match="1 or more"):
+        texeldb.set_thread_limit(-1)
 
 
 def test_a_file_that_changed_since_pickling_is_refused(shop, fresh_process):
@@ -114,9 +141,10 @@ def test_a_file_that_changed_since_pickling_is_refused(shop, fresh_process):
 
 def test_a_worker_keeps_only_its_latest_packs(fresh_process):
     sent = [pickle.dumps(texeldb.open(texeldb.table({"x": [i]}), device="host")) for i in range(9)]
+    before = fresh_process()
     for i in (*range(9), 8, 1, 0):
         assert pickle.loads(sent[i]).table().get(0) == {"x": i}
-    assert fresh_process() == 10
+    assert fresh_process() == before + 10
 
 
 def test_fork(shop, run_script):
@@ -148,7 +176,7 @@ def test_fork(shop, run_script):
             print(os.wait()[1], ask(on_device))
     """)
     assert printed.splitlines() == [
-        "([2.0, 3.0], False)",
+        "([2.0, 3.0], True)",
         "True ([2.0, 3.0], False)",
         "([2.0, 3.0], True) True",
         "0 ([2.0, 3.0], False)",
@@ -178,7 +206,7 @@ def test_dask_workers_each_open_once_on_their_own_device(shop, run_script):
             scheduler = {"cls": Scheduler, "options": local}
             with SpecCluster(workers, scheduler) as cluster, Client(cluster) as client:
                 for form in ("path", "bytes"):
-                    db = texeldb.open("shop.texel", device="host", pickle_as=form)
+                    db = texeldb.open("shop.texel", pickle_as=form)
                     rows = np.arange(8000) % 5
                     parts = dask.array.from_array(rows, chunks=500)
                     answers = parts.map_blocks(first_elements, db["vectors"], meta=np.float32([]))

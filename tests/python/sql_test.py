@@ -1,5 +1,8 @@
 import datetime as dt
+import os
 import pickle
+import stat
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -197,6 +200,59 @@ def test_a_stream_that_fails_leaves_the_old_file(host):
     with pytest.raises(texeldb.UsageError, match="failed"):
         stream.to_parquet("out.parquet")
     assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out.parquet", "old")]
+
+
+def test_a_replaced_file_keeps_its_access_and_its_draft_is_private(host):
+    def batches():
+        yield {"x": [1]}
+        drafts.extend(path.stat().st_mode for path in Path().glob(".*"))
+        yield {"x": [2]}
+
+    drafts, old = [], Path("out.parquet")
+    old.touch()
+    old.chmod(0o640)
+    if os.geteuid() == 0:
+        os.chown(old, 12, 34)
+    before = old.stat()
+    Path("link.parquet").symlink_to(old)
+    host.stream("SELECT x FROM input", batches()).to_parquet("link.parquet")
+    after = old.stat()
+    assert (after.st_mode, after.st_uid, after.st_gid) == (
+        before.st_mode,
+        before.st_uid,
+        before.st_gid,
+    )
+    assert len(pq.read_table(old)) == 2
+    assert [mode & 0o077 for mode in drafts] == [0]
+
+    Path("plain").touch()
+    host.stream("SELECT i FROM range(1)").to_parquet("new.parquet")
+    assert Path("new.parquet").stat().st_mode == Path("plain").stat().st_mode
+
+
+def test_a_pipe_is_written_to_and_not_replaced(host):
+    os.mkfifo("pipe")
+    received = []
+    reader = threading.Thread(
+        target=lambda: received.append(Path("pipe").read_bytes()), daemon=True
+    )
+    reader.start()
+    host.stream("SELECT i FROM range(3)").to_parquet("pipe")
+    assert stat.S_ISFIFO(os.stat("pipe").st_mode)
+    reader.join()
+    assert pq.read_table(pa.py_buffer(received[0]))["i"].to_pylist() == [0, 1, 2]
+
+
+def test_a_text_file_is_read_as_the_command_line_reads_it():
+    zones = texeldb.table({"code": ["501", "7"], "n": [1, 2]}, name="zones", key="code")
+    nets = texeldb.table({"lo": [10 << 24], "hi": [11 << 24]}, name="nets", range=["lo", "hi"])
+    db = texeldb.open(texeldb.pack(zones, nets), device="host")
+    Path("in.csv").write_text("zip,ip,who\n" + "501,10.0.0.1,Ada\n7,9.0.0.1,Bo\n" * 140_000)
+    sql = """SELECT who, sum(n) FROM input
+             JOIN zones ON code = zip JOIN nets ON ip BETWEEN lo AND hi GROUP BY who"""
+    assert db.query(sql, "in.csv").to_rows() == [("Ada", 140_000)]
+    Path("in.csv").write_text("zip,ip,who\n")
+    assert db.query(sql, "in.csv").to_rows() == []
 
 
 def test_a_stream_is_written_only_whole(host):

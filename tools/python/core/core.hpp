@@ -50,6 +50,8 @@ class Watch {
 public:
     /// For the engine to call, on any thread, while the watch lives.
     [[nodiscard]] Progress progress();
+    /// The same, for work that is told to stop by an exception.
+    void throw_if_stopped() const;
 
     /// Python handles signals on its main thread alone, so the work gets a thread of its own,
     /// unless its `size` in rows makes it too brief to be worth one. `observer` is None, or is told

@@ -1,6 +1,9 @@
 #include "core.hpp"
 
+#include <texeldb/threads.hpp>
+
 #include <future>
+#include <system_error>
 #include <thread>
 
 namespace texeldb::python {
@@ -48,7 +51,23 @@ void translate(const std::exception_ptr& thrown, void*) {
     } catch (const Error& error) {
         const nb::object type =
             nb::module_::import_("texeldb._errors").attr(exception_name(error.kind()));
-        PyErr_SetObject(type.ptr(), lenient_text(error.what()).ptr());
+        nb::object message = lenient_text(error.what());
+        if (error.kind() != ErrorKind::build) { // That holds the user's source and options.
+            message = nb::module_::import_("texeldb._wording").attr("reworded")(message);
+        }
+        PyErr_SetObject(type.ptr(), message.ptr());
+    }
+}
+
+/// Not valid if the system has no thread to spare.
+std::future<void> start(const std::function<void()>& work) {
+    try {
+        return std::async(std::launch::async, [&work] {
+            const RunningCall call;
+            work();
+        });
+    } catch (const std::system_error&) {
+        return {};
     }
 }
 
@@ -84,16 +103,23 @@ Progress Watch::progress() {
     };
 }
 
+void Watch::throw_if_stopped() const {
+    if (stopped_ || exiting) {
+        throw Error(ErrorKind::cancelled, "cancelled");
+    }
+}
+
 void Watch::supervise(const std::function<void()>& work, std::size_t size, nb::handle observer) {
     constexpr std::size_t brief = 1 << 16;
-    if (size <= brief && observer.is_none()) {
-        const Released released;
-        return work();
+    std::future<void> running =
+        size <= brief && observer.is_none() ? std::future<void>() : start(work);
+    if (!running.valid()) {
+        {
+            const Released released;
+            work();
+        }
+        return tell(observer);
     }
-    std::future<void> running = std::async(std::launch::async, [&] {
-        const RunningCall call;
-        work();
-    });
     try {
         while (!finishes_within(running, 50ms)) {
             if (PyErr_CheckSignals() != 0) {
@@ -149,6 +175,8 @@ NB_MODULE(_core, module) {
     Py_AtExit(stop_calls);
     nb::register_exception_translator(translate);
     module.attr("version") = lenient_text(texeldb::version());
+    module.def("set_thread_limit", texeldb::set_thread_limit);
+    module.def("thread_limit", texeldb::thread_limit);
     bind_arrays(module);
     bind_packs(module);
     bind_database(module);

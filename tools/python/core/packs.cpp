@@ -1,10 +1,11 @@
 #include "core.hpp"
 
-#include <texeldb/declare.hpp>
+#include <texeldb/match.hpp>
+#include <texeldb/variables.hpp>
 
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/tuple.h>
 
 namespace texeldb::python {
 namespace {
@@ -13,8 +14,8 @@ using datasets::LoadedTable;
 using Path = std::filesystem::path;
 /// The name of a flag of `texeldb pack`, and its items.
 using Flags = std::vector<std::pair<std::string, std::vector<std::string>>>;
-/// A name, a unit and values.
-using NamedArrays = std::vector<std::tuple<std::string, std::string, const Array*>>;
+using TextPair = std::pair<std::string, std::string>;
+using datasets::StoredColumn;
 
 datasets::ReadOptions read_options(const Flags& flags) {
     datasets::ReadOptions options;
@@ -38,21 +39,35 @@ datasets::ReadOptions read_options(const Flags& flags) {
 template <class Read>
 auto read_watched(const Read& read) {
     Watch watch;
-    return watch.run([&] {
-        return read([go_on = watch.progress()](std::string_view, double) {
-            if (!go_on(0, 0)) {
-                throw Error(ErrorKind::cancelled, "cancelled");
-            }
-        });
-    });
+    return watch.run(
+        [&] { return read([&](std::string_view, double) { watch.throw_if_stopped(); }); });
 }
 
-std::vector<Column> copies_of(const NamedArrays& arrays) {
-    std::vector<Column> columns;
-    for (const auto& [name, unit, array] : arrays) {
-        columns.push_back(Column(name, array->view).with_unit(unit));
+void init_variable(StoredColumn* self, const std::string& name, const std::string& unit,
+                   const Array& values, const std::map<std::string, std::string>& texts,
+                   const std::map<std::string, const Array*>& numbers) {
+    StoredColumn variable{Column(name, values.view).with_unit(unit)};
+    variable.attributes.texts.insert(texts.begin(), texts.end());
+    for (const auto& [key, array] : numbers) {
+        variable.attributes.numbers.emplace(key, Column(key, array->view));
     }
-    return columns;
+    new (self) StoredColumn(std::move(variable));
+}
+
+/// `columns` are names and units.
+nb::tuple match(const Table& table, const std::vector<TextPair>& columns, bool by_row,
+                const std::optional<TextPair>& inverse, bool by_position, bool bags) {
+    std::vector<datasets::ColumnLabel> labels;
+    for (const auto& [name, unit] : columns) {
+        labels.push_back({name, unit});
+    }
+    datasets::QueryOptions options{.by_row = by_row, .by_position = by_position, .bags = bags};
+    if (inverse) {
+        options.inverse = Inverse{inverse->first, inverse->second};
+    }
+    const datasets::Match found =
+        datasets::match_columns(labels, table, options, "by_position=True");
+    return nb::make_tuple(found.parameters, found.weights);
 }
 
 nb::list parameters_of(const Table& table) {
@@ -73,13 +88,21 @@ nb::list axes_of(const Table& table) {
 }
 
 void bind_tables(nb::module_& module) {
+    using namespace nb::literals;
     nb::class_<Table>(module, "Table")
         .def_prop_ro("name", &Table::name)
         .def_prop_ro("kind", [](const Table& self) { return to_string(self.kind()); })
         .def_prop_ro("rows", &Table::rows)
         .def_prop_ro("columns", &Table::columns, nb::rv_policy::copy)
         .def_prop_ro("parameters", parameters_of)
-        .def_prop_ro("axes", axes_of);
+        .def_prop_ro("axes", axes_of)
+        .def("match", match, "columns"_a, "by_row"_a, "inverse"_a.none(), "by_position"_a,
+             "bags"_a);
+    nb::class_<StoredColumn>(module, "Variable")
+        .def("__init__", init_variable, WithoutGil())
+        .def(
+            "decoded", [](const StoredColumn& self) { return datasets::decode_values(self); },
+            WithoutGil());
     nb::class_<LoadedTable>(module, "LoadedTable")
         .def_ro("table", &LoadedTable::table, nb::rv_policy::copy)
         .def_prop_ro("notes", [](const LoadedTable& self) { return lenient_texts(self.notes); });
@@ -95,10 +118,10 @@ void bind_tables(nb::module_& module) {
         });
     });
     module.def(
-        "declare_columns",
-        [](const NamedArrays& columns, const NamedArrays& axes, const Flags& flags) {
-            return datasets::declare_columns(copies_of(columns), read_options(flags),
-                                             copies_of(axes));
+        "declare_variables",
+        [](const std::vector<StoredColumn>& columns, const std::vector<StoredColumn>& axes,
+           const Flags& flags) {
+            return datasets::declare_variables(columns, read_options(flags), axes);
         },
         WithoutGil());
 }

@@ -1,5 +1,8 @@
 #include "core.hpp"
 
+#include <texeldb/datasets.hpp>
+
+#include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/tuple.h>
 
 namespace texeldb::python {
@@ -22,6 +25,33 @@ nb::list describe(const Schema& schema) {
         fields.append(nb::make_tuple(field.name, to_string(field.type)));
     }
     return fields;
+}
+
+std::vector<std::optional<std::size_t>> sources_of(const Statement& statement) {
+    std::vector<std::optional<std::size_t>> sources;
+    for (std::size_t column = 0; column < statement.result_schema().size(); ++column) {
+        sources.push_back(statement.source_of(column));
+    }
+    return sources;
+}
+
+/// The statement for a file's own types, all the file's batches, and the reader's notes.
+nb::tuple read_input(const std::filesystem::path& file, const Database& database,
+                     const std::string& sql) {
+    std::vector<std::vector<Column>> batches;
+    Watch watch;
+    const datasets::BatchReader finished = watch.run([&] {
+        datasets::BatchReader reader(
+            file, database, sql,
+            {.progress = [&](std::string_view, double) { watch.throw_if_stopped(); }});
+        while (std::optional<std::vector<Column>> batch = reader.next()) {
+            watch.throw_if_stopped();
+            batches.push_back(std::move(*batch));
+        }
+        return reader;
+    });
+    return nb::make_tuple(Statement(finished.statement()), std::move(batches),
+                          lenient_texts(finished.notes()));
 }
 
 template <class T>
@@ -47,6 +77,8 @@ Value value_of(const ColumnView& one) {
         return first_of<Date>(one);
     case Type::timestamp:
         return first_of<Timestamp>(one);
+    case Type::timestamp_ns:
+        return first_of<TimestampNs>(one);
     case Type::string:
         return std::string(one.text(0));
     default:
@@ -137,10 +169,15 @@ void bind_statements(nb::module_& module) {
         .def_prop_ro("result", [](const Statement& self) { return describe(self.result_schema()); })
         .def_prop_ro("takes_input", &Statement::takes_input)
         .def_prop_ro("aggregates", &Statement::aggregates)
+        .def_prop_ro("drops_rows", &Statement::drops_rows)
+        .def_prop_ro("sources", sources_of)
         .def("reads", &Statement::reads)
+        .def("computes_with", &Statement::computes_with)
+        .def("with_row_ids", &Statement::with_row_ids, WithoutGil())
         .def("explain", &Statement::explain, WithoutGil())
         .def("run", run, "input"_a, "options"_a, "observer"_a.none())
         .def("run_resident", run_resident);
+    module.def("read_input", read_input);
     nb::class_<WatchedStream>(module, "Stream")
         .def(nb::init<const Statement&, RunOptions>(), WithoutGil())
         .def("add", &WatchedStream::add)

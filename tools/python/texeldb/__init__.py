@@ -18,6 +18,7 @@ from ._resident import DeviceColumn, DeviceResult
 from ._result import JoinCount, Result
 from ._sql import Statement, Stream
 from ._table import Axis, Table, table
+from ._threads import set_thread_limit, thread_limit
 
 __version__: str = _core.version
 
@@ -48,7 +49,9 @@ __all__ = [
     "devices",
     "open",
     "pack",
+    "set_thread_limit",
     "table",
+    "thread_limit",
 ]
 
 # So that a traceback shows the name to catch.

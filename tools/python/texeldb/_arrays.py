@@ -1,5 +1,6 @@
 """Whatever a caller gives as one column, as the engine's array."""
 
+import re
 from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from typing import Any
@@ -7,11 +8,14 @@ from typing import Any
 import numpy as np
 
 from . import _core
+from ._carried import Carried
 from ._column import Column, array_of, from_core, taken
 from ._errors import Error
 from ._from_arrow import from_arrow
-from ._from_numpy import UNTYPED, either, from_numpy, from_objects
+from ._from_numpy import UNTYPED, either, from_numpy, from_objects, from_times
+from ._labelled import decoded, is_labelled
 from ._optional import is_a, require
+from ._types import TIME_UNITS
 
 
 @contextmanager
@@ -52,19 +56,51 @@ def to_array(values: Any, hint: str = UNTYPED) -> _core.Array:
     """`hint` is the type for values that have none: an empty list, or nothing but nulls."""
     if isinstance(values, np.ndarray):
         return from_numpy(values, None, hint)
+    if isinstance(values, Carried):
+        return to_array(values.values, hint)
     if isinstance(values, Column):
         return array_of(values)
     if is_pandas(values):
         return _from_pandas(values, hint)
     if is_arrow(values):
         return from_arrow(values, hint)
-    if isinstance(values, range):
+    if is_labelled(values):
+        return from_numpy(decoded(values), None, hint)
+    if isinstance(values, range) and max(abs(values.start), abs(values.stop)) < 2**53:
         return from_numpy(np.arange(values.start, values.stop, values.step))
     if is_scalar(values) or isinstance(values, Mapping | Set):
         raise TypeError(f"it is a {type(values).__name__}, not an array or a list")
     if hasattr(values, "__array__"):
         return from_numpy(np.asarray(values), None, hint)
     return from_objects(values, None, hint)
+
+
+def repeated(value: Any, rows: int, hint: str = UNTYPED) -> _core.Array:
+    """A column that holds one value throughout."""
+    if isinstance(value, np.ndarray) and value is not np.ma.masked:
+        value = value[()]
+    if is_a(value, "pyarrow", "Scalar"):
+        one = from_arrow(require("pyarrow", "an Arrow scalar").repeat(value, 1), hint)
+    else:
+        one = from_objects([value], None, hint)
+    return one if rows == 1 else array_of(taken(from_core(one.copy()), np.zeros(rows, np.uint8)))
+
+
+def converted_exactly(array: _core.Array, type_name: str) -> _core.Array | None:
+    """Numbers as other numbers, or times as other times; None if a value would change."""
+    column = from_core(array.copy())
+    if column.type in TIME_UNITS and type_name in TIME_UNITS:
+        try:
+            return from_times(column.to_numpy().data, column.nulls, type_name)
+        except (ValueError, OverflowError):
+            return None
+    if not all(re.fullmatch(r"(u?int|float)\d+", name) for name in (column.type, type_name)):
+        return None
+    wide = column.to_numpy().filled(0).astype(np.float64)
+    with np.errstate(all="ignore"):
+        cast = wide.astype(type_name)
+    is_exact = ((np.abs(wide) < 2**53) & (cast == wide)).all()
+    return from_numpy(cast, column.nulls) if is_exact else None
 
 
 def _from_pandas(values: Any, hint: str) -> _core.Array:

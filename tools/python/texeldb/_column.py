@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
+import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from . import _core
 from ._optional import require
-from ._types import Mask, Values, row_shape, storage_of
+from ._types import TIME_UNITS, Mask, Values, row_shape, storage_of
+
+
+class Clock(NamedTuple):
+    """How a caller's timestamps were given, which the engine does not keep."""
+
+    unit: str
+    zone: str | datetime.tzinfo | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
     """One column in the engine's own form, which a lookup or a query takes without converting.
 
-    `values` has a row for each row: days for a date, microseconds for a timestamp, and a code for a
-    string. `nulls` is true where a row is null; it is None if none can be.
+    `values` has a row for each row: days for a date, microseconds or nanoseconds for a timestamp,
+    and a code for a string. `nulls` is true where a row is null; it is None if none can be.
     """
 
     name: str
@@ -26,6 +35,7 @@ class Column:
     nulls: Mask | None = None
     unit: str = ""
     _dictionary: _core.Dictionary | None = None
+    _clock: Clock | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -35,7 +45,8 @@ class Column:
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._dictionary is None:
-            return Column, (self.name, self.type, self.values, self.nulls, self.unit)
+            fields = (self.name, self.type, self.values, self.nulls, self.unit, None, self._clock)
+            return type(self), fields
         codes, nulls, words = self._coded()
         bare = replace(self, values=codes, nulls=nulls, _dictionary=None)
         return _with_words, (bare, words.tolist())
@@ -75,7 +86,9 @@ class Column:
             kinds = pandas.arrays
             nullable = kinds.BooleanArray if values.dtype.kind == "b" else kinds.IntegerArray
             array = nullable(values, nulls.copy())
-        return pandas.Series(array, name=self.name, copy=False)
+        series = pandas.Series(array, name=self.name, copy=False)
+        zone = self._clock and self._clock.zone
+        return series if zone is None else series.dt.tz_localize("UTC").dt.tz_convert(zone)
 
     def to_arrow(self, *, categorical: bool = False) -> Any:
         """An Arrow array, which shares the memory of numbers and times."""
@@ -90,8 +103,27 @@ class Column:
                 mask=None if nulls is None else arrow.array(nulls),
             )
         array = arrow.array(self.values, mask=nulls)
-        times = {"date": arrow.date32(), "timestamp": arrow.timestamp("us")}
-        return array.view(times[self.type]) if self.type in times else array
+        if self.type not in TIME_UNITS:
+            return array
+        if self.type == "date":
+            return array.view(arrow.date32())
+        times = array.view(arrow.timestamp(TIME_UNITS[self.type]))
+        return times if self._clock is None else times.cast(arrow.timestamp(*self._clock))
+
+    def _to_list(self) -> list[Any]:
+        """Python's own values, with None for null."""
+        if self.values.ndim > 1 and self.nulls is not None:
+            rows = replace(self, nulls=None)._to_list()
+            return [None if null else row for row, null in zip(rows, self.nulls, strict=True)]
+        zone = self._clock and self._clock.zone
+        if self.type == "timestamp_ns" or zone is not None:
+            return _moments(self._plain()[0], zone)
+        values: list[Any] = self.to_numpy().tolist()
+        return values
+
+    def _head(self, rows: int) -> Column:
+        nulls = None if self.nulls is None else self.nulls[:rows]
+        return replace(self, values=self.values[:rows], nulls=nulls)
 
     def _arrow_strings(self, arrow: Any, categorical: bool) -> Any:
         codes, nulls, words = self._coded()
@@ -134,11 +166,33 @@ class Column:
             values = values.astype("datetime64[D]")
         elif not values.flags.writeable:
             values = values.copy()
-        if self.type == "timestamp":
-            values = values.view("datetime64[us]")
+        if self.type.startswith("timestamp"):
+            values = values.view(f"datetime64[{TIME_UNITS[self.type]}]")
+        if self._clock is not None:
+            values = values.astype(f"datetime64[{self._clock.unit}]", copy=False)
         if nulls is not None and values.dtype.kind in "fM":
             values[nulls] = np.nan if values.dtype.kind == "f" else "NaT"
         return values, nulls
+
+
+def _moments(times: Values, zone: str | datetime.tzinfo | None) -> list[Any]:
+    """A `datetime` for each time that it can hold, and a `numpy.datetime64` for a finer one.
+
+    With a zone, the finer ones are pandas' Timestamps.
+    """
+    if isinstance(zone, str):
+        arrow = require("pyarrow", "a time zone")
+        zone = arrow.scalar(0, arrow.timestamp("s", zone)).as_py().tzinfo
+    coarse = times.astype("datetime64[us]")
+    moments: list[Any] = coarse.tolist()
+    if zone is not None:
+        moments = [each and each.replace(tzinfo=datetime.UTC).astimezone(zone) for each in moments]
+    for row in np.flatnonzero((coarse != times) & ~np.isnat(times)):
+        moments[row] = times[row]
+        if zone is not None:
+            pandas = require("pandas", "a time with both nanoseconds and a zone")
+            moments[row] = pandas.Timestamp(times[row], tz="UTC").tz_convert(zone)
+    return moments
 
 
 def from_core(column: _core.Column, *, shared: bool = False) -> Column:
@@ -183,6 +237,17 @@ def taken(column: Column, rows: Values, nulls: Mask | None = None) -> Column:
     if column.nulls is not None:
         nulls = column.nulls[rows] | (False if nulls is None else nulls)
     return replace(column, values=column.values[rows], nulls=nulls)
+
+
+def concatenated(parts: Sequence[Column]) -> _core.Array:
+    """One or more columns of one type, end to end."""
+    masks = [np.zeros(len(part), np.bool_) if part.nulls is None else part.nulls for part in parts]
+    nulls = np.concatenate(masks) if any(mask.any() for mask in masks) else None
+    if parts[0].type == "string":
+        words = np.concatenate([part._plain()[0] for part in parts])
+        return _core.Array.of_objects(tuple(words), mask_bytes(nulls))
+    values = np.concatenate([part.values for part in parts])
+    return array_of(replace(parts[0], values=values, nulls=nulls))
 
 
 def _with_words(bare: Column, words: list[str]) -> Column:

@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 _Bytes: TypeAlias = NDArray[np.uint8]
 _Offsets: TypeAlias = NDArray[np.int64]
 _Flags: TypeAlias = list[tuple[str, list[str]]]
-_NamedArrays: TypeAlias = list[tuple[str, str, Array]]
 _Joins: TypeAlias = list[tuple[str, int, int]]
 _Observer: TypeAlias = Callable[[int, int], object] | None
 
 version: str
+
+def set_thread_limit(threads: int, /) -> None: ...
+def thread_limit() -> int: ...
 
 class Dictionary:
     def __init__(self) -> None: ...
@@ -54,6 +56,26 @@ class Table:
     columns: list[Column]
     parameters: list[tuple[str, str]]
     axes: list[tuple[Column, str]]
+    def match(
+        self,
+        columns: list[tuple[str, str]],
+        by_row: bool,
+        inverse: tuple[str, str] | None,
+        by_position: bool,
+        bags: bool,
+    ) -> tuple[list[int], int | None]: ...
+
+class Variable:
+    def __init__(
+        self,
+        name: str,
+        unit: str,
+        values: Array,
+        texts: dict[str, str],
+        numbers: dict[str, Array],
+        /,
+    ) -> None: ...
+    def decoded(self) -> Column: ...
 
 class LoadedTable:
     table: Table
@@ -61,7 +83,9 @@ class LoadedTable:
 
 def read_table(file: Path, flags: _Flags, /) -> LoadedTable: ...
 def read_manifest(file: Path, /) -> list[LoadedTable]: ...
-def declare_columns(columns: _NamedArrays, axes: _NamedArrays, flags: _Flags, /) -> LoadedTable: ...
+def declare_variables(
+    columns: list[Variable], axes: list[Variable], flags: _Flags, /
+) -> LoadedTable: ...
 
 class Pack:
     tables: list[Table]
@@ -194,16 +218,24 @@ class Statement:
     result: list[tuple[str, str]]
     takes_input: bool
     aggregates: bool
+    drops_rows: bool
+    sources: list[int | None]
     @staticmethod
     def prepare(
         database: Database, sql: str, fields: Sequence[tuple[str, str, bool]], /
     ) -> Statement: ...
     def reads(self, field: int, /) -> bool: ...
+    def computes_with(self, field: int, /) -> bool: ...
+    def with_row_ids(self) -> Statement: ...
     def explain(self) -> str: ...
     def run(self, input: list[Array], options: RunOptions, observer: _Observer) -> QueryResult: ...
     def run_resident(
         self, input: list[DeviceColumn], options: RunOptions, reused: DeviceResult, /
     ) -> tuple[DeviceResult, _Joins]: ...
+
+def read_input(
+    file: Path, database: Database, sql: str, /
+) -> tuple[Statement, list[list[Column]], list[str]]: ...
 
 class Stream:
     def __init__(self, statement: Statement, options: RunOptions, /) -> None: ...

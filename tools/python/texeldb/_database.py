@@ -14,7 +14,6 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import about, to_array
-from ._core import Database as CoreDatabase
 from ._errors import UsageError
 from ._files import PathLike, is_path
 from ._input import fields_of
@@ -26,7 +25,7 @@ from ._pack import Pack
 from ._pack import pack as make_pack
 from ._resident import DeviceColumn, DeviceResult, wrap
 from ._result import Result
-from ._session import Session, Shipment, arrivals
+from ._session import Connection, Session, Settings
 from ._sql import Statement, Stream
 from ._table import Table
 from ._types import Values
@@ -84,16 +83,13 @@ def open(
     pack = _pack_of(source)
     if pickle_as not in (None, "bytes", "path" if pack.path else None):
         raise ValueError('pickle_as is "bytes", or "path" for a pack that was read from a file')
-    address = 0 if queue is None else queue.int_ptr
-    name = "" if device is None else str(device)
-    session = Session(
-        pack,
-        name,
+    settings = Settings(
+        "" if device is None else str(device),
         text(storage, "storage"),
-        address,
         operator.index(image_width),
         None if launch_budget is None else float(launch_budget),
     )
+    session = Session(pack, settings, 0 if queue is None else queue.int_ptr)
     return Database(session, by_path=pack.path is not None and pickle_as != "bytes")
 
 
@@ -109,18 +105,12 @@ def _pack_of(source: Any) -> Pack:
     raise TypeError(f"a {type(source).__name__} is not a pack; texeldb.pack makes one of it")
 
 
-class Database:
+class Database(Connection):
     """A pack, open on one device: `database["name"]` is a table to look up in.
 
     Any number of threads may use it at once. It pickles, and in another process opens at its first
-    use, on that process's own device, once however many copies arrive.
+    use, with the same options, once however many copies arrive.
     """
-
-    def __init__(self, source: Session | Shipment, by_path: bool = False) -> None:
-        self._opened = source if isinstance(source, Session) else None
-        self._shipment = source if isinstance(source, Shipment) else None
-        self._by_path = by_path
-        self._closed = False
 
     def __enter__(self) -> Self:
         return self
@@ -139,24 +129,6 @@ class Database:
             return f"<texeldb.Database, {'closed' if self._closed else 'not yet open'}>"
         return f"<texeldb.Database of {', '.join(self)} on {self.device.name}>"
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        if self._shipment is None:
-            self._shipment = Shipment.of(self.pack, self._by_path)
-        return Database, (self._shipment,)
-
-    def __copy__(self) -> Database:
-        """Shares the open database, where pickling would open it anew on the default device."""
-        twin = object.__new__(Database)
-        twin.__dict__.update(self.__dict__)
-        return twin
-
-    def __deepcopy__(self, _: object) -> Database:
-        return self.__copy__()
-
-    def close(self) -> None:
-        """Lets go of the device's memory, as dropping the database would, once calls have ended."""
-        self._closed, self._opened, self._shipment = True, None, None
-
     def table(self, name: str | None = None) -> OpenTable:
         """The name may be left out if there is only one table."""
         if name is not None:
@@ -164,10 +136,6 @@ class Database:
         if len(self.pack) != 1:
             raise UsageError(f"name one of the tables: {', '.join(self)}")
         return self[self.pack.tables[0].name]
-
-    @property
-    def pack(self) -> Pack:
-        return self._session.pack
 
     @property
     def device(self) -> Device:
@@ -221,7 +189,7 @@ class Database:
         return DeviceColumn(self._core, self._core.upload(array))
 
     def wrap(self, values: Any, *, nulls: Any = None, type: str | None = None) -> DeviceColumn:
-        """Gives a PyOpenCL array a mask of nulls, or the type "string", "date" or "timestamp"."""
+        """Gives a PyOpenCL array a mask of nulls, or the type of strings, dates or timestamps."""
         with about("the array"):
             return wrap(self._core, values, nulls, type)
 
@@ -257,23 +225,4 @@ class Database:
         """Compiles OpenCL C that includes "texeldb.cl". Errors call the source by `name`."""
         opencl = require("pyopencl", "building a kernel")
         address = self._core.build(source, name, [Path(each) for each in include_folders], options)
-        return Program(self, opencl.Program.from_int_ptr(address, retain=False))
-
-    def bind(self, kernel: Any, argument: int) -> None:
-        """Sets a `pyopencl.Kernel`'s TEXELDB parameter. Keep the database open while it runs."""
-        if not is_a(kernel, "pyopencl", "Kernel"):
-            raise TypeError(f"expected a pyopencl.Kernel, not {type(kernel).__name__}")
-        self._core.bind(kernel.int_ptr, argument)
-
-    @property
-    def _session(self) -> Session:
-        session, shipment = self._opened, self._shipment
-        if session is None:
-            if shipment is None:
-                raise UsageError("the database is closed")
-            session = self._opened = arrivals.session_for(shipment)
-        return session
-
-    @property
-    def _core(self) -> CoreDatabase:
-        return self._session.core
+        return Program(opencl.Program.from_int_ptr(address, retain=False))

@@ -1,13 +1,16 @@
-"""Whatever a caller gives as several named columns."""
+"""Whatever a caller gives as several named columns, and pandas' labels for their rows."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from ._arrays import is_arrow
+from ._names import distinct
 from ._optional import is_a, require
 from ._result import Result
+
+Named: TypeAlias = list[tuple[Any, Any]]
 
 
 def is_frame(data: object) -> bool:
@@ -20,32 +23,73 @@ def is_frame(data: object) -> bool:
     )
 
 
-def columns_of(data: Any) -> dict[str, Any]:
-    """The columns by name, each still in the form of its own library."""
+def own_columns(data: Any) -> Named:
+    """Names and columns, each still in the form of its own library. A name may repeat."""
     if isinstance(data, Result):
-        return _by_name((column.name, column) for column in data.columns)
-    if isinstance(data, Mapping):
-        return _by_name(data.items())
+        return [(column.name, column) for column in data.columns]
+    if isinstance(data, Mapping) or is_a(data, "pandas", "DataFrame"):
+        return list(data.items())
     if isinstance(data, np.ndarray) and data.dtype.names is not None:
-        return {name: data[name] for name in data.dtype.names}
-    if is_a(data, "pandas", "DataFrame"):
-        index = data.index
-        levels = [name for name in index.names if name is not None and name not in data.columns]
-        return _by_name([*((name, index.get_level_values(name)) for name in levels), *data.items()])
+        return [(name, data[name]) for name in data.dtype.names]
     if is_arrow(data):
         arrow = require("pyarrow", "an Arrow table")
         table = data if isinstance(data, arrow.Table | arrow.RecordBatch) else arrow.table(data)
-        return _by_name(zip(table.column_names, table.columns, strict=True))
+        return list(zip(table.column_names, table.columns, strict=True))
     raise TypeError(
         "expected named columns, such as a dict of arrays, a record array, a DataFrame or an "
         f"Arrow table, not {type(data).__name__}"
     )
 
 
-def _by_name(pairs: Iterable[tuple[object, Any]]) -> dict[str, Any]:
-    columns: dict[str, Any] = {}
-    for name, values in pairs:
-        if str(name) in columns:
+def label_columns(data: Any) -> Named:
+    """What else has a name: the named levels of a DataFrame's index, or a Dataset's coordinates."""
+    if is_a(data, "xarray", "Dataset"):
+        return list(data.coords.items())
+    if not is_a(data, "pandas", "DataFrame"):
+        return []
+    levels = zip(data.index.names, levels_of(data.index), strict=True)
+    return [(name, level) for name, level in levels if name is not None]
+
+
+def by_name(columns: Named, labels: Named) -> dict[str, Any]:
+    """The labels, then the columns. A label that differs from its namesake gets a suffix."""
+    own: dict[str, Any] = {}
+    for name, values in columns:
+        if str(name) in own:
             raise ValueError(f"column {str(name)!r} is given twice")
-        columns[str(name)] = values
-    return columns
+        own[str(name)] = values
+    kept = [(str(name), each) for name, each in labels if not repeats(each, own.get(str(name)))]
+    names = distinct([*own, *(name for name, _ in kept)])[len(own) :]
+    return {name: values for name, (_, values) in zip(names, kept, strict=True)} | own
+
+
+def levels_of(index: Any) -> list[Any]:
+    return [index.get_level_values(level) for level in range(index.nlevels)]
+
+
+def repeats(labels: Any, values: Any) -> bool:
+    """Whether an index holds just these values, in this order."""
+    if not hasattr(values, "__len__") or getattr(values, "ndim", 1) != 1:
+        return False
+    pandas = require("pandas", "an index")
+    return bool(
+        pandas.Index(labels).equals(pandas.Index(list(values) if is_arrow(values) else values))
+    )
+
+
+def counts_rows(index: Any) -> bool:
+    """Whether a pandas index is 0, 1, 2..., and so says no more than the rows' positions do."""
+    is_whole = index.dtype.kind in "iu"
+    return not len(index) or (is_whole and repeats(index, range(len(index))))
+
+
+def shared_index(given: Iterable[Any], labels: Any = None) -> Any:
+    """The one pandas index of all that have one, or None. `labels` is an index that counts too."""
+    indexes = [each.index for each in given if is_a(each, "pandas", "Series", "DataFrame")]
+    indexes += [] if labels is None else [labels]
+    if not all(index.equals(indexes[0]) for index in indexes[1:]):
+        raise ValueError(
+            "the Series have different indexes; align them, or give their arrays to pair them by "
+            "position"
+        )
+    return indexes[0] if indexes else None

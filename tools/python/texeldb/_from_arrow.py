@@ -62,14 +62,24 @@ def from_arrow(given: Any, hint: str) -> _core.Array:
         if is_near(kind):
             return from_arrow(array.cast(nearest), hint)
     if types.is_decimal(kind):
-        # By way of text, since Arrow's own cast can miss the nearest float.
-        floats = array.cast(arrow.string()).cast(arrow.float64())
-        may_round_ids = (np.abs(floats.fill_null(0).to_numpy()) >= 2**53).any()
-        return from_objects(array.to_pylist()) if may_round_ids else from_arrow(floats, hint)
+        return _decimals(arrow, array)
     raise TypeError(
         f"it holds {kind}, but a column holds booleans, numbers, dates, timestamps, strings, or "
         "lists of numbers of one length"
     )
+
+
+def _decimals(arrow: Any, array: Any) -> _core.Array:
+    """Integers if the type has no fraction, and otherwise the nearest floats."""
+    if array.type.scale == 0:
+        try:
+            return from_arrow(array.cast(arrow.int64()), "int64")
+        except arrow.ArrowInvalid:
+            return from_objects([None if x is None else int(x) for x in array.to_pylist()])
+    # By way of text, since Arrow's own cast can miss the nearest float.
+    floats = array.cast(arrow.string()).cast(arrow.float64())
+    may_round_ids = (np.abs(floats.fill_null(0).to_numpy()) >= 2**53).any()
+    return from_objects(array.to_pylist()) if may_round_ids else from_arrow(floats, "float64")
 
 
 def _nulls(array: Any) -> Mask | None:

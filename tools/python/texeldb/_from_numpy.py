@@ -2,15 +2,16 @@
 
 import datetime
 import decimal
+import itertools
 import numbers
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._column import array_of, as_bytes, from_core, mask_bytes, taken
+from ._column import as_bytes, mask_bytes
 from ._optional import is_a
-from ._types import Mask, Values, counts_days, is_number, row_shape, storage_of
+from ._types import TIME_UNITS, Mask, Values, is_number, row_shape, storage_of, time_type_of
 
 # A column of nothing but None has this type, unless its use asks for another.
 UNTYPED = "int32"
@@ -58,7 +59,7 @@ def from_numpy(values: Values, nulls: Mask | None = None, hint: str = UNTYPED) -
         vector = f"[{values.shape[1]}]" if values.ndim == 2 else ""
         return of_values(values.dtype.name + vector, values, nulls)
     if kind == "M":
-        return _from_times(values, nulls)
+        return from_times(values, nulls, time_type_of(values.dtype))
     if kind in "US":
         return _from_padded(values, nulls)
     if kind in "OT":
@@ -69,21 +70,19 @@ def from_numpy(values: Values, nulls: Mask | None = None, hint: str = UNTYPED) -
     )
 
 
-def _from_times(times: Values, nulls: Mask | None) -> _core.Array:
+def from_times(times: Values, nulls: Mask | None, type_name: str) -> _core.Array:
+    """A time that the type cannot hold exactly is an error."""
     nulls = either(nulls, np.isnat(times))
-    type_name, unit = ("date", "D") if counts_days(times.dtype) else ("timestamp", "us")
-    target = np.dtype(f"datetime64[{unit}]")
-    if times.dtype == target and type_name == "timestamp":
+    target = np.dtype(f"datetime64[{TIME_UNITS[type_name]}]")
+    if times.dtype == target and type_name != "date":
         return of_values(type_name, times.view(np.int64), nulls)
     if nulls is not None:
         times = np.where(nulls, np.zeros((), times.dtype), times)
-    converted = times.astype(target)
-    counts = converted.view(np.int64).astype(storage_of(type_name), copy=False)
-    # A coarser unit can overflow, which NumPy may not report.
-    if np.can_cast(times.dtype, target):
-        back = counts.astype(target).astype(times.dtype)
-        for row in np.flatnonzero(back != times)[:1]:
-            raise ValueError(f"row {row} is {times[row]}, which is out of range for a {type_name}")
+    counts = times.astype(target).view(np.int64).astype(storage_of(type_name), copy=False)
+    # NumPy floors to a coarser unit, and may not report that a finer one overflows.
+    for row in np.flatnonzero(counts.astype(target).astype(times.dtype) != times)[:1]:
+        fault = "out of range" if np.can_cast(times.dtype, target) else "too fine"
+        raise ValueError(f"row {row} is {times[row]}, which is {fault} for a {type_name}")
     return of_values(type_name, counts, nulls)
 
 
@@ -153,7 +152,7 @@ def _typed(items: Any, kinds: set[str], types: set[type]) -> Values:
     if kinds <= {"integer", "float"}:
         return _numbers(items)
     if kinds == {"time"}:
-        return np.array([_in_utc(item) for item in items], "datetime64")
+        return _times(items)
     if kinds == {"vector"}:
         return _vectors(items)
     if kinds == {"bool"}:
@@ -168,18 +167,28 @@ def _typed(items: Any, kinds: set[str], types: set[type]) -> Values:
 
 
 def _numbers(items: Any) -> Values:
-    """Floats, unless that would round what may be a 64-bit id."""
+    """Floats, unless that would round a whole number."""
     floats = np.array(items, np.float64)
-    large = np.flatnonzero((np.abs(floats) >= 2**53) & (np.abs(floats) <= 2**64))
-    for row in large:
-        if items[row] == int(items[row]) != int(floats[row]):
-            if np.isfinite(floats).all() and all(item == int(item) for item in items):
+    for row in np.flatnonzero(np.abs(floats) >= 2**53):
+        if _is_rounded_integer(items[row], float(floats[row])):
+            if not np.isnan(floats).any() and all(map(_is_whole, items)):
                 return _integers([int(item) for item in items])
             raise ValueError(
                 f"it holds {items[row]}, which a float64 would round, among numbers that are not "
                 "whole; give only floats, or only whole numbers and None"
             )
     return floats
+
+
+def _is_whole(number: Any) -> bool:
+    return bool(abs(number) != np.inf and number == int(number))
+
+
+def _is_rounded_integer(number: Any, nearest: float) -> bool:
+    if isinstance(number, decimal.Decimal) and abs(nearest) > 2**64:
+        # Too large for an id, and as a measure such as 6.02E+23 it reads back as it was written.
+        return _is_whole(number) and decimal.Decimal(repr(nearest)) != number
+    return _is_whole(number) and int(number) != nearest
 
 
 def _integers(items: Any) -> Values:
@@ -195,20 +204,45 @@ def _vectors(items: Any) -> Values:
     lengths = set(map(len, items))
     if len(lengths) > 1:
         raise ValueError(f"its vectors have from {min(lengths)} to {max(lengths)} elements")
-    return np.array(items)
+    if _are_alike(items):
+        return np.array(items)
+    flat = list(itertools.chain.from_iterable(items))
+    types = set(map(type, flat))
+    kinds = {_kind_of(each) for each in types}
+    if not kinds <= {"integer", "float"}:
+        raise TypeError("it holds lists, but only numbers make a vector")
+    return (_typed(flat, kinds, types) if flat else np.empty(0)).reshape(len(items), *lengths)
 
 
-def _in_utc(moment: Any) -> np.datetime64:
+def _are_alike(items: Any) -> bool:
+    """Whether they are plain arrays of one dtype, which NumPy joins without converting."""
+    return set(map(type, items)) == {np.ndarray} and len({item.dtype for item in items}) == 1
+
+
+def nested(items: Any) -> Values:
+    """Lists of lists as one array. Left to itself, NumPy would round some and unmask others."""
+    return np.array(items) if _are_alike(items) else np.array(_as_lists(items), object)
+
+
+def _as_lists(item: Any) -> Any:
+    is_sequence = isinstance(item, list | tuple) or (isinstance(item, np.ndarray) and item.ndim)
+    return [_as_lists(each) for each in item] if is_sequence else item
+
+
+def _times(items: Any) -> Values:
+    """In the finest of their units."""
+    moments = [_in_utc(item) for item in items]
+    times: Values = np.array(moments, "datetime64")
+    if any(moment.dtype != times.dtype for moment in moments):
+        for moment, time in zip(moments, times, strict=True):
+            if time.astype(moment.dtype) != moment and not np.isnat(moment):
+                raise ValueError(f"it holds {moment}, which is out of range for {times.dtype}")
+    return times
+
+
+def _in_utc(moment: Any) -> Any:
+    if is_a(moment, "pandas", "Timestamp") and moment.nanosecond:
+        return moment.to_datetime64()
     if getattr(moment, "tzinfo", None) is not None:
         moment = moment.astimezone(datetime.UTC).replace(tzinfo=None)
     return np.datetime64(moment)
-
-
-def repeated(value: Any, rows: int, hint: str = UNTYPED) -> _core.Array:
-    """A column that holds one value throughout."""
-    if isinstance(value, np.ndarray) and value is not np.ma.masked:
-        value = value[()]
-    if is_a(value, "pyarrow", "Scalar"):
-        value = value.as_py()
-    one = from_objects([value], None, hint)
-    return one if rows == 1 else array_of(taken(from_core(one.copy()), np.zeros(rows, np.uint8)))

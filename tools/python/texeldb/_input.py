@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,15 +12,19 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arrays import about, is_arrow, is_pandas, is_scalar, to_array
+from ._arrays import about, converted_exactly, is_arrow, is_pandas, is_scalar, to_array
+from ._column import concatenated, from_core
+from ._errors import DataError
 from ._files import is_parquet, is_path, open_parquet
-from ._frames import columns_of, is_frame
+from ._frames import by_name, is_frame, label_columns, own_columns, shared_index
 from ._from_arrow import is_list
 from ._from_numpy import UNTYPED, of_nulls
+from ._labelled import is_labelled, paired
 from ._optional import is_a, require
 from ._resident import DeviceColumn, DeviceResult, all_resident, is_resident, type_of, wrap
 from ._table import table
 from ._types import name_of
+from ._wording import reported
 
 # For each column its name, its type, and whether it has no type of its own.
 Fields: TypeAlias = tuple[tuple[str, str, bool], ...]
@@ -29,32 +34,42 @@ class Input:
     """One batch. Only the columns that a statement reads need be of a type that it can."""
 
     def __init__(self, data: Any) -> None:
-        if is_path(data):
-            path = Path(data)
-            data = open_parquet(path).read() if is_parquet(path) else table(path).read()
+        self.notes: list[str] = []
+        if is_path(data) and is_parquet(Path(data)):
+            data = open_parquet(Path(data)).read()
+        elif is_path(data):
+            loaded = table(data)
+            data, self.notes = loaded.read(), loaded.notes
         if isinstance(data, DeviceResult):
             data = {name: data[name] for name in data}
         with about("the input"):
-            self._columns = columns_of(data)
-            self._rows = _common_length(self._columns)
-            self.is_resident = all_resident(list(self._columns.values()))
+            self.columns, self.index = _columns_and_index(data)
+            self.rows = _common_length(self.columns)
+            self.is_resident = all_resident(list(self.columns.values()))
         self._converted: dict[str, _core.Array] = {}
 
     @cached_property
     def fields(self) -> Fields:
-        return tuple((name, *self._type_of(name)) for name in self._columns)
+        return tuple((name, *self._type_of(name)) for name in self.columns)
 
-    def arrays(self, plan: _core.Statement) -> list[_core.Array]:
-        """One for each field of the plan, empty if it is not read."""
+    def arrays(self, plan: _core.Statement, unread: Collection[str] = ()) -> list[_core.Array]:
+        """One for each field of the plan: empty if it is not read, null if it is `unread`."""
         wanted = wanted_by(plan)
         arrays: list[_core.Array] = []
         for name, type_name in plan.input:
-            if name in wanted:
+            if name in unread:
+                array = of_nulls(type_name, self.rows)
+            elif name in wanted:
                 with about(f"input column {name!r}"):
-                    array = self._converted.get(name) or to_array(self._column(name), type_name)
+                    array = self._converted.get(name) or to_array(self.column(name), type_name)
+                    if (
+                        array.type != type_name
+                        and (exact := converted_exactly(array, type_name)) is not None
+                    ):
+                        array = exact
                     _check_type(array.type, type_name)
             else:  # A statement that reads nothing still needs the number of rows.
-                array = of_nulls(type_name, 0 if wanted or arrays else self._rows)
+                array = of_nulls(type_name, 0 if wanted or arrays else self.rows)
             arrays.append(array)
         return arrays
 
@@ -62,21 +77,32 @@ class Input:
         columns = []
         for name, type_name in plan.input:
             with about(f"input column {name!r}"):
-                columns.append(wrap(database, self._column(name)))
+                columns.append(wrap(database, self.column(name)))
                 _check_type(columns[-1].type, type_name)
         return columns
 
-    def _column(self, name: str) -> Any:
-        if name not in self._columns:
-            raise ValueError(f"it is not among {', '.join(self._columns)}")
-        return self._columns[name]
+    def column(self, name: str) -> Any:
+        if name not in self.columns:
+            raise ValueError(f"column {name!r} is not among {', '.join(self.columns)}")
+        return self.columns[name]
+
+    def is_foreign(self, name: str) -> bool:
+        """Whether it is a column, but of values that the engine has no type for."""
+        values = self.column(name)
+        if name in self._converted or is_resident(values) or isinstance(values, Mapping | Set):
+            return False
+        try:
+            to_array(_sample_of(values))
+        except (TypeError, ValueError):
+            return True
+        return False
 
     def _type_of(self, name: str) -> tuple[str, bool]:
-        values = self._columns[name]
+        values = self.columns[name]
         if is_resident(values):
             with about(f"input column {name!r}"):
                 return type_of(values), False
-        sample = values if _only_values_tell(values) else _none_of(values)
+        sample = _sample_of(values)
         try:
             array = to_array(sample)
         except (TypeError, ValueError):
@@ -86,6 +112,23 @@ class Input:
         if sample is values:
             self._converted[name] = array
         return array.type, False
+
+
+def _columns_and_index(data: Any) -> tuple[dict[str, Any], Any]:
+    """xarray's arrays are broadcast by dimension name, and give a row for each element."""
+    own, labels = own_columns(data), label_columns(data)
+    if is_a(data, "xarray", "Dataset"):
+        shapes = {frozenset(each.dims): f"{name} {each.dims}" for name, each in own if each.ndim}
+        if len(shapes) > 1:
+            raise ValueError(f"{', '.join(shapes.values())} have different rows; select some")
+        labels = [(n, x) for n, x in labels if all(dims.issuperset(x.dims) for dims in shapes)]
+        # So that the rows come in the order of the variables' own dimensions.
+        own, labels = own + labels, []
+    columns = by_name(own, labels)
+    arrays, dims, index = paired(list(columns.values()))
+    for (name, given), array in zip(columns.items(), arrays, strict=True):
+        columns[name] = array.reshape(-1) if is_labelled(given) else given
+    return columns, shared_index([data, *columns.values()], index if len(dims) == 1 else None)
 
 
 def fields_of(schema: Any) -> Fields:
@@ -107,7 +150,7 @@ def _is_type(value: object) -> bool:
 
 def _check_type(given: str, planned: str) -> None:
     if given != planned:
-        raise TypeError(f"it holds {given}, but in the first batch it held {planned}")
+        raise TypeError(f"it holds {given}, but the statement was planned for {planned}")
 
 
 def _common_length(columns: Mapping[str, Any]) -> int:
@@ -130,20 +173,40 @@ def _only_values_tell(values: Any) -> bool:
     if is_a(values, "pyarrow", "Array", "ChunkedArray"):
         return is_list(values.type)
     if isinstance(values, np.ndarray) or is_pandas(values):
-        return bool(values.dtype == object) or str(values.dtype).startswith(("list", "large_list"))
+        return str(values.dtype).startswith(("object", "list", "large_list", "period", "interval"))
     return True
 
 
-def _none_of(values: Any) -> Any:
-    return getattr(values, "iloc", values)[:0]
+def _sample_of(values: Any) -> Any:
+    """As little of the column as tells its type."""
+    return values if _only_values_tell(values) else getattr(values, "iloc", values)[:0]
+
+
+def read_rows(
+    path: Path, database: _core.Database, sql: str
+) -> tuple[_core.Statement, list[_core.Array], list[str]]:
+    """Reads text or .npy as `texeldb query` does. Gives the plan, its arrays, and the notes."""
+    try:
+        plan, batches, notes = _core.read_input(path, database, sql)
+    except DataError as error:
+        if not re.search(r"\b(?<!')[a-z_]+=", str(error).partition("\n")[0]):
+            raise
+        way_out = "to read it with options, give texeldb.table(path, ...).read() as the input"
+        raise DataError(f"{error}\n{way_out}") from None
+    arrays = [
+        concatenated([from_core(batch[i]) for batch in batches]) if batches else of_nulls(kind, 0)
+        for i, (_, kind) in enumerate(plan.input)
+    ]
+    return plan, arrays, reported(str(path), notes)
 
 
 class Batches:
     """Batches to stream. From a file, only the columns that the statement needs are read."""
 
     def __init__(self, source: Any, rows: int) -> None:
-        self.fields: Fields | None = None
-        """None if there is neither a batch nor a schema."""
+        self.sample: Input | None = None
+        """The first rows, or none of the right types. None if there is no batch and no schema."""
+        self.may_have_index = False
         self._read: Callable[[list[str]], Iterable[Any]]
         if is_path(source) and not is_parquet(Path(source)):
             raise ValueError(
@@ -154,11 +217,11 @@ class Batches:
             source = open_parquet(Path(source))
         if is_a(source, "pyarrow.parquet", "ParquetFile"):
             head = next(source.iter_batches(64), None)
-            self.fields = fields_of(source.schema_arrow if head is None else head)
+            self.sample = Input(source.schema_arrow.empty_table() if head is None else head)
             self._read = lambda names: source.iter_batches(rows, columns=names)
         elif is_a(source, "pyarrow.dataset", "Dataset"):
             head = next(_scan(source, None, 64), None)
-            self.fields = fields_of(source.schema if head is None else head)
+            self.sample = Input(source.schema.empty_table() if head is None else head)
             self._read = lambda names: _scan(source, names, rows)
         else:
             self._peek(*_batches_in(source, rows))
@@ -169,7 +232,8 @@ class Batches:
     def _peek(self, batches: Iterator[Any], schema: Any) -> None:
         first = [Input(batch) for batch in itertools.islice(batches, 1)]
         if first or schema is not None:
-            self.fields = first[0].fields if first else fields_of(schema)
+            self.sample = first[0] if first else Input(schema.empty_table())
+        self.may_have_index = bool(first) and schema is None
         self._read = lambda _: itertools.chain(first, batches)
 
 

@@ -11,12 +11,15 @@ from numpy.typing import ArrayLike
 
 from ._database import Storage
 from ._database import open as open_database
+from ._frames import shared_index
+from ._labelled import paired
 from ._lookup import OpenTable
+from ._options import TableOptions
 from ._table import table
 from ._types import Values
 
 # SciPy's names, and ours.
-_METHODS: dict[str, Any] = {
+_METHODS = {
     "linear": "linear",
     "slinear": "linear",
     "nearest": "nearest",
@@ -32,8 +35,14 @@ class RegularGridInterpolator:
     and `solver_args` are ignored: the spline is always solved directly. The values are copied.
 
     Beyond SciPy's arguments, `device` and `storage` are those of `texeldb.open`, and `precision`
-    is that of the arithmetic: by default "f32" for float32 or narrower values, and else "f64".
+    is that of the values, which are otherwise never rounded.
     """
+
+    # So that assigning to any other name is an error, and not without effect.
+    __slots__ = (
+        "__weakref__", "_device", "_grid", "_precision", "_storage", "_tables", "_values",
+        "bounds_error", "fill_value", "method",
+    )  # fmt: skip
 
     def __init__(
         self,
@@ -49,26 +58,41 @@ class RegularGridInterpolator:
         device: str | int | None = None,
         storage: Storage = "auto",
     ) -> None:
-        self.grid = tuple(np.array(nodes, np.float64) for nodes in points)
-        self.values = np.array(values)
-        if self.values.dtype.kind not in "biufc":
-            raise TypeError(f"the values must be numbers, not {self.values.dtype}")
-        if self.values.dtype.kind in "biu":
-            self.values = self.values.astype(np.float64)
-        self.values.flags.writeable = False
-        _check_grid(self.grid, self.values.shape)
-        if fill_value is not None and not np.can_cast(
-            np.asarray(fill_value).dtype, self.values.dtype, "same_kind"
-        ):
-            raise ValueError("fill_value must be None or of a type compatible with the values")
+        self._grid = tuple(_real_numbers(nodes, "the points").copy() for nodes in points)
         self.method = method
         self.bounds_error = bounds_error
         self.fill_value = fill_value
-        self._precision = precision or ("f32" if self.values.real.itemsize <= 4 else "f64")
+        self._precision = precision
         self._device = device
         self._storage: Storage = storage
-        self._tables: dict[str, OpenTable] = {}
-        self._table_for(method)
+        self.values = values
+
+    @property
+    def grid(self) -> tuple[Values, ...]:
+        """The points along each axis, which cannot be changed."""
+        return tuple(map(_read_only, self._grid))
+
+    @property
+    def values(self) -> Values:
+        """A copy that cannot be written into. Assigning another array packs the table anew."""
+        return _read_only(self._values)
+
+    @values.setter
+    def values(self, given: ArrayLike) -> None:
+        values: Any = np.ma.array(paired([given]).arrays[0], copy=True)
+        if values.dtype.kind not in "biufc":
+            raise TypeError(f"the values must be numbers, not {values.dtype}")
+        if values.dtype.kind in "biu":
+            values = values.astype(np.float64)
+        _check_grid(self._grid, values.shape)
+        if self.fill_value is not None and not np.can_cast(
+            np.asarray(self.fill_value).dtype, values.dtype, "same_kind"
+        ):
+            raise ValueError("fill_value must be None or of a type compatible with the values")
+        filled = np.asarray(values.filled(np.nan))
+        ours = _our_name(self.method)
+        self._tables = {ours: self._opened(filled, ours)}
+        self._values: Values = filled
 
     def __call__(
         self, xi: Any, method: str | None = None, *, nu: Sequence[int] | None = None
@@ -77,59 +101,83 @@ class RegularGridInterpolator:
 
         `nu` gives the order of the derivative along each axis: 0 for all but at most one, a 1.
         """
-        coordinates, shape = _coordinates(xi, len(self.grid))
+        coordinates, shape = _coordinates(xi, len(self._grid))
         outside = self._outside(coordinates)
-        along = _derivative_axis(nu, len(self.grid))
+        along = _derivative_axis(nu, len(self._grid))
         result = self._table_for(method or self.method).lookup(
             *coordinates, gradient=along is not None
         )
         columns = result.columns
         if along is not None:  # After the channels come their derivatives, axis varying fastest.
-            columns = columns[len(columns) // (1 + len(self.grid)) + along :: len(self.grid)]
+            columns = columns[len(columns) // (1 + len(self._grid)) + along :: len(self._grid)]
         channels = [column.to_numpy().data for column in columns]
         answers: Values = channels[0][:, None] if len(channels) == 1 else np.stack(channels, axis=1)
-        if self.values.dtype.kind == "c":
+        if self._values.dtype.kind == "c":
             answers = answers.view(np.result_type(answers.dtype, np.complex64))
         if outside is not None and self.fill_value is not None:
             answers[outside] = self.fill_value
-        return answers.reshape(shape + self.values.shape[len(self.grid) :])
+        return answers.reshape(shape + self._values.shape[len(self._grid) :])
 
     def _table_for(self, method: str) -> OpenTable:
-        if method not in _METHODS:
-            raise ValueError(f"method {method!r} is not one of {', '.join(_METHODS)}")
-        ours = _METHODS[method]
+        ours = _our_name(method)
         if ours not in self._tables:
-            channels = self.values.reshape(*self.values.shape[: len(self.grid)], -1)
-            if channels.dtype.kind == "c":
-                channels = np.ascontiguousarray(channels).view(channels.real.dtype)
-            grid = table(
-                channels,
-                name="grid",
-                axes={f"x{i}": nodes for i, nodes in enumerate(self.grid)},
-                method=ours,
-                edge="clamp" if ours == "nearest" else "extrapolate",
-                precision=self._precision,
-            )
-            database = open_database(grid, device=self._device, storage=self._storage)
-            self._tables[ours] = database.table()
+            self._tables[ours] = self._opened(self._values, ours)
         return self._tables[ours]
+
+    def _opened(self, values: Values, method: Any) -> OpenTable:
+        channels = values.reshape(*values.shape[: len(self._grid)], -1)
+        if channels.dtype.kind == "c":
+            channels = np.ascontiguousarray(channels).view(channels.real.dtype)
+        options: TableOptions = {"precision": self._precision} if self._precision else {}
+        grid = table(
+            channels,
+            **options
+            | {
+                "name": "grid",
+                "axes": {f"x{i}": nodes for i, nodes in enumerate(self._grid)},
+                "method": method,
+                "edge": "clamp" if method == "nearest" else "extrapolate",
+            },
+        )
+        return open_database(grid, device=self._device, storage=self._storage).table()
 
     def _outside(self, coordinates: list[Values]) -> Values | None:
         """Which points lie beyond an axis, if any does. One with a NaN does not: it gives NaN."""
         outside = None
-        for axis, (x, nodes) in enumerate(zip(coordinates, self.grid, strict=True)):
-            low, high = sorted((nodes[0], nodes[-1]))
+        for axis, (x, nodes) in enumerate(zip(coordinates, self._grid, strict=True)):
+            low, high = sorted((float(nodes[0]), float(nodes[-1])))
             if x.size == 0 or (low <= float(x.min()) and float(x.max()) <= high):
                 continue
-            if self.bounds_error:
+            # On an axis of float32 points, a coordinate that rounds to one of them is on it.
+            with np.errstate(over="ignore"):
+                rounded = x.astype(nodes.dtype, copy=False)
+            beyond = (rounded < low) | (rounded > high)
+            if self.bounds_error and (beyond.any() or np.isnan(x).any()):
                 raise ValueError(f"One of the requested xi is out of bounds in dimension {axis}")
-            wide = x.astype(np.float64, copy=False)
-            beyond = (wide < low) | (wide > high)
             outside = beyond if outside is None else outside | beyond
         if outside is not None:
             for x in coordinates:
                 outside &= ~np.isnan(x)
         return outside
+
+
+def _our_name(method: str) -> str:
+    if method not in _METHODS:
+        raise ValueError(f"method {method!r} is not one of {', '.join(_METHODS)}")
+    return _METHODS[method]
+
+
+def _read_only(array: Values) -> Values:
+    return np.broadcast_to(array, array.shape)
+
+
+def _real_numbers(given: Any, what: str) -> Values:
+    """Float32 if they are, and otherwise float64; NaN where they are masked."""
+    array = np.asanyarray(paired([given]).arrays[0])
+    if array.dtype.kind not in "biufO":
+        raise TypeError(f"{what} must hold real numbers, not {array.dtype}")
+    floats = array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+    return np.asarray(np.ma.filled(floats, np.nan))
 
 
 def _check_grid(grid: tuple[Values, ...], shape: tuple[int, ...]) -> None:
@@ -155,19 +203,16 @@ def _coordinates(xi: Any, dimensions: int) -> tuple[list[Values], tuple[int, ...
     if isinstance(xi, tuple) and len(xi) == 1:
         xi = xi[0]
     if isinstance(xi, tuple):
-        arrays = list(np.broadcast_arrays(*xi))
+        shared_index(xi)
+        arrays = list(np.broadcast_arrays(*(_real_numbers(x, "xi") for x in paired(xi).arrays)))
     else:
-        points = np.asarray(xi)
+        points = _real_numbers(xi, "xi")
         if points.ndim <= 1 and points.size % dimensions == 0:
             points = points.reshape(-1, dimensions) if points.ndim else points.reshape(1)
         arrays = [np.asarray(x) for x in np.moveaxis(np.atleast_1d(points), -1, 0)]
     if len(arrays) != dimensions:
         raise ValueError(f"xi has dimension {len(arrays)}, but the grid has {dimensions}")
-    if any(each.dtype.kind not in "biuf" for each in arrays):
-        dtypes = " and ".join({str(each.dtype) for each in arrays})
-        raise TypeError(f"xi must hold real numbers, not {dtypes}")
-    flat = [np.ascontiguousarray(x, None if x.dtype == np.float32 else np.float64) for x in arrays]
-    return [x.reshape(-1) for x in flat], arrays[0].shape
+    return [np.ascontiguousarray(x).reshape(-1) for x in arrays], arrays[0].shape
 
 
 def _derivative_axis(nu: Sequence[int] | None, dimensions: int) -> int | None:

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from ._events import flush, record
 from ._optional import is_a, require
 from ._resident import DeviceColumn
-
-if TYPE_CHECKING:
-    from ._database import Database
+from ._session import Connection
 
 
 class Program:
     """What `Database.build` gives. As in PyOpenCL, each kernel is an attribute."""
 
-    def __init__(self, database: Database, program: Any) -> None:
-        self._database = database
+    def __init__(self, program: Any) -> None:
         self.program = program
         """The `pyopencl.Program`."""
 
@@ -27,7 +25,7 @@ class Program:
         opencl = require("pyopencl", "a kernel")
         if name.startswith("__") or name not in self.program.kernel_names.split(";"):
             raise AttributeError(f"the program has no kernel {name!r}")
-        kernel = Kernel(self._database, opencl.Kernel(self.program, name))
+        kernel = Kernel(opencl.Kernel(self.program, name))
         setattr(self, name, kernel)
         return kernel
 
@@ -35,8 +33,7 @@ class Program:
 class Kernel:
     """Called like a `pyopencl.Kernel`, with the database for its `TEXELDB` parameter."""
 
-    def __init__(self, database: Database, kernel: Any) -> None:
-        self._database = database
+    def __init__(self, kernel: Any) -> None:
         self._lock = threading.Lock()
         self.kernel = kernel
         """The `pyopencl.Kernel`."""
@@ -47,7 +44,7 @@ class Kernel:
         global_size: Sequence[int],
         local_size: Sequence[int] | None,
         *arguments: Any,
-        wait_for: Sequence[Any] = (),
+        wait_for: Sequence[Any] | None = None,
     ) -> Any:
         """Enqueues the kernel after its arrays' events, and gives its own event.
 
@@ -59,19 +56,20 @@ class Kernel:
             raise TypeError(f"kernel {name!r} takes {count} arguments, not {len(arguments)}")
         given = [each.values if isinstance(each, DeviceColumn) else each for each in arguments]
         arrays = [each for each in given if is_a(each, "pyopencl.array", "Array")]
-        waits = [*wait_for, *(event for array in arrays for event in array.events)]
+        waits = [*(wait_for or ()), *(event for array in arrays for event in array.events)]
+        flush(waits)
         with self._lock:
             for position, argument in enumerate(given):
                 self._set(position, argument)
             event = require("pyopencl", "a kernel").enqueue_nd_range_kernel(
                 queue, self.kernel, tuple(global_size), local_size, wait_for=waits
             )
-        for array in arrays:
-            array.add_event(event)
+        queue.flush()
+        record(event, [array.events for array in arrays], arrays)
         return event
 
     def _set(self, position: int, argument: Any) -> None:
-        if isinstance(argument, type(self._database)):
+        if isinstance(argument, Connection):
             argument.bind(self.kernel, position)
         elif is_a(argument, "pyopencl.array", "Array"):
             self.kernel.set_arg(position, argument.data)

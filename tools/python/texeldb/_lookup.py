@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
+from typing import Any, Literal, TypeAlias, overload
 
 from . import _core, _queries
 from ._arrays import about, to_array
 from ._column import array_of, from_core
+from ._events import addresses_of
 from ._options import Names, text
 from ._resident import (
     DeviceColumn,
@@ -19,10 +21,9 @@ from ._resident import (
     wrap,
 )
 from ._result import Result
+from ._session import Connection
 from ._table import Table
-
-if TYPE_CHECKING:
-    from ._database import Database
+from ._wording import reworded
 
 Progress: TypeAlias = Callable[[int, int], object]
 Resident: TypeAlias = DeviceColumn | OpenCLArray
@@ -32,17 +33,22 @@ Reduction: TypeAlias = Literal["sum", "mean", "min", "max"]
 class OpenTable:
     """One table of an open database. Any number of threads may use it at once, and it pickles."""
 
-    def __init__(self, database: Database, name: str) -> None:
-        self.database = database
+    def __init__(self, database: Connection, name: str) -> None:
+        self._database = database
         self.name = name
 
     def __repr__(self) -> str:
         return f"<texeldb.OpenTable {self.name!r}>"
 
     @property
+    def database(self) -> Any:
+        """The `Database` that it is in."""
+        return self._database
+
+    @property
     def table(self) -> Table:
         """What it holds, and what a query gives."""
-        return self.database.pack[self.name]
+        return self._database.pack[self.name]
 
     @overload
     def lookup(self, first: Resident, /, *queries: Resident, **options: Any) -> DeviceResult: ...
@@ -57,6 +63,7 @@ class OpenTable:
         by_row: bool = False,
         gradient: bool = False,
         inverse: tuple[str, str] | None = None,
+        by_position: bool = False,
         out: Result | None = None,
         progress: Progress | None = None,
     ) -> Result: ...
@@ -70,6 +77,7 @@ class OpenTable:
         by_row: bool = False,
         gradient: bool = False,
         inverse: tuple[str, str] | None = None,
+        by_position: bool = False,
         out: Result | DeviceResult | None = None,
         progress: Progress | None = None,
     ) -> Result | DeviceResult:
@@ -86,38 +94,41 @@ class OpenTable:
             gradient: adds "dCHANNEL/dAXIS" for each channel and axis of a grid.
             inverse: (axis, channel): the query gives the channel in the place of the axis, and
                 the answer is the axis.
+            by_position: a frame's columns meet the parameters in order, whatever their names.
             out: the result of an earlier call like this one, whose memory is written again.
             progress: called now and then with the queries done and their total. It may raise.
         """
         with about(f"table {self.name!r}"):
-            parameters = self._parameters(by_row)
-            if inverse is not None:
-                axis, channel = inverse = _axis_and_channel(inverse)
-                parameters = {channel if n == axis else n: t for n, t in parameters.items()}
-            given = _queries.one_for_each(queries, list(parameters))
-            resident = self._wrapped(given) if all_resident(given) else []
-            converted = None if resident else _queries.convert(given, parameters)
-            index = _queries.index_of(queries)
+            inverse = None if inverse is None else _axis_and_channel(inverse)
+            wanted = _queries.Wanted(self.table._core, bool(by_row), inverse, bool(by_position))
+            given = _queries.arguments_of(queries, wanted)
+            resident = self._wrapped(given.values) if all_resident(given.values) else []
+            converted = None if resident else _queries.convert(given.values, wanted.parameters)
         request = (_listed(columns), bool(row_numbers), bool(by_row), bool(gradient), inverse)
-        options = _core.LookupOptions(*request, bool(strict), events_of(resident))
-        database = self.database._core
+        waits = events_of(resident, out)
+        options = _core.LookupOptions(*request, bool(strict), addresses_of(waits))
+        database = self._database._core
         table = database.table(self.name)
         if converted is None:
             answers = result_for(database, out)
             cores = [column._core for column in resident]
             return answers._fill(table.lookup_resident(cores, options, answers._core), resident)
-        stamp = (self.database._session.token, self.name, request)
+        stamp = (self._database._session.token, self.name, request)
         if out is None:
             result = _result_of(table.lookup(converted.arrays, options, progress))
         else:
             result = _reusable(out, stamp, converted)
-            result.note = table.lookup_into(*_outputs(result), converted.arrays, options, progress)
-        result.shape, result._index, result._request = converted.shape, index, stamp
+            note = table.lookup_into(*_outputs(result), converted.arrays, options, progress)
+            result.note = reworded(note)
+        result.shape, result.dims, result._request = converted.shape, given.dims, stamp
+        result._index = _flat_index(given.index, converted.shape)
         return result
 
-    def get(self, *query: object, columns: Names | None = None) -> dict[str, Any] | None:
+    def get(
+        self, *query: object, columns: Names | None = None, by_position: bool = False
+    ) -> dict[str, Any] | None:
         """The answer to one query in Python's own types, or None. For many, `lookup` is quicker."""
-        result = self.lookup(*query, columns=columns)
+        result = self.lookup(*query, columns=columns, by_position=by_position)
         if not isinstance(result, Result) or len(result) != 1:
             raise TypeError("get takes the scalars of one query; lookup takes arrays")
         return dict(zip(result, result.to_rows()[0], strict=True)) if result.found.all() else None
@@ -136,6 +147,7 @@ class OpenTable:
         columns: Names | None = None,
         strict: bool = False,
         by_row: bool = False,
+        by_position: bool = False,
         progress: Progress | None = None,
     ) -> Result: ...
 
@@ -149,6 +161,7 @@ class OpenTable:
         columns: Names | None = None,
         strict: bool = False,
         by_row: bool = False,
+        by_position: bool = False,
         out: DeviceResult | None = None,
         progress: Progress | None = None,
     ) -> Result | DeviceResult:
@@ -159,22 +172,22 @@ class OpenTable:
         bags. `weights` has the form of the ids. The other options are those of `lookup`.
         """
         with about(f"table {self.name!r}"):
-            parameters = self._parameters(by_row)
-            bags = _queries.bags_of(ids, list(parameters), weights, length, offsets)
+            wanted = _queries.Wanted(self.table._core, bool(by_row), None, bool(by_position), True)
+            bags = _queries.bags_of(ids, wanted, weights, length, offsets)
             arrays = [*bags.ids, *(x for x in (bags.offsets, bags.weights) if x is not None)]
             resident = self._wrapped(arrays) if all_resident(arrays) else []
-            index = None if length or offsets is not None else _queries.index_of(ids)
             if not resident:
-                flat = _queries.convert(bags.ids, parameters).arrays
+                flat = _queries.convert(bags.ids, wanted.parameters).arrays
                 with about("the offsets"):
                     bounds = None if bags.offsets is None else to_array(bags.offsets)
                 with about("the weights"):
                     factors = None if bags.weights is None else to_array(bags.weights, "float32")
         names = _listed(columns) or []
+        waits = events_of(resident, out)
         options = _core.BagOptions(
-            text(how, "how"), names, bool(by_row), bool(strict), events_of(resident)
+            text(how, "how"), names, bool(by_row), bool(strict), addresses_of(waits)
         )
-        database = self.database._core
+        database = self._database._core
         table = database.table(self.name)
         if resident:
             cores = [column._core for column in resident]
@@ -191,14 +204,11 @@ class OpenTable:
         if out is not None:
             raise TypeError("out is for bags on the device")
         result = _result_of(table.reduce(flat, bags.length, bounds, factors, options, progress))
-        result._index = index
+        result._index = bags.index
         return result
 
-    def _parameters(self, by_row: bool) -> dict[str, str]:
-        return {"row": "int64"} if by_row else self.table.parameters
-
     def _wrapped(self, arrays: Sequence[object]) -> list[DeviceColumn]:
-        return [wrap(self.database._core, array) for array in arrays]
+        return [wrap(self._database._core, array) for array in arrays]
 
 
 def _listed(names: Names | None) -> list[str] | None:
@@ -217,12 +227,17 @@ def _axis_and_channel(inverse: object) -> tuple[str, str]:
     raise TypeError(f"inverse must be the names (axis, channel), not {inverse!r}")
 
 
+def _flat_index(index: Any, shape: tuple[int, ...]) -> Any:
+    """A label for each answer, where the index has one for each of the queries' rows."""
+    return index if index is None or len(shape) == 1 else index.repeat(math.prod(shape[1:]))
+
+
 def _result_of(core: _core.Result) -> Result:
     missing, rows = from_core(core.missing), core.rows
     return Result(
         [from_core(column) for column in core.columns],
         (len(missing),),
-        core.note,
+        reworded(core.note),
         _missing=missing,
         _rows=None if rows is None else from_core(rows),
     )

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
 
+from ._optional import is_a
 from ._types import name_of
 
 Names: TypeAlias = str | Sequence[str]
@@ -43,9 +44,15 @@ class TableOptions(TypedDict, total=False):
     missing: str | float | Sequence[str | float]
     skip: int
     header: bool
+    unit_row: bool
+    drop_rows: Names
+    keep_rows: Names
+    quotes: Literal["csv", "literal"]
     separator: str
     decimal: Literal["point", "comma"]
-    date_order: Literal["dmy", "mdy"]
+    date_order: Literal["dmy", "mdy", "ymd"]
+    first_year: int
+    zone: Mapping[str, str]
     encoding: str
 
 
@@ -65,7 +72,7 @@ def flags_of(options: Mapping[str, Any]) -> Flags:
             continue
         if name == "header":
             flags.append(("header" if value else "no-header", []))
-        elif name in ("half_open", "matrix"):
+        elif name in ("half_open", "matrix", "unit_row"):
             flags += [(name.replace("_", "-"), [])] if value else []
         else:
             flags.append(
@@ -76,12 +83,20 @@ def flags_of(options: Mapping[str, Any]) -> Flags:
 
 def _items(option: str, value: Any) -> list[str]:
     if isinstance(value, datetime.timedelta | np.timedelta64):
-        return [f"{np.timedelta64(value, 'us').astype(np.int64)}us"]
+        return [_duration(value)]
     if isinstance(value, Mapping):
         return [_assignment(option, name, each) for name, each in value.items()]
     if isinstance(value, str) or not hasattr(value, "__iter__"):
         return [str(value)]
     return [_assignment(option, *each) if isinstance(each, tuple) else str(each) for each in value]
+
+
+def _duration(value: Any) -> str:
+    exact = np.timedelta64(value.to_timedelta64() if is_a(value, "pandas", "Timedelta") else value)
+    for unit in ("us", "ns"):
+        if (span := exact.astype(f"timedelta64[{unit}]", casting="same_kind")) == exact:
+            return f"{span.astype(np.int64)}{unit}"
+    raise ValueError(f"{value} is not a whole number of nanoseconds")
 
 
 def _assignment(option: str, name: object, value: Any) -> str:

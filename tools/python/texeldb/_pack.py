@@ -9,10 +9,11 @@ from typing import Any, Unpack
 from . import _core
 from ._arrays import about, to_array
 from ._column import Column, from_core
-from ._errors import DataError
+from ._errors import DataError, Error
 from ._files import PathLike, is_path
 from ._options import TableOptions, text
 from ._table import Table, from_loaded, table
+from ._wording import reported
 
 
 class Pack:
@@ -24,7 +25,11 @@ class Pack:
         self._core = core
         self.path = path
         """The file that it was read from, if it was."""
-        self.tables = [Table(each, notes[i] if notes else ()) for i, each in enumerate(core.tables)]
+        self._tables = [Table(t, notes[i] if notes else ()) for i, t in enumerate(core.tables)]
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return tuple(self._tables)
 
     @classmethod
     def load(cls, path: PathLike) -> Pack:
@@ -36,11 +41,17 @@ class Pack:
         return cls(_core.Pack.from_bytes(data if type(data) is bytes else bytes(memoryview(data))))
 
     def save(self, path: PathLike, *, append: bool = False) -> None:
-        """Replaces the file atomically; or with `append`, adds these tables to those in it."""
+        """Replaces the file atomically; or with `append`, adds these tables to those in it.
+
+        A file that holds anything but a pack is replaced only if its name ends in ".texel".
+        """
         if append:
             _core.Pack.append(Path(path), self._core.tables)
-        else:
-            self._core.save(Path(path))
+            return
+        lost = [name for name in _names_in(Path(path)) if name not in self]
+        self._core.save(Path(path))
+        if lost:
+            reported(str(path), [f"replaced a pack that also held {', '.join(lost)}"])
 
     def to_bytes(self) -> bytes:
         return self._core.to_bytes()
@@ -87,6 +98,14 @@ def pack(*sources: Any, **options: Unpack[TableOptions]) -> Pack:
     return Pack(_core.Pack.of([each._core for each in tables]), None, [t.notes for t in tables])
 
 
+def _names_in(path: Path) -> list[str]:
+    """Those of the tables in a file, if it is a pack."""
+    try:
+        return list(Pack.load(path)) if path.is_file() else []
+    except Error:
+        return []
+
+
 def _suffix(source: Any) -> str:
     return Path(source).suffix.lower() if is_path(source) else ""
 
@@ -99,9 +118,9 @@ def _tables_of(source: Any) -> list[Table]:
     if isinstance(source, Table):
         return [source]
     if isinstance(source, Pack):
-        return source.tables
+        return list(source.tables)
     if isinstance(source, list | tuple):
         return [each for item in source for each in _tables_of(item)]
     if _suffix(source) == ".toml":
         return [from_loaded(each) for each in _core.read_manifest(Path(source))]
-    return Pack.load(source).tables if _suffix(source) == ".texel" else [table(source)]
+    return _tables_of(Pack.load(source)) if _suffix(source) == ".texel" else [table(source)]

@@ -3,41 +3,119 @@
 import itertools
 import math
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._arrays import about, is_arrow, is_pandas, is_scalar, to_array
-from ._frames import columns_of, is_frame
+from ._arrays import about, is_arrow, is_pandas, is_scalar, repeated, to_array
+from ._column import Column
+from ._errors import DataError
+from ._frames import Named, is_frame, label_columns, own_columns, repeats, shared_index
 from ._from_arrow import is_list, whole
-from ._from_numpy import repeated
+from ._from_numpy import nested
+from ._labelled import is_labelled, paired, unit_of
 from ._optional import is_a, require
 from ._resident import is_resident
 
 
 @dataclass
-class Queries:
-    arrays: list[_core.Array]
-    shape: tuple[int, ...]
+class Wanted:
+    """What a call needs of its arguments, and how they are to meet the table's parameters."""
+
+    table: _core.Table
+    by_row: bool = False
+    inverse: tuple[str, str] | None = None
+    by_position: bool = False
+    bags: bool = False
+
+    @cached_property
+    def parameters(self) -> dict[str, str]:
+        """Names and types."""
+        if self.by_row:
+            return {"row": "int64"}
+        axis, channel = self.inverse or (None, "")
+        return {channel if name == axis else name: kind for name, kind in self.table.parameters}
+
+    def match(
+        self, labels: list[tuple[str, str]], by_position: bool
+    ) -> tuple[list[int], int | None]:
+        """Of columns with these names and units, the one for each parameter, and any weights."""
+        return self.table.match(labels, self.by_row, self.inverse, by_position, self.bags)
 
 
-def one_for_each(given: Sequence[Any], names: Sequence[str]) -> list[Any]:
-    """Takes apart a frame or an array of points, if that is what was given."""
-    wanted = f"a query has {len(names)} column{'s' * (len(names) != 1)} ({', '.join(names)})"
+@dataclass
+class Arguments:
+    """An array or a scalar for each of a table's parameters, all paired by their labels."""
+
+    values: list[Any]
+    weights: Any
+    index: Any
+    """The pandas index along their first dimension, or None."""
+    dims: tuple[Hashable, ...]
+
+
+def arguments_of(given: Sequence[Any], wanted: Wanted, weights: Any = None) -> Arguments:
     if len(given) == 1 and is_frame(given[0]):
-        columns = columns_of(given[0])
-        if len(columns) == len(names) == 1:
-            return list(columns.values())
-        if absent := [name for name in names if name not in columns]:
-            raise ValueError(f"{wanted}, but {absent[0]!r} is not among {', '.join(columns)}")
-        return [columns[name] for name in names]
+        values, own_weights = _from_frame(given[0], wanted)
+        weights = own_weights if weights is None else weights
+    else:
+        values = _in_order(given, list(wanted.parameters))
+        if any(units := [_unit_of(each) for each in values]):
+            wanted.match([("", unit) for unit in units], by_position=True)
+    headers = [each.columns for each in (*values, weights) if is_a(each, "pandas", "DataFrame")]
+    if not all(header.equals(headers[0]) for header in headers[1:]):
+        raise ValueError("the DataFrames have different columns; align them, or give their arrays")
+    (*arrays, factors), dims, labels = paired([*values, weights])
+    return Arguments(arrays, factors, shared_index([*given, *values, weights], labels), dims)
+
+
+def _from_frame(frame: Any, wanted: Wanted) -> tuple[list[Any], Any]:
+    columns = own_columns(frame)
+    if not wanted.by_position:
+        columns += _labels_to_match(frame, columns, wanted)
+    # pandas numbers the columns that nobody named.
+    is_unnamed = [name for name, _ in columns] == list(range(len(columns)))
+    labels = [("" if is_unnamed else str(name), _unit_of(values)) for name, values in columns]
+    positions, weights = wanted.match(labels, wanted.by_position)
+    return [columns[i][1] for i in positions], None if weights is None else columns[weights][1]
+
+
+def _labels_to_match(frame: Any, columns: Named, wanted: Wanted) -> Named:
+    """An index or a coordinate gives a parameter by its name, never by being left over."""
+    own = dict(columns)
+    labels = [(name, x) for name, x in label_columns(frame) if not repeats(x, own.get(name))]
+    return [(name, x) for name, x in labels if _names_a_parameter(str(name), wanted)]
+
+
+def _names_a_parameter(name: str, wanted: Wanted) -> bool:
+    """Whether it can stand in for a parameter's own name, beside a column that is left over."""
+    names = list(wanted.parameters)
+    for i in range(len(names)):
+        labels = [*names[:i], name, *names[i + 1 :], "\0"]
+        with suppress(DataError):
+            if wanted.match([(label, "") for label in labels], by_position=False)[0][i] == i:
+                return True
+    return False
+
+
+def _unit_of(values: Any) -> str:
+    if is_labelled(values):
+        return unit_of(values)
+    return values.unit if isinstance(values, Column) else ""
+
+
+def _in_order(given: Sequence[Any], names: Sequence[str]) -> list[Any]:
+    """Takes apart an array of points, if that is what was given."""
+    wanted = f"a query has {len(names)} column{'s' * (len(names) != 1)} ({', '.join(names)})"
     if len(given) == 1 and len(names) > 1 and isinstance(given[0], np.ndarray | list):
         points = given[0]
         if isinstance(points, list):
-            points = np.array(points, object) if points else np.empty((0, len(names)), object)
+            points = nested(points) if points else np.empty((0, len(names)), object)
         if points.ndim < 2 or points.shape[-1] != len(names):
             raise ValueError(
                 f"{wanted}: give an array for each, or one of shape (..., {len(names)}), "
@@ -49,12 +127,10 @@ def one_for_each(given: Sequence[Any], names: Sequence[str]) -> list[Any]:
     return list(given)
 
 
-def index_of(given: Sequence[Any]) -> Any:
-    """The pandas index that the queries share, or None."""
-    indexes = [each.index for each in given if is_a(each, "pandas", "Series", "DataFrame")]
-    if not all(index.equals(indexes[0]) for index in indexes[1:]):
-        raise ValueError("the Series have different indexes; align them, or give their arrays")
-    return indexes[0] if indexes else None
+@dataclass
+class Queries:
+    arrays: list[_core.Array]
+    shape: tuple[int, ...]
 
 
 def convert(given: Sequence[Any], parameters: Mapping[str, str]) -> Queries:
@@ -78,7 +154,7 @@ def convert(given: Sequence[Any], parameters: Mapping[str, str]) -> Queries:
 
 def _flattened(values: Any, hint: str) -> tuple[_core.Array, tuple[int, ...]]:
     if isinstance(values, list | tuple) and values and not is_scalar(values[0]):
-        values = np.array(values, object)
+        values = nested(values)
     elif getattr(values, "ndim", 1) > 1 and not is_pandas(values):
         values = np.asanyarray(values)
     if isinstance(values, np.ndarray) and values.ndim > 1:
@@ -145,16 +221,19 @@ class Bags:
     weights: Any
     length: int
     offsets: Any
+    index: Any = None
+    """The pandas index of the bags."""
 
 
 def bags_of(
-    given: Sequence[Any], names: Sequence[str], weights: Any, length: int | None, offsets: Any
+    given: Sequence[Any], wanted: Wanted, weights: Any, length: int | None, offsets: Any
 ) -> Bags:
-    if len(given) > len(names) and isinstance(given[-1], str):
+    if len(given) > len(wanted.parameters) and isinstance(given[-1], str):
         raise TypeError(f"name the reduction: how={given[-1]!r}")
     if length is not None and (offsets is not None or operator.index(length) < 1):
         raise ValueError("give either a length of 1 or more, or offsets")
-    ids = one_for_each(given, names)
+    arguments = arguments_of(given, wanted, weights)
+    ids, weights = arguments.values, arguments.weights
     if length is not None or offsets is not None:
         if any(getattr(each, "ndim", 1) != 1 or is_scalar(each) for each in ids):
             raise ValueError("with length or offsets, the ids must be flat arrays")
@@ -164,4 +243,4 @@ def bags_of(
         raise ValueError("the ids and the weights differ in the lengths of their lists")
     items = [each.items for each in lists]
     flat_weights = None if weights is None else items.pop()
-    return Bags(items, flat_weights, lists[0].length, lists[0].offsets)
+    return Bags(items, flat_weights, lists[0].length, lists[0].offsets, arguments.index)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
@@ -9,9 +10,12 @@ import numpy as np
 
 from . import _core
 from ._column import Column, from_core
+from ._events import Events, record, wait_for
+from ._names import distinct
 from ._optional import is_a, require
 from ._result import JoinCount, Masked, Result, pick
 from ._types import is_number, row_shape, storage_of
+from ._wording import reworded
 
 
 class OpenCLArray(Protocol):
@@ -28,13 +32,16 @@ class DeviceColumn:
         self,
         database: _core.Database,
         core: _core.DeviceColumn,
-        events: Sequence[int] = (),
-        owner: object = None,
+        events: Sequence[Events] = (),
+        owners: Sequence[Any] = (),
+        result: DeviceResult | None = None,
     ) -> None:
         self._database = database
         self._core = core
-        self._events = list(events)
-        self._owner = owner  # Keeps the events alive, and pooled memory out of its pool.
+        # The work on its values, and on its nulls if that differs. Its PyOpenCL arrays share them.
+        self._events = list(events) or [[]]
+        self._owners = owners  # The PyOpenCL arrays that it wraps.
+        self._result = result
 
     def __len__(self) -> int:
         return self._core.rows
@@ -54,29 +61,37 @@ class DeviceColumn:
     def values(self) -> Any:
         """A PyOpenCL array over the same memory, in the form of `Column.values`."""
         shape = (len(self), *row_shape(self.type))
-        return self._to_pyopencl(self._core.values, shape, storage_of(self.type))
+        return self._to_pyopencl(self._core.values, shape, storage_of(self.type), 0)
 
     @property
     def nulls(self) -> Any:
         """A PyOpenCL array of bytes, not 0 where a row is null; or None."""
         mask = self._core.nulls
-        return self._to_pyopencl(mask, (len(self),), np.dtype(np.uint8)) if mask else None
+        return self._to_pyopencl(mask, (len(self),), np.dtype(np.uint8), -1) if mask else None
 
     def download(self) -> Column:
-        _core.wait_for(self._events)
+        wait_for(events_of([self]))
         return from_core(self._database.download(self._core))
 
     def to_numpy(self) -> Masked:
         return self.download().to_numpy()
 
-    def _to_pyopencl(self, memory: int, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Any:
+    def _to_pyopencl(
+        self, memory: int, shape: tuple[int, ...], dtype: np.dtype[Any], part: int
+    ) -> Any:
         opencl = require("pyopencl", "a device array")
+        if self._result is not None:
+            self._result._share_completion([])
+        if self._owners:
+            buffer = self._owners[part].base_data  # Keeps pooled memory out of its pool.
+        else:
+            buffer = opencl.Buffer.from_int_ptr(memory) if memory else None
         return require("pyopencl.array", "a device array").Array(
             opencl.CommandQueue.from_int_ptr(self._database.queue),
             shape,
             dtype,
-            data=opencl.Buffer.from_int_ptr(memory) if memory else None,
-            events=[opencl.Event.from_int_ptr(event) for event in self._events],
+            data=buffer,
+            events=self._events[part],
         )
 
 
@@ -89,7 +104,7 @@ class DeviceResult:
     def __init__(self, database: _core.Database) -> None:
         self._database = database
         self._core = _core.DeviceResult()
-        self._inputs: Sequence[object] = ()
+        self._events: Events = []  # One list for all, since columns share their masks.
         self.joins: list[JoinCount] = []
 
     def __len__(self) -> int:
@@ -106,11 +121,11 @@ class DeviceResult:
         return f"<texeldb.DeviceResult: {len(self)} rows of {', '.join(self)}>"
 
     def keys(self) -> list[str]:
-        return [column.name for column in self._core.columns]
+        return distinct([column.name for column in self._core.columns])
 
     @property
     def note(self) -> str:
-        return self._core.note
+        return reworded(self._core.note)
 
     @property
     def missing(self) -> DeviceColumn | None:
@@ -124,7 +139,7 @@ class DeviceResult:
 
     def wait(self) -> None:
         """Blocks until the answers are written, and raises if the device failed."""
-        _core.wait_for([self._core.done] if self._core.done else [])
+        wait_for(events_of([], self))
 
     def download(self) -> Result:
         missing, rows = self.missing, self.row_numbers
@@ -138,14 +153,19 @@ class DeviceResult:
         )
 
     def _column(self, core: _core.DeviceColumn) -> DeviceColumn:
-        events = [self._core.done] if self._core.done else []
-        return DeviceColumn(self._database, core, events, (self._core, self._inputs))
+        return DeviceColumn(self._database, core, [self._events], result=self)
 
     def _fill(self, core: _core.DeviceResult, inputs: Sequence[DeviceColumn]) -> DeviceResult:
         self._core = core
-        # Only PyOpenCL's arrays: holding earlier results too would chain them up without end.
-        self._inputs = [each._owner for each in inputs if isinstance(each._owner, list)]
+        self._share_completion(inputs)
         return self
+
+    def _share_completion(self, inputs: Sequence[DeviceColumn]) -> None:
+        """Has PyOpenCL's work on the answers, or on the inputs, wait for the call."""
+        if "pyopencl" in sys.modules and self._core.done:
+            done = require("pyopencl", "an event").Event.from_int_ptr(self._core.done)
+            lists = [self._events, *(events for each in inputs for events in each._events)]
+            record(done, lists, [array for each in inputs for array in each._owners])
 
 
 def result_for(database: _core.Database, out: object) -> DeviceResult:
@@ -168,8 +188,14 @@ def all_resident(arrays: Sequence[object]) -> bool:
     return count > 0
 
 
-def events_of(columns: Sequence[DeviceColumn]) -> list[int]:
-    return [event for column in columns for event in column._events]
+def events_of(columns: Sequence[DeviceColumn], out: object = None) -> list[Any]:
+    """What a call must wait for before it reads the columns, or writes `out` again."""
+    results = [
+        each for each in (out, *(c._result for c in columns)) if isinstance(each, DeviceResult)
+    ]
+    lists = [*(x for column in columns for x in column._events), *(r._events for r in results)]
+    calls = [each._core for each in results if each._core.done]
+    return [*calls, *(event for events in lists for event in events)]
 
 
 def wrap(
@@ -191,8 +217,7 @@ def wrap(
         )
     memory = [array.base_data.int_ptr if array.size else 0 for array in arrays]
     core = _core.DeviceColumn(type_name, len(values), memory[0], memory[1] if memory[1:] else 0)
-    events = [event for array in arrays for event in array.events]
-    return DeviceColumn(database, core, [event.int_ptr for event in events], [*arrays, *events])
+    return DeviceColumn(database, core, [array.events for array in arrays], arrays)
 
 
 def type_of(array: Any) -> str:
@@ -214,4 +239,9 @@ def _from_its_start(array: Any) -> Any:
         raise ValueError("an array on the device must be contiguous")
     if array.size and not is_a(array.base_data, "pyopencl", "MemoryObjectHolder"):
         raise TypeError("an array on the device must be in a buffer, not in shared virtual memory")
-    return array.copy() if array.offset else array
+    if not array.offset:
+        return array
+    copy = array.copy()
+    for event in copy.events[-1:]:
+        record(event, [array.events], [array])
+    return copy

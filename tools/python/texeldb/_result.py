@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ._column import Column, taken
+from ._column import Column
+from ._names import distinct
 from ._optional import require
 from ._types import Mask
 
@@ -35,20 +36,29 @@ def pick(columns: Sequence[Named], names: Sequence[str], name: str) -> Named:
 class Result:
     """Columns of answers: `result["name"]` is a NumPy array, masked where it is null.
 
-    As with a DataFrame, its length counts rows and iterating gives the columns' names.
+    As with a DataFrame, its length counts rows and iterating gives the columns' names. A name that
+    repeats an earlier one gets a suffix: x, x_2.
     """
 
     columns: list[Column]
     shape: tuple[int, ...]
     """That of the queries. Arrays come in this shape; frames and tables are flat."""
     note: str = ""
-    """Empty, unless the call did not run where `Database.describe` says: then where, and why."""
+    """How an input file was read; and where the call ran, if not as `Database.describe` says."""
     joins: list[JoinCount] = field(default_factory=list)
     """For a statement run with `count_misses`."""
+    dims: tuple[Hashable, ...] = ()
+    """The name of each dimension in `shape`, if the queries came from xarray."""
     _missing: Column | None = None
     _rows: Column | None = None
     _index: Any = None
     _request: object = None
+
+    def __post_init__(self) -> None:
+        self.columns = [
+            column if column.name == name else replace(column, name=name)
+            for column, name in zip(self.columns, distinct(self.keys()), strict=True)
+        ]
 
     def __len__(self) -> int:
         return math.prod(self.shape)
@@ -60,8 +70,8 @@ class Result:
         return self._shaped(self.column(name))
 
     def __repr__(self) -> str:
-        shown = np.arange(min(len(self), 10))
-        head = Result([taken(column, shown) for column in self.columns], shown.shape)
+        shown = min(len(self), 10)
+        head = Result([column._head(shown) for column in self.columns], (shown,))
         lines = [self.keys(), [column.type for column in self.columns]]
         lines += [["null" if x is None else str(x) for x in row] for row in head.to_rows()]
         widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
@@ -100,10 +110,10 @@ class Result:
         """A tuple of Python values for each row, with None for null."""
         if not self.columns:
             return [()] * len(self)
-        return list(zip(*map(_as_list, self.columns), strict=True))
+        return list(zip(*(column._to_list() for column in self.columns), strict=True))
 
     def to_pandas(self, *, categorical: bool = False) -> Any:
-        """A DataFrame. A lookup's has the index of its queries, so the two can be joined."""
+        """A DataFrame, with the index of the queries or input rows, so the two can be joined."""
         pandas = require("pandas", "to_pandas")
         series = [column.to_pandas(categorical=categorical) for column in self.columns]
         frame = pandas.DataFrame(dict(enumerate(series)), pandas.RangeIndex(len(self)), copy=False)
@@ -123,11 +133,3 @@ class Result:
     def _shaped(self, column: Column) -> Masked:
         array = column.to_numpy()
         return array if len(self.shape) == 1 else array.reshape(*self.shape, *array.shape[1:])
-
-
-def _as_list(column: Column) -> list[Any]:
-    if column.values.ndim == 1 or column.nulls is None:
-        values: list[Any] = column.to_numpy().tolist()
-        return values
-    rows = replace(column, nulls=None).to_numpy().tolist()
-    return [None if null else row for row, null in zip(rows, column.nulls, strict=True)]

@@ -7,54 +7,64 @@ import logging
 import os
 import threading
 from collections import OrderedDict
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any, Self
 
 from . import _core
-from ._errors import DataError
+from ._core import Database as CoreDatabase
+from ._errors import DataError, UsageError
+from ._optional import is_a
 from ._pack import Pack
+from ._wording import log
 
-_log = logging.getLogger("texeldb")
+
+@dataclass(frozen=True)
+class Settings:
+    """The options of `texeldb.open`."""
+
+    device: str = ""
+    storage: str = "auto"
+    image_width: int = 0
+    launch_budget: float | None = None
+
+    def for_workers(self) -> Settings:
+        """A kind of device means the same anywhere, but each worker chooses its own card."""
+        return self if self.device.lower() in ("host", "cpu", "gpu") else replace(self, device="")
 
 
 class Session:
     """What a `Database` holds while it is open."""
 
-    def __init__(
-        self,
-        pack: Pack,
-        device: str = "",
-        storage: str = "auto",
-        queue: int = 0,
-        image_width: int = 0,
-        launch_budget: float | None = None,
-    ) -> None:
+    def __init__(self, pack: Pack, settings: Settings, queue: int = 0) -> None:
         self.pack = pack
+        self.settings = settings
         self.token = os.urandom(16)  # Tells its results from those of other sessions.
-        self.core = _core.Database.open(
-            pack._core, device, storage, queue, image_width, launch_budget
-        )
+        self.core = _core.Database.open(pack._core, queue=queue, **asdict(settings))
         self.prepare = lru_cache(128)(partial(_core.Statement.prepare, self.core))
-        wish = (device or os.environ.get("TEXELDB_DEVICE") or "auto").lower()
+        self.with_row_ids = lru_cache(128)(_core.Statement.with_row_ids)
+        wish = (settings.device or os.environ.get("TEXELDB_DEVICE") or "auto").lower()
         settled = not queue and wish == "auto" and self.core.device["kind"] in ("CPU", "host")
-        _log.log(logging.WARNING if settled else logging.INFO, "texeldb: %s", self.core.describe())
+        log.log(logging.WARNING if settled else logging.INFO, "texeldb: %s", self.core.describe())
 
 
 @dataclass(frozen=True)
 class Shipment:
-    """What a database pickles as: its pack's path and checksum, or else its bytes."""
+    """What a database pickles as: its settings, and its pack's path and checksum or bytes."""
 
+    settings: Settings
     checksum: str
     path: Path | None = None
     data: bytes = field(default=b"", repr=False)
 
     @classmethod
-    def of(cls, pack: Pack, by_path: bool) -> Shipment:
+    def of(cls, session: Session, by_path: bool) -> Shipment:
+        pack, settings = session.pack, session.settings.for_workers()
         if by_path:
-            return cls(_checksum_of(pack), path=pack.path)
+            return cls(settings, _checksum_of(pack), path=pack.path)
         data = pack.to_bytes()
-        return cls(hashlib.sha256(data).hexdigest(), data=data)
+        return cls(settings, hashlib.sha256(data).hexdigest(), data=data)
 
     def unpack(self) -> Pack:
         if self.path is None:
@@ -80,17 +90,17 @@ class _Arrivals:
     MOST = 8
 
     def __init__(self) -> None:
-        self._sessions: OrderedDict[str, Session] = OrderedDict()
+        self._sessions: OrderedDict[tuple[str, Settings], Session] = OrderedDict()
         self.renew_lock()
 
     def renew_lock(self) -> None:
         self._lock = threading.Lock()
 
     def session_for(self, shipment: Shipment) -> Session:
-        key = shipment.checksum
+        key = (shipment.checksum, shipment.settings)
         with self._lock:
             if key not in self._sessions:
-                self._sessions[key] = Session(shipment.unpack())
+                self._sessions[key] = Session(shipment.unpack(), shipment.settings)
             self._sessions.move_to_end(key)
             if len(self._sessions) > self.MOST:
                 self._sessions.popitem(last=False)
@@ -100,3 +110,54 @@ class _Arrivals:
 arrivals = _Arrivals()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=arrivals.renew_lock)
+
+
+class Connection:
+    """The part of a `Database` that its tables, statements and kernels need."""
+
+    def __init__(self, source: Session | Shipment, by_path: bool = False) -> None:
+        self._opened = source if isinstance(source, Session) else None
+        self._shipment = source if isinstance(source, Shipment) else None
+        self._by_path = by_path
+        self._closed = False
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self._shipment is None:
+            self._shipment = Shipment.of(self._session, self._by_path)
+        return type(self), (self._shipment,)
+
+    def __copy__(self) -> Self:
+        """Shares the open database, where pickling would open it anew."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__)
+        return twin
+
+    def __deepcopy__(self, _: object) -> Self:
+        return self.__copy__()
+
+    def close(self) -> None:
+        """Lets go of the device's memory, as dropping the database would, once calls have ended."""
+        self._closed, self._opened, self._shipment = True, None, None
+
+    @property
+    def pack(self) -> Pack:
+        return self._session.pack
+
+    def bind(self, kernel: Any, argument: int) -> None:
+        """Sets a `pyopencl.Kernel`'s TEXELDB parameter. Keep the database open while it runs."""
+        if not is_a(kernel, "pyopencl", "Kernel"):
+            raise TypeError(f"expected a pyopencl.Kernel, not {type(kernel).__name__}")
+        self._core.bind(kernel.int_ptr, argument)
+
+    @property
+    def _session(self) -> Session:
+        session, shipment = self._opened, self._shipment
+        if session is None:
+            if shipment is None:
+                raise UsageError("the database is closed")
+            session = self._opened = arrivals.session_for(shipment)
+        return session
+
+    @property
+    def _core(self) -> CoreDatabase:
+        return self._session.core

@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import about, to_array
+from ._arrays import about, converted_exactly, to_array
 from ._column import Column
-from ._frames import columns_of
+from ._frames import by_name, counts_rows, levels_of, own_columns, repeats, shared_index
+from ._from_numpy import nested
+from ._labelled import as_times, is_labelled, paired, stored, variable_of
 from ._optional import is_a
-
-NamedArrays = list[tuple[str, str, _core.Array]]
+from ._options import flags_of
 
 
 @dataclass
@@ -20,23 +21,53 @@ class Source:
     columns: dict[str, Any]
     """For a grid, its channels, each in the grid's shape."""
     axes: dict[str, Any] = field(default_factory=dict)
-    units: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def axis_arrays(self) -> NamedArrays:
-        return [self._convert("axis", name, nodes) for name, nodes in self.axes.items()]
+    def declare(self, options: Mapping[str, Any]) -> _core.LoadedTable:
+        axes = _arrays_of("axis", self.axes, ())
+        columns = _arrays_of("column", self.columns, tuple(map(len, axes.values())))
+        return _core.declare_variables(
+            _variables_of(self.columns, _in_microseconds(columns, _listed(options.get("range")))),
+            _variables_of(self.axes, _in_microseconds(axes, [])),
+            flags_of(options),
+        )
 
-    def column_arrays(self, shape: tuple[int, ...]) -> NamedArrays:
-        """`shape` is the grid's, or empty."""
-        return [
-            self._convert("column", name, _flat_channel(name, values, shape) if shape else values)
-            for name, values in self.columns.items()
-        ]
 
-    def _convert(self, what: str, name: str, values: Any) -> tuple[str, str, _core.Array]:
-        unit = values.unit if isinstance(values, Column) else self.units.get(name, "")
+def _arrays_of(what: str, given: dict[str, Any], shape: tuple[int, ...]) -> dict[str, _core.Array]:
+    """`shape` is the grid's, or empty."""
+    arrays = {}
+    for name, values in given.items():
         with about(f"{what} {name!r}"):
-            return name, unit, to_array(values)
+            plain = stored(values) if is_labelled(values) else values
+            arrays[name] = to_array(_flat_channel(plain, shape) if shape else plain)
+    return arrays
+
+
+def _in_microseconds(arrays: dict[str, _core.Array], bounds: list[str]) -> dict[str, _core.Array]:
+    """A table counts nanoseconds only where it must, since most kernels expect microseconds."""
+    coarse = {
+        name: converted_exactly(array, "timestamp")
+        for name, array in arrays.items()
+        if array.type == "timestamp_ns"
+    }
+    if any(name in coarse and coarse[name] is None for name in bounds):
+        coarse |= {
+            name: converted_exactly(arrays[name], "timestamp_ns")
+            for name in bounds
+            if name in arrays
+        }
+    return arrays | {name: array for name, array in coarse.items() if array is not None}
+
+
+def _variables_of(given: dict[str, Any], arrays: dict[str, _core.Array]) -> list[_core.Variable]:
+    return [
+        variable_of(name, values, arrays[name])
+        if is_labelled(values)
+        else _core.Variable(
+            name, values.unit if isinstance(values, Column) else "", arrays[name], {}, {}
+        )
+        for name, values in given.items()
+    ]
 
 
 def source_of(data: Any, options: dict[str, Any]) -> Source:
@@ -47,10 +78,91 @@ def source_of(data: Any, options: dict[str, Any]) -> Source:
     if is_a(data, "pandas", "Series"):
         data = data.to_frame("value" if data.name is None else data.name)
     if isinstance(data, np.ndarray) and data.dtype.names is None:
-        columns = _bare_columns(data, len(axes))
+        return Source(_bare_columns(data, len(axes)), axes)
+    columns = by_name(own_columns(data), [])
+    if axes:
+        channels = _wanted(columns, options)
+        return Source({name: _along(axes, name, each) for name, each in channels.items()}, axes)
+    return _rows(columns, shared_index([data, *columns.values()], _row_labels(columns)), options)
+
+
+def _row_labels(columns: dict[str, Any]) -> Any:
+    """The index of the one dimension that the xarray arrays among the columns run along."""
+    labelled = {name: each for name, each in columns.items() if is_labelled(each) and each.ndim}
+    if len({each.dims[0] for each in labelled.values()}) > 1:
+        shapes = ", ".join(f"{name} {each.dims}" for name, each in labelled.items())
+        raise ValueError(f"{shapes} do not start with one dimension, so their rows do not pair")
+    rows = [each.isel(dict.fromkeys(each.dims[1:], 0)) for each in labelled.values()]
+    return paired(rows).labels
+
+
+def _rows(columns: dict[str, Any], index: Any, options: Mapping[str, Any]) -> Source:
+    """Makes columns of an index, or refuses it, unless it does no more than number the rows."""
+    if index is None:
+        return Source(_wanted(columns, options))
+    addressing = _addressing(options)
+    if not addressing and not counts_rows(index):
+        _refuse_as_positions(index)
+    mentioned = {*addressing, *_listed(options.get("values"))} - columns.keys()
+    labels, notes = [], []
+    for number, level in enumerate(levels_of(index)):
+        default = "index" if index.nlevels == 1 else f"level_{number}"
+        name = default if level.name is None else str(level.name)
+        if name in mentioned or level.name is not None:
+            labels.append((name, level))
+        elif level.dtype.kind not in "iu" and len(level):
+            labels += (
+                [] if any(repeats(level, columns.get(n)) for n in addressing) else [(name, level)]
+            )
+        elif not counts_rows(level):
+            notes.append(
+                f"the index only numbers the rows, which {addressing[0]!r} finds; left out"
+            )
+    return Source(_wanted(by_name(list(columns.items()), labels), options), notes=notes)
+
+
+def _refuse_as_positions(index: Any) -> None:
+    """Without a key, a lookup counts rows, where a user of pandas would expect their labels."""
+    is_numbers = getattr(index, "categories", index).dtype.kind in "iuf"
+    if None in index.names or is_numbers:
+        name = "index" if index.name is None else index.name
+        choice = f'key="{name}"' if index.nlevels == 1 else "key= with the names of its levels"
+        raise ValueError(
+            f"its index is not 0, 1, 2..., but a table without a key finds rows by position; give "
+            f"{choice} (or asof= or axes=) to look up by the index, or call reset_index()"
+        )
+
+
+def _along(axes: dict[str, Any], name: str, channel: Any) -> Any:
+    """A channel, transposed to the order of the axes. Its own labels must be their nodes."""
+    if is_labelled(channel):
+        dims = [_dimension_of(axis, nodes, channel) for axis, nodes in axes.items()]
+        if set(dims) == set(channel.dims):
+            channel = channel.transpose(*dims)
+        elif any(
+            dim in channel.dims and dim != own for dim, own in zip(dims, channel.dims, strict=False)
+        ):
+            raise ValueError(f"column {name!r} is over {channel.dims}, but the axes are {(*axes,)}")
+        indexes = [getattr(channel, "indexes", {}).get(dim) for dim in channel.dims]
+    elif is_a(channel, "pandas", "Series", "DataFrame"):
+        if len(axes) == 1 and is_a(nodes := next(iter(axes.values())), "pandas", "Series"):
+            shared_index([channel, nodes])
+            return channel
+        indexes = [None if counts_rows(index) else index for index in channel.axes]
     else:
-        columns = _wanted(columns_of(data), options)
-    return Source(columns, axes)
+        return channel
+    for (axis, nodes), index in zip(axes.items(), indexes, strict=False):
+        if index is not None and not repeats(index, nodes):
+            raise ValueError(
+                f"column {name!r} has an index that is not the nodes of axis {axis!r}; reindex it, "
+                "or give its array to pair the two by position"
+            )
+    return channel
+
+
+def _dimension_of(axis: str, nodes: Any, channel: Any) -> Any:
+    has_its_own = axis not in channel.dims and is_labelled(nodes) and nodes.ndim == 1
+    return nodes.dims[0] if has_its_own else axis
 
 
 def _bare_columns(array: Any, axes: int) -> dict[str, Any]:
@@ -88,12 +200,12 @@ def _wanted(columns: dict[str, Any], options: Mapping[str, Any]) -> dict[str, An
     return {name: values for name, values in columns.items() if name in named}
 
 
-def _flat_channel(name: str, values: Any, shape: tuple[int, ...]) -> Any:
+def _flat_channel(values: Any, shape: tuple[int, ...]) -> Any:
     if len(shape) == 1 and getattr(values, "ndim", 1) == 1 and len(values) == shape[0]:
         return values
-    array = np.asanyarray(values)
+    array = nested(values) if isinstance(values, list | tuple) else np.asanyarray(values)
     if array.shape != shape:
-        raise ValueError(f"column {name!r} has shape {array.shape}, but the axes make {shape}")
+        raise ValueError(f"it has shape {array.shape}, but the axes make {shape}")
     return array.reshape(-1)
 
 
@@ -109,21 +221,26 @@ def _from_xarray(data: Any, options: dict[str, Any]) -> Source:
     if not dimensions or any({*data[name].dims} != {*dimensions} for name in chosen):
         shapes = ", ".join(f"{name} {data[name].dims}" for name in chosen)
         raise ValueError(f"{shapes} cannot share a table; pick some with values=")
-    source = Source(
-        {name: data[name].transpose(*dimensions).to_numpy() for name in chosen},
-        units={
-            str(name): str(each.attrs.get("units", "")) for name, each in data.variables.items()
-        },
-    )
     if _addressing(options):
         if len(dimensions) != 1:
             raise ValueError(
                 f"it is a grid over {dimensions}, so key, range, asof and axes do not apply"
             )
         along = [name for name, each in data.variables.items() if each.dims == dimensions]
-        source.columns = _wanted({str(name): data[name].to_numpy() for name in along}, options)
-        return source
-    source.axes = {str(name): data[name].to_numpy() for name in dimensions}
+        columns = _wanted({str(name): data[name] for name in along}, options)
+        for name in {*_addressing(options)} - {*_listed(options.get("type"))}:
+            if (times := as_times(columns.get(name))) is not None:
+                columns[name] = times
+        return Source(columns)
+    source = Source(
+        {str(name): data[name].transpose(*dimensions) for name in chosen},
+        {str(name): data[name] for name in dimensions},
+        [
+            f"{name!r} has no coordinates, so it counts from 0"
+            for name in dimensions
+            if name not in data.coords
+        ],
+    )
     left_out = [str(name) for name in data.data_vars if name not in chosen]
     if left_out and not options.get("values"):
         source.notes.append(f"left out {', '.join(left_out)}; values= picks others")

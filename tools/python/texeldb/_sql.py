@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, overload
+from typing import Any, Self, overload
 
 from . import _core
-from ._arrays import about, is_scalar
+from ._arrays import about, is_scalar, repeated
 from ._column import from_core
 from ._errors import UsageError
-from ._files import PathLike, replacing
-from ._from_numpy import of_nulls, repeated
-from ._input import Batches, Fields, Input, fields_of
+from ._events import addresses_of, wait_for
+from ._files import PathLike, is_text_or_npy, replacing
+from ._from_numpy import of_nulls
+from ._input import Batches, Fields, Input, fields_of, read_rows
 from ._lookup import Progress, Resident
 from ._optional import require
 from ._options import text
+from ._passage import Passage
 from ._resident import DeviceResult, events_of, result_for
 from ._result import JoinCount, Result
-
-if TYPE_CHECKING:
-    from ._database import Database
+from ._session import Connection
+from ._wording import reworded
 
 
 class Statement:
@@ -29,13 +33,18 @@ class Statement:
     It is planned, and its kernel built, once for each set of input names and types that it meets.
     """
 
-    def __init__(self, database: Database, sql: str, fields: Fields | None = None) -> None:
-        self.database = database
+    def __init__(self, database: Connection, sql: str, fields: Fields | None = None) -> None:
+        self._database = database
         self.sql = text(sql, "the statement")
         self._fields = fields
 
     def __repr__(self) -> str:
         return f"<texeldb.Statement {self.sql!r}>"
+
+    @property
+    def database(self) -> Any:
+        """The `Database` that it runs on."""
+        return self._database
 
     def explain(self, input: object = None) -> str:
         """The plan, the bytes fetched for each row, and the kernel's source."""
@@ -76,20 +85,29 @@ class Statement:
             progress: called now and then with the rows done and their total. It may raise.
             out: for arrays on the device, an earlier result whose buffers are written again.
         """
+        database = self._database._core
+        if isinstance(input, str | os.PathLike) and is_text_or_npy(Path(input)) and out is None:
+            plan, arrays, notes = read_rows(Path(input), database, self.sql)
+            _check_takes_input(plan)
+            return _result_of(plan.run(arrays, _run_options(params, count_misses), progress), notes)
         batch = None if input is None else Input(input)
         plan = self._plan(None if batch is None else batch.fields)
         if batch is not None and batch.is_resident:
-            database = self.database._core
             columns = batch.device_columns(database, plan)
-            options = _run_options(params, count_misses, events_of(columns))
+            waits = events_of(columns, out)
+            options = _run_options(params, count_misses, addresses_of(waits))
             result = result_for(database, out)
             core, joins = plan.run_resident([each._core for each in columns], options, result._core)
             result.joins = [JoinCount(*join) for join in joins]
             return result._fill(core, columns)
         if out is not None:
             raise TypeError("out is for arrays on the device")
-        arrays = [] if batch is None else batch.arrays(plan)
-        return _result_of(plan.run(arrays, _run_options(params, count_misses), progress))
+        options = _run_options(params, count_misses)
+        if batch is None:
+            return _result_of(plan.run([], options, progress))
+        passage = self._passage(plan, batch, batch.index is not None)
+        rows = passage.plan.run(passage.arrays(batch), options, progress)
+        return passage.restored(_result_of(rows, batch.notes), batch)
 
     def stream(
         self,
@@ -109,17 +127,21 @@ class Statement:
         if batch_rows < 1:
             raise ValueError(f"batch_rows must be 1 or more, not {batch_rows}")
         source = None if batches is None else Batches(batches, batch_rows)
-        fields = None if source is None else source.fields or self._fields
+        sample = None if source is None else source.sample
+        fields = None if source is None else self._fields if sample is None else sample.fields
         if source is not None and fields is None:
             raise ValueError("there is no batch to tell the columns; prepare with a schema")
-        plan = self._plan(fields)
-        return Stream(self.database._core, plan, source, _run_options(params, count_misses))
+        passage = self._passage(self._plan(fields), sample, bool(source and source.may_have_index))
+        return Stream(self._database._core, passage, source, _run_options(params, count_misses))
 
     def _plan(self, fields: Fields | None) -> _core.Statement:
-        plan = self.database._session.prepare(self.sql, fields or ())
-        if not plan.takes_input and fields is not None:
-            raise TypeError("input was given, but the statement is not FROM input")
+        plan = self._database._session.prepare(self.sql, fields or ())
+        if fields is not None:
+            _check_takes_input(plan)
         return plan
+
+    def _passage(self, plan: _core.Statement, sample: Input | None, indexed: bool) -> Passage:
+        return Passage(plan, sample, indexed, self._database._session.with_row_ids)
 
 
 class Stream:
@@ -131,15 +153,16 @@ class Stream:
     def __init__(
         self,
         database: _core.Database,
-        plan: _core.Statement,
+        passage: Passage,
         source: Batches | None,
         options: _core.RunOptions,
     ) -> None:
         self.joins: list[JoinCount] = []
         """With `count_misses`, the counts so far."""
         self._state = "new"
-        self._fields = plan.result
-        self._results = _results(database, plan, _core.Stream(plan, options), source)
+        self._passage = passage
+        self._sample = None if source is None else source.sample
+        self._results = _results(database, passage, _core.Stream(passage.plan, options), source)
 
     def __iter__(self) -> Self:
         return self
@@ -155,16 +178,16 @@ class Stream:
         self.joins = result.joins
         return result
 
-    @property
+    @cached_property
     def schema(self) -> Any:
         """That of the results, as a `pyarrow.Schema`."""
-        columns = [from_core(of_nulls(kind, 0).copy()) for _, kind in self._fields]
-        names = [name for name, _ in self._fields]
-        return Result(columns, (0,)).to_arrow().rename_columns(names).schema
+        fields = self._passage.plan.result
+        columns = [replace(from_core(of_nulls(kind, 0).copy()), name=name) for name, kind in fields]
+        return self._passage.schema(Result(columns, (0,)), self._sample)
 
     def to_arrow_reader(self) -> Any:
         """A `pyarrow.RecordBatchReader`, which runs the statement as it is read."""
-        batches = (batch for result in self for batch in result.to_arrow().to_batches())
+        batches = (batch for table in self._tables() for batch in table.to_batches())
         return require("pyarrow", "a reader").RecordBatchReader.from_batches(self.schema, batches)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -183,38 +206,50 @@ class Stream:
             replacing(Path(path)) as file,
             parquet.ParquetWriter(file, self.schema, **options) as writer,
         ):
-            for result in self:
-                if len(result):
-                    writer.write_table(result.to_arrow())
-                rows += len(result)
+            for table in self._tables():
+                writer.write_table(table)
+                rows += len(table)
         return rows
+
+    def _tables(self) -> Iterator[Any]:
+        """The results in the types of the first batch. A value that does not fit is an error."""
+        return (result.to_arrow().cast(self.schema) for result in self if len(result))
+
+
+def _check_takes_input(plan: _core.Statement) -> None:
+    if not plan.takes_input:
+        raise TypeError("input was given, but the statement is not FROM input")
 
 
 def _results(
-    database: _core.Database, plan: _core.Statement, stream: _core.Stream, source: Batches | None
+    database: _core.Database, passage: Passage, stream: _core.Stream, source: Batches | None
 ) -> Iterator[Result]:
-    parts = iter(stream.next, None) if source is None else _added(database, plan, stream, source)
-    for part in parts:
-        if not plan.aggregates:
-            yield _result_of(part)
+    if source is None:
+        parts: Iterator[Result] = map(_result_of, iter(stream.next, None))
+    else:
+        parts = _added(database, passage, stream, source)
+    yield from (part for part in parts if not passage.plan.aggregates)
     last = stream.finish()
-    if plan.aggregates:
-        yield _result_of(last)
+    if passage.plan.aggregates:
+        yield passage.restored(_result_of(last), None if source is None else source.sample)
 
 
 def _added(
-    database: _core.Database, plan: _core.Statement, stream: _core.Stream, source: Batches
-) -> Iterator[_core.QueryResult]:
-    for number, data in enumerate(source.read(plan)):
+    database: _core.Database, passage: Passage, stream: _core.Stream, source: Batches
+) -> Iterator[Result]:
+    first_row = 0
+    for number, data in enumerate(source.read(passage.plan)):
         with about(f"batch {number}"):
             batch = data if isinstance(data, Input) else Input(data)
             if batch.is_resident:
-                columns = batch.device_columns(database, plan)
-                _core.wait_for(events_of(columns))
+                columns = batch.device_columns(database, passage.plan)
+                wait_for(events_of(columns))
                 part = stream.add_resident([column._core for column in columns])
             else:
-                part = stream.add(batch.arrays(plan))
-        yield part
+                part = stream.add(passage.arrays(batch))
+        if not passage.plan.aggregates:
+            yield passage.restored(_result_of(part, batch.notes), batch, first_row)
+        first_row += batch.rows
 
 
 def _run_options(
@@ -231,6 +266,7 @@ def _run_options(
     return _core.RunOptions(values, bool(count_misses), events)
 
 
-def _result_of(core: _core.QueryResult) -> Result:
+def _result_of(core: _core.QueryResult, notes: Sequence[str] = ()) -> Result:
     columns = [from_core(column) for column in core.columns]
-    return Result(columns, (len(columns[0]),), core.note, [JoinCount(*each) for each in core.joins])
+    note = "\n".join(line for line in (*notes, reworded(core.note)) if line)
+    return Result(columns, (len(columns[0]),), note, [JoinCount(*each) for each in core.joins])

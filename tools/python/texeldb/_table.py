@@ -13,6 +13,7 @@ from ._options import TableOptions, flags_of
 from ._result import Result
 from ._sources import source_of
 from ._types import Values
+from ._wording import reported
 
 
 class Axis(NamedTuple):
@@ -63,7 +64,7 @@ class Table:
     @property
     def axes(self) -> list[Axis]:
         return [
-            Axis(nodes.name, from_core(nodes).values, nodes.unit, edge)
+            Axis(nodes.name, from_core(nodes, shared=True).values, nodes.unit, edge)
             for nodes, edge in self._core.axes
         ]
 
@@ -90,14 +91,12 @@ def table(source: Any, /, **options: Unpack[TableOptions]) -> Table:
         remaining.setdefault("name", path.stem)
         source = open_parquet(path).read()
     found = source_of(source, remaining)
-    axes = found.axis_arrays()
-    columns = found.column_arrays(tuple(len(nodes) for _, _, nodes in axes))
-    loaded = _core.declare_columns(columns, axes, flags_of(remaining))
-    return Table(loaded.table, found.notes + loaded.notes)
+    return from_loaded(found.declare(remaining), found.notes)
 
 
-def from_loaded(loaded: _core.LoadedTable) -> Table:
-    return Table(loaded.table, loaded.notes)
+def from_loaded(loaded: _core.LoadedTable, earlier_notes: Sequence[str] = ()) -> Table:
+    core = loaded.table
+    return Table(core, reported(f"table {core.name!r}", [*earlier_notes, *loaded.notes]))
 
 
 def _unpickle(data: bytes, notes: list[str]) -> Table:

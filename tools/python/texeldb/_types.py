@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 Values: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 
-_STORAGE = {"date": "int32", "timestamp": "int64", "string": "uint32"}
+TIME_UNITS = {"date": "D", "timestamp": "us", "timestamp_ns": "ns"}
+_STORAGE = {"date": "int32", "timestamp": "int64", "timestamp_ns": "int64", "string": "uint32"}
 
 
 def element_of(type_name: str) -> str:
@@ -41,7 +42,7 @@ def name_of(dtype: Any) -> str:
         return dtype
     known = np.dtype(dtype)
     if known.kind == "M":
-        return "date" if counts_days(known) else "timestamp"
+        return time_type_of(known)
     if known.kind in "UST":
         return "string"
     if not is_number(known):
@@ -49,5 +50,8 @@ def name_of(dtype: Any) -> str:
     return str(known.name)
 
 
-def counts_days(dtype: np.dtype[Any]) -> bool:
-    return np.datetime_data(dtype)[0] in ("Y", "M", "W", "D")
+def time_type_of(dtype: np.dtype[Any]) -> str:
+    unit = np.datetime_data(dtype)[0]
+    if unit in ("Y", "M", "W", "D"):
+        return "date"
+    return "timestamp_ns" if unit in ("ns", "ps", "fs", "as") else "timestamp"
