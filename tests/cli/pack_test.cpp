@@ -78,7 +78,8 @@ protected:
         ASSERT_NE(recipe, std::string::npos) << exported.err;
         output_of(exported.err.substr(recipe, exported.err.find('\n', recipe) - recipe));
         EXPECT_EQ(info("OUT")["tables"], info("first.texel")["tables"]);
-        EXPECT_EQ(output_of("texeldb export OUT"), output_of("texeldb export first.texel"));
+        EXPECT_EQ(output_of("texeldb export OUT --raw-text"),
+                  output_of("texeldb export first.texel --raw-text"));
     }
 };
 
@@ -205,6 +206,38 @@ TEST_F(Packing, AnExportPacksToTheSameTable) {
     EXPECT_EQ(read("out.csv"), "day,rate\n2020-01-01,1\n2020-03-01,2\n");
     expect_round_trip("rates.csv --axes at --values rate");
     expect_round_trip("curves.csv --key metal --axes e --log e,mu --precision f64");
+}
+
+TEST_F(Packing, TextThatLooksLikeSomethingElseSurvivesAnExport) {
+    write("formulas.csv", "=k,'@v\n=1,'=1\n'=1,''-x\n-f(1),-dash\n'tis,\n");
+    write("words.csv",
+          "2019,\"two\nlines\"\n(m),(s)\n9%,$5\n007,n/a\n-,1.234\n,\na;b,# c\nTotal,3\n");
+    write("one.csv", "a b\n\"1,5\"\n\"\"\n2;3\n");
+    for (const std::string file :
+         {"out.csv", "out.tsv", "out.csv --defuse-formulas", "out.csv --raw-text", "out.npy"}) {
+        expect_round_trip("formulas.csv --key =k", file);
+    }
+    for (const std::string file : {"out.csv", "out.tsv"}) {
+        expect_round_trip("words.csv --header --type c0=string,c1=string --key c0 --missing none",
+                          file);
+        expect_round_trip("one.csv --header --separator comma --type c0=string", file);
+    }
+}
+
+TEST_F(Packing, PrecisionSurvivesAnExport) {
+    write("fine.csv", "x,v,gaps\n0.1,0.1234567890123,\n0.7,0.5,\n");
+    write("ticks.csv",
+          "at,v\n2024-01-01T00:00:00.000000001Z,1\n2024-01-01T00:00:00.000000004Z,2\n");
+    for (const std::string file : {"out.csv", "out.npy", "out.h5"}) {
+        expect_round_trip("fine.csv --axes x --values v,gaps", file);
+        expect_round_trip("fine.csv --axes x --values v --type x=float32 --precision f32", file);
+        EXPECT_EQ(info("OUT")["tables"][0]["axes"][0]["precision"], "f32");
+        expect_round_trip("field.csv --axes x,y --precision f64", file);
+        expect_round_trip("ticks.csv --axes at", file);
+        expect_round_trip("ticks.csv --asof at --tolerance 2ns", file);
+        EXPECT_EQ(info("OUT")["tables"][0]["columns"][0]["type"], "timestamp_ns");
+        EXPECT_EQ(info("OUT")["tables"][0]["tolerance"], 2);
+    }
 }
 
 TEST_F(Packing, AFullDiskIsAnError) {

@@ -8,18 +8,32 @@
 namespace texeldb::cli {
 namespace {
 
-/// The nodes as whole ticks of `Time`, if each is exactly that and no more than `most` of them.
+/// The nodes of a time axis in whole ticks of a type, if packing those makes this very axis.
 template <class Time, class Ticks>
-std::optional<Column> as_times(const Axis& axis, double ticks_per_unit, double most) {
+std::optional<Column> as_times(const Axis& axis) {
+    const double ticks_per_microsecond =
+        1000 / static_cast<double>(tick_nanoseconds(type_of<Time>()));
+    const auto ticks = [&](double microseconds) {
+        return std::round(microseconds * ticks_per_microsecond);
+    };
+    constexpr double four_digit_years = 700'000.0 * microseconds_per_day;
+    const double most = std::min(ticks(four_digit_years), 0x1p63 * 0.999);
+    const std::int64_t epoch = axis.time->epoch.microseconds;
+    const double start = ticks(static_cast<double>(epoch));
     std::vector<Time> times;
     for (const double node : axis.nodes) {
-        const double ticks = std::round(node * ticks_per_unit);
-        if (ticks / ticks_per_unit != node || std::abs(ticks) > most) {
+        const double since = ticks(node * axis.time->microseconds_per_unit);
+        if (std::abs(start) + std::abs(since) > most) {
             return std::nullopt;
         }
-        times.push_back({static_cast<Ticks>(ticks)});
+        const std::int64_t first = std::is_same_v<Time, TimestampNs> ? epoch * 1000 : epoch;
+        times.push_back({static_cast<Ticks>(first + static_cast<std::int64_t>(since))});
     }
-    return Column(axis.name, std::move(times));
+    const Column column(axis.name, std::move(times));
+    const Axis again = axis_from(column);
+    const bool same = again.nodes == axis.nodes && again.time->epoch == axis.time->epoch &&
+                      again.time->microseconds_per_unit == axis.time->microseconds_per_unit;
+    return same ? std::optional(column) : std::nullopt;
 }
 
 } // namespace
@@ -47,14 +61,11 @@ Column with_missing_as_null(const Table& table, const Column& column) {
 }
 
 Column nodes_of(const Axis& axis) {
-    constexpr double most_days = 700'000; // Within the years that have four digits.
     std::optional<Column> times;
-    if (axis.time && axis.time->epoch == Timestamp{}) {
-        if (axis.time->microseconds_per_unit == microseconds_per_day) {
-            times = as_times<Date, std::int32_t>(axis, 1, most_days);
-        } else if (axis.time->microseconds_per_unit == 1e6) {
-            times = as_times<Timestamp, std::int64_t>(axis, 1e6, most_days * microseconds_per_day);
-        }
+    if (axis.time) {
+        times = as_times<Date, std::int32_t>(axis);
+        times = times ? times : as_times<Timestamp, std::int64_t>(axis);
+        times = times ? times : as_times<TimestampNs, std::int64_t>(axis);
     }
     if (times) {
         return *times;

@@ -137,6 +137,8 @@ std::string pack_recipe(const Table& table, const Export& exported) {
         recipe.flag("header");
         recipe.flag("separator", exported.separator);
         recipe.flag("decimal", "point");
+        recipe.flag("quotes", "csv");
+        recipe.flag("keep-rows", "all");
     }
     if (exported.defused) {
         recipe.flag("defused");
