@@ -222,6 +222,8 @@ TEST_F(Packing, TextThatLooksLikeSomethingElseSurvivesAnExport) {
                           file);
         expect_round_trip("one.csv --header --separator comma --type c0=string", file);
     }
+    write("cube.csv", "a\nLUT_3D_SIZE 2\n");
+    expect_round_trip("cube.csv --format text --header --separator comma --names '#tag'");
 }
 
 TEST_F(Packing, PrecisionSurvivesAnExport) {

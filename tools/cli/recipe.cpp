@@ -134,7 +134,11 @@ std::string pack_recipe(const Table& table, const Export& exported) {
     }
     add_types(recipe, table);
     if (!exported.separator.empty()) {
+        recipe.flag("format", "text");
         recipe.flag("header");
+        if (exported.names[0].starts_with('#')) { // In a header, it would be the mark of a comment.
+            recipe.list("names", exported.names);
+        }
         recipe.flag("separator", exported.separator);
         recipe.flag("decimal", "point");
         recipe.flag("quotes", "csv");

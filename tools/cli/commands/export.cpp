@@ -108,6 +108,14 @@ void tell_recipe(const Table& table, const Export& exported) {
                 "axis '{}' is exported as numbers, so packed again it takes no dates", axis.name));
         }
     }
+    for (const Column& column : table.columns()) {
+        if (!exported.separator.empty() &&
+            any_text(column, [](std::string_view text) { return text.empty(); })) {
+            notes.push_back(fmt::format("the empty strings in '{}' are nulls in a text file; "
+                                        "export to .npy or .h5 to keep them",
+                                        column.name()));
+        }
+    }
     if (!shaped.empty()) {
         tell(printable(fmt::format("{}: the grid behind the input curves of {}. Rows cannot hold "
                                    "those, so no command packs this table again",
