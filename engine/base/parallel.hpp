@@ -8,9 +8,11 @@
 
 namespace texeldb::detail {
 
+/// No more than `thread_limit()`.
 std::size_t core_count();
 
-/// Runs `work(worker)` on that many threads, the caller's among them, and rethrows a failure.
+/// Runs `work(worker)` for each worker, and rethrows a failure. Each has a thread, the caller's
+/// among them, as far as `thread_limit()` and the system allow, so none may wait for another.
 void run_workers(std::size_t workers, const std::function<void(std::size_t worker)>& work);
 
 /// Calls `work(begin, end)` on all cores for blocks of at most `block` items that cover `count`.

@@ -22,7 +22,7 @@ texeldb_add_test(device_faults_test
   LIBRARIES fault_rig)
 # It builds many kernels, so it should start early.
 set_tests_properties(device_faults_test PROPERTIES COST 700)
-texeldb_add_test(threads_test SOURCES threads_test.cpp LIBRARIES fault_rig)
+texeldb_add_test(threads_test SOURCES thread_limit_test.cpp threads_test.cpp LIBRARIES fault_rig)
 
 texeldb_add_test(command_faults_test
   SOURCES commands_test.cpp ../cli/shell.cpp
