@@ -10,10 +10,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-cl_int status_of(cl_event event) {
-    return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
-}
-
 } // namespace
 
 BackgroundCall::BackgroundCall(cl_context context, std::span<const cl_event> waits, Progress report,
@@ -74,8 +70,11 @@ void BackgroundCall::run() {
     Result result;
     std::exception_ptr error;
     try {
-        for (const Event& event : waits_) {
-            await(event.get());
+        std::vector<cl_event> events(waits_.size());
+        std::ranges::transform(waits_, events.begin(), &Event::get);
+        flush_for(events);
+        for (cl_event event : events) {
+            await(event);
         }
         if (cancelled_) {
             fail(ErrorKind::cancelled, "cancelled before the first query");
@@ -89,10 +88,6 @@ void BackgroundCall::run() {
 
 /// Unlike any wait of OpenCL's own, it gives up when the call is cancelled.
 void BackgroundCall::await(cl_event event) {
-    if (auto* const queue =
-            query<cl_command_queue>(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE)) {
-        check(clFlush(queue), "start its work");
-    }
     const auto start = Clock::now();
     while (status_of(event) > CL_COMPLETE) {
         const auto nap = std::clamp<Clock::duration>((Clock::now() - start) / 16, 20us, 2ms);
@@ -101,11 +96,7 @@ void BackgroundCall::await(cl_event event) {
             return;
         }
     }
-    if (const cl_int status = status_of(event); status != CL_COMPLETE) {
-        fail(ErrorKind::device, "the call did not start, since an event in `wait_for` failed: {}",
-             status_name(status));
-    }
-    detail::wait_for(event); // Makes what it wrote visible here.
+    wait_for_all({&event, 1}); // Throws if it failed, and makes what it wrote visible here.
 }
 
 bool BackgroundCall::on_progress(std::size_t done, std::size_t total) {

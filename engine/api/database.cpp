@@ -1,6 +1,5 @@
 #include "api/resident.hpp"
-#include "base/fail.hpp"
-#include "codegen/includes.hpp"
+#include "base/os.hpp"
 #include "codegen/names.hpp"
 #include "pack/pack_data.hpp"
 
@@ -21,22 +20,6 @@ std::vector<TablePlacement> placements_of(const Pack& pack,
                        layout.describe()});
     }
     return all;
-}
-
-void check_built_from(cl_kernel kernel, const Header& header) {
-    const std::string name = query_text(clGetKernelInfo, kernel, CL_KERNEL_FUNCTION_NAME);
-    const std::string kernels =
-        query_text(clGetProgramInfo, query<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM),
-                   CL_PROGRAM_KERNEL_NAMES);
-    if (kernels.find(header.marker_kernel) != std::string::npos) {
-        return;
-    }
-    const bool has_other = kernels.find(marker_prefix) != std::string::npos;
-    fail(ErrorKind::usage,
-         "kernel '{}' was built {}; build it with this database's build() or header()", name,
-         has_other
-             ? "from a stale header, one made for other tables, another storage or another layout"
-             : "without \"texeldb.cl\"");
 }
 
 } // namespace
@@ -88,15 +71,10 @@ cl_command_queue Database::queue() const {
 std::string Database::header() const { return engine_->header().text; }
 
 cl_program Database::build(std::string_view source, const BuildOptions& options) const {
-    const Device& device = engine_->require_device("building a kernel").device;
-    const std::string resolved = resolve_includes(source, options, engine_->header().text);
-    try {
-        const Program program = device.build(resolved, options.compiler_options);
-        retain(program.get());
-        return program.get();
-    } catch (const Error& error) {
-        fail(error.kind(), "{}: {}", options.name, with_true_lines(error.what(), resolved));
-    }
+    const Program program = engine_->require_device("building a kernel")
+                                .own_kernels->build(source, options, engine_->header());
+    retain(program.get());
+    return program.get();
 }
 
 cl_program Database::build_file(const std::filesystem::path& path,
@@ -107,14 +85,8 @@ cl_program Database::build_file(const std::filesystem::path& path,
 }
 
 void Database::bind(cl_kernel kernel, unsigned argument) const {
-    const Loaded& loaded = engine_->require_device("binding a kernel");
-    check_built_from(kernel, engine_->header());
-    if (query<cl_context>(clGetKernelInfo, kernel, CL_KERNEL_CONTEXT) != loaded.device.context()) {
-        fail(ErrorKind::usage, "the kernel belongs to another OpenCL context; open the database on "
-                               "that context's queue");
-    }
-    at_place(fmt::format("argument {} must be the kernel's TEXELDB parameter", argument),
-             [&] { ArgumentSetter(kernel, argument).add(loaded.store->memory()); });
+    engine_->require_device("binding a kernel")
+        .own_kernels->bind(kernel, argument, engine_->header());
 }
 
 DeviceColumn Database::upload(const ColumnView& column) const {

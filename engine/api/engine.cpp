@@ -9,6 +9,8 @@
 #include "tune/storage_choice.hpp"
 #include "tune/winners.hpp"
 
+#include <texeldb/threads.hpp>
+
 #include <algorithm>
 #include <cstdio>
 
@@ -29,6 +31,10 @@ double fetches_per_launch(const Device& device, double measured_rate, const Opti
     return rate * options.launch_budget.count();
 }
 
+bool can_compute(const Device& device, const TableLayout& grid) {
+    return device.info().fp64 || grid.data().real_type() != Type::float64;
+}
+
 StorageChoice storages_to_try(const Device& device, const TexelRow& row,
                               const std::vector<TableLayout>& layouts, const Options& options,
                               const std::optional<Candidate>& winner) {
@@ -45,7 +51,8 @@ StorageChoice storages_to_try(const Device& device, const TexelRow& row,
     if (tuned != choice.plans.end()) {
         std::rotate(choice.plans.begin(), tuned, tuned + 1);
         choice.reason = "as tuned";
-    } else if (const auto grid = grid_to_rehearse(layouts); grid && device.is_gpu()) {
+    } else if (const auto grid = grid_to_rehearse(layouts);
+               grid && device.is_gpu() && can_compute(device, layouts[*grid])) {
         rehearse(device, row, layouts, *grid,
                  fetches_per_launch(device, choice.fetches_per_second, options), choice);
     }
@@ -90,15 +97,17 @@ Loaded::Loaded(Device on, const Pack& pack, const Options& asked) : device(std::
     launcher.emplace(device, *store, layouts, options.tuning,
                      fetches_per_launch(device, choice.fetches_per_second, options));
     streamer.emplace(device, *launcher, pinned, options.tuning.chunk_queries);
+    own_kernels.emplace(device, *store);
 }
 
 Engine::Engine(Pack pack, const Options& options) : pack_(std::move(pack)), host_(pack_.tables()) {
     (void)wanted_storage(options); // A misspelt one is an error on the host too.
+    (void)thread_limit();
     if (!(options.launch_budget.count() > 0)) {
         fail(ErrorKind::usage, "launch_budget is {} seconds, but must be above 0",
              options.launch_budget.count());
     }
-    device_was_named_ = options.queue != nullptr || !device_wish(options.device).empty();
+    const bool device_was_named = options.queue != nullptr || !device_wish(options.device).empty();
     if (options.queue != nullptr) {
         check_not_forked();
         loaded_ = std::make_unique<Loaded>(Device(options.queue), pack_, options);
@@ -108,7 +117,7 @@ Engine::Engine(Pack pack, const Options& options) : pack_(std::move(pack)), host
     }
     if (options.log) {
         options.log(describe());
-    } else if (!device_was_named_ && device_info().kind >= DeviceKind::cpu) {
+    } else if (!device_was_named && device_info().kind >= DeviceKind::cpu) {
         std::fputs(fmt::format("texeldb: {}\n", describe()).c_str(), stderr);
     }
 }
@@ -176,12 +185,6 @@ const Header& Engine::header() const {
 
 std::string Engine::needs_host(const Plan& plan, std::size_t longest_bag) const {
     if (plan.needs_fp64() && !device_info().fp64) {
-        if (device_was_named_ && !plan.bags) {
-            fail(ErrorKind::device,
-                 "it is a float64 grid, and {} has no fp64; pack it with --precision f32, or use "
-                 "the device 'host' or 'auto'",
-                 device_info().name);
-        }
         return fmt::format("ran on the host: it computes in float64, and {} has no fp64",
                            device_info().name);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "codegen/header.hpp"
+#include "api/own_kernels.hpp"
 #include "query/evaluator.hpp"
 #include "run/streamer.hpp"
 
@@ -20,6 +20,7 @@ public:
     std::shared_ptr<PinnedMemory> pinned;
     std::optional<Launcher> launcher;
     std::optional<Streamer> streamer;
+    std::optional<OwnKernels> own_kernels;
 };
 
 /// Without a device, for a typical GPU.
@@ -53,7 +54,6 @@ private:
     HostEvaluator host_;
     std::unique_ptr<Loaded> loaded_;
     std::string device_reason_;
-    bool device_was_named_ = false;
     mutable std::once_flag header_made_;
     mutable Header header_;
 };

@@ -26,19 +26,53 @@ void check_array(const texeldb::Field& field, const ColumnView& array, std::size
     }
 }
 
-DeviceColumn upload_result(const Engine& engine, const Column& column) {
-    for (std::size_t row = 0; column.type() == Type::string && row < column.size(); ++row) {
+Column in_packs_codes(const Pack& pack, const Column& column) {
+    if (column.type() != Type::string) {
+        return column;
+    }
+    for (std::size_t row = 0; row < column.size(); ++row) {
         if (!column.is_null(row) &&
-            engine.pack().dictionary().find(column.text(row)) == Dictionary::absent) {
+            pack.dictionary().find(column.text(row)) == Dictionary::absent) {
             fail(ErrorKind::data,
                  "result column '{}' holds '{}', which the pack lacks, and so it has no code on "
                  "the device; take the result on the host",
                  column.name(), column.text(row));
         }
     }
-    DeviceColumn uploaded = upload_column(engine, column);
-    uploaded.name = column.name();
-    return uploaded;
+    return pack.encode(column);
+}
+
+/// Puts rows that were made on the host into a result on the device.
+void upload_into(DeviceQueryResult& result, const Engine& engine, const QueryResult& rows,
+                 const DeviceQueries& input) {
+    std::vector<Column> columns;
+    std::vector<Output> outputs;
+    for (const Column& column : rows.columns) {
+        outputs.push_back({.name = column.name(),
+                           .type = column.type(),
+                           .mask = column.nulls().empty() ? Output::no_mask : columns.size()});
+        columns.push_back(in_packs_codes(engine.pack(), column));
+    }
+    DeviceBatch read;
+    for (const DeviceColumn& array : input.columns) {
+        read.inputs.push_back({array.values.get(), array.nulls.get()});
+    }
+    const Device& device = engine.loaded()->device;
+    if (is_pending(device, result.done)) {
+        wait_for(result.done.get());
+    }
+    const ResultBuffers buffers(engine, read, outputs, outputs.size(), rows.size(), result);
+    const std::vector<cl_mem> values = buffers.outputs();
+    const std::vector<cl_mem> masks = buffers.masks();
+    for (std::size_t i = 0; i < columns.size(); ++i) {
+        copy_to_device(device, values[i], columns[i].bytes().data(), columns[i].bytes().size());
+        if (masks[i] != nullptr) {
+            copy_to_device(device, masks[i], columns[i].nulls().data(), rows.size());
+        }
+    }
+    result.joins = rows.joins;
+    result.note = rows.note;
+    buffers.finish(result, device.queue(), mark(device.queue()));
 }
 
 } // namespace
@@ -92,7 +126,15 @@ void Execution::require_input(bool given) const {
     }
 }
 
-void Execution::wait_for_events() { std::ranges::for_each(options_.wait_for, wait_for); }
+void Execution::wait_for_events() { wait_for_all(options_.wait_for); }
+
+std::vector<cl_event> Execution::waits_before(std::span<const DeviceColumn> arrays) const {
+    std::vector<cl_event> waits = options_.wait_for;
+    for (const DeviceColumn& array : arrays) {
+        add_wait(waits, array);
+    }
+    return waits;
+}
 
 template <class Array>
 std::vector<Array> Execution::arrays_read(const std::vector<Array>& given,
@@ -123,11 +165,10 @@ std::vector<Array> Execution::arrays_read(const std::vector<Array>& given,
 
 std::vector<DeviceColumn> Execution::resident_arrays(const DeviceQueries& input,
                                                      std::size_t& count) const {
-    const Device& device = prepared_->engine->require_device("a resident array").device;
     std::vector<DeviceColumn> arrays = arrays_read(input.columns, count);
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         check_resident(
-            device, arrays[i],
+            *prepared_->engine, arrays[i],
             fmt::format("input column '{}'", query_.input[query_.program.fields[i]].name));
     }
     return arrays;
@@ -211,7 +252,7 @@ QueryResult Execution::add(const DeviceQueries& input) {
         }
         StatementBatch batch = batch_of(count, options_.progress);
         std::vector<Column> columns =
-            batch.run(arrays, engine.loaded()->device.queue(), options_.wait_for);
+            batch.run(arrays, engine.loaded()->device.queue(), waits_before(arrays));
         absorb(batch, count);
         return result_of(std::move(columns));
     });
@@ -325,20 +366,14 @@ void Execution::run_into(DeviceQueryResult& result, const DeviceQueries& input) 
     const Device& device = engine.require_device("a resident result").device;
     require_input(!input.columns.empty());
     if (totals_ || prepared_->launcher() == nullptr || !gives_only_the_packs_strings()) {
-        const QueryResult rows = run(input);
-        std::vector<DeviceColumn> columns;
-        for (const Column& column : rows.columns) {
-            columns.push_back(upload_result(engine, column));
-        }
-        result = {std::move(columns), rows.joins, rows.note,
-                  enqueue("mark its place", {}, clEnqueueMarkerWithWaitList, device.queue())};
+        upload_into(result, engine, run(input), input);
         return;
     }
     auto count = static_cast<std::size_t>(total_rows_);
     const std::vector<DeviceColumn> arrays =
         query_.rows ? input.columns : resident_arrays(input, count);
     const Event last_use = result.done;
-    std::vector<cl_event> waits = options_.wait_for;
+    std::vector<cl_event> waits = waits_before(arrays);
     if (is_pending(device, last_use)) {
         waits.push_back(last_use.get());
     }

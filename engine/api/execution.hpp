@@ -26,6 +26,7 @@ private:
     auto guarded(const Step& step);
     void require_input(bool given) const;
     void wait_for_events();
+    [[nodiscard]] std::vector<cl_event> waits_before(std::span<const DeviceColumn> arrays) const;
     [[nodiscard]] std::uint64_t number_of(const sql::Count& count) const;
     [[nodiscard]] std::size_t rows_per_step() const;
     template <class Array>

@@ -5,6 +5,7 @@
 #include "pack/pack_data.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace texeldb::detail {
 namespace {
@@ -56,6 +57,29 @@ void refuse_overlap(const ResultView& outputs, std::span<const ColumnView> queri
     refuse(outputs.rows.data(), outputs.rows.size_bytes());
 }
 
+/// Nor may one array of answers be written over another, unless both are the same mask.
+void refuse_shared_outputs(const Plan& plan, std::span<const OutputView> views,
+                           std::span<std::uint8_t> missing) {
+    std::vector<std::tuple<std::uintptr_t, std::size_t, std::size_t>> written;
+    const auto add = [&](const void* memory, std::size_t bytes, std::size_t content) {
+        if (memory != nullptr && bytes != 0) {
+            written.emplace_back(reinterpret_cast<std::uintptr_t>(memory), bytes, content);
+        }
+    };
+    add(missing.data(), missing.size(), 0);
+    for (std::size_t i = 0; i < views.size(); ++i) {
+        add(views[i].values, views[i].size * views[i].type.bytes(), plan.masks.size() + i);
+        add(views[i].nulls, missing.size(), plan.outputs[i].mask);
+    }
+    std::ranges::sort(written);
+    const auto clash = [](const auto& one, const auto& next) {
+        return one != next && std::get<0>(one) + std::get<1>(one) > std::get<0>(next);
+    };
+    if (std::ranges::adjacent_find(written, clash) != written.end()) {
+        fail(ErrorKind::usage, "one array of the result shares memory with another");
+    }
+}
+
 } // namespace
 
 Subject subject_of(const Engine& engine, std::size_t table) {
@@ -87,7 +111,7 @@ HostCall::HostCall(const Engine& engine, std::size_t table, const Queries& queri
                                  : parameter.name;
         }
     }
-    std::ranges::for_each(options.wait_for, wait_for);
+    wait_for_all(options.wait_for);
 }
 
 HostCall::HostCall(const Engine& engine, std::size_t table, const Bags& bags,
@@ -98,7 +122,7 @@ HostCall::HostCall(const Engine& engine, std::size_t table, const Bags& bags,
       request_(request_bags(subject_, batch_.arrays,
                             bags.offsets ? std::optional(Type::uint64) : std::nullopt,
                             bags.weights.has_value(), options)) {
-    std::ranges::for_each(options.wait_for, wait_for);
+    wait_for_all(options.wait_for);
     const std::size_t ids = batch_.arrays[0].size();
     if (bags.offsets) {
         batch_.offsets = checked_offsets(*bags.offsets, ids);
@@ -186,6 +210,7 @@ std::string HostCall::into(const ResultView& result) {
         std::uint8_t*& mask = masks[plan.outputs[i].mask];
         mask = mask != nullptr ? mask : views[i].nulls;
     }
+    refuse_shared_outputs(plan, views, result.missing);
     std::string note = into(std::move(outputs), masks);
     for (std::size_t i = 0; i < views.size(); ++i) {
         if (const std::uint8_t* mask = masks[plan.outputs[i].mask];

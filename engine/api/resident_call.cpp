@@ -2,6 +2,7 @@
 
 #include "api/host_call.hpp"
 #include "api/resident.hpp"
+#include "api/result_buffers.hpp"
 #include "base/fail.hpp"
 
 #include <algorithm>
@@ -18,8 +19,8 @@ public:
         : engine_(engine), loaded_(engine.require_device("a resident array")),
           arrays_(std::move(arrays)), last_use_(result.done), waits_(std::move(waits)) {
         for (const DeviceColumn& array : arrays_) {
-            check_resident(loaded_.device, array,
-                           fmt::format("query column {}", outlines.size() + 1));
+            check_resident(engine, array, fmt::format("query column {}", outlines.size() + 1));
+            add_wait(waits_, array);
             outlines.push_back(outline_of(array));
             batch.inputs.push_back({array.values.get(), array.nulls.get()});
         }
@@ -30,6 +31,13 @@ public:
     }
 
     [[nodiscard]] const Device& device() const { return loaded_.device; }
+
+    void prepare(const Plan& plan, bool last_is_rows, DeviceResult& result) {
+        buffers_.emplace(engine_, batch, plan, last_is_rows, result);
+        batch.outputs = buffers_->outputs();
+        batch.masks = buffers_->masks();
+        result.note.clear();
+    }
 
     [[nodiscard]] bool fits_device(const Request& request, std::size_t longest_bag) const {
         return request.adapter.is_direct() && engine_.needs_host(request.plan, longest_bag).empty();
@@ -44,7 +52,7 @@ public:
             batch.faults = fault_buffer.get();
             copy_to_device(device(), batch.faults, faults.data(), sizeof faults);
         }
-        result.done = loaded_.launcher->enqueue(plan, batch, device().queue(), waits_);
+        finish(result, loaded_.launcher->enqueue(plan, batch, device().queue(), waits_));
         if (fault_buffer) {
             result.wait();
             wait_for(
@@ -54,7 +62,7 @@ public:
     }
 
     [[nodiscard]] std::vector<Column> download() const {
-        std::ranges::for_each(waits_, wait_for);
+        wait_for_all(waits_);
         std::vector<Column> columns(arrays_.size());
         std::ranges::transform(arrays_, columns.begin(), [&](const DeviceColumn& array) {
             return download_column(engine_, array);
@@ -81,8 +89,7 @@ public:
         for (std::size_t i = 0; i < masks.size(); ++i) {
             copy_to_device(device(), batch.masks[i], masks[i], batch.count);
         }
-        result.done =
-            detail::enqueue("mark its place", {}, clEnqueueMarkerWithWaitList, device().queue());
+        finish(result, mark(device().queue()));
         result.note = note.empty()
                           ? "the queries were converted on the host; give them in the table's own "
                             "types, on axes without an origin, to keep them on the device"
@@ -93,11 +100,16 @@ public:
     DeviceBatch batch;
 
 private:
+    void finish(DeviceResult& result, Event written) const {
+        buffers_->finish(result, device().queue(), std::move(written));
+    }
+
     const Engine& engine_;
     const Loaded& loaded_;
     std::vector<DeviceColumn> arrays_;
     Event last_use_; ///< Of the result's buffers.
     std::vector<cl_event> waits_;
+    std::optional<ResultBuffers> buffers_;
 };
 
 } // namespace
@@ -106,7 +118,7 @@ void lookup_resident(const Engine& engine, std::size_t table, DeviceResult& resu
                      const DeviceQueries& queries, const LookupOptions& options) {
     ResidentCall call(engine, queries.columns, result, options.wait_for);
     const Request request = request_lookup(subject_of(engine, table), call.outlines, options);
-    prepare_result(call.device(), request.plan, options.row_numbers, result, call.batch);
+    call.prepare(request.plan, options.row_numbers, result);
     if (call.fits_device(request, 0)) {
         call.enqueue(request.plan, result);
         if (!options.strict ||
@@ -124,9 +136,13 @@ void reduce_resident(const Engine& engine, std::size_t table, DeviceResult& resu
     if (bags.weights) {
         arrays.push_back(*bags.weights);
     }
-    ResidentCall call(engine, arrays, result, options.wait_for);
+    std::vector<cl_event> waits = options.wait_for;
     if (bags.offsets) {
-        check_resident(call.device(), *bags.offsets, "the array of offsets");
+        add_wait(waits, *bags.offsets);
+    }
+    ResidentCall call(engine, arrays, result, std::move(waits));
+    if (bags.offsets) {
+        check_resident(engine, *bags.offsets, "the array of offsets");
         check_offset_type(bags.offsets->type, bags.offsets->size, bool(bags.offsets->nulls));
         call.batch.offsets = bags.offsets->values.get();
     }
@@ -146,7 +162,7 @@ void reduce_resident(const Engine& engine, std::size_t table, DeviceResult& resu
                              .wait_for = options.wait_for});
         });
     }
-    prepare_result(call.device(), request.plan, false, result, call.batch);
+    call.prepare(request.plan, false, result);
     if (call.fits_device(request, bags.length) && call.enqueue(request.plan, result)) {
         return;
     }

@@ -157,28 +157,9 @@ Event StatementBatch::run_on_resident_arrays(DeviceBatch batch, cl_command_queue
     return done;
 }
 
-StatementBatch::Arrays<cl_mem> StatementBatch::prepare(DeviceQueryResult& result,
-                                                       const DeviceBatch& batch,
-                                                       std::size_t rows) const {
-    BufferChooser chooser(prepared_.engine->loaded()->device, batch);
-    std::vector<DeviceColumn> columns = result.columns;
-    columns.resize(plan_.outputs.size());
-    std::vector<Buffer> masks(plan_.masks.size());
-    Arrays<cl_mem> arrays;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-        const Output& output = plan_.outputs[i];
-        const bool has_mask = output.mask != Output::no_mask;
-        if (has_mask && !masks[output.mask]) {
-            masks[output.mask] = chooser.choose(columns[i].nulls, rows);
-        }
-        columns[i] = {output.type, rows,
-                      chooser.choose(columns[i].values, rows * output.type.bytes()),
-                      has_mask ? masks[output.mask] : Buffer(), output.name};
-        arrays.outputs.push_back(columns[i].values.get());
-    }
-    std::ranges::transform(masks, std::back_inserter(arrays.masks), &Buffer::get);
-    result.columns = std::move(columns);
-    return arrays;
+ResultBuffers StatementBatch::prepare(DeviceQueryResult& result, const DeviceBatch& batch,
+                                      std::size_t rows) const {
+    return {*prepared_.engine, batch, plan_.outputs, plan_.masks.size(), rows, result};
 }
 
 void StatementBatch::run_compacted(DeviceQueryResult& result, DeviceBatch batch,
@@ -186,7 +167,7 @@ void StatementBatch::run_compacted(DeviceQueryResult& result, DeviceBatch batch,
     StatementLauncher& launcher = *prepared_.launcher();
     std::vector<BufferPool::Loan> loans;
     const auto borrow = [&](std::size_t row_bytes) {
-        return loans.emplace_back(launcher.pool().borrow(batch.count * row_bytes))->get();
+        return loans.emplace_back(launcher.pool().borrow(batch.count * row_bytes)).get();
     };
     for (const Output& output : plan_.outputs) {
         batch.outputs.push_back(borrow(output.type.bytes()));
@@ -196,19 +177,24 @@ void StatementBatch::run_compacted(DeviceQueryResult& result, DeviceBatch batch,
     wait_for(run_on_resident_arrays(batch, queue, waits).get());
 
     const Compactor& compactor = launcher.compactor();
-    const Compactor::Kept kept = compactor.list(queue, batch.masks[0], batch.count);
-    const Arrays<cl_mem> closed_up = prepare(result, batch, kept.count);
+    Compactor::Kept kept = compactor.list(queue, batch.masks[0], batch.count);
+    const ResultBuffers closed_up = prepare(result, batch, kept.count);
+    const Arrays<cl_mem> to{closed_up.outputs(), closed_up.masks()};
     std::vector<Event> copies;
     for (std::size_t i = 0; i < batch.outputs.size(); ++i) {
-        copies.push_back(compactor.take(queue, kept, plan_.outputs[i].type, batch.outputs[i],
-                                        closed_up.outputs[i]));
+        copies.push_back(
+            compactor.take(queue, kept, plan_.outputs[i].type, batch.outputs[i], to.outputs[i]));
     }
     for (std::size_t i = 1; i < batch.masks.size(); ++i) {
-        copies.push_back(
-            compactor.take(queue, kept, Type::boolean, batch.masks[i], closed_up.masks[i]));
+        copies.push_back(compactor.take(queue, kept, Type::boolean, batch.masks[i], to.masks[i]));
     }
     std::ranges::for_each(copies, wait_for, &Event::get);
-    result.done = copies.back();
+    closed_up.finish(result, queue, copies.back());
+
+    launcher.pool().give_back(std::move(kept.rows));
+    for (BufferPool::Loan& loan : loans) {
+        launcher.pool().give_back(std::move(loan));
+    }
 }
 
 void StatementBatch::run_into(DeviceQueryResult& result, std::span<const DeviceColumn> arrays,
@@ -224,10 +210,10 @@ void StatementBatch::run_into(DeviceQueryResult& result, std::span<const DeviceC
             run_compacted(result, batch, queue, waits);
             return;
         }
-        Arrays<cl_mem> made = prepare(result, batch, batch.count);
-        batch.outputs = std::move(made.outputs);
-        batch.masks = std::move(made.masks);
-        result.done = run_on_resident_arrays(batch, queue, waits);
+        const ResultBuffers buffers = prepare(result, batch, batch.count);
+        batch.outputs = buffers.outputs();
+        batch.masks = buffers.masks();
+        buffers.finish(result, queue, run_on_resident_arrays(batch, queue, waits));
     });
 }
 

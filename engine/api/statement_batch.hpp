@@ -1,6 +1,7 @@
 #pragma once
 
 #include "api/prepared.hpp"
+#include "api/result_buffers.hpp"
 #include "sql/strings.hpp"
 
 namespace texeldb::detail {
@@ -58,8 +59,8 @@ private:
                                  std::span<const cl_event> waits);
     void run_compacted(DeviceQueryResult& result, DeviceBatch batch, cl_command_queue queue,
                        std::span<const cl_event> waits);
-    Arrays<cl_mem> prepare(DeviceQueryResult& result, const DeviceBatch& batch,
-                           std::size_t rows) const;
+    ResultBuffers prepare(DeviceQueryResult& result, const DeviceBatch& batch,
+                          std::size_t rows) const;
     [[nodiscard]] std::vector<Column> columns_of(const Arrays<SharedBytes>& arrays) const;
     void refuse_any_fault(const std::function<void()>& work) const;
 

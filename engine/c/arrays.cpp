@@ -28,18 +28,27 @@ void check_extent(const void* memory, std::size_t rows, ColumnType type, std::st
     }
 }
 
+Type element_of(texeldb_type type) {
+    if (type == TEXELDB_TIMESTAMP_NS) {
+        return Type::timestamp_ns;
+    }
+    return type == TEXELDB_TEXT ? Type::string : static_cast<Type>(type - 1);
+}
+
 } // namespace
 
 static_assert(static_cast<int>(Type::boolean) + 1 == TEXELDB_BOOL &&
               static_cast<int>(Type::string) + 1 == TEXELDB_STRING);
 
-texeldb_type type_code(Type type) { return static_cast<texeldb_type>(type) + 1; }
+texeldb_type type_code(Type type) {
+    return type == Type::timestamp_ns ? TEXELDB_TIMESTAMP_NS : static_cast<texeldb_type>(type) + 1;
+}
 
 ColumnType column_type(texeldb_type type, std::uint32_t vector_length, std::string_view name) {
-    if (type < TEXELDB_BOOL || type > TEXELDB_TEXT) {
+    if (type < TEXELDB_BOOL || type > TEXELDB_TIMESTAMP_NS) {
         fail(ErrorKind::usage, "`{}` has the type {}; give one such as TEXELDB_INT32", name, type);
     }
-    const Type element = type == TEXELDB_TEXT ? Type::string : static_cast<Type>(type - 1);
+    const Type element = element_of(type);
     if (vector_length > (is_number(element) ? limits::vector_length : 1)) {
         fail(ErrorKind::usage, "`{}` has vectors of {} {}, but a vector is 1 to {} numbers", name,
              vector_length, texeldb_type_name(type), limits::vector_length);
@@ -124,10 +133,10 @@ DeviceColumn ResidentArrays::operator()(const texeldb_array& array, std::string_
 } // namespace texeldb::detail::c
 
 const char* texeldb_type_name(texeldb_type type) {
-    static constexpr std::array names{"any",     "bool",    "int8",    "int16",  "int32",
-                                      "int64",   "uint8",   "uint16",  "uint32", "uint64",
-                                      "float16", "float32", "float64", "date",   "timestamp",
-                                      "string",  "text"};
+    static constexpr std::array names{"any",     "bool",    "int8",        "int16",  "int32",
+                                      "int64",   "uint8",   "uint16",      "uint32", "uint64",
+                                      "float16", "float32", "float64",     "date",   "timestamp",
+                                      "string",  "text",    "timestamp_ns"};
     return type >= 0 && type < std::ssize(names) ? names[type] : "unknown";
 }
 

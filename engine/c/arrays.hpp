@@ -1,6 +1,6 @@
 #pragma once
 
-#include "c/edge.hpp"
+#include "c/codes.hpp"
 
 #include <texeldb/batch.hpp>
 
@@ -41,10 +41,12 @@ struct ResidentArrays {
 
 template <class Arrays>
 BasicQueries<typename Arrays::Array> read_all(Arrays& read, std::span<const texeldb_array> arrays,
-                                              std::string_view name) {
+                                              const Pack& pack, std::string_view name) {
     BasicQueries<typename Arrays::Array> all;
     for (const texeldb_array& array : arrays) {
-        all.columns.push_back(read(array, fmt::format("{}[{}]", name, all.columns.size())));
+        const std::string place = fmt::format("{}[{}]", name, all.columns.size());
+        all.columns.push_back(read(array, place));
+        check_codes(array, pack, place);
     }
     return all;
 }

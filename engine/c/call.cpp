@@ -55,6 +55,8 @@ Value value_of(const ColumnView& cell, std::string_view name) {
         return *static_cast<const Date*>(cell.data());
     case Type::timestamp:
         return *static_cast<const Timestamp*>(cell.data());
+    case Type::timestamp_ns:
+        return *static_cast<const TimestampNs*>(cell.data());
     case Type::string:
         if (!cell.holds_text()) {
             fail(ErrorKind::usage, "`{}` is a code; give a string as TEXELDB_TEXT", name);
@@ -121,7 +123,7 @@ RunOptions Call::run_options() const {
     return options;
 }
 
-DeviceResult Call::buffers() const {
+DeviceResult Call::buffers(const std::function<std::size_t()>& count_columns) const {
     DeviceResult start;
     if (given_.recycle != nullptr) {
         const texeldb_result& earlier = object_of(given_.recycle, "options->recycle");
@@ -131,26 +133,21 @@ DeviceResult Call::buffers() const {
         start = earlier.resident->answers;
     }
     const auto own = objects_of(given_.buffers, given_.buffer_count, "options->buffers");
-    start.columns.resize(std::max(start.columns.size(), own.size()));
+    if (own.empty()) {
+        return start;
+    }
+    if (const std::size_t count = count_columns(); count != own.size()) {
+        fail(ErrorKind::data, "`options->buffers` has {} buffers, but the result has {} columns",
+             own.size(), count);
+    }
+    start.columns.resize(own.size());
     for (std::size_t i = 0; i < own.size(); ++i) {
-        start.columns[i].values = own[i];
+        DeviceColumn& column = start.columns[i];
+        column.values = own[i];
+        column.supplied[0] = {};
+        column.name = fmt::format("options->buffers[{}]", i); // Errors call the buffer that.
     }
     return start;
-}
-
-void Call::check_buffers_were_used(const std::vector<DeviceColumn>& columns) const {
-    if (given_.buffer_count > 0 && given_.buffer_count != columns.size()) {
-        fail(ErrorKind::data, "`options->buffers` has {} buffers, but the result has {} columns",
-             given_.buffer_count, columns.size());
-    }
-    for (std::size_t i = 0; i < given_.buffer_count; ++i) {
-        if (columns[i].values.get() != given_.buffers[i]) {
-            fail(ErrorKind::data,
-                 "`options->buffers[{}]` is too small for '{}', {} rows of {}, or has another use "
-                 "in this call",
-                 i, columns[i].name, columns[i].size, to_string(columns[i].type));
-        }
-    }
 }
 
 std::vector<std::string> Call::columns() const {

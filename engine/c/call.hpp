@@ -14,10 +14,9 @@ public:
     [[nodiscard]] BagOptions bag_options(texeldb_reduction reduction) const;
     [[nodiscard]] RunOptions run_options() const;
 
-    /// The buffers that a resident call starts from: recycled ones, and the caller's own.
-    [[nodiscard]] DeviceResult buffers() const;
-    /// The engine replaces a buffer that will not do, which a caller would not notice.
-    void check_buffers_were_used(const std::vector<DeviceColumn>& columns) const;
+    /// The buffers that a resident call starts from: recycled ones, and the caller's own. Only for
+    /// those does it ask how many columns the result will have.
+    [[nodiscard]] DeviceResult buffers(const std::function<std::size_t()>& count_columns) const;
 
 private:
     [[nodiscard]] bool has(std::uint32_t flag) const { return (given_.flags & flag) != 0; }

@@ -99,8 +99,11 @@ texeldb_status texeldb_upload(const texeldb_database* database, const texeldb_ar
         const texeldb_array source = required(host, "host"); // The two may be one.
         cleared(resident, "resident");
         HostArrays read;
-        const DeviceColumn column =
-            object_of(database, "database").database.upload(read(source, "host"));
+        const Database& open = object_of(database, "database").database;
+        const ColumnView values = read(source, "host");
+        check_codes(source, open.pack(), "host");
+        const DeviceColumn column = open.upload(values);
+        remember_upload(array_of(column), open.pack());
         retain(column.values.get());
         retain(column.nulls.get());
         *resident = array_of(column);
@@ -109,6 +112,7 @@ texeldb_status texeldb_upload(const texeldb_database* database, const texeldb_ar
 
 void texeldb_upload_free(texeldb_array* resident) {
     if (resident != nullptr) {
+        forget_upload(*resident);
         release(resident->buffer);
         release(resident->null_buffer);
         *resident = {};

@@ -47,6 +47,7 @@ struct texeldb_pack : texeldb::detail::c::Tagged {
     texeldb::Pack pack;
     std::vector<const char*> table_names;
     std::vector<texeldb::detail::c::TableFields> tables;
+    texeldb::detail::c::KnownCodes known_codes;
 };
 
 struct texeldb_database : texeldb::detail::c::Tagged {
@@ -93,6 +94,7 @@ private:
     void point_at_pack_codes();
 
     std::vector<std::vector<std::uint32_t>> pack_codes_;
+    texeldb::detail::c::KnownCodes known_codes_;
 };
 
 // NOLINTEND(readability-identifier-naming)

@@ -10,21 +10,51 @@ OpenTable table_of(const texeldb_database* database, const char* table) {
     return object_of(database, "database").database.table(text_of(table, "table"));
 }
 
-/// `enqueue` writes into the `DeviceResult` that it is given.
-template <class Enqueue>
-std::unique_ptr<texeldb_result> answer_on_device(const texeldb_database& database, const Call& call,
-                                                 const Enqueue& enqueue) {
-    DeviceResult answers = call.buffers();
-    enqueue(answers);
-    call.check_buffers_were_used(answers.columns);
-    return std::make_unique<texeldb_result>(
-        texeldb_result::Resident{database.database, std::move(answers)});
+/// Queries of the same types, but none. Answering them tells what columns a result has.
+Queries none_like(const DeviceQueries& queries) {
+    Queries none;
+    for (const DeviceColumn& column : queries.columns) {
+        none.columns.emplace_back(column.type, nullptr, 0);
+    }
+    return none;
+}
+
+template <class CallOptions>
+CallOptions at_once(CallOptions options) {
+    options.wait_for.clear();
+    options.progress = {};
+    return options;
+}
+
+DeviceResult lookup_on_device(const OpenTable& table, const DeviceQueries& queries,
+                              const Call& call) {
+    const LookupOptions options = call.lookup_options();
+    DeviceResult answers = call.buffers(
+        [&] { return table.lookup(none_like(queries), at_once(options)).columns.size(); });
+    table.lookup_into(answers, queries, options);
+    return answers;
+}
+
+DeviceResult reduce_on_device(const OpenTable& table, const DeviceBags& bags,
+                              const BagOptions& options, const Call& call) {
+    DeviceResult answers = call.buffers([&] {
+        return table.reduce(Bags{.ids = none_like(bags.ids), .length = 1}, at_once(options))
+            .columns.size();
+    });
+    table.reduce_into(answers, bags, options);
+    return answers;
+}
+
+std::unique_ptr<texeldb_result> result_of(const Database& database, DeviceResult answers) {
+    return std::make_unique<texeldb_result>(texeldb_result::Resident{database, std::move(answers)});
 }
 
 template <class Arrays>
-BasicBags<typename Arrays::Array> read_bags(Arrays& read, const texeldb_bags& given) {
+BasicBags<typename Arrays::Array> read_bags(Arrays& read, const texeldb_bags& given,
+                                            const Pack& pack) {
     BasicBags<typename Arrays::Array> bags{
-        .ids = read_all(read, {given.ids, given.array_count}, "bags->ids"), .length = given.length};
+        .ids = read_all(read, {given.ids, given.array_count}, pack, "bags->ids"),
+        .length = given.length};
     if (given.offsets != nullptr) {
         bags.offsets = read(*given.offsets, "bags->offsets");
     }
@@ -68,16 +98,15 @@ texeldb_status texeldb_lookup(const texeldb_database* database, const char* tabl
         const OpenTable open = table_of(database, table);
         const auto arrays = list_of(queries, array_count, "queries");
         const Call call(options, Call::Kind::lookup, any_resident(arrays));
+        const Pack& pack = database->database.pack();
         if (any_resident(arrays)) {
-            return answer_on_device(*database, call, [&](DeviceResult& answers) {
-                ResidentArrays read;
-                open.lookup_into(answers, read_all(read, arrays, "queries"), call.lookup_options());
-            });
+            ResidentArrays read;
+            return result_of(database->database,
+                             lookup_on_device(open, read_all(read, arrays, pack, "queries"), call));
         }
         HostArrays read;
         return std::make_unique<texeldb_result>(
-            database->database.pack(),
-            open.lookup(read_all(read, arrays, "queries"), call.lookup_options()));
+            pack, open.lookup(read_all(read, arrays, pack, "queries"), call.lookup_options()));
     });
 }
 
@@ -91,7 +120,7 @@ texeldb_status texeldb_lookup_into(const texeldb_database* database, const char*
         require_pointer(outputs, "outputs");
         HostArrays read;
         const ResultView answers = view_of(read_sized(outputs, "outputs"));
-        const Queries asked = read_all(read, arrays, "queries");
+        const Queries asked = read_all(read, arrays, database->database.pack(), "queries");
         open.lookup_into(answers, asked, Call(options, Call::Kind::lookup, false).lookup_options());
     });
 }
@@ -106,14 +135,15 @@ texeldb_status texeldb_reduce(const texeldb_database* database, const char* tabl
         const bool resident = any_resident(list_of(given.ids, given.array_count, "bags->ids"));
         const Call call(options, Call::Kind::bags, resident);
         const BagOptions bag_options = call.bag_options(given.reduction);
+        const Pack& pack = database->database.pack();
         if (resident) {
-            return answer_on_device(*database, call, [&](DeviceResult& answers) {
-                ResidentArrays read;
-                open.reduce_into(answers, read_bags(read, given), bag_options);
-            });
+            ResidentArrays read;
+            return result_of(
+                database->database,
+                reduce_on_device(open, read_bags(read, given, pack), bag_options, call));
         }
         HostArrays read;
-        return std::make_unique<texeldb_result>(database->database.pack(),
-                                                open.reduce(read_bags(read, given), bag_options));
+        return std::make_unique<texeldb_result>(
+            pack, open.reduce(read_bags(read, given, pack), bag_options));
     });
 }

@@ -25,7 +25,7 @@ texeldb_pack::texeldb_pack(Pack opened) : Tagged(tag), pack(std::move(opened)) {
     tables.reserve(pack.tables().size());
     for (const Table& table : pack.tables()) {
         table_names.push_back(table.name().c_str());
-        tables.emplace_back(table);
+        known_codes.add(tables.emplace_back(table).column_values, pack);
     }
 }
 
@@ -92,6 +92,7 @@ texeldb_status texeldb_pack_encode(const texeldb_pack* pack, const char* const* 
         for (std::size_t row = 0; row < count; ++row) {
             codes[row] = texts.is_null(row) ? Dictionary::absent : found[row];
         }
+        remember_encoded({codes, count}, self.pack);
     });
 }
 

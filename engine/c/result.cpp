@@ -83,12 +83,14 @@ texeldb_result::texeldb_result(Pack source, Result answers, Joins statement_join
       joins(std::move(statement_joins)) {
     point_at(host);
     point_at_pack_codes();
+    known_codes_.add(columns, pack);
 }
 
 texeldb_result::texeldb_result(Resident answers, Joins statement_joins)
     : Tagged(tag), pack(answers.database.pack()), resident(std::move(answers)),
       joins(std::move(statement_joins)) {
     point_at(resident->answers);
+    known_codes_.add(columns, pack);
 }
 
 std::size_t texeldb_result::rows() const {

@@ -47,10 +47,9 @@ struct texeldb_statement : Tagged {
 
     [[nodiscard]] std::unique_ptr<texeldb_result> run_resident(const DeviceQueries& arrays,
                                                                const Call& call) const {
-        DeviceResult start = call.buffers();
+        DeviceResult start = call.buffers([&] { return columns.size(); });
         DeviceQueryResult rows{.columns = std::move(start.columns), .done = start.done};
         statement.run_into(rows, arrays, call.run_options());
-        call.check_buffers_were_used(rows.columns);
         return std::make_unique<texeldb_result>(
             texeldb_result::Resident{
                 database, {.columns = rows.columns, .note = rows.note, .done = rows.done}},
@@ -121,14 +120,15 @@ texeldb_status texeldb_statement_run(const texeldb_statement* statement, const t
         const Call call(options, Call::Kind::statement, any_resident(arrays));
         if (any_resident(arrays)) {
             ResidentArrays read;
-            return self.run_resident(read_all(read, arrays, "input"), call);
+            return self.run_resident(read_all(read, arrays, self.database.pack(), "input"), call);
         }
         if (arrays.empty()) {
             return result_of(self.database.pack(), self.statement.run(call.run_options()));
         }
         HostArrays read;
         return result_of(self.database.pack(),
-                         self.statement.run(read_all(read, arrays, "input"), call.run_options()));
+                         self.statement.run(read_all(read, arrays, self.database.pack(), "input"),
+                                            call.run_options()));
     });
 }
 
@@ -149,10 +149,11 @@ texeldb_status texeldb_stream_add(texeldb_stream* stream, const texeldb_array* i
         const auto arrays = list_of(input, array_count, "input");
         if (any_resident(arrays)) {
             ResidentArrays read;
-            return result_of(stream->pack, running.add(read_all(read, arrays, "input")));
+            return result_of(stream->pack,
+                             running.add(read_all(read, arrays, stream->pack, "input")));
         }
         HostArrays read;
-        return result_of(stream->pack, running.add(read_all(read, arrays, "input")));
+        return result_of(stream->pack, running.add(read_all(read, arrays, stream->pack, "input")));
     });
 }
 

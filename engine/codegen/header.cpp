@@ -3,7 +3,7 @@
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "codegen/grid_accessors.hpp"
-#include "codegen/names.hpp"
+#include "codegen/macro_shield.hpp"
 #include "codegen/record_reader.hpp"
 #include "codegen/row_accessors.hpp"
 
@@ -133,16 +133,16 @@ private:
         }
     }
 
-    /// Only a kernel that uses the table fails to build, and the compiler's error says why.
+    /// Only a kernel that uses the table fails to build, and the compiler's error says why. A field
+    /// or a variable that happens to have an accessor's name is not touched.
     void write_refusals() {
-        std::vector<std::string> accessors = names_.inverses;
-        for (const char* suffix :
-             {"_row", "_interpolate", "_gradient_row", "_gradient", "_inverse"}) {
-            accessors.push_back(name_ + suffix);
-        }
-        for (const std::string& accessor : accessors) {
-            out_.line("#define {} (texeldb_table_{}_is_float64_but_this_device_has_no_fp64)",
-                      accessor, name_);
+        const std::string why =
+            fmt::format("texeldb_table_{}_is_float64_but_this_device_has_no_fp64", name_);
+        out_.line("typedef struct {0} {1}_row, {1}_gradient_row, {1}_inverse;", why, name_);
+        std::vector<std::string> functions = names_.inverses;
+        functions.insert(functions.end(), {name_ + "_interpolate", name_ + "_gradient"});
+        for (const std::string& function : functions) {
+            out_.line("#define {}(db, {}) ({})", function, names_of(grid_parameters(table_)), why);
         }
     }
 
@@ -176,8 +176,6 @@ Header make_header(const std::vector<TableLayout>& layouts, const std::string& s
     const std::vector<TableNames> names = name_tables(tables);
 
     SourceWriter out;
-    out.line("// texeldb.cl: generated accessors. They fit one open database; do not edit them.\n");
-    out.line("#ifndef TEXELDB_CL\n#define TEXELDB_CL\n");
     out.include("common.cl");
     out.once(storage_source);
     std::uint64_t hash = 0;
@@ -190,8 +188,10 @@ Header make_header(const std::vector<TableLayout>& layouts, const std::string& s
     out.line("// TEXELDB_NO_MARKER in all but one.");
     out.line("#ifndef TEXELDB_NO_MARKER\n__kernel void {}(__global int* unused) {{}}\n#endif\n",
              marker);
-    out.line("#endif");
-    return {out.text(), std::move(marker)};
+    return {"// texeldb.cl: generated accessors. They fit one open database; do not edit them.\n\n"
+            "#ifndef TEXELDB_CL\n#define TEXELDB_CL\n\n" +
+                shielded_from_macros(out.text(), names) + "#endif\n",
+            std::move(marker)};
 }
 
 } // namespace texeldb::detail

@@ -7,11 +7,7 @@
 #include <set>
 
 namespace texeldb::detail {
-namespace {
 
-using Names = std::vector<std::string>;
-
-/// Keywords, types and macros, which not even a struct's field may be called.
 bool is_reserved_word(const std::string& name) {
     static const std::regex words(
         "auto|break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|register|"
@@ -30,9 +26,16 @@ bool is_reserved_word(const std::string& name) {
     return std::regex_match(name, words);
 }
 
-/// Built-in functions with an underscore, which TABLE_COLUMN could spell.
-bool is_built_in(const std::string& name) {
+bool is_built_in_function(const std::string& name) {
     static const std::regex functions(
+        "a?(cos|sin|tan)(h|pi)?|atan2(pi)?|cbrt|ceil|copysign|erfc?|exp(2|10|m1)?|fabs|fdim|floor|"
+        "fma|fmax|fmin|fmod|fract|frexp|hypot|ilogb|ldexp|[lt]gamma|log(2|10|1p|b)?|mad|m(ax|in)"
+        "mag|"
+        "modf|nan|nextafter|pow[nr]?|remainder|remquo|rint|rootn|round|r?sqrt|sincos|trunc|abs|"
+        "r?hadd|clamp|c[lt]z|max|min|rotate|upsample|popcount|m(ad|ul)24|degrees|radians|mix|"
+        "(smooth)?step|sign|signbit|cross|dot|distance|length|normalize|any|all|(bit)?select|"
+        "is((not)?equal|(less|greater)(equal)?|lessgreater|finite|inf|nan|normal|(un)?ordered)|"
+        "v(load|store)(2|3|4|8|16)?|shuffle2?|barrier|prefetch|printf|"
         "(native|half)_(cos|divide|exp(2|10)?|log(2|10)?|powr|recip|r?sqrt|sin|tan)|"
         "atom(ic)?_(add|sub|xchg|inc|dec|cmpxchg|min|max|and|or|xor|init|load|store|u?int|u?long|"
         "half|float|double|(exchange|fetch|flag|compare|work_item|load|store|size|ptrdiff|u?intptr)"
@@ -47,6 +50,10 @@ bool is_built_in(const std::string& name) {
         "(enqueue|retain|release)_(kernel|marker|event)|(intel|amd|arm)_.*");
     return std::regex_match(name, functions);
 }
+
+namespace {
+
+using Names = std::vector<std::string>;
 
 /// Each run of other characters becomes one underscore.
 std::string spelled(const std::string& name, const std::string& prefix) {
@@ -122,7 +129,7 @@ private:
 
     bool claim(const Names& globals, const Names& fields) {
         const auto is_taken = [&](const std::string& name) {
-            return globals_.contains(name) || is_reserved_word(name) || is_built_in(name);
+            return globals_.contains(name) || is_reserved_word(name) || is_built_in_function(name);
         };
         const auto is_taken_field = [&](const std::string& name) {
             const bool is_macro = name.ends_with("_ROWS") || name.ends_with("_ORIGIN");

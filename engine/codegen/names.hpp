@@ -16,4 +16,8 @@ struct TableNames {
 /// identifier made from it clashes with OpenCL C, with the engine's own, or with another.
 std::vector<TableNames> name_tables(const std::vector<Table>& tables);
 
+/// Keywords, types and macros of OpenCL C and of the engine, which not even a field may be called.
+bool is_reserved_word(const std::string& name);
+bool is_built_in_function(const std::string& name);
+
 } // namespace texeldb::detail

@@ -86,27 +86,32 @@ Program Device::build(const std::string& source, const std::string& options) con
     return program;
 }
 
-Kernel Device::build_cached(const std::string& source, const char* kernel) const {
-    const std::string key = own_options + source;
+Program Device::cached_program(const std::string& source, const std::string& options) const {
+    const std::string key = options + '\0' + source;
     if (const auto binary = disk_cache::load(info_, "programs", key)) {
         try {
-            return create("make a kernel", clCreateKernel, from_binary(*binary).get(), kernel);
+            return from_binary(*binary, options);
         } catch (const Error&) { // NOLINT(bugprone-empty-catch): the source is built instead.
         }
     }
-    const Program program = build(source, own_options);
+    Program program = build(source, options);
     if (const std::string binary = binary_of(program.get()); !binary.empty()) {
         disk_cache::store(info_, "programs", key, binary);
     }
-    return create("make a kernel", clCreateKernel, program.get(), kernel);
+    return program;
 }
 
-Program Device::from_binary(const std::string& binary) const {
+Kernel Device::build_cached(const std::string& source, const char* kernel) const {
+    return create("make a kernel", clCreateKernel, cached_program(source, own_options).get(),
+                  kernel);
+}
+
+Program Device::from_binary(const std::string& binary, const std::string& options) const {
     const std::size_t size = binary.size();
     const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
     Program program = create("read a binary", clCreateProgramWithBinary, context(), 1U, &info_.id,
                              &size, &bytes, nullptr);
-    check(clBuildProgram(program.get(), 1, &info_.id, own_options, nullptr, nullptr),
+    check(clBuildProgram(program.get(), 1, &info_.id, options.c_str(), nullptr, nullptr),
           "load a binary");
     return program;
 }
@@ -171,14 +176,14 @@ std::shared_ptr<std::byte> allocate_pinned(const Device& device, const Queue& qu
 
 Event write_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
                    const void* from, std::span<const cl_event> waits) {
-    return bytes == 0 ? enqueue("mark its place", waits, clEnqueueMarkerWithWaitList, queue)
+    return bytes == 0 ? mark(queue, waits)
                       : enqueue("copy to the device", waits, clEnqueueWriteBuffer, queue, buffer,
                                 CL_FALSE, offset, bytes, from);
 }
 
 Event read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t bytes, void* to,
                   std::span<const cl_event> waits) {
-    return bytes == 0 ? enqueue("mark its place", waits, clEnqueueMarkerWithWaitList, queue)
+    return bytes == 0 ? mark(queue, waits)
                       : enqueue("copy from the device", waits, clEnqueueReadBuffer, queue, buffer,
                                 CL_FALSE, 0, bytes, to);
 }

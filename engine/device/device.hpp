@@ -39,7 +39,10 @@ public:
 
     /// A failure carries the compiler's log.
     [[nodiscard]] Program build(const std::string& source, const std::string& options) const;
-    /// One of the engine's own kernels, through the disk cache.
+    /// The same through the disk cache, for a source that includes no file.
+    [[nodiscard]] Program cached_program(const std::string& source,
+                                         const std::string& options) const;
+    /// One of the engine's own kernels, through that cache.
     [[nodiscard]] Kernel build_cached(const std::string& source, const char* kernel) const;
     [[nodiscard]] std::size_t most_work_items(cl_kernel kernel) const;
     /// NVIDIA's driver reports 256 work-items as the most for every kernel, yet fits a kernel to
@@ -47,7 +50,7 @@ public:
     [[nodiscard]] bool takes_any_required_size() const;
 
 private:
-    [[nodiscard]] Program from_binary(const std::string& binary) const;
+    [[nodiscard]] Program from_binary(const std::string& binary, const std::string& options) const;
     [[nodiscard]] std::string binary_of(cl_program program) const;
 
     DeviceInfo info_;

@@ -22,13 +22,19 @@ bool is_on_cpu(cl_command_queue queue) {
     return query<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
 }
 
+/// Null for a user event, and for one that has ended, whose queue may be gone.
+cl_command_queue queue_if_pending(cl_event event, cl_int status) {
+    return status > CL_COMPLETE
+               ? query<cl_command_queue>(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE)
+               : nullptr;
+}
+
 /// Gives the status in which the event ends.
 cl_int poll(cl_event event) {
     using Clock = std::chrono::steady_clock;
     using std::chrono::microseconds;
-    if (auto* const queue =
-            query<cl_command_queue>(clGetEventInfo, event, CL_EVENT_COMMAND_QUEUE)) {
-        check(clFlush(queue), "start its work");
+    if (auto* const queue = queue_if_pending(event, status_of(event))) {
+        flush(queue);
         // A CPU's driver sleeps by itself, and each waking here would interrupt one of its workers.
         if (is_on_cpu(queue)) {
             clWaitForEvents(1, &event);
@@ -37,8 +43,7 @@ cl_int poll(cl_event event) {
     // Short work is awaited awake. Then each nap is a small share of the wait so far.
     const auto start = Clock::now();
     cl_int status = CL_QUEUED;
-    while ((status = query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS)) >
-           CL_COMPLETE) {
+    while ((status = status_of(event)) > CL_COMPLETE) {
         const auto waited = Clock::now() - start;
         if (waited < microseconds(60)) {
             std::this_thread::yield();
@@ -108,6 +113,37 @@ void check(cl_int status, std::string_view action) {
         fail(ErrorKind::device, "OpenCL could not {}: {}{}", action, status_name(status),
              exhausted ? "; the device is out of memory or was reset" : "");
     }
+}
+
+cl_int status_of(cl_event event) {
+    return query<cl_int>(clGetEventInfo, event, CL_EVENT_COMMAND_EXECUTION_STATUS);
+}
+
+void flush(cl_command_queue queue) { check(clFlush(queue), "start its work"); }
+
+void flush_for(std::span<const cl_event> events, cl_command_queue own) {
+    for (cl_event event : events) {
+        const cl_int status = status_of(event);
+        if (status < CL_COMPLETE) {
+            fail(ErrorKind::device,
+                 "the work did not start, since an event in its `wait_for` failed: {}",
+                 status_name(status));
+        }
+        if (auto* const queue = queue_if_pending(event, status); queue != nullptr && queue != own) {
+            flush(queue);
+        }
+    }
+}
+
+Event mark(cl_command_queue queue, std::span<const cl_event> waits) {
+    Event marker = enqueue("mark its place", waits, clEnqueueMarkerWithWaitList, queue);
+    flush(queue);
+    return marker;
+}
+
+void wait_for_all(std::span<const cl_event> events) {
+    flush_for(events);
+    std::ranges::for_each(events, wait_for);
 }
 
 void wait_for(cl_event event) {

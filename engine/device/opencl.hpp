@@ -38,16 +38,27 @@ auto create(std::string_view action, Create function, Arguments... arguments) {
     return handle;
 }
 
+/// A driver may hold commands back until their queue is flushed, so an event must be flushed before
+/// another queue, or the application, gets to wait for it.
+void flush(cl_command_queue queue);
+/// Flushes the queues of those events that are pending, but for `own`. Throws if one has failed,
+/// since a driver may run on past that.
+void flush_for(std::span<const cl_event> events, cl_command_queue own = nullptr);
+
 /// Calls a `clEnqueue…` function with these arguments, the events to wait for and its own.
 template <class Enqueue, class... Arguments>
 Event enqueue(std::string_view action, std::span<const cl_event> waits, Enqueue function,
-              Arguments... arguments) {
+              cl_command_queue queue, Arguments... arguments) {
+    flush_for(waits, queue);
     cl_event event = nullptr;
-    check(function(arguments..., static_cast<cl_uint>(waits.size()),
+    check(function(queue, arguments..., static_cast<cl_uint>(waits.size()),
                    waits.empty() ? nullptr : waits.data(), &event),
           action);
     return Event::adopt(event);
 }
+
+/// A flushed event that follows `waits` or, without any, all that is in the queue.
+Event mark(cl_command_queue queue, std::span<const cl_event> waits = {});
 
 // Handles are pointers, and OpenCL takes them by address and size.
 // NOLINTBEGIN(bugprone-sizeof-expression,bugprone-multi-level-implicit-pointer-conversion)
@@ -93,5 +104,10 @@ private:
 
 /// Blocks until the event completes, and throws if it failed. Some drivers' own wait spins a core.
 void wait_for(cl_event event);
+/// The same for several, any of which may be waiting for another.
+void wait_for_all(std::span<const cl_event> events);
+
+/// `CL_COMPLETE`, above that while it is pending, and below if it has failed.
+cl_int status_of(cl_event event);
 
 } // namespace texeldb::detail

@@ -3,7 +3,6 @@
 #include "device/device.hpp"
 
 #include <map>
-#include <memory>
 #include <mutex>
 
 namespace texeldb::detail {
@@ -12,12 +11,19 @@ namespace texeldb::detail {
 /// take longer to make one than a kernel takes to fill it. Any number of threads may use it.
 class BufferPool {
 public:
-    /// Goes back to the pool, which must outlive it, once the device is done with it.
-    using Loan = std::shared_ptr<const Buffer>;
+    struct Loan {
+        Buffer buffer;
+        std::size_t bytes = 0;
+
+        [[nodiscard]] cl_mem get() const { return buffer.get(); }
+    };
 
     explicit BufferPool(const Device& device) : device_(device) {}
 
     Loan borrow(std::size_t bytes);
+    /// Only once the device is done with it. After an error work may be pending, so the loan is
+    /// just dropped, and OpenCL frees the buffer when that work has ended.
+    void give_back(Loan loan);
 
 private:
     const Device& device_;

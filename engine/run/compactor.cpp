@@ -33,12 +33,12 @@ Event Compactor::run(cl_command_queue queue, const Kernel& kernel, std::size_t i
     const std::size_t step =
         round_up(launcher_.affordable(rows_per_item, group_size_), group_size_);
     const std::scoped_lock lock(mutex_);
-    Event last = enqueue("mark its place", {}, clEnqueueMarkerWithWaitList, queue);
+    Event last = mark(queue);
     for (std::size_t first = 0; first < items; first += step) {
         ArgumentSetter(kernel.get()).add(cl_ulong{first}, arguments...);
         last = launch(queue, kernel.get(), round_up(std::min(step, items - first), group_size_),
                       group_size_, std::array{last.get()});
-        check(clFlush(queue), "start its work");
+        flush(queue);
     }
     return last;
 }
@@ -51,19 +51,20 @@ Compactor::Kept Compactor::list(cl_command_queue queue, cl_mem dropped, std::siz
     const std::size_t items = divide_up(rows, rows_per_item);
     std::vector<std::uint32_t> tiles(divide_up(items, group_size_));
     const std::size_t bytes = tiles.size() * sizeof tiles[0];
-    const BufferPool::Loan tile_buffer = pool_.borrow(bytes);
+    BufferPool::Loan tile_buffer = pool_.borrow(bytes);
     const auto pass = [&](cl_mem list) {
         wait_for(run(queue, list_kept_, items, static_cast<cl_uint>(rows), dropped,
-                     tile_buffer->get(), list)
+                     tile_buffer.get(), list)
                      .get());
     };
     pass(nullptr);
-    wait_for(read_buffer(queue, tile_buffer->get(), bytes, tiles.data()).get());
+    wait_for(read_buffer(queue, tile_buffer.get(), bytes, tiles.data()).get());
 
     Kept kept{std::reduce(tiles.begin(), tiles.end()), pool_.borrow(rows * sizeof(std::uint32_t))};
     std::exclusive_scan(tiles.begin(), tiles.end(), tiles.begin(), 0U);
-    wait_for(write_buffer(queue, tile_buffer->get(), 0, bytes, tiles.data()).get());
-    pass(kept.rows->get());
+    wait_for(write_buffer(queue, tile_buffer.get(), 0, bytes, tiles.data()).get());
+    pass(kept.rows.get());
+    pool_.give_back(std::move(tile_buffer));
     return kept;
 }
 
@@ -72,7 +73,7 @@ Event Compactor::take(cl_command_queue queue, const Kept& kept, ColumnType type,
     const std::size_t unit_bytes = std::gcd(type.bytes(), std::size_t{8});
     const std::size_t length = type.bytes() / unit_bytes;
     return run(queue, take_rows_, kept.count * length, cl_ulong{kept.count * length},
-               static_cast<cl_uint>(length), static_cast<cl_uint>(unit_bytes), kept.rows->get(),
+               static_cast<cl_uint>(length), static_cast<cl_uint>(unit_bytes), kept.rows.get(),
                from, to);
 }
 

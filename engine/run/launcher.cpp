@@ -13,6 +13,9 @@ std::size_t outputs_per_kernel(const Plan& plan) {
 /// Work-items are counted in 32 bits, and a query may have eight.
 constexpr std::size_t most_per_launch = std::size_t{1} << 27;
 
+/// A statement's literals are in its kernel, so a service can meet any number of plans.
+constexpr std::size_t usual_kept_kernels = 128;
+
 } // namespace
 
 /// The kernel for some of a plan's outputs.
@@ -53,19 +56,8 @@ Launcher::Launcher(const Device& device, const TexelStore& store,
               device.info().compute_units,
               store.plan().can_prefetch() && is_pocl_cpu(device.info()),
               is_llvmpipe(device.info())},
-      fetches_per_launch_(fetches_per_launch) {}
-
-Launcher::~Launcher() = default;
-
-Launcher::Compiled& Launcher::compiled(const Plan& plan) const {
-    const std::string signature = plan.signature();
-    const std::scoped_lock lock(mutex_);
-    auto& entry = compiled_[signature];
-    if (!entry) {
-        entry = std::make_unique<Compiled>();
-    }
-    return *entry;
-}
+      fetches_per_launch_(fetches_per_launch),
+      compiled_(tuning.kept_kernels != 0 ? tuning.kept_kernels : usual_kept_kernels) {}
 
 Launcher::Part Launcher::compile(const Plan& plan, std::size_t begin, std::size_t end) const {
     const Plan own = plan.with_outputs(begin, end);
@@ -123,9 +115,10 @@ std::size_t Launcher::affordable(std::size_t fetches, std::size_t group_size) co
 Event Launcher::enqueue(const Plan& plan, const DeviceBatch& batch, cl_command_queue queue,
                         std::span<const cl_event> waits) const {
     if (batch.count == 0) {
-        return detail::enqueue("mark its place", waits, clEnqueueMarkerWithWaitList, queue);
+        return mark(queue, waits);
     }
-    Compiled& kernels = compiled(plan);
+    const auto kept = compiled_.get(plan.signature(), [] { return std::make_shared<Compiled>(); });
+    Compiled& kernels = *kept;
     const std::scoped_lock lock(kernels.mutex);
     const std::size_t part_count =
         divide_up(std::max<std::size_t>(plan.outputs.size(), 1), outputs_per_kernel(plan));
@@ -153,7 +146,7 @@ Event Launcher::enqueue(const Plan& plan, const DeviceBatch& batch, cl_command_q
                           part.shape.group_size,
                           before != nullptr ? std::span<const cl_event>(&before, 1) : waits);
             // Launches that a driver sends together share one watchdog's patience.
-            check(clFlush(queue), "start its work");
+            flush(queue);
         }
     }
     return last;

@@ -1,10 +1,8 @@
 #pragma once
 
+#include "base/recent_cache.hpp"
 #include "codegen/kernel.hpp"
 #include "storage/store.hpp"
-
-#include <map>
-#include <mutex>
 
 namespace texeldb::detail {
 
@@ -41,17 +39,15 @@ bool can_fault(const Plan& plan);
 /// A kernel is promised only 1024 bytes of arguments, and an array may bring a mask.
 inline constexpr std::size_t most_inputs = 40;
 
-/// Turns plans into kernels, once each, and enqueues them. Any number of threads may use it.
+/// Turns plans into kernels, keeps those of recent plans, and enqueues them. Any number of threads
+/// may use it.
 class Launcher {
 public:
     /// `fetches_per_launch` keeps each launch short.
     Launcher(const Device& device, const TexelStore& store, const std::vector<TableLayout>& layouts,
              const Tuning& tuning, double fetches_per_launch);
-    ~Launcher();
-    Launcher(const Launcher&) = delete;
-    Launcher& operator=(const Launcher&) = delete;
 
-    /// Gives the event of the last launch, which follows all the others.
+    /// Gives the event of the last launch, which follows all the others and is flushed.
     Event enqueue(const Plan& plan, const DeviceBatch& batch, cl_command_queue queue,
                   std::span<const cl_event> waits) const;
 
@@ -63,7 +59,6 @@ private:
     struct Part;
     struct Compiled;
 
-    Compiled& compiled(const Plan& plan) const;
     [[nodiscard]] Part compile(const Plan& plan, std::size_t begin, std::size_t end) const;
     void set_arrays(const Plan& plan, const Part& part, const DeviceBatch& batch) const;
 
@@ -72,8 +67,7 @@ private:
     const std::vector<TableLayout>& layouts_;
     KernelTarget target_;
     double fetches_per_launch_;
-    mutable std::mutex mutex_;
-    mutable std::map<std::string, std::unique_ptr<Compiled>> compiled_;
+    mutable RecentCache<std::string, Compiled> compiled_;
 };
 
 } // namespace texeldb::detail

@@ -60,8 +60,8 @@ std::vector<std::uint32_t> StatementLauncher::attempt(const Plan& plan, DeviceBa
                                                       Event& done) {
     std::vector<std::uint32_t> report(ReportLayout(plan).words(batch.slots));
     const std::size_t bytes = report.size() * sizeof report[0];
-    const BufferPool::Loan buffer = pool_.borrow(bytes);
-    batch.report = buffer->get();
+    BufferPool::Loan buffer = pool_.borrow(bytes);
+    batch.report = buffer.get();
     const cl_uint zero = 0;
     const Event cleared = enqueue("clear a report", waits, clEnqueueFillBuffer, queue, batch.report,
                                   &zero, sizeof zero, std::size_t{0}, bytes);
@@ -71,6 +71,7 @@ std::vector<std::uint32_t> StatementLauncher::attempt(const Plan& plan, DeviceBa
     wait_for(done.get());
     wait_for(cleared.get());
     wait_for(read_buffer(queue, batch.report, bytes, report.data()).get());
+    pool_.give_back(std::move(buffer));
     return report;
 }
 

@@ -49,7 +49,7 @@ std::byte* PieceRooms::take_next() {
 
 void PieceRooms::hold_for(Event copy) {
     copies_[taken_].push_back(std::move(copy));
-    check(clFlush(queue_.get()), "copy to the device");
+    flush(queue_.get());
 }
 
 void PieceRooms::wait_for_all() {

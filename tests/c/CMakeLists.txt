@@ -1,3 +1,3 @@
 texeldb_add_test(c_api_test
-  SOURCES lookup_test.cpp misuse_test.cpp statement_test.cpp
+  SOURCES codes_test.cpp lookup_test.cpp misuse_test.cpp statement_test.cpp
   LIBRARIES TexelDB::texeldb texeldb_opencl)

@@ -46,6 +46,7 @@ TEST(CTypes, HaveTheNamesOfTheCppOnes) {
     for (texeldb_type type = TEXELDB_BOOL; type <= TEXELDB_STRING; ++type) {
         EXPECT_EQ(texeldb_type_name(type), to_string(static_cast<Type>(type - 1)));
     }
+    EXPECT_EQ(texeldb_type_name(TEXELDB_TIMESTAMP_NS), to_string(Type::timestamp_ns));
     EXPECT_STREQ(texeldb_type_name(-1), "unknown");
     EXPECT_STREQ(texeldb_status_name(99), "unknown");
 }
@@ -176,6 +177,49 @@ TEST_F(CApi, ResidentAnswersRecycleBuffersOrFillYours) {
 
     mine = upload(view(TEXELDB_FLOAT32, std::array<float, 1>{})).buffer;
     EXPECT_THAT(lookup("drag", queries), mentions("buffers[0]` is too small for 'force'"));
+}
+
+TEST_F(CApi, WritesNoneOfYourBuffersUnlessAllWillDo) {
+    const texeldb_array queries = upload(speeds);
+    std::array mine{upload(speeds).buffer,
+                    upload(view(TEXELDB_FLOAT32, std::array<float, 1>{})).buffer};
+    options.flags = TEXELDB_GRADIENT;
+    options.buffers = mine.data();
+    options.buffer_count = 1;
+    EXPECT_THAT(lookup("drag", queries), mentions("has 1 buffers", "2 columns"));
+    options.buffer_count = 2;
+    EXPECT_THAT(lookup("drag", queries), mentions("buffers[1]` is too small"));
+    mine[1] = queries.buffer;
+    EXPECT_THAT(lookup("drag", queries), mentions("buffers[1]`", "another use"));
+
+    options = sized<texeldb_call_options>();
+    EXPECT_EQ(lookup("drag", texeldb_device_array(TEXELDB_FLOAT32, mine[0], 2)), "force=2,10")
+        << "it no longer holds the speeds";
+}
+
+TEST_F(CApi, KeepsNanoseconds) {
+    bytes = Pack({TableBuilder("ticks")
+                      .add({"at", std::vector<TimestampNs>{{1001}, {1002}}})
+                      .key({"at"})
+                      .build()})
+                .to_bytes();
+    ASSERT_OK(texeldb_pack_from_bytes(bytes.data(), bytes.size(), pack.out()));
+    ASSERT_OK(texeldb_database_open(pack, nullptr, db.out()));
+    const std::array<std::int64_t, 2> times{1002, 1000};
+    options.flags = TEXELDB_NO_VALUES;
+    ASSERT_EQ(lookup("ticks", view(TEXELDB_TIMESTAMP_NS, times)), "");
+    EXPECT_THAT(values_of<std::uint8_t>(*inspect(result).missing), ElementsAre(0, 1));
+
+    Owned<texeldb_statement, texeldb_statement_free> later;
+    ASSERT_OK(texeldb_prepare(db, "SELECT t.\"at\" FROM ticks t WHERE t.\"at\" >= ?", nullptr, 0,
+                              later.out()));
+    const texeldb_array least = texeldb_host_array(TEXELDB_TIMESTAMP_NS, times.data(), 1);
+    options = sized<texeldb_call_options>();
+    options.parameters = &least;
+    options.parameter_count = 1;
+    ASSERT_OK(texeldb_statement_run(later, nullptr, 0, &options, result.out()));
+    EXPECT_EQ(inspect(result).columns[0].type, TEXELDB_TIMESTAMP_NS);
+    EXPECT_THAT(values_of<std::int64_t>(inspect(result).columns[0]), ElementsAre(1002));
 }
 
 TEST_F(CApi, ReducesBagsInEitherPlace) {

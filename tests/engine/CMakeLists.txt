@@ -1,7 +1,7 @@
 texeldb_add_test(table_test SOURCES grid_building_test.cpp pack_test.cpp table_test.cpp LIBRARIES TexelDB::texeldb)
 target_compile_definitions(table_test PRIVATE TEXELDB_TEST_PACKS="${PROJECT_SOURCE_DIR}/tests/packs")
 
-foreach(topic rows search grid large kernel async statement aggregate exact)
+foreach(topic rows search grid large kernel build buffers async statement aggregate exact)
   texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES TexelDB::texeldb texeldb_opencl)
 endforeach()
 

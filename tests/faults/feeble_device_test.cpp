@@ -137,20 +137,49 @@ TEST_F(FeebleDevice, WithoutFp64MovesAndComparesDoublesItself) {
 
 TEST_F(FeebleDevice, WithoutFp64ComputesOnTheHostAndSaysSo) {
     layer::wear({.fp64 = false});
-    Options options = quiet_options();
-    options.device = "auto";
-    const Database db(doubles(), options);
-    const Longs both{0, 1};
-    const Result sum = db.table("rows").reduce(Bags{.ids = both, .length = 2});
-    const Result middle = db.download(db.table("curve").lookup(db.upload(Doubles{0.5})));
-    EXPECT_EQ(sum["v"].number(0), 4 + 0x1p-39);
-    EXPECT_EQ(middle["v"].number(0), 2 + 0x1p-40);
-    EXPECT_THAT((Strings{sum.note, middle.note}), testing::Each(mentions("host", "no fp64")));
+    const Database chosen(doubles(), {.device = "auto", .log = [](std::string_view) {}});
+    const Database named(doubles(), {.device = "0"});
+    const Database on_own_queue(doubles(), {.queue = chosen.queue()});
+    for (const Database& db : {chosen, named, on_own_queue}) {
+        const Longs both{0, 1};
+        const Doubles half{0.5};
+        const Result sum = db.table("rows").reduce(Bags{.ids = both, .length = 2});
+        EXPECT_EQ(sum["v"].number(0), 4 + 0x1p-39);
+        const OpenTable curve = db.table("curve");
+        for (const Result& middle : {curve.lookup(half), curve.lookup_async(half).get(),
+                                     db.download(curve.lookup(db.upload(half)))}) {
+            EXPECT_EQ(middle["v"].number(0), 2 + 0x1p-40);
+            EXPECT_THAT((Strings{sum.note, middle.note}),
+                        testing::Each(mentions("host", "no fp64")));
+        }
 
-    options.device = "0";
-    const OpenTable curve = Database(doubles(), options).table("curve");
-    EXPECT_THAT(error_of([&] { return curve.lookup(Doubles{0.5}); }),
-                mentions("no fp64", "--precision f32"));
+        const DeviceColumn mine = db.upload(Doubles{0});
+        DeviceQueryResult rows{.columns = {mine}};
+        db.prepare("SELECT curve(x) FROM input", {{"x", Type::float64}})
+            .run_into(rows, db.upload(half));
+        EXPECT_EQ(db.download(mine).number(0), 2 + 0x1p-40);
+        EXPECT_THAT(rows.note, mentions("host", "no fp64"));
+    }
+}
+
+TEST_F(FeebleDevice, WithoutFp64ServesKernelsThatLeaveTheFloat64GridAlone) {
+    layer::wear({.discrete_gpu = true, .fp64 = false});
+    // The gradient of its channel has the name of the other grid's accessor.
+    const Table plain = TableBuilder("plain")
+                            .axis({.name = "x", .nodes = {0, 1}})
+                            .add({"curve", Floats{0, 6}})
+                            .build();
+    const Database db(Pack({doubles().table("curve"), plain}), quiet_options(Storage::automatic));
+    const auto building = [&](const std::string& statement) {
+        return error_of([&] {
+            return Handle<cl_program>::adopt(
+                db.build("__kernel void run(TEXELDB db, __global float* x) {" + statement + "}"));
+        });
+    };
+    EXPECT_EQ(building("*x = plain_gradient(db, *x).curve_gradient[0];"), "(no error)");
+    for (const char* const use : {"*x = curve_interpolate(db, *x).v;", "curve_row row;"}) {
+        EXPECT_THAT(building(use), mentions("curve_is_float64_but_this_device_has_no_fp64"));
+    }
 }
 
 } // namespace

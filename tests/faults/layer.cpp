@@ -53,6 +53,15 @@ bool any_failed(cl_uint size, const cl_event* events) {
                                [](cl_event event) { return ledger().has_failed(event); });
 }
 
+void count_stalls(cl_command_queue queue, std::span<const cl_event> waits) {
+    for (cl_event event : waits) {
+        if (const void* const other = ledger().unflushed_queue(event);
+            other != nullptr && other != queue) {
+            ledger().add_stall();
+        }
+    }
+}
+
 template <auto Member>
 std::string_view name_of;
 
@@ -93,6 +102,7 @@ cl_int enqueuing(cl_command_queue queue, Arguments... arguments) {
     const cl_event* const waits = std::get<sizeof...(Arguments) - 2>(all);
     cl_event* const event = std::get<sizeof...(Arguments) - 1>(all);
 
+    count_stalls(queue, {waits, wait_count});
     const bool fails =
         ledger().strikes(Stage::command, name_of<Member>) || any_failed(wait_count, waits);
     if constexpr (std::is_same_v<decltype(Member),
@@ -106,6 +116,7 @@ cl_int enqueuing(cl_command_queue queue, Arguments... arguments) {
                                 : (below.*Member)(queue, arguments...);
     if (status == CL_SUCCESS && event != nullptr) {
         count(*event, 1);
+        ledger().mark_unflushed(*event, queue);
         if (fails) {
             ledger().mark_failed(*event);
         }
@@ -132,14 +143,26 @@ cl_int unmap(cl_command_queue queue, cl_mem buffer, void* address, cl_uint wait_
     return status;
 }
 
+cl_int flush(cl_command_queue queue) {
+    if (ledger().strikes(Stage::call, "clFlush")) {
+        return CL_OUT_OF_RESOURCES;
+    }
+    ledger().flush(queue);
+    return below.clFlush(queue);
+}
+
 // A wait that reports an error has still waited: a failed device no longer touches host memory.
 
 cl_int finish(cl_command_queue queue) {
+    ledger().flush(queue);
     const cl_int status = below.clFinish(queue);
     return ledger().strikes(Stage::call, "clFinish") ? CL_OUT_OF_RESOURCES : status;
 }
 
 cl_int wait_for_events(cl_uint size, const cl_event* events) {
+    for (cl_event event : std::span(events, size)) {
+        ledger().flush(ledger().unflushed_queue(event));
+    }
     const cl_int status = below.clWaitForEvents(size, events);
     if (ledger().strikes(Stage::call, "clWaitForEvents")) {
         return CL_OUT_OF_RESOURCES;
@@ -156,9 +179,12 @@ cl_int get_event_info(cl_event event, cl_event_info name, std::size_t size, void
         return CL_OUT_OF_RESOURCES;
     }
     const cl_int status = below.clGetEventInfo(event, name, size, answer, needed);
-    if (auto* const progress = static_cast<cl_int*>(answer);
-        status == CL_SUCCESS && polls && *progress == CL_COMPLETE && ledger().has_failed(event)) {
-        *progress = CL_OUT_OF_RESOURCES;
+    if (auto* const progress = static_cast<cl_int*>(answer); status == CL_SUCCESS && polls) {
+        if (ledger().unflushed_queue(event) != nullptr) {
+            *progress = CL_QUEUED;
+        } else if (*progress == CL_COMPLETE && ledger().has_failed(event)) {
+            *progress = CL_OUT_OF_RESOURCES;
+        }
     }
     return status;
 }
@@ -203,7 +229,7 @@ void hook_work() {
     HOOK(clEnqueueBarrierWithWaitList, enqueuing);
     HOOK(clBuildProgram, failing);
     HOOK(clSetKernelArg, failing);
-    HOOK(clFlush, failing);
+    hooks.clFlush = flush;
     hooks.clFinish = finish;
     hooks.clWaitForEvents = wait_for_events;
 }

@@ -47,6 +47,10 @@ struct Disguise {
 
 void wear(const Disguise& disguise);
 
+/// As on Mesa, a command counts as queued until its queue is flushed. This gives how many commands
+/// have waited for such a one in another queue, which there is a hang, since it was last called.
+std::size_t take_stalls();
+
 /// References taken less those given back, by kind of object. A kind that is at zero is left out.
 std::map<std::string, std::ptrdiff_t> references();
 

@@ -77,6 +77,36 @@ bool Ledger::has_failed(const void* event) {
     return found != objects_.end() && found->second.failed;
 }
 
+void Ledger::mark_unflushed(const void* event, const void* queue) {
+    const std::scoped_lock lock(mutex_);
+    objects_.at({"event", event}).unflushed_queue = queue;
+}
+
+void Ledger::flush(const void* queue) {
+    const std::scoped_lock lock(mutex_);
+    for (auto& [key, object] : objects_) {
+        if (object.unflushed_queue == queue) {
+            object.unflushed_queue = nullptr;
+        }
+    }
+}
+
+const void* Ledger::unflushed_queue(const void* event) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = objects_.find({"event", event});
+    return found != objects_.end() ? found->second.unflushed_queue : nullptr;
+}
+
+void Ledger::add_stall() {
+    const std::scoped_lock lock(mutex_);
+    ++stalls_;
+}
+
+std::size_t Ledger::take_stalls() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(stalls_, 0);
+}
+
 void Ledger::set_bytes(const void* buffer, std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     objects_.at({"memory", buffer}).bytes = bytes;
@@ -94,6 +124,7 @@ std::size_t Ledger::bytes_in_use() {
 void inject(const Fault& fault) { Ledger::instance().inject(fault); }
 std::string heal() { return Ledger::instance().heal(); }
 void wear(const Disguise& disguise) { Ledger::instance().wear(disguise); }
+std::size_t take_stalls() { return Ledger::instance().take_stalls(); }
 std::map<std::string, std::ptrdiff_t> references() { return Ledger::instance().references(); }
 
 } // namespace texeldb::test::layer

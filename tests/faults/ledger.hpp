@@ -26,6 +26,12 @@ public:
 
     void mark_failed(const void* event);
     bool has_failed(const void* event);
+    void mark_unflushed(const void* event, const void* queue);
+    void flush(const void* queue);
+    /// The event's queue, if that has not been flushed since; otherwise null.
+    const void* unflushed_queue(const void* event);
+    void add_stall();
+    std::size_t take_stalls();
     void set_bytes(const void* buffer, std::size_t bytes);
     std::size_t bytes_in_use();
 
@@ -34,12 +40,14 @@ private:
         std::ptrdiff_t references = 0;
         std::size_t bytes = 0;
         bool failed = false;
+        const void* unflushed_queue = nullptr;
     };
 
     std::mutex mutex_;
     std::optional<Fault> fault_;
     std::string struck_;
     Disguise disguise_;
+    std::size_t stalls_ = 0;
     std::map<std::pair<std::string_view, const void*>, Object> objects_;
 };
 

@@ -178,6 +178,7 @@ Options quiet_options(Storage storage) {
 void Layered::TearDown() {
     layer::heal();
     layer::wear({});
+    EXPECT_EQ(layer::take_stalls(), 0);
     EXPECT_THAT(layer::references(), testing::IsEmpty());
 }
 

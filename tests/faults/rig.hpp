@@ -28,7 +28,7 @@ Answers answers_of(const Result& result);
 /// For the device that `TEXELDB_DEVICE` names, with batches cut small so that they have a middle.
 Options quiet_options(Storage storage = Storage::buffer);
 
-/// Leaves the device as it found it, and fails a test that leaks a handle.
+/// Leaves the device as it found it, and fails a test that leaks a handle or would hang on Mesa.
 class Layered : public testing::Test {
 protected:
     void TearDown() override;

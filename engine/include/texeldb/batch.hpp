@@ -27,6 +27,8 @@ struct DeviceColumn {
     std::string name{};
     /// What the codes of a string column stand for, if known. A call refuses another pack's.
     std::shared_ptr<const Dictionary> dictionary{};
+    /// For a column of a result, its `done`. Calls and downloads wait for it, and fail if it did.
+    Event written{};
     std::array<detail::SuppliedBuffer, 2>
         supplied{}; ///< The engine's note on `values` and `nulls`.
 };
