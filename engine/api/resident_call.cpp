@@ -92,7 +92,7 @@ public:
         finish(result, mark(device().queue()));
         result.note = note.empty()
                           ? "the queries were converted on the host; give them in the table's own "
-                            "types, on axes without an origin, to keep them on the device"
+                            "types to keep them on the device"
                           : note;
     }
 

@@ -332,11 +332,9 @@ TEST(OwnQueue, MayBeOutOfOrderAndHeldUp) {
 }
 
 TEST(Resident, OtherTypesAreConvertedOnTheHostWithANote) {
-    const Database db = on_device(Pack({TableBuilder("t")
-                                            .axis({.name = "x", .nodes = {0, 1}})
-                                            .add({"v", Doubles{0, 8}})
-                                            .build()}));
-    const Result result = db.download(db.table("t").lookup(db.upload(Doubles{0.25, 2})));
+    const Database db = on_device(Pack(
+        {TableBuilder("t").add({"id", Longs{7, 9}}).add({"v", Longs{2, 8}}).key({"id"}).build()}));
+    const Result result = db.download(db.table("t").lookup(db.upload(Doubles{7, 8})));
     EXPECT_EQ(texts(result["v"]), (Strings{"2", "null"}));
     EXPECT_THAT(result.note, mentions("converted on the host"));
 }

@@ -28,12 +28,12 @@ protected:
                                const std::function<Event()>& make_wait,
                                const std::function<void(const Event&)>& then) {
         const DeviceColumn column = db.upload(ids);
-        const DeviceColumn x = db.upload(Doubles(ids.size()));
+        const DeviceColumn converted_on_host = db.upload(Doubles(ids.size()));
         const OpenTable items = db.table("items");
         then(items.lookup(column, {.wait_for = {make_wait().get()}}).done);
         then(items.reduce(DeviceBags{.ids = column, .length = 1}, {.wait_for = {make_wait().get()}})
                  .done);
-        then(db.table("map").lookup(DeviceQueries{x, x}, {.wait_for = {make_wait().get()}}).done);
+        then(items.lookup(converted_on_host, {.wait_for = {make_wait().get()}}).done);
         for (const std::string select : {"id FROM input", "id + 1 FROM input",
                                          "id FROM input WHERE id > 0", "count(*) FROM input"}) {
             DeviceQueryResult rows;

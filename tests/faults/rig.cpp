@@ -63,10 +63,10 @@ Answers look_up_resident_strictly(const Database& db) {
     return answers_of(db.download(db.table("items").lookup(db.upload(present), {.strict = true})));
 }
 
-/// Doubles are not the grid's type, so they go by way of the host.
+/// Doubles are not the key's type, so they go by way of the host.
 Answers convert_resident(const Database& db) {
-    const DeviceColumn x = db.upload(Doubles(xs.begin(), xs.end()));
-    return answers_of(db.download(db.table("map").lookup(DeviceQueries{x, x})));
+    const DeviceColumn keys = db.upload(Doubles(present.begin(), present.end()));
+    return answers_of(db.download(db.table("items").lookup(keys)));
 }
 
 Answers sum_resident_bags(const Database& db) {
