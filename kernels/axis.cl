@@ -64,7 +64,9 @@ TEXELDB_INLINE $REAL texeldb_distance_$REAL(texeldb_line_$REAL line, $REAL from,
 // fmod is exact, so they cost no accuracy.
 TEXELDB_INLINE $REAL texeldb_unwind_$REAL(texeldb_line_$REAL line, $REAL x) {
     TEXELDB_UNFUSED
-    if (line.period == 0 || !texeldb_is_finite_$REAL(x) || (x >= line.first && x <= line.last)) {
+    // Either convention of longitudes keeps within a turn of 0, and fill values such as -999 do not.
+    const bool repeats = texeldb_is_finite_$REAL(x) && (line.wraps || fabs(x) <= line.period);
+    if (line.period == 0 || !repeats || (x >= line.first && x <= line.last)) {
         return x;
     }
     const $REAL start = line.wraps ? line.first : (line.first + line.last - line.period) * 0.5f;

@@ -76,10 +76,10 @@ struct Clock {
         const double whole = std::trunc(count);
         const double rest = (count - whole) * static_cast<double>(tick);
         const double slack = std::abs(count) * epsilon / 2 * static_cast<double>(tick);
-        double step = 1e9;
-        while (step > 1 && std::abs(std::remainder(rest, step)) > slack) {
-            step /= 1000;
-        }
+        constexpr std::array steps{3600e9, 60e9, 1e9, 1e6, 1e3, 1.0};
+        const double step = *std::ranges::find_if(steps, [&](double tried) {
+            return tried == 1 || std::abs(std::remainder(rest, tried)) <= slack;
+        });
         return at(static_cast<std::int64_t>(whole))
             .after(std::llround(rest - std::remainder(rest, step)));
     }

@@ -231,7 +231,11 @@ private:
         const bool has_stored_type = bounds_.all([&](const Column& bound) {
             return is_integer(type_) && (bound.type() == type_ || bound.type() == stored_type_);
         });
-        if (!has_stored_type) {
+        // h5py writes a list of Python's integers as int64, whatever the variable's type.
+        const bool is_whole = bounds_.all([&](const Column& bound) {
+            return is_integer(type_) && is_integer(bound.type().element);
+        });
+        if (!has_stored_type && !(is_whole && admits_any(stored))) {
             return borne_out(stored, range_of_unpacked());
         }
         if (!admits_any(stored) && admits_any(range_of_unpacked())) {

@@ -8,11 +8,12 @@
 #include "base/text.hpp"
 #include "pack/archive.hpp"
 #include "pack/envelope.hpp"
-#include "table/grid_precision.hpp"
+#include "table/decimals.hpp"
 
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace texeldb::detail {
@@ -109,11 +110,14 @@ TableDefinition parse_rules(const Json& json) {
 }
 
 /// Version 1 does not say what an axis was given in. Float32 shows in nodes such as
-/// 0.10000000149011612, which is exactly a float32 and not a number that anyone wrote.
+/// 0.10000000149011612, which fills a float32 exactly and is not a number that anyone wrote.
 Precision evident_precision(const std::vector<double>& nodes) {
     const auto is_float32 = [](double node) { return static_cast<float>(node) == node; };
-    return std::ranges::all_of(nodes, is_float32) &&
-                   !std::ranges::all_of(nodes, reads_back_from_float32)
+    const auto was_rounded = [](double node) {
+        const bool fills_it = (std::bit_cast<std::uint32_t>(static_cast<float>(node)) & 0xF) != 0;
+        return fills_it && !reads_back_from_float32(node);
+    };
+    return std::ranges::all_of(nodes, is_float32) && std::ranges::any_of(nodes, was_rounded)
                ? Precision::f32
                : Precision::f64;
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "query/plan.hpp"
+#include "table/decimals.hpp"
 #include "table/exact.hpp"
 
 #include <algorithm>
@@ -241,17 +242,15 @@ ColumnView view_of(const Value& value) {
         value);
 }
 
-bool reads_back_from_float32(double number) {
-    const auto narrow = static_cast<float>(number);
-    return is_in_range_of_float32(number) &&
-           (narrow == number || std::isnan(number) ||
-            read_number<double>(fmt::format("{}", narrow)) == number);
+bool fits_float32(double written) {
+    return reads_back_from_float32(written) ||
+           (is_in_range_of_float32(written) && static_cast<float>(written) == written);
 }
 
 bool is_near_float32(double number) {
     const bool is_an_integer =
         number == std::floor(number) && std::abs(number) < whole_limit(Type::float64);
-    return is_an_integer ? reads_back_from_float32(number) : is_in_range_of_float32(number);
+    return is_an_integer ? fits_float32(number) : is_in_range_of_float32(number);
 }
 
 std::string describe(const Value& value) {

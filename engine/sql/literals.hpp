@@ -39,7 +39,7 @@ struct Decimal {
 Decimal read_decimal(std::string_view text);
 
 /// Whether the number reads back from a float32 as it is written: 0.1 does, and 16777217 does not.
-bool reads_back_from_float32(double number);
+bool fits_float32(double written);
 /// Whether a float32 is as near to it as to the result of an operation, and changes no integer.
 bool is_near_float32(double number);
 

@@ -19,7 +19,7 @@ bool survives(Type real, const ColumnView& number) {
 
 /// As with a literal, 0.1 among float32s is the float32 0.1.
 Floor floor_among(Type type, const ColumnView& one) {
-    if (one.type() == Type::float64 && reads_back_from_float32(one.number(0))) {
+    if (one.type() == Type::float64 && fits_float32(one.number(0))) {
         return {real_datum(type, one.number(0)).bits};
     }
     return floor_in(type, one, 0);

@@ -169,7 +169,7 @@ bool Typing::narrows(const Term& term) const {
     if (number.type() != Type::float64) {
         return floor_in(Type::float32, number, 0).fit == Floor::Fit::exact;
     }
-    return (term.is_written() ? reads_back_from_float32 : is_near_float32)(number.number(0));
+    return (term.is_written() ? fits_float32 : is_near_float32)(number.number(0));
 }
 
 NodeId Typing::value(const Term& term) {

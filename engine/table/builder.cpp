@@ -223,6 +223,12 @@ void TableBuilder::shape_grid(TableData& table) const {
     apply_logs(table);
     table.definition.precision = precision_ ? *precision_ : lossless_precision(table, from_text_);
     convert_channels(table, precision_.has_value());
+    for (const Axis& axis : table.definition.axes) {
+        if (const auto east = Meridians(axis, !definition_.key.empty()).last_moved) {
+            table.notes.push_back(fmt::format(
+                "'{}' is a longitude that runs across the seam and ends at {}", axis.name, *east));
+        }
+    }
 }
 
 Table TableBuilder::build() const {

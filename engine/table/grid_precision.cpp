@@ -2,12 +2,10 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "table/decimals.hpp"
 #include "table/exact.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
-#include <cmath>
 
 namespace texeldb::detail {
 namespace {
@@ -47,18 +45,6 @@ bool float32_serves(const TableData& grid, const Axis& axis) {
 }
 
 } // namespace
-
-bool reads_back_from_float32(double value) {
-    const auto narrow = static_cast<float>(value);
-    if (!std::isfinite(value) || (value == std::trunc(value) && std::abs(value) <= 0x1p53)) {
-        return narrow == value || std::isnan(value);
-    }
-    std::array<char, 32> text{};
-    const char* const end = std::to_chars(text.data(), text.data() + text.size(), narrow).ptr;
-    double read = 0;
-    std::from_chars(text.data(), end, read);
-    return read == value;
-}
 
 Precision lossless_precision(const TableData& grid, bool from_text) {
     bool fits = std::ranges::all_of(grid.definition.axes,

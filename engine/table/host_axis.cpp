@@ -25,7 +25,10 @@ struct Line {
     [[nodiscard]] double unwind(double x) const {
         const double first = knots.front();
         const double last = knots.back();
-        if (period == 0 || !std::isfinite(x) || (x >= first && x <= last)) {
+        // Either convention of longitudes keeps within a turn of 0, and fill values do not.
+        const bool repeats =
+            std::isfinite(x) && (edge == Edge::wrap || std::abs(x) <= round(period));
+        if (period == 0 || !repeats || (x >= first && x <= last)) {
             return x;
         }
         const double turn = round(period);

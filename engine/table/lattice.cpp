@@ -3,7 +3,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "table/longitude.hpp"
-#include "table/table_data.hpp"
+#include "table/smooth.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -125,7 +125,8 @@ class KnotMaker {
 public:
     /// The axis has passed `check_axis`.
     KnotMaker(const TableData& table, const Axis& axis, std::size_t stride)
-        : table_(table), axis_(axis), precision_(table.definition.precision), meridians_(axis) {
+        : table_(table), axis_(axis), precision_(table.definition.precision),
+          meridians_(axis, table.keys.has_value()) {
         made_.stride = stride;
         made_.origin = choose_origin(axis, precision_);
         made_.period = axis.edge == Edge::wrap ? axis.period : meridians_.cycle;
@@ -219,21 +220,25 @@ private:
         return descending && has_step;
     }
 
-    /// A meridian that is given at both ends, as 180 and -180, is one knot.
+    /// A meridian that is given at both ends, as 180 and -180, is one knot, or a step if
+    /// its values differ.
     void add_across_seam(std::size_t begin, std::size_t end) {
         const auto value_of = [&](std::size_t node) {
             return meridians_.in_run(axis_.nodes[node]);
         };
         std::vector<std::size_t> order(end - begin);
         std::iota(order.begin(), order.end(), begin);
-        std::ranges::stable_sort(order, {}, value_of);
+        // Of 180 and -180, the first ends the western half.
+        std::ranges::stable_sort(order, {}, [&](std::size_t node) {
+            return std::pair(value_of(node), -axis_.nodes[node]);
+        });
         for (std::size_t i = 0; i < order.size(); ++i) {
-            if (i == 0 || value_of(order[i]) != previous_) {
-                add_knot(order[i], value_of(order[i]), i == 0);
-            } else if (!have_same_values(order[i - 1], order[i])) {
-                fail(ErrorKind::data,
-                     "nodes {} ({}) and {} ({}) are one meridian, but have different values",
-                     order[i - 1], axis_.nodes[order[i - 1]], order[i], axis_.nodes[order[i]]);
+            const double value = value_of(order[i]);
+            const bool repeats = i > 0 && value == previous_;
+            const bool can_step =
+                !is_spline(table_.definition) && (i < 2 || value != value_of(order[i - 2]));
+            if (!repeats || (can_step && !have_same_values(order[i - 1], order[i]))) {
+                add_knot(order[i], value, i == 0);
             }
         }
     }

@@ -13,13 +13,31 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
     return std::ranges::find(words, word) != words.end();
 }
 
-/// "Longitude (deg)" gives "longitude" and "deg".
-std::pair<std::string, std::string> name_and_unit(const Axis& axis) {
-    const std::string name = lower_case(axis.name);
-    const std::size_t end = std::min(name.find_first_of(" _([°"), name.size());
-    const std::size_t begin = std::min(name.find_first_not_of(" _([", end), name.size());
-    const std::string rest = name.substr(begin, name.find_first_of(")]", begin) - begin);
-    return {name.substr(0, end), axis.unit.empty() ? rest : lower_case(axis.unit)};
+/// The runs of letters, in lower case. A degree sign is "deg".
+std::vector<std::string> words_of(const std::string& text) {
+    std::vector<std::string> words(1);
+    for (const char c : lower_case(replace_all(text, "°", " deg "))) {
+        if (c >= 'a' && c <= 'z') {
+            words.back() += c;
+        } else if (!words.back().empty()) {
+            words.emplace_back();
+        }
+    }
+    return words;
+}
+
+bool mentions(const std::string& text, std::initializer_list<std::string_view> wanted) {
+    return std::ranges::any_of(words_of(text),
+                               [&](const std::string& word) { return is_among(word, wanted); });
+}
+
+bool is_named_longitude(const std::string& name) {
+    // "long" is also an ordinary word, as in long_wave.
+    const auto is_plain = [](const std::string& word) {
+        return is_among(word, {"", "long", "deg", "degrees", "dd", "rad"});
+    };
+    return mentions(name, {"lon", "lng", "longitude"}) ||
+           (mentions(name, {"long"}) && std::ranges::all_of(words_of(name), is_plain));
 }
 
 /// The node before the nodes' one jump of over half a turn, in the order given, or after it if
@@ -38,30 +56,32 @@ std::optional<double> before_jump(const std::vector<double>& nodes, double turn)
 } // namespace
 
 double full_turn(const Axis& axis) {
-    const auto [name, unit] = name_and_unit(axis);
     if (axis.log || axis.input || axis.time || axis.nodes.empty()) {
         return 0;
     }
-    if (is_among(unit,
+    const std::size_t bracket = std::min(axis.name.find_first_of("(["), axis.name.size());
+    const std::string unit = axis.unit.empty() ? axis.name.substr(bracket) : axis.unit;
+    if (is_among(lower_case(unit),
                  {"degrees_east", "degree_east", "degrees_e", "degree_e", "degreese", "degreee"})) {
         return 360;
     }
-    if (!is_among(name, {"lon", "lng", "long", "longitude"})) {
+    if (!is_named_longitude(axis.name.substr(0, bracket))) {
         return 0;
     }
-    if (is_among(unit, {"rad", "radian", "radians"})) {
+    const std::string told = axis.name + " " + unit;
+    if (mentions(told, {"rad", "radian", "radians"})) {
         return 2 * std::numbers::pi;
+    }
+    if (mentions(told, {"deg", "degree", "degrees", "dege", "dd", "e", "east"})) {
+        return 360;
     }
     // Without a unit, small numbers may be radians, and large ones are no angles.
     const auto [least, greatest] = std::ranges::minmax(axis.nodes);
     const double largest = std::max(-least, greatest);
-    const bool in_degrees = unit.empty()
-                                ? largest > 6.3 && largest <= 720
-                                : unit.starts_with("deg") || unit.starts_with("°") || unit == "e";
-    return in_degrees ? 360 : 0;
+    return unit.empty() && largest > 6.3 && largest <= 720 ? 360 : 0;
 }
 
-Meridians::Meridians(const Axis& axis) : turn_(full_turn(axis)) {
+Meridians::Meridians(const Axis& axis, bool is_family) : turn_(full_turn(axis)) {
     if (turn_ == 0) {
         return;
     }
@@ -72,18 +92,21 @@ Meridians::Meridians(const Axis& axis) : turn_(full_turn(axis)) {
     if (nodes.size() < 2 || seam < 0) {
         return;
     }
-    // Each gap with the node before it, widest first. One that dwarfs the others is no cell.
-    std::vector<std::pair<double, double>> gaps{{seam, nodes.back()}};
+    std::vector<std::pair<double, double>> gaps; // Each with the node before it, widest first.
     for (std::size_t i = 1; i < nodes.size(); ++i) {
         gaps.emplace_back(nodes[i] - nodes[i - 1], nodes[i - 1]);
     }
-    std::ranges::partial_sort(gaps, gaps.begin() + 2, std::greater{});
-    const bool is_regional = gaps[0].first > 2.01 * gaps[1].first;
-    const bool straddles = is_regional && nodes.size() > 2 && gaps[0].second != nodes.back();
-    last_moved = straddles ? gaps[0].second : before_jump(axis.nodes, turn_);
-    const bool has_two_names = nodes.back() >= turn_ / 2 || nodes.front() < -turn_ / 2;
-    cycle =
-        last_moved || (is_regional && gaps[0].second == nodes.back() && has_two_names) ? turn_ : 0;
+    std::ranges::sort(gaps, std::greater{});
+    // A region that straddles the seam has an ordinary cell there, and one hole that is no cell.
+    const auto dwarfs = [](double gap, double cell) { return gap > 2.01 * cell; };
+    const bool straddles = gaps.size() > (seam == 0 ? 2 : 1) && !dwarfs(seam, gaps[1].first) &&
+                           dwarfs(gaps[0].first, std::max(gaps[1].first, seam));
+    if (straddles) {
+        last_moved = gaps[0].second;
+    } else if (!is_family) {
+        last_moved = before_jump(axis.nodes, turn_);
+    }
+    cycle = last_moved || dwarfs(seam, gaps[0].first) ? turn_ : 0;
 }
 
 } // namespace texeldb::detail

@@ -14,10 +14,11 @@ double full_turn(const Axis& axis);
 struct Meridians {
     /// Nodes up to this one lie a turn further east, after the others.
     std::optional<double> last_moved{};
-    /// A turn, if the nodes cover part of the globe that the two conventions name differently.
+    /// A turn, if the nodes cover only a region.
     double cycle = 0;
 
-    explicit Meridians(const Axis& axis);
+    /// In a family, the nodes are those of all the curves.
+    Meridians(const Axis& axis, bool is_family);
 
     [[nodiscard]] double in_run(double node) const {
         return last_moved && node <= *last_moved ? node + turn_ : node;

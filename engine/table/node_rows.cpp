@@ -81,23 +81,30 @@ public:
 
     /// Appends the rows, which come in input order. A curve that descends is left so.
     void append(std::span<const std::uint32_t> rows, std::vector<std::uint32_t>& order) const {
-        const auto coordinate = [&](std::size_t place) { return axis_.nodes[rows[place]]; };
+        const auto node_of_row = [&](std::uint32_t row) { return axis_.nodes[row]; };
+        const auto coordinate = [&](std::size_t place) { return node_of_row(rows[place]); };
         std::vector<std::size_t> places(rows.size());
         std::iota(places.begin(), places.end(), 0);
-        if (!std::ranges::is_sorted(places, std::greater{}, coordinate)) {
-            std::ranges::stable_sort(places, {}, coordinate);
-        }
-        const std::size_t first = order.size();
+        std::ranges::stable_sort(places, {}, coordinate);
+        std::vector<std::uint32_t> kept;
         std::size_t breakpoints = 0;
+        bool all_repeat = true;
         for (std::size_t begin = 0, end = 1; begin < places.size(); begin = end++, ++breakpoints) {
             while (end < places.size() && coordinate(places[end]) == coordinate(places[begin])) {
                 ++end;
             }
-            append_breakpoint(rows, std::span(places).subspan(begin, end - begin), order);
+            all_repeat = all_repeat && end - begin > 1;
+            append_breakpoint(rows, std::span(places).subspan(begin, end - begin), kept);
         }
-        if (breakpoints != 0 && order.size() - first == 2 * breakpoints) {
-            refuse(order[first], order[first + 1], "and every other breakpoint is repeated too");
+        // The curves of a forgotten axis may well agree somewhere, as at 0.
+        if (all_repeat && 2 * (kept.size() - breakpoints) > breakpoints) {
+            const auto step = std::ranges::adjacent_find(kept, {}, node_of_row);
+            refuse(step[0], step[1], "and every other breakpoint is repeated too");
         }
+        std::vector<std::uint32_t> as_given = kept;
+        std::ranges::sort(as_given);
+        const bool descends = std::ranges::is_sorted(as_given, std::greater{}, node_of_row);
+        std::ranges::copy(descends ? as_given : kept, std::back_inserter(order));
     }
 
 private:

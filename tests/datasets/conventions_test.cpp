@@ -80,6 +80,7 @@ TEST(Validity, ARangeBoundsStoredOrUnpackedValues) {
                                                                {"add_offset", of({offset})}}});
     };
     EXPECT_EQ(within(of<std::int16_t>({0, 250}), 0.5, 0), "float64:0|50|100|~");
+    EXPECT_EQ(within(of<std::int64_t>({0, 100}), 0.25, 0), "float64:0|25|~|~");
     EXPECT_EQ(within(of({0.0, 250.0}), 0.5, 900), "float64:900|950|1000|~");
     EXPECT_EQ(within(of({900.0, 1000.0}), 0.5, 900), "float64:900|950|1000|~");
     EXPECT_EQ(within(of({900, 1000}), 0.5, 900), "float64:900|950|1000|~");

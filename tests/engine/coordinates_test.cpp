@@ -148,6 +148,31 @@ TEST_P(Coordinates, AGridAcrossTheSeamKeepsItsEndsAndClampsToTheNearer) {
               (Strings{"4", "1", "8"}));
 }
 
+TEST(Longitudes, ARegionTakesEitherConventionButNoFillValue) {
+    for (const char* name : {"nav_lon", "Longitude (decimal degrees)", "LONG"}) {
+        const Table table = curve({.name = name, .nodes = {-130, -100, -70}}, {0, 3, 6}).build();
+        EXPECT_EQ(values_of(on_host(Pack({table})), Doubles{240, -9820}), (Strings{"1", "null"}))
+            << name;
+    }
+}
+
+TEST(Longitudes, AWideCellAndTheNextCurveAreNoSeam) {
+    const Table wide = curve({.name = "long", .nodes = {10, 20, 300}}, {0, 0, 28}).build();
+    EXPECT_EQ(values_of(on_host(Pack({wide})), Doubles{100, 330}), (Strings{"8", "null"}));
+    const Table family = curve({.name = "lon", .nodes = {0, 100, 200, 0, 100}}, {0, 10, 20, 5, 6})
+                             .add({"k", Longs{1, 1, 1, 2, 2}})
+                             .key({"k"})
+                             .build();
+    EXPECT_EQ(values_of(on_host(Pack({family})), {Longs{1, 1}, Doubles{150, 300}}),
+              (Strings{"15", "null"}));
+}
+
+TEST(Longitudes, AMeridianWithTwoValuesIsAStep) {
+    const Table table =
+        curve({.name = "lon", .nodes = {170, 180, -180, -170}}, {1, 2, 4, 5}).build();
+    EXPECT_EQ(values_of(on_host(Pack({table})), Doubles{175, -175}), (Strings{"1.5", "4.5"}));
+}
+
 TEST(Longitudes, OnlyALongitudeHasASeam) {
     const Table table = curve(x_at({-170, -160, 160, 170}), {0, 0, 8, 8}).build();
     EXPECT_EQ(values_of(on_host(Pack({table})), Doubles{0, 180}), (Strings{"4", "null"}));

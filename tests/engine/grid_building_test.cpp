@@ -41,7 +41,7 @@ TEST(GridPrecision, TextIsFloat32OnlyIfEveryValueReadsBack) {
     for (const double value : {1234.567, 1e-30, 16777216.0, -0.0, HUGE_VAL, std::nan("")}) {
         EXPECT_EQ(type_for(value), Type::float32) << value;
     }
-    for (const double value : {6378137.123, 2e-50, 1e39, 16777217.0, 0.100000001}) {
+    for (const double value : {6378137.123, 2e-50, 3e-44, 1e39, 16777217.0, 0.100000001}) {
         EXPECT_EQ(type_for(value), Type::float64) << value;
     }
 }
@@ -63,6 +63,7 @@ TEST(GridRows, IdenticalRowsAreOneNode) {
     EXPECT_EQ(nodes_of(rows({1, 2, 1, 2, 2}, {5, 6, 5, 6, 6})), (Doubles{1, 2}));
     EXPECT_EQ(nodes_of(rows({1, 2, 2, 3, 1, 2, 2, 3}, {5, 6, 7, 8, 5, 6, 7, 8})),
               (Doubles{1, 2, 2, 3}));
+    EXPECT_EQ(nodes_of(rows({3, 2, 2, 1, 3}, {30, 20, 5, 0, 30})), (Doubles{3, 2, 2, 1}));
     const Table square = TableBuilder("t")
                              .add({"x", Longs{0, 0, 1, 1, 0}})
                              .add({"y", Longs{0, 1, 0, 1, 1}})
@@ -92,6 +93,8 @@ TEST(GridRows, AForgottenAxisIsNoStaircase) {
                 mentions("row 0 and row 3", "x = 1", "--axes"));
     EXPECT_THAT(refusal(rows({1, 1, 2, 2}, {5, 6, 7, 8})),
                 mentions("row 0 and row 1", "every other"));
+    EXPECT_THAT(refusal(rows({0, 0, 1, 1, 2, 2}, {0, 0, 1, 2, 2, 4})),
+                mentions("x = 1", "every other"));
     EXPECT_THAT(refusal(rows({0, 1, 1, 1}, {5, 6, 7, 8})), mentions("row 1 and row 2", "row 3"));
     EXPECT_EQ(nodes_of(rows({3, 1, 1, 0}, {5, 6, 7, 8})), (Doubles{3, 1, 1, 0}));
     // The curves of a family may take turns.
@@ -116,13 +119,6 @@ TEST(GridRows, OnlyALongitudeWrapsWithoutAPeriod) {
           Axis{.name = "long", .nodes = {0, 20, 40}, .unit = "m"}}) {
         EXPECT_THAT(refusal(wrapped(axis)), mentions(axis.name + "=wrap:PERIOD"));
     }
-}
-
-TEST(GridRows, OneMeridianHasOneValue) {
-    EXPECT_THAT(refusal(TableBuilder("t")
-                            .axis({.name = "lon", .nodes = {-180, -170, 170, 180}})
-                            .add({"v", Longs{1, 2, 3, 4}})),
-                mentions("-180", "one meridian"));
 }
 
 } // namespace
