@@ -131,6 +131,9 @@ std::optional<std::vector<Column>> BatchReader::next() {
                 state_->source->require_exact(column);
             }
         }
+        if (rows.rows == 0 && statement().aggregates()) {
+            state_->source->require_no_padding();
+        }
         return rows;
     });
     for (std::string& note : batch.notes) {

@@ -30,6 +30,8 @@ public:
     virtual void retype(std::size_t /*column*/, ColumnType /*type*/) {}
     /// For a column that meets integer keys: throws if a value read so far may have lost digits.
     virtual void require_exact(std::size_t /*column*/) const {}
+    /// After the last batch of rows that are counted: throws if the last of them may be no rows.
+    virtual void require_no_padding() const {}
     /// What the user should know about how these columns are read.
     [[nodiscard]] virtual Notes notes_on(const Positions& /*columns*/) const { return {}; }
     /// Of surveyed columns. No rows at the end.

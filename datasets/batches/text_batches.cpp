@@ -62,6 +62,14 @@ public:
         columns_[column].reader.require_unspoiled();
     }
 
+    void require_no_padding() const override {
+        if (rows_.padding_line() != 0 && !file_.choices().keeps(RowKind::empty)) {
+            file_.choices().require_dropped(RowKind::empty, rows_.padding_line(),
+                                            "the empty rows from here on could be a spreadsheet's "
+                                            "padding, or nulls that count");
+        }
+    }
+
     [[nodiscard]] Notes notes_on(const Positions& columns) const override {
         Notes notes = file_.heading().notes;
         for (const std::size_t column : columns) {

@@ -25,6 +25,7 @@ void TextRows::rewind() {
     held_ = nullptr;
     blank_lines_ = 0;
     empty_rows_ = 0;
+    padding_line_ = 0;
 }
 
 } // namespace texeldb::datasets

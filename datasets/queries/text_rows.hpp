@@ -25,6 +25,8 @@ public:
             } else {
                 const bool is_empty = held_->is_empty();
                 empty_rows_ += is_empty ? 1 : 0;
+                const bool is_padding = is_empty && empty_row_.size() > 1;
+                padding_line_ = !is_padding ? 0 : padding_line_ == 0 ? file_.line() : padding_line_;
                 take(is_empty ? empty_row_ : held_->cells, file_.line());
                 bytes += held_->bytes + overhead;
                 held_ = nullptr;
@@ -36,6 +38,8 @@ public:
     void rewind();
     /// Among those read so far.
     [[nodiscard]] std::size_t empty_rows() const { return empty_rows_; }
+    /// Where the rows of bare separators start that end those read so far; 0 if there are none.
+    [[nodiscard]] std::uint64_t padding_line() const { return padding_line_; }
 
 private:
     /// Reads on to the next row that is not a blank line. False at the end.
@@ -46,6 +50,7 @@ private:
     const Record* held_ = nullptr; ///< Read, and perhaps waiting behind blank lines.
     std::uint64_t blank_lines_ = 0;
     std::size_t empty_rows_ = 0;
+    std::uint64_t padding_line_ = 0;
 };
 
 } // namespace texeldb::datasets

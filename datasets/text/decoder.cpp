@@ -94,7 +94,14 @@ int Transcoder::convert_piece(std::string_view& bytes, std::size_t most, std::st
     std::size_t room = buffer.size();
     const std::size_t status = iconv(static_cast<iconv_t>(descriptor_.get()),
                                      offered == 0 ? nullptr : &from, &left, &to, &room);
-    const int error = status == static_cast<std::size_t>(-1) ? errno : 0;
+    int error = status == static_cast<std::size_t>(-1) ? errno : 0;
+    // glibc lets UTF-8 go beyond U+10FFFF, which only bytes from 0xF4 up can start.
+    char* high = std::find_if(buffer.data(), to, [](unsigned char byte) { return byte >= 0xF4; });
+    if (encoding_.empty() && !detail::is_utf8({high, to})) {
+        left += to - high;
+        to = high;
+        error = EILSEQ;
+    }
     out.append(buffer.data(), to);
     bytes.remove_prefix(offered - left);
     return error;

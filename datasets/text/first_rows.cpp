@@ -209,6 +209,10 @@ Answer TopRow::gives_units() const {
         return cells_.size() > 1 && cells_[0] == "(1)" && cells_[1] == "(2)" ? Answer::unsure
                                                                              : Answer::no;
     }
+    const auto is_void = [](const std::string& cell) { return cell.empty() || cell == "-"; };
+    if (cells_.size() > 1 && std::ranges::all_of(cells_, is_void)) {
+        return Answer::unsure; // Nothing has a unit, or nothing has a value.
+    }
     std::size_t known = 0;
     std::size_t unknown = 0;
     bool has_brackets = false;

@@ -59,7 +59,7 @@ public:
         if (first == rows_.size()) {
             return heading_;
         }
-        first = after_padded_titles(first);
+        first = after_details(after_padded_titles(first));
         const bool has_header = is_header(first);
         check_titles(first, has_header);
         heading_.first_data = first;
@@ -155,6 +155,31 @@ private:
         const bool lone_title = index == first + 1 && rows_[first].used() == 1 &&
                                 gap_after(first) && !names_a_column(first);
         return heads || lone_title ? index : first;
+    }
+
+    /// Details such as "Exported,2024-01-31" may be as wide as the table, with a gap below them.
+    [[nodiscard]] std::size_t after_details(std::size_t first) const {
+        if (options_.header || options_.no_header || options_.matrix || names_a_column(first)) {
+            return first;
+        }
+        for (std::size_t index = first + 1; index < std::min(rows_.size(), first + 10); ++index) {
+            if (!gap_after(index - 1) || !fits(rows_[index])) {
+                continue;
+            }
+            const TopRow row = top_row(index);
+            if (!are_distinct_labels(row.cells()) || row.labels_above_values() == 0 ||
+                row.gives_units() == Answer::yes || rows_[index].cells == rows_[first].cells) {
+                continue;
+            }
+            if (names_a_column(index)) {
+                return index;
+            }
+            fail(ErrorKind::data,
+                 "line {} looks like a header; give --skip {} if the table starts there, or "
+                 "--header or --no-header if it starts on line {}",
+                 rows_[index].line, rows_[index].line - 1, rows_[first].line);
+        }
+        return first;
     }
 
     [[nodiscard]] bool is_header(std::size_t index) const {
@@ -291,7 +316,9 @@ private:
             heading_.first_data = index + 1;
         } else if (gives_units == Answer::yes) {
             take_units(index);
-        } else if (gives_units == Answer::unsure && !expected_.is_queries) {
+        } else if (gives_units == Answer::unsure &&
+                   !(expected_.is_queries &&
+                     row.labels_above_values() > 0)) { // Its cells are refused.
             fail(ErrorKind::data,
                  "lines {} and {} both look like a header; give --skip {} if the second names the "
                  "columns, --unit-row if it holds units, or --header if it is data",
@@ -313,6 +340,7 @@ private:
         if (row.is_comment && row.used() == heading_.width && heading_.width > 1 &&
             are_distinct_labels(cells)) {
             heading_.names = cells;
+            heading_.names[0].insert(0, cells[0].starts_with("of ") ? "# " : ""); // # of items
         }
     }
 

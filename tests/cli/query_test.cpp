@@ -40,7 +40,8 @@ TEST_F(Query, PrintsTheRowsAndCountsEachJoinsMisses) {
 
 TEST_F(Query, SaysThatEmptyRowsCount) {
     const Outcome outcome =
-        run(query("SELECT count(*) AS a, sum(n) AS b FROM input", "-"), "part,n\n42,1\n\n,\n,\n");
+        run(query("SELECT count(*) AS a, sum(n) AS b FROM input", "- --keep-rows empty"),
+            "part,n\n42,1\n\n,\n,\n");
     EXPECT_EQ(outcome.out, "a,b\n3,1\n");
     EXPECT_THAT(outcome.err, HasSubstr("2 empty rows read as nulls"));
 }

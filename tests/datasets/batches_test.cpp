@@ -107,6 +107,14 @@ TEST_F(Batches, CellsAndRowsAreReadAsInATable) {
     EXPECT_EQ(last_rows(summed, all, "--drop-rows totals", 1000), "string:a int64:2");
 }
 
+TEST_F(Batches, EmptyRowsAtTheEndAreNotCountedUnasked) {
+    const std::string padded = "a,b\n1,2\n,\n,\n";
+    const std::string sql = "SELECT count(*), max(a) FROM input";
+    EXPECT_THAT(last_rows(padded, sql), fails_with("line 3", "--drop-rows empty"));
+    EXPECT_EQ(last_rows(padded, sql, "--drop-rows empty"), "int64:1");
+    EXPECT_EQ(last_rows(padded, sql, "--keep-rows empty"), "int64:~");
+}
+
 TEST_F(Batches, GivenTypesAndTextNeedNoFirstPass) {
     const std::string content = "n,s,h\n" + many("7,x,ff\n");
     EXPECT_EQ(last_rows(content, "SELECT n, s FROM input", "--type n=uint8", 1000),

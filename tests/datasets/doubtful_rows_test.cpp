@@ -97,6 +97,9 @@ TEST_F(DoubtfulRows, TwoTablesInOneFileAreRefused) {
     EXPECT_EQ(rows(wider, "--skip 2"), "3");
     EXPECT_THAT(read("a,1\nb,2\n\nk,x,y\nc,1,2\nd,3,4\ne,5,6\n"), fails_with("line 1", "--skip 3"));
     EXPECT_THAT(read("rent\nfees,1\ntax,2\n"), fails_with("line 1", "--skip 1"));
+    const std::string details = "Report,Sales\nRows,2\n\nk,n\na,1\nb,2\n";
+    EXPECT_THAT(read(details), fails_with("line 4", "--skip 3"));
+    EXPECT_EQ(rows(details, "--key k"), "2");
     EXPECT_EQ(rows("Latitude:,52\nLongitude:,4\n\nk,x,y\nc,1,2\nd,3,4\ne,5,6\n"), "3");
 }
 
@@ -155,7 +158,7 @@ TEST_F(DoubtfulRows, OnlyUnitsAreTakenForUnits) {
         EXPECT_EQ(table.column("v").unit(), "km/h") << second;
     }
     EXPECT_EQ(rows("k,n\nrent,(pending)\nfees,1\ntax,2\n"), "3");
-    for (const char* second : {"tbd,unknown", "(1),(2)", ",(pending)"}) {
+    for (const char* second : {"tbd,unknown", "(1),(2)", ",(pending)", "-,-"}) {
         const std::string content = "x,y\n" + std::string(second) + "\n1,2\n3,4\n";
         EXPECT_THAT(read(content, "--key x"), fails_with("lines 1 and 2", "--unit-row", "--header"))
             << second;

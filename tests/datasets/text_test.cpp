@@ -87,6 +87,7 @@ TEST_F(Text, AnEncodingIsMarkedOrNamed) {
     EXPECT_THAT(read(utf16(u"1\n", false)), fails_with("line 1", "--encoding utf-16le"));
     EXPECT_EQ(read(utf16(u"w\né\n", false), "--encoding utf-16le"), "w=string:é");
     EXPECT_THAT(read("w\n\x81\n", "--encoding cp1252"), fails_with("line 2", "cp1252"));
+    EXPECT_THAT(read("w\n\xF4\x90\x80\x80\n"), fails_with("line 2", "0xf4"));
     EXPECT_THAT(read("w\n\xC3"), fails_with("line 2", "0xc3"));
     EXPECT_THAT(read("w\r\n" + repeated("é\r\n", 300'000) + "\xE9\r\n"), fails_with("line 300002"));
     for (const std::string name : {"klingon", "utf-8//IGNORE"}) {
