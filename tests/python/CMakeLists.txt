@@ -15,3 +15,4 @@ python_test(python_test --ignore=install_test.py)
 python_test(python_install_test install_test.py)
 # They take longest, so they should not be the last to start.
 set_tests_properties(python_test python_install_test PROPERTIES COST 800)
+set_tests_properties(python_install_test PROPERTIES LABELS install)

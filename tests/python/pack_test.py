@@ -175,7 +175,7 @@ def test_a_grid_from_xarray():
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), {}, ValueError, "'a' is given twice"),
         (np.zeros((2, 2, 2)), {}, ValueError, r"shape \(2, 2, 2\)"),
         (np.zeros((3, 2)), {"axes": {"x": [0, 1], "y": [0, 1, 2]}}, ValueError, r"make \(2, 3\)"),
-        (np.zeros(2), {"axes": {"x": ["a", "b"]}}, texeldb.DataError, "cannot be an axis"),
+        (np.zeros(2), {"axes": {"x": ["a", "b"]}}, texeldb.DataError, "an axis needs numbers"),
         (np.zeros(3), {"axes": {"x": [0, 2, 1]}}, texeldb.DataError, "'x'"),
         (np.zeros(0), {"axes": {"x": []}}, texeldb.DataError, "'x'"),
     ],

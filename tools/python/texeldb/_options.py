@@ -45,6 +45,7 @@ class TableOptions(TypedDict, total=False):
     skip: int
     header: bool
     unit_row: bool
+    defused: bool
     drop_rows: Names
     keep_rows: Names
     quotes: Literal["csv", "literal"]
@@ -72,7 +73,7 @@ def flags_of(options: Mapping[str, Any]) -> Flags:
             continue
         if name == "header":
             flags.append(("header" if value else "no-header", []))
-        elif name in ("half_open", "matrix", "unit_row"):
+        elif name in ("half_open", "matrix", "unit_row", "defused"):
             flags += [(name.replace("_", "-"), [])] if value else []
         else:
             flags.append(
