@@ -113,6 +113,10 @@ bool is_null_word(std::string_view text) {
                   {"", "na", "n/a", "n.a.", "#n/a", "<na>", "null", "none", "nat", "\\n"})) {
         return true;
     }
+    // A spreadsheet's formula that failed has no value either.
+    if (is_one_of(text, {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"})) {
+        return true;
+    }
     const auto is_dash = [&] { return is_one_of(text, {"-", "--", "\u2013", "\u2014", "\u2212"}); };
     return is_dash() || (contains(text, '-') && take_symbol(text) != 0 && is_dash());
 }

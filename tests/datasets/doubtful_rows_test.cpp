@@ -125,6 +125,7 @@ TEST_F(DoubtfulRows, AHashStartsACommentOnlyIfItCannotStartARow) {
         EXPECT_EQ(rows(content, "--keep-rows comments"), "3") << content;
     }
     EXPECT_EQ(rows("part,n\nnut,1\n# checked, twice\n\"# 5\",2\n#1 nail,3\n"), "3");
+    EXPECT_EQ(read("x,n\n#DIV/0!,1\n2,#REF!\n"), "x=int64:~|2 n=int64:1|~");
     EXPECT_EQ(read("x,n\n1,1\n#N/A,2\n"), "x=int64:1|~ n=int64:1|2");
     EXPECT_THAT(read("colour,n\n#f00,1\n#0f0\n#00f,3\n"), fails_with("line 3", "1 cell"));
 }

@@ -33,8 +33,12 @@ struct StoredColumn {
 /// `Precision::f64` unpacks to float64 even where the attributes ask for float32.
 TEXELDB_API Column decode_values(const StoredColumn& stored, Precision least = Precision::f32);
 
-/// `declare_columns`, after all that `read_table` does to the variables of a netCDF file: values
-/// are decoded, times are understood, and flags are not blended.
+/// Makes a table of arrays in memory, as `read_table` does of the variables of a netCDF file:
+/// values are decoded, times are understood, and flags are not blended. `options.table` names it,
+/// and the options that say how to read a file are refused.
+///
+/// With `axes`, each an array of nodes, it is a grid: `columns` are its channels, last axis varying
+/// fastest.
 TEXELDB_API LoadedTable declare_variables(const std::vector<StoredColumn>& columns,
                                           const ReadOptions& options,
                                           const std::vector<StoredColumn>& axes = {});
