@@ -80,7 +80,8 @@ struct OwnKernels::Declarations {
     Declarations(Program its_program, std::span<const std::string_view> tokens)
         : program(std::move(its_program)) {
         for (std::size_t i = 1; i < tokens.size(); ++i) {
-            if (tokens[i - 1] == "void") {
+            // An attribute may stand between the two.
+            if (tokens[i - 1] == "void" || tokens[i - 1] == ")") {
                 add_parameters(tokens.subspan(i), parameters);
             }
         }

@@ -71,6 +71,9 @@ bool is_from_another(const texeldb_array& array, const Pack& pack) {
 } // namespace
 
 KnownCodes::~KnownCodes() {
+    if (entries_.empty()) {
+        return;
+    }
     Registry& all = registry();
     const std::scoped_lock lock(all.mutex);
     for (const auto& entry : entries_) {
@@ -79,7 +82,10 @@ KnownCodes::~KnownCodes() {
 }
 
 void KnownCodes::add(std::span<const texeldb_array> arrays, const Pack& pack) {
-    entries_.reserve(entries_.size() + std::ranges::count_if(arrays, holds_codes));
+    if (std::ranges::none_of(arrays, holds_codes)) {
+        return;
+    }
+    entries_.reserve(entries_.size() + arrays.size());
     Registry& all = registry();
     const std::scoped_lock lock(all.mutex);
     for (const texeldb_array& array : arrays) {

@@ -79,7 +79,8 @@ TEST_P(Bind, TakesOnlyTheTablesParameter) {
     const std::string source = R"(
         #define KERNEL(name) __kernel void name(__global long* out, TEXELDB db)
         // run(TEXELDB a, int b, int c, int d, int e)
-        __kernel void run(__global long* out, __global const uint4* restrict texels, /* , */
+        __kernel void __attribute__((vec_type_hint(int)))
+                      run(__global long* out, __global const uint4* restrict texels, /* , */
                           __read_only image2d_t picture, TEXELDB db, long count) {
             *out = tile_width(db, count);
         }
