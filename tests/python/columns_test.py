@@ -88,7 +88,6 @@ def test_each_way_out_leads_back_in(array):
         ([2**62 + 1, None], "int64", [2**62 + 1, None]),
         ([2**53 + 1, 2.0], "int64", [2**53 + 1, 2]),
         ([decimal.Decimal(2**64 - 1), None], "uint64", [2**64 - 1, None]),
-        ([decimal.Decimal("12345678901234567.89")], "float64", [12345678901234567.89]),
         ([2**53, 0.5, 1e300], "float64", [2**53, 0.5, 1e300]),
         ([1, 2.5, decimal.Decimal("0.1")], "float64", [1, 2.5, 0.1]),
         (

@@ -162,3 +162,19 @@ def test_a_later_batch_may_differ_in_type_but_is_never_rounded(host):
     for columns in (([0.5], [2**53 + 1]), ([NOON], [NOON + NANOSECOND]), ([0.5], MONEY)):
         with pytest.raises(TypeError, match="batch 1: input column 'x'"):
             streamed(*columns)
+
+
+@pytest.mark.parametrize(
+    "form",
+    [list, np.array, pd.Series, pd.Categorical, pa.array, lambda x: [[each] * 2 for each in x]],
+)
+def test_a_table_refuses_a_decimal_that_it_would_round(form):
+    with pytest.raises(ValueError, match=r"'m'.*1234567890123456\.78.*convert it"):
+        texeldb.table({"m": form([Decimal("1234567890123456.78")])})
+    kept = texeldb.table({"m": form([Decimal("19.990000000000000000")])})
+    assert kept.read()["m"].flat[0] == 19.99
+
+
+def test_a_statement_computes_with_a_decimals_nearest_float(host):
+    result = host.query("SELECT m * 1 FROM input", {"m": [Decimal("12345678901234567.89")]})
+    assert result.to_rows() == [(12345678901234567.89,)]

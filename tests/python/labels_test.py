@@ -1,6 +1,7 @@
 """Names, units, pandas' indexes and xarray's dimensions are heeded, or else refused."""
 
 import datetime as dt
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -223,3 +224,95 @@ def test_two_columns_of_one_name_both_survive(host):
     assert result.to_pandas().to_dict("list") == result.to_arrow().to_pydict() == expected
     host.stream(sql, given).to_parquet("out.parquet")
     assert pd.read_parquet("out.parquet").to_dict("list") == expected
+
+
+@pytest.mark.parametrize("bounds", [{"valid_range": [150.0, 350.0]}, {"valid_min": 150.0}])
+def test_a_range_that_arithmetic_outdated_masks_nothing(earth, bounds):
+    raw = xr.Dataset({"k": ("x", [273.0, 274, 0], bounds)})
+    kelvin = xr.decode_cf(raw)["k"]
+    assert opened(kelvin).lookup([0, 2])["k"].tolist() == [273, None]
+    with xr.set_options(keep_attrs=True):
+        celsius, warmer = kelvin[:2] - 273, kelvin[:2] + 1
+    for call in (lambda: texeldb.table(celsius), lambda: earth.lookup(celsius, 0)):
+        with pytest.raises(ValueError, match=r"delete attrs\['valid_"):
+            call()
+    assert opened(warmer).get(0) == {"k": 274}
+    assert earth.lookup(celsius.drop_attrs(), 0)["v"].tolist() == [0, 10]
+
+
+def test_an_index_passes_from_one_result_to_the_next(host):
+    frame, products = pd.DataFrame({"x": [10, 30]}, [1, 0]), host["products"]
+    ids, found = host.query("SELECT x AS id FROM input", frame), products.lookup(frame["x"])
+    for prices in (
+        products.lookup(ids).to_pandas()["price"],
+        products.lookup(ids.column("id")).to_pandas()["price"],
+        host.query("SELECT price FROM input", found).to_pandas()["price"],
+        found.column("price").to_pandas(),
+    ):
+        assert frame.assign(v=prices)["v"].tolist() == [4.5, 8]
+    for column in pickle.loads(pickle.dumps(found)).columns:
+        assert column.to_pandas().index.tolist() == [1, 0]
+    assert products.lookup([10, 30], out=found).column("price").to_pandas().index.tolist() == [0, 1]
+    with pytest.raises(ValueError, match="different indexes"):
+        host["plane"].lookup(ids.column("id"), pd.Series([0, 1]))
+    assert opened(ids).get(0) == {"id": 10}
+
+
+def test_an_index_and_a_column_never_share_a_name(host):
+    frame = pd.DataFrame({"v": [5, 6]}, pd.Index([1, 0], name="k"))
+    result = host.query("SELECT * FROM input", frame).to_pandas()
+    assert result.sort_values("k").reset_index()["v"].tolist() == [6, 5]
+    assert frame.assign(w=result["v"])["w"].tolist() == [5, 6]
+    assert host.query("SELECT v FROM input", frame).to_pandas().index.name == "k"
+
+
+def test_channels_pair_by_dimension_whatever_the_axes_are_called():
+    z, axes = xr.DataArray([[0.0, 1], [2, 3]], dims=("y", "x")), {"lat": [0, 1], "lon": [0, 1]}
+    assert opened({"a": z, "b": z.T}, axes=axes).get(0, 1) == {"a": 1, "b": 1}
+    with pytest.raises(ValueError, match="'x' along another axis"):
+        texeldb.table({"a": z, "b": z.T.rename(y="w")}, axes=axes)
+
+
+def test_the_interpolator_heeds_the_labels_of_its_values():
+    def interpolator(*arguments):
+        return texeldb.RegularGridInterpolator(*arguments, device="host")
+
+    z = xr.DataArray([[0.0, 1], [2, 3]], {"y": [0, 1], "x": [5, 6]})
+    f = interpolator((z.y, z.x), z.T)
+    assert f((0, 6)) == 1
+    f.values = xr.concat([z.T, -z.T], "part")
+    assert f((0, 6)).tolist() == [1, -1]
+    assert interpolator((z.y, z.x * 2), z)((0, 12)) == 1
+    with pytest.raises(ValueError, match="not the nodes"):
+        interpolator(([0, 1, 2],), pd.Series([10, 20, 30], [2, 1, 0]))
+    flags = z.assign_attrs(flag_values=[0, 1, 2, 3])
+    nearest = interpolator((z.y, z.x), flags, "nearest")
+    assert nearest((0.9, 5.1)) == 2
+    for call in (lambda: interpolator((z.y, z.x), flags), lambda: nearest((0, 5), "linear")):
+        with pytest.raises(ValueError, match="flags"):
+            call()
+
+
+@pytest.mark.parametrize("index", [pd.RangeIndex(5, 8), [2, 1, 0], list("abc")])
+def test_a_saved_index_is_never_taken_for_positions(index):
+    frame = pd.DataFrame({"v": [10, 20, 30]}, index)
+    frame.to_parquet("j.parquet")
+    with pytest.raises(ValueError, match="its index"):
+        texeldb.table("j.parquet")
+    assert opened("j.parquet", key="index").get(index[2]) == {"v": 30}
+    frame.reset_index(drop=True).to_parquet("j.parquet")
+    assert opened("j.parquet").get(2) == {"v": 30}
+
+
+def test_input_columns_of_one_name_both_survive(host):
+    frame = pd.DataFrame([[1, 2, 3]], columns=["a", "a", "b"])
+    assert opened(frame, key="b").get(3) == {"a": 1, "a_2": 2}
+    for given in (frame, pa.table([[1], [2], [3]], names=["a", "a", "b"])):
+        assert host.query("SELECT b FROM input", given).to_rows() == [(3,)]
+        everything = next(host.stream("SELECT * FROM input", given))
+        assert everything.to_arrow().to_pylist() == [{"a": 1, "a_2": 2, "b": 3}]
+        for sql in ("SELECT a FROM input", "SELECT * FROM input WHERE A > 0"):
+            with pytest.raises(ValueError, match="'a' is given twice"):
+                host.query(sql, given)
+    with pytest.raises(ValueError, match="'a' is given twice"):
+        list(host.stream("SELECT a FROM input", [{"a": [1]}, frame]))

@@ -9,6 +9,7 @@ import pyopencl.tools
 import pytest
 
 import texeldb
+from texeldb import _events
 
 COMPLETE = cl.command_execution_status.COMPLETE
 SOURCE = """
@@ -214,3 +215,42 @@ def test_mistakes_with_arrays(mine, device, host, queue):
     ]:
         with pytest.raises(error, match=message):
             call()
+
+
+def test_pending_calls_do_not_pile_up_in_their_arrays_events(mine, queue, gate, fill):
+    rows = cla.to_device(queue, np.array([0]))
+    for _ in range(10):
+        fill(queue, (1,), None, rows, wait_for=[gate])
+    results = [mine["vectors"].lookup(rows) for _ in range(10)]
+    assert len(rows.events) == 2  # The last write and the last read.
+    gate.set_status(COMPLETE)
+    assert results[-1]["v"].to_numpy().tolist() == [[6, 7]]
+
+
+def test_a_failed_read_spoils_neither_its_input_nor_its_pool(mine, queue):
+    pool = cl.tools.MemoryPool(cl.tools.ImmediateAllocator(queue))
+    rows, answers = cla.to_device(queue, np.array([1]), allocator=pool), []
+    failure = cl.UserEvent(queue.context)
+    _events.record(failure, [answers], [rows.events], [rows])
+    failure.set_status(-1)
+    assert mine["vectors"].lookup(rows)["v"].to_numpy().tolist() == [[2, 3]]
+    assert _events.waits_in([answers]) == [failure]
+    del rows
+    gc.collect()
+    assert pool.active_blocks == 0
+
+
+def test_a_kernel_binds_a_database_only_when_it_must(shop, queue, monkeypatch):
+    db, bound, bind = texeldb.open(shop, queue=queue, storage="buffer"), [], texeldb.Database.bind
+    monkeypatch.setattr(texeldb.Database, "bind", lambda *given: bound.append(bind(*given)))
+    sizes, out = db.build(SOURCE).sizes, cla.empty(queue, 1, np.int64)
+    arguments = (queue, (1,), None, db.upload(["SFO"]), db, np.int32(5), out)
+    sizes(*arguments)
+    sizes(*arguments)
+    assert (len(bound), out.get()[0]) == (1, 5)
+    sizes.kernel.set_arg(1, None)
+    sizes(*arguments)
+    assert (len(bound), out.get()[0]) == (2, 5)
+    db.close()
+    with pytest.raises(texeldb.UsageError, match="closed"):
+        sizes(*arguments)

@@ -172,7 +172,12 @@ def test_a_grid_from_xarray():
         (ROWS, {"asof": ["code", "size"]}, texeldb.UsageError, "one value"),
         (ROWS, {"range": "size"}, texeldb.UsageError, "two columns"),
         (ROWS, {"skip": 1}, texeldb.UsageError, "skip= is for files"),
-        (pd.DataFrame([[1, 2]], columns=["a", "a"]), {}, ValueError, "'a' is given twice"),
+        (
+            pd.DataFrame([[1, 2]], columns=["a", "a"]),
+            {"key": "a"},
+            ValueError,
+            "'a' is given twice",
+        ),
         (np.zeros((2, 2, 2)), {}, ValueError, r"shape \(2, 2, 2\)"),
         (np.zeros((3, 2)), {"axes": {"x": [0, 1], "y": [0, 1, 2]}}, ValueError, r"make \(2, 3\)"),
         (np.zeros(2), {"axes": {"x": ["a", "b"]}}, texeldb.DataError, "an axis needs numbers"),
@@ -215,3 +220,9 @@ def test_a_real_dataset_through_xarray_answers_as_its_file_does(samples):
     for source in (data, samples / "ostia_monthly.nc"):
         answers = only_table(source).lookup(recorded.iloc[:, :3].to_numpy())
         np.testing.assert_allclose(answers.to_pandas().iloc[:, 0], recorded.iloc[:, -1], rtol=1e-5)
+
+
+def test_a_packs_tables_are_a_list_of_the_callers_own(shop):
+    tables = shop.tables
+    tables += [texeldb.table({"x": [1]}, name="more")]
+    assert list(texeldb.pack(tables)) == [*shop, "more"]

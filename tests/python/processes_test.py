@@ -218,3 +218,10 @@ def test_dask_workers_each_open_once_on_their_own_device(shop, run_script):
                     print(sorted(on_host for pid, on_host, _ in seen if pid != os.getpid()))
     """)
     assert printed.splitlines() == ["[False, True]"] * 2
+
+
+def test_the_host_is_kept_when_the_environment_chose_it(shop, monkeypatch):
+    monkeypatch.setenv("TEXELDB_DEVICE", "host")
+    sent = pickle.dumps(texeldb.open(shop))
+    monkeypatch.delenv("TEXELDB_DEVICE")
+    assert pickle.loads(sent).device.kind == "host"

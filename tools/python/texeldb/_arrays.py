@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from . import _core
 from ._carried import Carried
 from ._column import Column, array_of, from_core, taken
 from ._errors import Error
-from ._from_arrow import from_arrow
+from ._from_arrow import from_arrow, whole
 from ._from_numpy import UNTYPED, either, from_numpy, from_objects, from_times
 from ._labelled import decoded, is_labelled
 from ._optional import is_a, require
@@ -101,6 +102,36 @@ def converted_exactly(array: _core.Array, type_name: str) -> _core.Array | None:
         cast = wide.astype(type_name)
     is_exact = ((np.abs(wide) < 2**53) & (cast == wide)).all()
     return from_numpy(cast, column.nulls) if is_exact else None
+
+
+def check_decimals(values: Any) -> None:
+    """Refuses a decimal whose nearest float64 would read back as another number."""
+    for number in _decimals_in(values):
+        nearest = float(number)
+        if number.is_finite() and number not in (Decimal(repr(nearest)), Decimal(nearest)):
+            raise ValueError(
+                f"it holds {number}, which a float64 would round to {nearest!r}; convert it to "
+                "floats yourself, or keep it exact as strings or as integers of a smaller unit"
+            )
+
+
+def _decimals_in(values: Any) -> Iterator[Decimal]:
+    if isinstance(values, Carried):
+        yield from _decimals_in(values.values)
+    elif is_pandas(values):
+        if values.dtype.kind == "O":
+            yield from _decimals_in(np.asarray(values))
+    elif is_arrow(values):
+        array = whole(values)
+        kind = getattr(array.type, "value_type", array.type)
+        if getattr(kind, "precision", 0) > 15:  # Fewer digits always read back.
+            yield from _decimals_in(array.to_pylist())
+    elif isinstance(values, np.ndarray):
+        if values.dtype == object:
+            yield from _decimals_in(np.ma.compressed(values).tolist())
+    elif isinstance(values, list | tuple) and not {*map(type, values)} <= {float, int, type(None)}:
+        for item in values:
+            yield from [item] if isinstance(item, Decimal) else _decimals_in(item)
 
 
 def _from_pandas(values: Any, hint: str) -> _core.Array:

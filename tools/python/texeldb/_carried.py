@@ -38,7 +38,7 @@ class Carried(Column):
         mask = np.array([item is None for item in items], np.bool_)
         return np.ma.MaskedArray(np.fromiter(items, object, len(items)), mask)
 
-    def to_pandas(self, *, categorical: bool = False) -> Any:
+    def _to_series(self, categorical: bool) -> Any:
         pandas = require("pandas", "to_pandas")
         values = self.values
         if _is_arrow(values) or values.ndim > 1:

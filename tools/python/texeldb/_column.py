@@ -36,6 +36,7 @@ class Column:
     unit: str = ""
     _dictionary: _core.Dictionary | None = None
     _clock: Clock | None = None
+    _index: Any = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -46,7 +47,7 @@ class Column:
     def __reduce__(self) -> tuple[Any, ...]:
         if self._dictionary is None:
             fields = (self.name, self.type, self.values, self.nulls, self.unit, None, self._clock)
-            return type(self), fields
+            return type(self), (*fields, self._index)
         codes, nulls, words = self._coded()
         bare = replace(self, values=codes, nulls=nulls, _dictionary=None)
         return _with_words, (bare, words.tolist())
@@ -63,6 +64,12 @@ class Column:
 
     def to_pandas(self, *, categorical: bool = False) -> Any:
         """A Series. Integers and booleans take pandas' nullable types if any is null."""
+        series = self._to_series(categorical)
+        if self._index is not None:
+            series.index = self._index
+        return series
+
+    def _to_series(self, categorical: bool) -> Any:
         pandas = require("pandas", "to_pandas")
         if self.type == "string":
             codes, nulls, words = self._coded()
@@ -252,4 +259,5 @@ def concatenated(parts: Sequence[Column]) -> _core.Array:
 
 def _with_words(bare: Column, words: list[str]) -> Column:
     distinct = from_core(_core.Array.of_objects(tuple(words), None).copy())
-    return replace(taken(distinct, bare.values, bare.nulls), name=bare.name, unit=bare.unit)
+    column = taken(distinct, bare.values, bare.nulls)
+    return replace(column, name=bare.name, unit=bare.unit, _index=bare._index)

@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ._arrays import is_arrow
+from ._column import Column
 from ._names import distinct
 from ._optional import is_a, require
 from ._result import Result
@@ -52,12 +53,9 @@ def label_columns(data: Any) -> Named:
 
 
 def by_name(columns: Named, labels: Named) -> dict[str, Any]:
-    """The labels, then the columns. A label that differs from its namesake gets a suffix."""
-    own: dict[str, Any] = {}
-    for name, values in columns:
-        if str(name) in own:
-            raise ValueError(f"column {str(name)!r} is given twice")
-        own[str(name)] = values
+    """The labels, then the columns. Namesakes get a suffix, but for a label that is a copy."""
+    suffixed = distinct([str(name) for name, _ in columns])
+    own = {name: values for name, (_, values) in zip(suffixed, columns, strict=True)}
     kept = [(str(name), each) for name, each in labels if not repeats(each, own.get(str(name)))]
     names = distinct([*own, *(name for name, _ in kept)])[len(own) :]
     return {name: values for name, (_, values) in zip(names, kept, strict=True)} | own
@@ -83,10 +81,36 @@ def counts_rows(index: Any) -> bool:
     return not len(index) or (is_whole and repeats(index, range(len(index))))
 
 
+def saved_index(table: Any) -> tuple[Any, Any]:
+    """An Arrow table without the index that pandas saved in it, and that index or None.
+
+    An index that is saved as named columns stays as those.
+    """
+    levels = (table.schema.pandas_metadata or {}).get("index_columns", [])
+    match levels:
+        case [{"kind": "range", "name": name, "start": start, "stop": stop, "step": step}]:
+            numbers = range(start, stop, step)
+            is_plain = name is None and numbers == range(len(table))
+            # Arrow keeps the metadata of a table whose rows it has filtered.
+            if is_plain or len(numbers) != len(table):
+                return table, None
+            return table, require("pandas", "a saved index").RangeIndex(numbers, name=name)
+    fields = [level for level in levels if level in table.column_names]
+    if not any(field.startswith("__index_level_") for field in fields):
+        return table, None
+    require("pandas", "a saved index")
+    return table.drop_columns(fields), table.select(fields).to_pandas().index
+
+
+def _index_of(data: Any) -> Any:
+    if isinstance(data, Result | Column):
+        return data._index
+    return data.index if is_a(data, "pandas", "Series", "DataFrame") else None
+
+
 def shared_index(given: Iterable[Any], labels: Any = None) -> Any:
     """The one pandas index of all that have one, or None. `labels` is an index that counts too."""
-    indexes = [each.index for each in given if is_a(each, "pandas", "Series", "DataFrame")]
-    indexes += [] if labels is None else [labels]
+    indexes = [index for index in (*map(_index_of, given), labels) if index is not None]
     if not all(index.equals(indexes[0]) for index in indexes[1:]):
         raise ValueError(
             "the Series have different indexes; align them, or give their arrays to pair them by "

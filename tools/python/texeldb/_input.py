@@ -16,10 +16,11 @@ from ._arrays import about, converted_exactly, is_arrow, is_pandas, is_scalar, t
 from ._column import concatenated, from_core
 from ._errors import DataError
 from ._files import is_parquet, is_path, open_parquet
-from ._frames import by_name, is_frame, label_columns, own_columns, shared_index
+from ._frames import Named, by_name, is_frame, label_columns, own_columns, shared_index
 from ._from_arrow import is_list
 from ._from_numpy import UNTYPED, of_nulls
 from ._labelled import is_labelled, paired
+from ._names import repeated_in
 from ._optional import is_a, require
 from ._resident import DeviceColumn, DeviceResult, all_resident, is_resident, type_of, wrap
 from ._table import table
@@ -43,7 +44,9 @@ class Input:
         if isinstance(data, DeviceResult):
             data = {name: data[name] for name in data}
         with about("the input"):
-            self.columns, self.index = _columns_and_index(data)
+            own = own_columns(data)
+            self.repeated = repeated_in(name for name, _ in own)
+            self.columns, self.index = _columns_and_index(data, own)
             self.rows = _common_length(self.columns)
             self.is_resident = all_resident(list(self.columns.values()))
         self._converted: dict[str, _core.Array] = {}
@@ -114,9 +117,9 @@ class Input:
         return array.type, False
 
 
-def _columns_and_index(data: Any) -> tuple[dict[str, Any], Any]:
+def _columns_and_index(data: Any, own: Named) -> tuple[dict[str, Any], Any]:
     """xarray's arrays are broadcast by dimension name, and give a row for each element."""
-    own, labels = own_columns(data), label_columns(data)
+    labels = label_columns(data)
     if is_a(data, "xarray", "Dataset"):
         shapes = {frozenset(each.dims): f"{name} {each.dims}" for name, each in own if each.ndim}
         if len(shapes) > 1:
@@ -207,7 +210,7 @@ class Batches:
         self.sample: Input | None = None
         """The first rows, or none of the right types. None if there is no batch and no schema."""
         self.may_have_index = False
-        self._read: Callable[[list[str]], Iterable[Any]]
+        self._read: Callable[[list[str] | None], Iterable[Any]]
         if is_path(source) and not is_parquet(Path(source)):
             raise ValueError(
                 f"{source} is not a Parquet file; for other files, give a reader such as "
@@ -227,6 +230,8 @@ class Batches:
             self._peek(*_batches_in(source, rows))
 
     def read(self, plan: _core.Statement) -> Iterable[Any]:
+        if self.sample is not None and self.sample.repeated:
+            return self._read(None)  # The source does not know the names with a suffix.
         return self._read(wanted_by(plan) or [plan.input[0][0]])
 
     def _peek(self, batches: Iterator[Any], schema: Any) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -12,9 +13,11 @@ from numpy.typing import ArrayLike
 from ._database import Storage
 from ._database import open as open_database
 from ._frames import shared_index
-from ._labelled import paired
+from ._labelled import holds_flags, is_labelled, paired
 from ._lookup import OpenTable
+from ._optional import is_a
 from ._options import TableOptions
+from ._sources import along
 from ._table import table
 from ._types import Values
 
@@ -40,8 +43,8 @@ class RegularGridInterpolator:
 
     # So that assigning to any other name is an error, and not without effect.
     __slots__ = (
-        "__weakref__", "_device", "_grid", "_precision", "_storage", "_tables", "_values",
-        "bounds_error", "fill_value", "method",
+        "__weakref__", "_device", "_grid", "_holds_flags", "_points", "_precision", "_storage",
+        "_tables", "_values", "bounds_error", "fill_value", "method",
     )  # fmt: skip
 
     def __init__(
@@ -58,7 +61,12 @@ class RegularGridInterpolator:
         device: str | int | None = None,
         storage: Storage = "auto",
     ) -> None:
+        points = list(points)
         self._grid = tuple(_real_numbers(nodes, "the points").copy() for nodes in points)
+        self._points = {
+            f"points[{i}]": copy.deepcopy(given) if _has_labels(given) else nodes
+            for i, (given, nodes) in enumerate(zip(points, self._grid, strict=True))
+        }
         self.method = method
         self.bounds_error = bounds_error
         self.fill_value = fill_value
@@ -79,6 +87,7 @@ class RegularGridInterpolator:
 
     @values.setter
     def values(self, given: ArrayLike) -> None:
+        given = along(self._points, "values", given)
         values: Any = np.ma.array(paired([given]).arrays[0], copy=True)
         if values.dtype.kind not in "biufc":
             raise TypeError(f"the values must be numbers, not {values.dtype}")
@@ -90,8 +99,9 @@ class RegularGridInterpolator:
         ):
             raise ValueError("fill_value must be None or of a type compatible with the values")
         filled = np.asarray(values.filled(np.nan))
-        ours = _our_name(self.method)
+        ours = _our_name(self.method, holds_flags(given))
         self._tables = {ours: self._opened(filled, ours)}
+        self._holds_flags = holds_flags(given)
         self._values: Values = filled
 
     def __call__(
@@ -103,13 +113,13 @@ class RegularGridInterpolator:
         """
         coordinates, shape = _coordinates(xi, len(self._grid))
         outside = self._outside(coordinates)
-        along = _derivative_axis(nu, len(self._grid))
+        axis = _derivative_axis(nu, len(self._grid))
         result = self._table_for(method or self.method).lookup(
-            *coordinates, gradient=along is not None
+            *coordinates, gradient=axis is not None
         )
         columns = result.columns
-        if along is not None:  # After the channels come their derivatives, axis varying fastest.
-            columns = columns[len(columns) // (1 + len(self._grid)) + along :: len(self._grid)]
+        if axis is not None:  # After the channels come their derivatives, axis varying fastest.
+            columns = columns[len(columns) // (1 + len(self._grid)) + axis :: len(self._grid)]
         channels = [column.to_numpy().data for column in columns]
         answers: Values = channels[0][:, None] if len(channels) == 1 else np.stack(channels, axis=1)
         if self._values.dtype.kind == "c":
@@ -119,7 +129,7 @@ class RegularGridInterpolator:
         return answers.reshape(shape + self._values.shape[len(self._grid) :])
 
     def _table_for(self, method: str) -> OpenTable:
-        ours = _our_name(method)
+        ours = _our_name(method, self._holds_flags)
         if ours not in self._tables:
             self._tables[ours] = self._opened(self._values, ours)
         return self._tables[ours]
@@ -161,9 +171,15 @@ class RegularGridInterpolator:
         return outside
 
 
-def _our_name(method: str) -> str:
+def _has_labels(points: object) -> bool:
+    return is_labelled(points) or is_a(points, "pandas", "Series")
+
+
+def _our_name(method: str, of_flags: bool) -> str:
     if method not in _METHODS:
         raise ValueError(f"method {method!r} is not one of {', '.join(_METHODS)}")
+    if of_flags and method != "nearest":
+        raise ValueError('the values are flags, which cannot be blended; use method="nearest"')
     return _METHODS[method]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._events import flush, record
+from ._events import flush, record, waits_in
 from ._optional import is_a, require
 from ._resident import DeviceColumn
 from ._session import Connection
@@ -35,8 +35,15 @@ class Kernel:
 
     def __init__(self, kernel: Any) -> None:
         self._lock = threading.Lock()
-        self.kernel = kernel
+        self._kernel = kernel
+        self._is_shared = False
+        self._bound: dict[int, bytes] = {}  # The token of the session at each position.
+
+    @property
+    def kernel(self) -> Any:
         """The `pyopencl.Kernel`."""
+        self._is_shared = True  # Its arguments may now be set by others.
+        return self._kernel
 
     def __call__(
         self,
@@ -51,28 +58,33 @@ class Kernel:
         An argument is the database, a PyOpenCL array, a DeviceColumn (its values), or anything that
         PyOpenCL takes, such as a buffer or a NumPy scalar.
         """
-        if len(arguments) != self.kernel.num_args:
-            name, count = self.kernel.function_name, self.kernel.num_args
+        if len(arguments) != self._kernel.num_args:
+            name, count = self._kernel.function_name, self._kernel.num_args
             raise TypeError(f"kernel {name!r} takes {count} arguments, not {len(arguments)}")
         given = [each.values if isinstance(each, DeviceColumn) else each for each in arguments]
         arrays = [each for each in given if is_a(each, "pyopencl.array", "Array")]
-        waits = [*(wait_for or ()), *(event for array in arrays for event in array.events)]
+        lists = [array.events for array in arrays]
+        waits = [*(wait_for or ()), *waits_in(lists)]
         flush(waits)
         with self._lock:
             for position, argument in enumerate(given):
                 self._set(position, argument)
             event = require("pyopencl", "a kernel").enqueue_nd_range_kernel(
-                queue, self.kernel, tuple(global_size), local_size, wait_for=waits
+                queue, self._kernel, tuple(global_size), local_size, wait_for=waits
             )
         queue.flush()
-        record(event, [array.events for array in arrays], arrays)
+        record(event, lists, arrays=arrays, waited=waits)
         return event
 
     def _set(self, position: int, argument: Any) -> None:
+        bound = self._bound.pop(position, None)
         if isinstance(argument, Connection):
-            argument.bind(self.kernel, position)
+            token = argument._session.token
+            if self._is_shared or bound != token:
+                argument.bind(self._kernel, position)
+            self._bound[position] = token
         elif is_a(argument, "pyopencl.array", "Array"):
-            self.kernel.set_arg(position, argument.data)
+            self._kernel.set_arg(position, argument.data)
         elif isinstance(argument, np.ndarray | int | float) and not isinstance(
             argument, np.generic
         ):
@@ -82,4 +94,4 @@ class Kernel:
                 "or a scalar of a definite size such as numpy.int32"
             )
         else:
-            self.kernel.set_arg(position, argument)
+            self._kernel.set_arg(position, argument)

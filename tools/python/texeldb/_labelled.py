@@ -56,7 +56,7 @@ def variable_of(name: str, array: Any, values: _core.Array) -> _core.Variable:
             texts[key] = str(value)
         elif (found := _numbers_in(array, key)) is not None:
             numbers[str(key)] = from_numpy(found)
-    if "enum" in (getattr(array.encoding.get("dtype"), "metadata", None) or {}):
+    if _is_enum(array):
         texts.setdefault("flag_meanings", "enum")
     return _core.Variable(name, "", values, texts, numbers)
 
@@ -81,7 +81,12 @@ def _current_bounds(array: Any, key: Hashable, bounds: Values) -> Values | None:
         # Arithmetic forgets the packing, and leaves only this sign of it.
         was_packed = array.dtype.kind == "f" and bounds.dtype.kind != "f" and bounds.itemsize < 8
         is_as_read = "dtype" in encoding or (_DECODING - _VALIDITY) & array.attrs.keys()
-        return None if was_packed and not is_as_read else bounds
+        if was_packed and not is_as_read:
+            return None
+        if "dtype" in encoding or _PACKING & array.attrs.keys():
+            return bounds
+        _check_within(array, str(key), bounds)
+        return None
     if bounds.dtype.kind == "i" and str(encoding.get("_Unsigned")).lower() == "true":
         bounds = bounds.astype(f"u{bounds.itemsize}")
     scale = np.ravel(encoding.get("scale_factor", 1))[0]
@@ -91,6 +96,36 @@ def _current_bounds(array: Any, key: Hashable, bounds: Values) -> Values | None:
     margins = {"valid_range": [-0.5, 0.5], "valid_min": [-0.5], "valid_max": [0.5]}[str(key)]
     unpacked: Values = (bounds + np.array(margins)) * scale + encoding.get("add_offset", 0)
     return unpacked
+
+
+def _check_within(array: Any, key: str, bounds: Values) -> None:
+    """Arithmetic keeps the attributes, so outside of them may lie a bad value or a good one."""
+    if not is_number(array.dtype):
+        return
+    values = np.asarray(array.to_numpy())
+    with np.errstate(over="ignore"):
+        limits = bounds.astype(values.dtype) if values.dtype.kind == "f" else bounds
+    low = -np.inf if key == "valid_max" else limits[0]
+    high = np.inf if key == "valid_min" else limits[-1]
+    outside = values[(values < low) | (values > high)]
+    for fill in {"_FillValue", "missing_value"} & array.attrs.keys():
+        outside = outside[~np.isin(outside, np.asarray(array.attrs[fill]).astype(values.dtype))]
+    if outside.size:
+        raise ValueError(
+            f"{getattr(array, 'name', None) or 'the array'} holds {outside[0]}, outside its {key} "
+            f"{bounds.tolist()}, which arithmetic may have outdated; delete attrs[{key!r}], after "
+            "masking with where() any values that are invalid"
+        )
+
+
+def holds_flags(array: Any) -> bool:
+    """Whether its numbers stand for categories, which no blend of them does."""
+    marks = {"flag_values", "flag_masks", "flag_meanings"}
+    return is_labelled(array) and (bool(marks & array.attrs.keys()) or _is_enum(array))
+
+
+def _is_enum(array: Any) -> bool:
+    return "enum" in (getattr(array.encoding.get("dtype"), "metadata", None) or {})
 
 
 def _counts_time(array: Any) -> bool:

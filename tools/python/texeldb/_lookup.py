@@ -112,7 +112,8 @@ class OpenTable:
         if converted is None:
             answers = result_for(database, out)
             cores = [column._core for column in resident]
-            return answers._fill(table.lookup_resident(cores, options, answers._core), resident)
+            core = table.lookup_resident(cores, options, answers._core)
+            return answers._fill(core, resident, waits)
         stamp = (self._database._session.token, self.name, request)
         if out is None:
             result = _result_of(table.lookup(converted.arrays, options, progress))
@@ -121,7 +122,7 @@ class OpenTable:
             note = table.lookup_into(*_outputs(result), converted.arrays, options, progress)
             result.note = reworded(note)
         result.shape, result.dims, result._request = converted.shape, given.dims, stamp
-        result._index = _flat_index(given.index, converted.shape)
+        result._label(_flat_index(given.index, converted.shape))
         return result
 
     def get(
@@ -200,11 +201,11 @@ class OpenTable:
                 options,
                 answers._core,
             )
-            return answers._fill(core, resident)
+            return answers._fill(core, resident, waits)
         if out is not None:
             raise TypeError("out is for bags on the device")
         result = _result_of(table.reduce(flat, bags.length, bounds, factors, options, progress))
-        result._index = bags.index
+        result._label(bags.index)
         return result
 
     def _wrapped(self, arrays: Sequence[object]) -> list[DeviceColumn]:

@@ -1,7 +1,8 @@
 """Names for columns that would otherwise share one."""
 
 import itertools
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 
 def distinct(names: Sequence[str]) -> list[str]:
@@ -16,3 +17,11 @@ def distinct(names: Sequence[str]) -> list[str]:
         taken.add(free)
         kept[free] = None
     return list(kept)
+
+
+def repeated_in(names: Iterable[object]) -> set[str]:
+    return {name for name, count in Counter(map(str, names)).items() if count > 1}
+
+
+def ambiguous(name: str) -> ValueError:
+    return ValueError(f"column {name!r} is given twice, so its name is ambiguous; rename one")

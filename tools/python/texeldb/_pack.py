@@ -28,8 +28,8 @@ class Pack:
         self._tables = [Table(t, notes[i] if notes else ()) for i, t in enumerate(core.tables)]
 
     @property
-    def tables(self) -> tuple[Table, ...]:
-        return tuple(self._tables)
+    def tables(self) -> list[Table]:
+        return list(self._tables)
 
     @classmethod
     def load(cls, path: PathLike) -> Pack:
@@ -66,17 +66,17 @@ class Pack:
             return from_core(self._core.encode(to_array(strings, "string")))
 
     def __len__(self) -> int:
-        return len(self.tables)
+        return len(self._tables)
 
     def __iter__(self) -> Iterator[str]:
-        return (each.name for each in self.tables)
+        return (each.name for each in self._tables)
 
     def __getitem__(self, name: str) -> Table:
         try:
             found = self._core.table(text(name, "a table's name")).name
         except DataError as error:
             raise KeyError(str(error)) from None
-        return next(each for each in self.tables if each.name == found)
+        return next(each for each in self._tables if each.name == found)
 
     def __repr__(self) -> str:
         return f"<texeldb.Pack of {', '.join(self) or 'no tables'}>"
@@ -118,7 +118,7 @@ def _tables_of(source: Any) -> list[Table]:
     if isinstance(source, Table):
         return [source]
     if isinstance(source, Pack):
-        return list(source.tables)
+        return source.tables
     if isinstance(source, list | tuple):
         return [each for item in source for each in _tables_of(item)]
     if _suffix(source) == ".toml":

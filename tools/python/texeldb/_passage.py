@@ -13,7 +13,8 @@ from ._arrays import is_arrow, is_pandas
 from ._carried import Carried
 from ._column import Clock, Column
 from ._from_arrow import is_list, whole
-from ._input import Input
+from ._input import Input, wanted_by
+from ._names import ambiguous
 from ._optional import is_a, require
 from ._result import Result
 
@@ -29,6 +30,7 @@ class Passage:
         with_row_ids: Callable[[_core.Statement], _core.Statement],
     ) -> None:
         """`sample` is the first batch, and `indexed` says whether any may have a pandas index."""
+        self._repeated = sample.repeated if sample else set()
         fields = plan.input
         sources = plan.sources
         # For each column of the result that is one of the input's, the name of that one.
@@ -49,6 +51,9 @@ class Passage:
         self.plan = with_row_ids(plan) if self._has_row_ids else plan
 
     def arrays(self, batch: Input) -> list[_core.Array]:
+        for name in batch.repeated - self._repeated:
+            if name in wanted_by(self.plan):
+                raise ambiguous(name)
         arrays = batch.arrays(self.plan, self._unread)
         for name, kind in self._selected.items():
             if name not in self._carried and _would_change(batch.column(name), kind):
@@ -65,7 +70,7 @@ class Passage:
         for i, source in self._sources.items():
             result.columns[i] = self._as_given(result.columns[i], source, batch, rows)
         if batch.index is not None and not self.plan.aggregates:
-            result._index = batch.index if rows is None else batch.index[rows]
+            result._label(batch.index if rows is None else batch.index[rows])
         return result
 
     def schema(self, empty: Result, sample: Input | None) -> Any:

@@ -60,6 +60,8 @@ class Arguments:
 
 
 def arguments_of(given: Sequence[Any], wanted: Wanted, weights: Any = None) -> Arguments:
+    if weights is None and all(map(_is_plain, given)):
+        return Arguments(_in_order(given, list(wanted.parameters)), None, None, ())
     if len(given) == 1 and is_frame(given[0]):
         values, own_weights = _from_frame(given[0], wanted)
         weights = own_weights if weights is None else weights
@@ -72,6 +74,12 @@ def arguments_of(given: Sequence[Any], wanted: Wanted, weights: Any = None) -> A
         raise ValueError("the DataFrames have different columns; align them, or give their arrays")
     (*arrays, factors), dims, labels = paired([*values, weights])
     return Arguments(arrays, factors, shared_index([*given, *values, weights], labels), dims)
+
+
+def _is_plain(values: Any) -> bool:
+    """Whether it is of a common kind that has no labels to heed."""
+    kind = type(values)
+    return values.dtype.names is None if kind is np.ndarray else kind in (list, int, float, str)
 
 
 def _from_frame(frame: Any, wanted: Wanted) -> tuple[list[Any], Any]:

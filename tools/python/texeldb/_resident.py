@@ -10,7 +10,7 @@ import numpy as np
 
 from . import _core
 from ._column import Column, from_core
-from ._events import Events, record, wait_for
+from ._events import Events, record, wait_for, waits_in
 from ._names import distinct
 from ._optional import is_a, require
 from ._result import JoinCount, Masked, Result, pick
@@ -81,7 +81,7 @@ class DeviceColumn:
     ) -> Any:
         opencl = require("pyopencl", "a device array")
         if self._result is not None:
-            self._result._share_completion([])
+            self._result._share_completion([], [])
         if self._owners:
             buffer = self._owners[part].base_data  # Keeps pooled memory out of its pool.
         else:
@@ -155,17 +155,20 @@ class DeviceResult:
     def _column(self, core: _core.DeviceColumn) -> DeviceColumn:
         return DeviceColumn(self._database, core, [self._events], result=self)
 
-    def _fill(self, core: _core.DeviceResult, inputs: Sequence[DeviceColumn]) -> DeviceResult:
+    def _fill(
+        self, core: _core.DeviceResult, inputs: Sequence[DeviceColumn], waited: Sequence[Any]
+    ) -> DeviceResult:
         self._core = core
-        self._share_completion(inputs)
+        self._share_completion(inputs, waited)
         return self
 
-    def _share_completion(self, inputs: Sequence[DeviceColumn]) -> None:
+    def _share_completion(self, inputs: Sequence[DeviceColumn], waited: Sequence[Any]) -> None:
         """Has PyOpenCL's work on the answers, or on the inputs, wait for the call."""
         if "pyopencl" in sys.modules and self._core.done:
             done = require("pyopencl", "an event").Event.from_int_ptr(self._core.done)
-            lists = [self._events, *(events for each in inputs for events in each._events)]
-            record(done, lists, [array for each in inputs for array in each._owners])
+            read = [events for each in inputs for events in each._events]
+            arrays = [array for each in inputs for array in each._owners]
+            record(done, [self._events], read, arrays, waited)
 
 
 def result_for(database: _core.Database, out: object) -> DeviceResult:
@@ -195,7 +198,7 @@ def events_of(columns: Sequence[DeviceColumn], out: object = None) -> list[Any]:
     ]
     lists = [*(x for column in columns for x in column._events), *(r._events for r in results)]
     calls = [each._core for each in results if each._core.done]
-    return [*calls, *(event for events in lists for event in events)]
+    return [*calls, *waits_in(lists)]
 
 
 def wrap(
@@ -243,5 +246,5 @@ def _from_its_start(array: Any) -> Any:
         return array
     copy = array.copy()
     for event in copy.events[-1:]:
-        record(event, [array.events], [array])
+        record(event, [], [array.events], [array])
     return copy

@@ -115,7 +115,7 @@ class Result:
     def to_pandas(self, *, categorical: bool = False) -> Any:
         """A DataFrame, with the index of the queries or input rows, so the two can be joined."""
         pandas = require("pandas", "to_pandas")
-        series = [column.to_pandas(categorical=categorical) for column in self.columns]
+        series = [column._to_series(categorical) for column in self.columns]
         frame = pandas.DataFrame(dict(enumerate(series)), pandas.RangeIndex(len(self)), copy=False)
         frame.columns = self.keys()
         if self._index is not None:
@@ -129,6 +129,15 @@ class Result:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.to_arrow().__arrow_c_stream__(requested_schema)
+
+    def _label(self, index: Any) -> None:
+        """Gives the rows a pandas index, or none. pandas trips on a level named like a column."""
+        if index is None and self._index is None:
+            return
+        if index is not None:
+            index = index.set_names([None if n in self.keys() else n for n in index.names])
+        self._index = index
+        self.columns = [replace(column, _index=index) for column in self.columns]
 
     def _shaped(self, column: Column) -> Masked:
         array = column.to_numpy()

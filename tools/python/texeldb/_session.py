@@ -45,6 +45,8 @@ class Session:
         self.prepare = lru_cache(128)(partial(_core.Statement.prepare, self.core))
         self.with_row_ids = lru_cache(128)(_core.Statement.with_row_ids)
         wish = (settings.device or os.environ.get("TEXELDB_DEVICE") or "auto").lower()
+        if not queue and wish in ("host", "cpu"):  # From the environment too, for workers to keep.
+            self.settings = replace(settings, device=wish)
         settled = not queue and wish == "auto" and self.core.device["kind"] in ("CPU", "host")
         log.log(logging.WARNING if settled else logging.INFO, "texeldb: %s", self.core.describe())
 

@@ -7,13 +7,24 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._arrays import about, converted_exactly, to_array
+from ._arrays import about, check_decimals, converted_exactly, to_array
 from ._column import Column
-from ._frames import by_name, counts_rows, levels_of, own_columns, repeats, shared_index
+from ._frames import (
+    Named,
+    by_name,
+    counts_rows,
+    levels_of,
+    own_columns,
+    repeats,
+    saved_index,
+    shared_index,
+)
 from ._from_numpy import nested
 from ._labelled import as_times, is_labelled, paired, stored, variable_of
+from ._names import ambiguous, repeated_in
 from ._optional import is_a
 from ._options import flags_of
+from ._result import Result
 
 
 @dataclass
@@ -40,6 +51,8 @@ def _arrays_of(what: str, given: dict[str, Any], shape: tuple[int, ...]) -> dict
         with about(f"{what} {name!r}"):
             plain = stored(values) if is_labelled(values) else values
             arrays[name] = to_array(_flat_channel(plain, shape) if shape else plain)
+            if arrays[name].type.startswith("float64"):
+                check_decimals(plain)
     return arrays
 
 
@@ -79,11 +92,31 @@ def source_of(data: Any, options: dict[str, Any]) -> Source:
         data = data.to_frame("value" if data.name is None else data.name)
     if isinstance(data, np.ndarray) and data.dtype.names is None:
         return Source(_bare_columns(data, len(axes)), axes)
-    columns = by_name(own_columns(data), [])
+    saved = None
+    if is_a(data, "pyarrow", "Table") and not axes and not _is_addressed(data, options):
+        data, saved = saved_index(data)
+    own = own_columns(data)
+    _check_unambiguous(own, options)
+    columns = by_name(own, [])
     if axes:
-        channels = _wanted(columns, options)
-        return Source({name: _along(axes, name, each) for name, each in channels.items()}, axes)
-    return _rows(columns, shared_index([data, *columns.values()], _row_labels(columns)), options)
+        return Source(_channels(axes, _wanted(columns, options)), axes)
+    labels = _row_labels(columns) if saved is None else saved
+    shared_index([data, *columns.values()], labels)
+    # A result's index must pair with the others, but a table takes the result's rows as they come.
+    indexed = [each for each in (data, *columns.values()) if not isinstance(each, Result | Column)]
+    return _rows(columns, shared_index(indexed, labels), options)
+
+
+def _is_addressed(table: Any, options: Mapping[str, Any]) -> bool:
+    """Whether an Arrow table's own columns are all that the options need, to find rows too."""
+    return bool(_addressing(options)) and _mentioned(options) <= set(table.column_names)
+
+
+def _check_unambiguous(columns: Named, options: Mapping[str, Any]) -> None:
+    mentioned = {name.casefold() for name in _mentioned(options)}
+    for name in repeated_in(name for name, _ in columns):
+        if name.casefold() in mentioned and not options.get("names"):
+            raise ambiguous(name)
 
 
 def _row_labels(columns: dict[str, Any]) -> Any:
@@ -133,12 +166,29 @@ def _refuse_as_positions(index: Any) -> None:
         )
 
 
-def _along(axes: dict[str, Any], name: str, channel: Any) -> Any:
+def _channels(axes: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Where the axes do not name xarray's dimensions, the first channel settles their order."""
+    orders: dict[frozenset[Any], Any] = {}
+    places: dict[Any, int] = {}
+    channels = {}
+    for name, each in given.items():
+        order = orders.setdefault(frozenset(each.dims), each.dims) if is_labelled(each) else ()
+        channels[name] = along(axes, name, each.transpose(*order) if order else each)
+        for place, dim in enumerate(channels[name].dims if order else ()):
+            if places.setdefault(dim, place) != place:
+                raise ValueError(
+                    f"column {name!r} has dimension {dim!r} along another axis than an earlier "
+                    "column; name the dimensions as the axes are named"
+                )
+    return channels
+
+
+def along(axes: dict[str, Any], name: str, channel: Any) -> Any:
     """A channel, transposed to the order of the axes. Its own labels must be their nodes."""
     if is_labelled(channel):
         dims = [_dimension_of(axis, nodes, channel) for axis, nodes in axes.items()]
-        if set(dims) == set(channel.dims):
-            channel = channel.transpose(*dims)
+        if len({*dims} & {*channel.dims}) == len(dims):
+            channel = channel.transpose(*dims, ...)
         elif any(
             dim in channel.dims and dim != own for dim, own in zip(dims, channel.dims, strict=False)
         ):
@@ -152,12 +202,17 @@ def _along(axes: dict[str, Any], name: str, channel: Any) -> Any:
     else:
         return channel
     for (axis, nodes), index in zip(axes.items(), indexes, strict=False):
-        if index is not None and not repeats(index, nodes):
+        if index is not None and not (repeats(index, nodes) or _is_indexed_by(index, nodes)):
             raise ValueError(
                 f"column {name!r} has an index that is not the nodes of axis {axis!r}; reindex it, "
                 "or give its array to pair the two by position"
             )
     return channel
+
+
+def _is_indexed_by(index: Any, nodes: Any) -> bool:
+    """Nodes that were computed from a coordinate, such as its logarithms, still carry it."""
+    return is_a(nodes, "xarray", "DataArray") and any(map(index.equals, nodes.indexes.values()))
 
 
 def _dimension_of(axis: str, nodes: Any, channel: Any) -> Any:
@@ -191,10 +246,14 @@ def _addressing(options: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def _mentioned(options: Mapping[str, Any]) -> set[str]:
+    others = (name for kind in ("values", "type", "unit") for name in _listed(options.get(kind)))
+    return {*_addressing(options), *others}
+
+
 def _wanted(columns: dict[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
     """Drops the columns that nothing names, which then need not be of a type that fits a table."""
-    named = {*_listed(options.get("values")), *_addressing(options)}
-    named |= {*_listed(options.get("type")), *_listed(options.get("unit"))}
+    named = _mentioned(options)
     if not _listed(options.get("values")) or options.get("names") or not named <= columns.keys():
         return columns
     return {name: values for name, values in columns.items() if name in named}

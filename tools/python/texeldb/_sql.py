@@ -12,12 +12,13 @@ from typing import Any, Self, overload
 from . import _core
 from ._arrays import about, is_scalar, repeated
 from ._column import from_core
-from ._errors import UsageError
+from ._errors import DataError, UsageError
 from ._events import addresses_of, wait_for
 from ._files import PathLike, is_text_or_npy, replacing
 from ._from_numpy import of_nulls
 from ._input import Batches, Fields, Input, fields_of, read_rows
 from ._lookup import Progress, Resident
+from ._names import ambiguous
 from ._optional import require
 from ._options import text
 from ._passage import Passage
@@ -99,7 +100,7 @@ class Statement:
             result = result_for(database, out)
             core, joins = plan.run_resident([each._core for each in columns], options, result._core)
             result.joins = [JoinCount(*join) for join in joins]
-            return result._fill(core, columns)
+            return result._fill(core, columns, waits)
         if out is not None:
             raise TypeError("out is for arrays on the device")
         options = _run_options(params, count_misses)
@@ -141,7 +142,20 @@ class Statement:
         return plan
 
     def _passage(self, plan: _core.Statement, sample: Input | None, indexed: bool) -> Passage:
+        if sample is not None:
+            for name in sample.repeated:
+                if self._mentions(name, plan, sample.fields):
+                    raise ambiguous(name)
         return Passage(plan, sample, indexed, self._database._session.with_row_ids)
+
+    def _mentions(self, name: str, plan: _core.Statement, fields: Fields) -> bool:
+        """Whether it reads an input column by name. `*` would read it under any other too."""
+        at = [each for each, _, _ in fields].index(name)
+        renamed = (*fields[:at], (f"{name} (renamed)", *fields[at][1:]), *fields[at + 1 :])
+        try:
+            return plan.reads(at) and not self._plan(renamed).reads(at)
+        except (DataError, UsageError):
+            return True
 
 
 class Stream:
