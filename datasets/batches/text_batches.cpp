@@ -29,7 +29,9 @@ public:
     [[nodiscard]] Schema schema() const override {
         Schema schema;
         for (const OpenColumn& column : columns_) {
-            const ColumnType type = column.reader.type();
+            // Numbers with stray words are refused, unless the statement wants them as text.
+            const ColumnType type =
+                column.reader.has_strays() ? ColumnType(Type::float64) : column.reader.type();
             const bool is_guess = !column.is_typed && type != Type::string;
             // Text that meets a date is meant as one, but a number that meets text may be a code.
             schema.push_back({.name = file_.names()[schema.size()],
@@ -116,8 +118,15 @@ private:
     void learn_from_sample() {
         for (std::size_t column = 0; column < columns_.size(); ++column) {
             ColumnReader& reader = columns_[column].reader;
-            for (const SampleRow& row : file_.sample()) {
-                reader.add(row.cells[column], row.line);
+            const auto read = [&] {
+                reader.restart();
+                for (const SampleRow& row : file_.sample()) {
+                    reader.add(row.cells[column], row.line);
+                }
+            };
+            read();
+            if (reader.type() == Type::string) {
+                read(); // As text from the start, to count the numbers in it.
             }
             add_evidence(reader);
         }

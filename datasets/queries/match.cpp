@@ -11,6 +11,32 @@ using Role = Parameter::Role;
 
 enum class Bearing : std::uint8_t { none, latitude, longitude };
 
+/// In lower case: "altitude" and "ft" for "Altitude.ft." and "AltitudeFt".
+Names words_in(std::string_view name) {
+    Names words;
+    char before = ' ';
+    for (const char c : name) {
+        if (is_letter(c)) {
+            if (!is_letter(before) || (before >= 'a' && c < 'a')) {
+                words.emplace_back();
+            }
+            words.back() += c;
+        }
+        before = c;
+    }
+    std::ranges::transform(words, words.begin(),
+                           [](const std::string& word) { return lower_case(word); });
+    return words;
+}
+
+Bearing bearing_of(std::string_view word) {
+    if (is_one_of(word, {"lat", "latitude"})) {
+        return Bearing::latitude;
+    }
+    return is_one_of(word, {"lon", "lng", "long", "longitude"}) ? Bearing::longitude
+                                                                : Bearing::none;
+}
+
 /// The name and unit of a column or a parameter, taken apart.
 struct Label {
     Label(std::string_view whole, std::string_view own_unit)
@@ -18,14 +44,32 @@ struct Label {
           unit(trimmed(own_unit).empty() ? bracketed : own_unit) {}
 
     [[nodiscard]] Bearing bearing() const {
-        const std::string word = lower_case(stem);
         const char direction = Unit(unit).direction();
-        if (is_one_of(word, {"lat", "latitude"}) || direction == 'n') {
-            return Bearing::latitude;
+        if (direction == 'n' || direction == 'e') {
+            return direction == 'n' ? Bearing::latitude : Bearing::longitude;
         }
-        const bool is_longitude = is_one_of(word, {"lon", "lng", "long", "longitude"});
-        return is_longitude || direction == 'e' ? Bearing::longitude : Bearing::none;
+        return bearing_of(lower_case(stem));
     }
+
+    /// Also by a part of its name, as in "pickup_latitude".
+    [[nodiscard]] Bearing hinted_bearing() const {
+        Bearing found = bearing();
+        for (const std::string& word : words_in(stem)) {
+            found = found == Bearing::none ? bearing_of(word) : found;
+        }
+        return found;
+    }
+
+    /// Whether it is in degrees west or south.
+    [[nodiscard]] bool counts_backwards() const {
+        const char direction = Unit(unit).direction();
+        return direction == 'w' || direction == 's' ||
+               (bearing() != Bearing::none &&
+                is_one_of(lower_case(unit), {"w", "s", "west", "south"}));
+    }
+
+    /// Only rows' numbers, which pandas writes without a name.
+    [[nodiscard]] bool is_index() const { return name.empty() || name.starts_with("Unnamed: "); }
 
     /// "altitude_ft" as "altitude (ft)".
     [[nodiscard]] Label with_ending_as_unit() const {
@@ -80,11 +124,30 @@ public:
     }
 
     [[nodiscard]] bool crosses_bearings() const {
-        return column_.bearing() != Bearing::none && parameter_.bearing() != Bearing::none &&
-               column_.bearing() != parameter_.bearing();
+        const Bearing given = column_.hinted_bearing();
+        const Bearing own = parameter_.hinted_bearing();
+        return given != Bearing::none && own != Bearing::none && given != own;
+    }
+
+    /// Whether a word in the column's name is another unit of the parameter's quantity.
+    [[nodiscard]] bool hints_at_other_unit() const {
+        const Unit own(parameter_.with_ending_as_unit().unit);
+        const Names own_words = words_in(parameter_.stem);
+        bool differs = false;
+        for (const std::string& word : words_in(column_.name)) {
+            const Unit unit(word);
+            if (!own.quantity().empty() && unit.quantity() == own.quantity() &&
+                !contains(own_words, word)) {
+                differs = !unit.agrees_with(own); // The last counts, as in "height in m".
+            }
+        }
+        return differs && column_.unit.empty();
     }
 
     [[nodiscard]] bool units_agree() const {
+        if (column_.counts_backwards() && !parameter_.counts_backwards()) {
+            return false;
+        }
         if (column_.unit.empty() || parameter_.unit.empty() || column_.unit == parameter_.unit) {
             return true;
         }
@@ -100,9 +163,10 @@ public:
     }
 
     [[nodiscard]] std::string both_units() const {
-        return fmt::format("column {} has the unit {}, but the table's {} has the unit {}",
+        return fmt::format("column {} has the unit {}, but the table's {} has {}",
                            excerpt(column_.name), excerpt(column_.unit), excerpt(parameter_.name),
-                           excerpt(parameter_.unit));
+                           parameter_.unit.empty() ? "none"
+                                                   : "the unit " + excerpt(parameter_.unit));
     }
 
 private:
@@ -236,6 +300,7 @@ private:
         const auto parameter = static_cast<std::size_t>(lacking - found_.begin());
         const std::vector<std::size_t> spare = spare_columns();
         bool fits = spare.size() == 1 && std::ranges::count(found_, none) == 1 &&
+                    !columns_[spare[0]].is_index() &&
                     !pairing(spare[0], parameter).crosses_bearings();
         for (std::size_t other = 0; other < wanted_.size(); ++other) {
             fits = fits && pairing(spare[0], other).likeness() == Likeness::none;
@@ -243,6 +308,10 @@ private:
         if (!fits) {
             refuse(fmt::format("there is no column '{}'; {}", needed_[parameter],
                                detail::suggest(needed_[parameter], names_)));
+        }
+        if (pairing(spare[0], parameter).hints_at_other_unit()) {
+            refuse(fmt::format("column {} seems to be in another unit than {}",
+                               excerpt(names_[spare[0]]), excerpt(needed_[parameter])));
         }
         *lacking = spare[0];
     }

@@ -62,12 +62,20 @@ double as_bound_prints(double value, Type bounds) {
     return printed == value ? bound.number(0) : value;
 }
 
+/// "load (%)" is, and so is "load_pct" unless it has another unit.
+bool is_in_percent(const Wanted& wanted) {
+    const std::string_view name = wanted.parameter.name;
+    const std::string_view ending = name.substr(name.find_last_of("_ ") + 1);
+    return counts_percent(name, wanted.unit) || (wanted.unit.empty() && counts_percent({}, ending));
+}
+
 } // namespace
 
 ParameterParser::ParameterParser(Wanted wanted, std::string column, const ReadOptions& options,
                                  char separator)
     : wanted_(std::move(wanted)), column_(std::move(column)), missing_(options.missing),
-      separator_(separator), conventions_(Conventions::from(options)) {}
+      separator_(separator), conventions_(Conventions::from(options)),
+      counts_percent_(is_in_percent(wanted_)) {}
 
 void ParameterParser::preview(std::string_view cell, std::uint64_t line, Witness& file) {
     if (wanted_.parameter.type != Type::string) {
@@ -93,6 +101,9 @@ Number ParameterParser::number(std::string_view cell, std::uint64_t line) {
         own_.see_number(cell, line);
         conventions_.decimal = own_.decide_decimal(file_, separator_, column_);
         read = parse_amount(cell, *conventions_.decimal);
+    }
+    if (counts_percent_) {
+        read = in_percent(read);
     }
     if (read) {
         scale_.see(read, cell, line);
@@ -131,7 +142,7 @@ std::optional<Moment> ParameterParser::moment(std::string_view cell, std::uint64
 
 void ParameterParser::require_null(std::string_view cell, std::uint64_t line,
                                    std::string_view expected) const {
-    if (is_missing(cell) || is_null_word(cell)) {
+    if (is_missing(cell) || stands_for_null(cell)) {
         return;
     }
     const bool takes_times = is_time(wanted_.parameter.type) || wanted_.time;

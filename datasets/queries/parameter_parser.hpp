@@ -45,6 +45,7 @@ private:
     Names missing_;
     char separator_;
     Conventions conventions_;
+    bool counts_percent_;
     Scale scale_;
     Witness own_;
     Witness file_;

@@ -93,15 +93,37 @@ bool reads_as_name(std::string_view cell, const Wanted& key, const std::vector<W
            std::ranges::all_of(words, is_name);
 }
 
+/// A word in small letters, where the table's keys have none.
+bool is_unlike_keys(std::string_view cell, const Dictionary& keys) {
+    const auto is_small = [](char c) { return c >= 'a' && c <= 'z'; };
+    if (cell.size() < 4 || std::ranges::none_of(cell, is_small) ||
+        std::ranges::any_of(cell, is_digit) || is_null_word(cell) ||
+        keys.find(cell) != Dictionary::absent) {
+        return false;
+    }
+    const std::size_t tried = std::min<std::size_t>(keys.size(), 100);
+    std::size_t alike = 0;
+    for (std::uint32_t code = 0; code < tried; ++code) {
+        alike += std::ranges::any_of(keys[code], is_small) ? 1 : 0;
+    }
+    return alike == 0;
+}
+
 Expectations expectations(const std::vector<Wanted>& wanted, const QueryOptions& options) {
     Expectations expected{.names = options.read.names, .is_queries = true};
     for (const Wanted& each : wanted) {
         expected.names.push_back(each.parameter.name);
         expected.names.emplace_back(split_unit(each.parameter.name).stem);
+        if (!options.by_position) {
+            expected.parameters.push_back(each.parameter.name);
+        }
         expected.text_columns.push_back(each.parameter.type == Type::string);
     }
     expected.names_text_column = [&wanted](std::size_t column, std::string_view cell) {
         return reads_as_name(cell, wanted[column], wanted);
+    };
+    expected.is_unlike_keys = [&wanted](std::size_t column, std::string_view cell) {
+        return is_unlike_keys(cell, *wanted[column].strings);
     };
     if (options.bags) {
         expected.names.insert(expected.names.end(), {"ids", "weights"});

@@ -1,5 +1,7 @@
 #include "queries/units.hpp"
 
+#include "common/names.hpp"
+
 #include <charconv>
 
 namespace texeldb::datasets {
@@ -281,6 +283,10 @@ bool Unit::agrees_with(const Unit& other) const {
     return powers_ == other.powers_ &&
            (epoch_ == other.epoch_ || epoch_.empty() || other.epoch_.empty()) &&
            (direction_ == other.direction_ || direction_ == 0 || other.direction_ == 0);
+}
+
+bool counts_percent(Text name, Text unit) {
+    return Unit(unit.empty() ? split_unit(name).unit : unit).quantity() == "fraction";
 }
 
 } // namespace texeldb::datasets

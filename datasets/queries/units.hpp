@@ -33,4 +33,7 @@ private:
     bool is_known_ = true;
 };
 
+/// Whether a column counts in percent: by its unit, or else by the one in its name's brackets.
+bool counts_percent(std::string_view name, std::string_view unit);
+
 } // namespace texeldb::datasets

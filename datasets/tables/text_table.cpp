@@ -1,4 +1,5 @@
 #include "common/names.hpp"
+#include "queries/units.hpp"
 #include "tables/option_values.hpp"
 #include "tables/readers.hpp"
 #include "text/column_reader.hpp"
@@ -66,6 +67,22 @@ void plan_types(Plans& plans, const Names& names, const ReadOptions& options) {
     }
 }
 
+void plan_percentages(Plans& plans, const TextFile& file, const ReadOptions& options) {
+    Names units = file.heading().units;
+    units.resize(plans.size());
+    for (const std::string& text : options.unit) {
+        const Assignment unit = parse_assignment(text, "--unit NAME=UNIT");
+        if (const auto column = find_name(file.names(), unit.name)) {
+            units[*column] = unit.value;
+        }
+    }
+    for (std::size_t i = 0; i < plans.size(); ++i) {
+        if (auto& plan = plans[i]) {
+            plan->counts_percent = counts_percent(plan->name, units[i]);
+        }
+    }
+}
+
 Plans plan_table(const TextFile& file, const ReadOptions& options) {
     const Names& names = file.names();
     Plans plans(names.size());
@@ -90,6 +107,7 @@ Plans plan_table(const TextFile& file, const ReadOptions& options) {
                                                   : Use::bound);
     }
     plan_types(plans, names, options);
+    plan_percentages(plans, file, options);
     return plans;
 }
 
@@ -121,6 +139,9 @@ public:
         while (!settle()) {
             file_.rewind();
             read_pass();
+        }
+        if (!options_.matrix && !options_.range.empty()) {
+            require_bounds_alike();
         }
         Contents contents{.decimals_are_text = true,
                           .notes = file_.heading().notes,
@@ -252,14 +273,23 @@ private:
                                         "--keep-rows empty",
                                         counted(inner_empty_rows_, "empty row")));
         }
-        const Names& names = file_.heading().names;
-        if (!options_.matrix && !options_.header && std::ranges::any_of(names, is_value)) {
-            notes.emplace_back("the header holds numbers; give --matrix if they are an axis, or "
-                               "--no-header if they are data");
+    }
+
+    void require_bounds_alike() const {
+        const auto unit = [&](const std::string& name) {
+            const std::size_t cell = require_name(file_.names(), name, "column");
+            return std::ranges::find(columns_, cell, &OpenColumn::cell)->reader.unit();
+        };
+        const std::string_view low = unit(options_.range[0]);
+        const std::string_view high = unit(options_.range[1]);
+        if (!low.empty() && !high.empty() && !Unit(low).agrees_with(Unit(high))) {
+            fail(ErrorKind::data,
+                 "the bounds '{}' and '{}' have the units {} and {}; write them alike",
+                 options_.range[0], options_.range[1], low, high);
         }
     }
 
-    /// From the row of units, or else the currency of the cells unless the name has one.
+    /// From the row of units, or else that of the cells unless the name has one.
     [[nodiscard]] std::string unit_of(const OpenColumn& column) const {
         const Names& units = file_.heading().units;
         if (!units.empty() && !units[column.cell].empty()) {
@@ -267,7 +297,7 @@ private:
         }
         const bool has_one =
             !options_.matrix && !split_unit(file_.names()[column.cell]).unit.empty();
-        return std::string(has_one ? "" : column.reader.currency());
+        return std::string(has_one ? "" : column.reader.unit());
     }
 
     /// A position such as c2 counts the file's columns, of which some may be gone by now.

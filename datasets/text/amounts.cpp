@@ -92,6 +92,14 @@ Number parse_dressed(std::string_view text, Decimal mark) {
     return number;
 }
 
+Number in_percent(Number number) {
+    if (is_ratio(number.symbol)) {
+        number.value = shifted(number.value, "e2");
+        number.symbol = 0;
+    }
+    return number;
+}
+
 std::string_view currency_of(const Number& number) {
     return is_ratio(number.symbol) ? "" : symbols.at(number.symbol);
 }

@@ -16,6 +16,9 @@ inline Number parse_amount(std::string_view text, Decimal mark = Decimal::point)
     return number;
 }
 
+/// For a column that counts in percent, where 9% is 9. A number with no such sign stays as it is.
+Number in_percent(Number number);
+
 /// The number's currency; empty if it has none.
 std::string_view currency_of(const Number& number);
 bool is_currency(std::string_view symbol);
@@ -37,6 +40,10 @@ public:
     /// Throws an error that names two cells which disagree.
     void require_one(std::string_view column) const;
     [[nodiscard]] std::string_view currency() const { return currency_of(dressed_.number); }
+    /// The currency, or "1" for the fractions that percentages have become.
+    [[nodiscard]] std::string_view unit() const {
+        return dressed_.number && currency().empty() ? "1" : currency();
+    }
 
 private:
     struct Seen {

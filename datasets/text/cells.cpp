@@ -6,11 +6,28 @@ namespace texeldb::datasets {
 
 namespace {
 
+bool is_capital(char c) { return c >= 'A' && c <= 'Z'; }
+
+/// 12B, A-7 or SW1A 1AA, unlike "<5", "(3 rows)" and "12 kg".
+bool is_code_with_digits(std::string_view cell) {
+    const auto starts_word = [](char c, char next) { return c == ' ' && next >= 'a'; };
+    return std::ranges::any_of(cell, is_digit) && (is_digit(cell[0]) || is_letter(cell[0])) &&
+           std::ranges::adjacent_find(cell, starts_word) == cell.end();
+}
+
+} // namespace
+
 bool is_amount(std::string_view cell) {
     return parse_amount(cell, Decimal::point) || parse_amount(cell, Decimal::comma);
 }
 
-} // namespace
+bool stands_for_null(std::string_view cell) {
+    return is_null_word(cell) || is_one_of(trimmed(cell), {".", "..", "...", "\u2026"});
+}
+
+bool is_short_code(std::string_view cell) {
+    return cell.size() == 3 && std::ranges::all_of(cell, is_capital);
+}
 
 bool is_value(std::string_view cell) {
     return is_amount(cell) || scan_moment(cell, DateOrder::dmy) ||
@@ -18,7 +35,7 @@ bool is_value(std::string_view cell) {
            parse_boolean(cell, false).has_value();
 }
 
-bool is_label(std::string_view cell) { return !is_value(cell) && !is_null_word(cell); }
+bool is_label(std::string_view cell) { return !is_value(cell) && !stands_for_null(cell); }
 
 void Tally::add(std::string_view cell) {
     if (is_value(cell)) {
@@ -27,7 +44,39 @@ void Tally::add(std::string_view cell) {
     } else if (trimmed(cell).empty()) {
         ++blanks;
     } else {
-        labels += is_null_word(cell) ? 0 : 1;
+        labels += stands_for_null(cell) ? 0 : 1;
+        short_codes += is_short_code(trimmed(cell)) ? 1 : 0;
+    }
+}
+
+void Strays::see(std::string_view cell, std::uint64_t line) {
+    cell = trimmed(cell);
+    if (is_amount(cell)) {
+        const Number number = parse_amount(cell);
+        ++numbers_;
+        has_measures_ = has_measures_ || number.form != Number::Form::integer || number.negative;
+        is_watching_ = !number.padded && !number.address && !number.may_be_telephone();
+    } else if (!stands_for_null(cell)) {
+        if (words_++ == 0) {
+            first_ = cell;
+            first_line_ = line;
+        }
+        has_initials_ = has_initials_ || (cell.size() < 3 && std::ranges::all_of(cell, is_capital));
+        is_watching_ = !is_code_with_digits(cell) && words_ < numbers_ + 1000;
+    }
+}
+
+bool Strays::are_among_numbers() const {
+    return is_watching_ && words_ > 0 && numbers_ >= 2 * words_ &&
+           (has_measures_ || !has_initials_);
+}
+
+void Strays::require_none(std::string_view column) const {
+    if (are_among_numbers()) {
+        fail(ErrorKind::data,
+             "{}; mend it, give --missing if it stands for null, or give --type {}=string if the "
+             "column is text",
+             wrong_cell(first_line_, column, first_, "a number like most of the column"), column);
     }
 }
 

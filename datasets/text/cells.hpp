@@ -9,7 +9,13 @@ namespace texeldb::datasets {
 
 /// Whether a cell is a number, a time or a boolean in any spelling.
 bool is_value(std::string_view cell);
-/// Whether it is any other text, not a word for null.
+/// Whether it is a number, with either decimal mark.
+bool is_amount(std::string_view cell);
+/// A word for null, or the dots that statistical tables have for one.
+bool stands_for_null(std::string_view cell);
+/// Three capitals, as currencies and countries have.
+bool is_short_code(std::string_view cell);
+/// Whether it is neither a value nor a word for null.
 bool is_label(std::string_view cell);
 
 using RowCells = std::span<const std::string_view>;
@@ -19,6 +25,7 @@ struct Tally {
     std::size_t numbers = 0;
     std::size_t values = 0; ///< The numbers too.
     std::size_t labels = 0;
+    std::size_t short_codes = 0; ///< Among the labels.
     std::size_t blanks = 0;
 
     void add(std::string_view cell);
@@ -26,6 +33,26 @@ struct Tally {
     /// But for a stray word or two.
     [[nodiscard]] bool has_only_values() const { return values > 0 && labels <= 1 + values / 50; }
     [[nodiscard]] bool has_only_numbers() const { return has_only_values() && numbers == values; }
+};
+
+/// Tells a column of numbers that a few words have made text from one of codes or of words.
+class Strays {
+public:
+    /// Until its cells prove it to be one of those.
+    [[nodiscard]] bool is_watching() const { return is_watching_; }
+    void see(std::string_view cell, std::uint64_t line);
+    [[nodiscard]] bool are_among_numbers() const;
+    /// Throws an error that names the first, if they are.
+    void require_none(std::string_view column) const;
+
+private:
+    bool is_watching_ = true;
+    bool has_measures_ = false; ///< Fractions or signs, which codes lack.
+    bool has_initials_ = false; ///< As chromosome X has.
+    std::size_t numbers_ = 0;
+    std::size_t words_ = 0;
+    std::string first_;
+    std::uint64_t first_line_ = 0;
 };
 
 /// What cells have shown about a convention with two choices, the enumerators 0 and 1.

@@ -87,8 +87,13 @@ void ColumnReader::restart() {
     drop_values();
     witness_ = {};
     scale_ = {};
+    strays_ = {};
     null_words_ = 0;
     stale_ = false;
+}
+
+bool ColumnReader::watches_strays() const {
+    return strays_.is_watching() && infers_ && plan_.use == Use::value;
 }
 
 bool ColumnReader::is_certain() const {
@@ -97,7 +102,7 @@ bool ColumnReader::is_certain() const {
     };
     const bool in_doubt = (!given_.decimal && !has_addresses_ && is_open(witness_.decimal)) ||
                           (!given_.order && is_open(witness_.order));
-    return reading().type == Type::string || (plan_.type && !in_doubt);
+    return reading().type == Type::string ? !watches_strays() : plan_.type && !in_doubt;
 }
 
 void ColumnReader::add(std::string_view cell, std::uint64_t line) {
@@ -107,7 +112,7 @@ void ColumnReader::add(std::string_view cell, std::uint64_t line) {
         if (first_value_.empty()) {
             first_value_ = cell;
         }
-    } else if (trimmed(cell).empty() || (is_null_word(cell) && plan_.use != Use::key)) {
+    } else if (trimmed(cell).empty() || (stands_for_null(cell) && plan_.use != Use::key)) {
         null_words_ += trimmed(cell).empty() ? 0 : 1;
         store_null();
     } else {
@@ -187,11 +192,14 @@ bool ColumnReader::may_be_id(const Number& number, std::string_view cell) const 
 bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
     const Decimal mark = has_addresses_ ? Decimal::point : reading().decimal;
     const bool is_code = infers_ && plan_.use == Use::key; // Such as (1) or 5%.
-    const Number number = plan_.hex ? parse_hex(cell)
-                          : is_code ? parse_number(cell, mark)
-                                    : parse_amount(cell, mark);
+    Number number = plan_.hex ? parse_hex(cell)
+                    : is_code ? parse_number(cell, mark)
+                              : parse_amount(cell, mark);
     if (!number || (infers_ && (number.padded || (number.address && !is_code)))) {
         return false;
+    }
+    if (plan_.counts_percent) {
+        number = in_percent(number);
     }
     if (number.spoiled && spoiled_.empty() && number.is_whole()) {
         spoiled_ = spoiled_cell(line, plan_.name, cell);
@@ -239,7 +247,8 @@ bool ColumnReader::store_float(const Number& number, std::string_view cell, std:
 
 void ColumnReader::observe(const Number& number, std::string_view cell, std::uint64_t line) {
     if (number.plus) {
-        (number.may_be_telephone() ? has_telephones_ : has_signs_) = true;
+        (number.may_be_telephone() ? has_telephones_ : has_short_plus_) = true;
+        has_full_telephones_ |= number.may_be_telephone() && number.magnitude >= 1'000'000'000;
     }
     if (number.is_surely_address() && !std::exchange(has_addresses_, true)) {
         stale_ = stale_ || reading().decimal == Decimal::comma;
@@ -286,6 +295,9 @@ void ColumnReader::store_text(std::string_view cell, std::uint64_t line) {
         fail(ErrorKind::data, "{}, or give --type {}=string if it is a code",
              spoiled_cell(line, plan_.name, cell), plan_.name);
     }
+    if (watches_strays()) {
+        strays_.see(cell, line);
+    }
     strings_.add(cell);
 }
 
@@ -324,8 +336,10 @@ bool ColumnReader::settle(const Witness& file, char separator) {
         current_ = readings_.size() - 1; // NA is a word, where there is nothing else.
         return false;
     }
+    strays_.require_none(plan_.name);
     const Reading used = reading();
-    if (infers_ && is_integer(used.type) && has_telephones_ && !has_signs_) {
+    if (infers_ && is_integer(used.type) && has_telephones_ && !has_signs_ &&
+        (has_full_telephones_ || !has_short_plus_)) {
         holds_addresses_ = true;
         current_ = readings_.size() - 1;
         return false;

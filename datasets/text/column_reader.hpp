@@ -20,6 +20,7 @@ struct ColumnPlan {
     std::optional<ColumnType> type{};
     bool hex = false;
     Names missing{};
+    bool counts_percent = false; ///< Its unit is %, so 9% is 9.
 
     /// From the right-hand side of `--type COL=TYPE`.
     void set_type(std::string_view word);
@@ -47,7 +48,9 @@ public:
     /// Whether it is text because of an address or a telephone number, which compare as numbers.
     [[nodiscard]] bool holds_addresses() const { return holds_addresses_; }
     /// Of its numbers; empty if they have none.
-    [[nodiscard]] std::string_view currency() const { return scale_.currency(); }
+    [[nodiscard]] std::string_view unit() const { return scale_.unit(); }
+    /// Whether, so far, it is text only because of a few words among its numbers.
+    [[nodiscard]] bool has_strays() const { return strays_.are_among_numbers(); }
     /// For a column that must meet integers exactly: throws if a float has spoiled a cell.
     void require_unspoiled() const;
     /// Whether no later cell can change how those so far are read.
@@ -79,6 +82,7 @@ private:
     bool store_moment(std::string_view cell, std::uint64_t line);
     void store_text(std::string_view cell, std::uint64_t line);
     void store_null();
+    [[nodiscard]] bool watches_strays() const;
     void check_numbers() const;
     [[noreturn]] void refuse(std::string_view cell, std::uint64_t line) const;
     void explain_text(Notes& notes) const;
@@ -97,10 +101,13 @@ private:
     std::string first_value_;
     bool has_addresses_ = false; ///< Then no dot in the column marks thousands.
     bool has_telephones_ = false;
-    bool has_signs_ = false;  ///< Such as no telephone number has.
-    bool has_digits_ = false; ///< Some cell is a long integer, written out in full.
+    bool has_short_plus_ = false;
+    bool has_full_telephones_ = false; ///< So long that +112 beside them is one too.
+    bool has_signs_ = false;           ///< Such as no telephone number has.
+    bool has_digits_ = false;          ///< Some cell is a long integer, written out in full.
     bool holds_addresses_ = false;
     Scale scale_;
+    Strays strays_;
 
     std::vector<std::uint64_t> words_;
     StringCoder strings_;

@@ -99,6 +99,47 @@ bool TopRow::runs_one_way_from(std::size_t column) const {
 
 bool TopRow::numbers_the_columns() const { return cells_[0].empty() && counts_from(1, 0); }
 
+bool TopRow::may_number_the_columns() const {
+    bool has_fractions = false;
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+        has_fractions =
+            has_fractions || (columns_[i].numbers > 1 && count_below(i, is_integer_cell) == 0);
+    }
+    return has_fractions && cells_.size() > 1 && counts_from(0, 0);
+}
+
+/// A word that columns are often called, or one in capitals above text that is not.
+bool TopRow::has_plain_name() const {
+    const auto has_small_letters = [](std::string_view cell) {
+        return contains(shape_of(std::string(cell)), 'a');
+    };
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+        const bool stands_out = shape_of(cells_[i]).starts_with("AAA") &&
+                                !has_small_letters(cells_[i]) &&
+                                count_below(i, has_small_letters) == below_.size();
+        if (stands_out ||
+            is_one_of(lower_case(cells_[i]),
+                      {"id",     "key",      "code",        "name",     "type",  "value",
+                       "label",  "title",    "description", "city",     "state", "country",
+                       "region", "currency", "airport",     "language", "iso",   "iso2",
+                       "iso3",   "iata",     "icao",        "sku",      "ccy"})) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// What people type for a number that they do not have yet.
+bool TopRow::has_placeholder() const {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+        const bool is_one = is_one_of(lower_case(cells_[i]), {"tbd", "tba", "tbc", "unknown",
+                                                              "n.d.", "nil", "?", "??", "???"});
+        count += is_one && is_above_values(i) ? 1 : 0;
+    }
+    return count > 0 && 2 * count >= labels_above_values();
+}
+
 /// As one of a few categories, or as a word for a missing number; not as "word" among words.
 bool TopRow::recurs_below(std::size_t column) const {
     std::set<std::string_view> distinct;
@@ -123,13 +164,14 @@ bool TopRow::is_code_like_those_below(std::size_t column) const {
 
 Answer TopRow::words_are_header() const {
     const std::size_t names = labels_above_values();
+    const bool is_named = has_plain_name();
     bool in_doubt = false;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
         const std::string& cell = cells_[i];
         if (names > 0) {
             in_doubt = in_doubt || (names == 1 && is_above_values(i) && recurs_below(i));
         } else if (!is_above_values(i)) {
-            in_doubt = in_doubt || recurs_below(i) || is_code_like_those_below(i);
+            in_doubt = in_doubt || recurs_below(i) || (!is_named && is_code_like_those_below(i));
         } else if (cell.empty() || shape_of(cell).starts_with("Aa")) {
             in_doubt = in_doubt || i > 0 || !cell.empty(); // An index has no name; Na is sodium.
         } else {
@@ -181,7 +223,8 @@ Answer TopRow::values_are_header() const {
     if (const std::size_t labels = labels_above_values(); labels > 0) {
         const bool are_names =
             labels > 1 && std::set(cells_.begin(), cells_.end()).size() == cells_.size();
-        return are_names || runs_one_way_from(1) ? Answer::yes : Answer::unsure;
+        return are_names || (cells_.size() > 3 && runs_one_way_from(1)) ? Answer::yes
+                                                                        : Answer::unsure;
     }
     if (cells_[0].empty() && !below_.empty() && columns_[0].blanks == 0 && runs_one_way_from(1)) {
         return Answer::unsure;
@@ -193,12 +236,15 @@ Answer TopRow::values_are_header() const {
         is_unlike_below = is_unlike_below && count_below(i, is_integer_cell) == 0;
     }
     const bool counts = counts_from(first, 0) || (first == 1 && counts_from(first, 1));
-    return counts && is_unlike_below ? Answer::unsure : Answer::no;
+    return (counts && is_unlike_below) || may_number_the_columns() ? Answer::unsure : Answer::no;
 }
 
 Answer TopRow::is_header() const {
     if (numbers_the_columns()) {
         return Answer::yes;
+    }
+    if (has_placeholder()) {
+        return Answer::unsure;
     }
     return std::ranges::any_of(cells_, is_value) ? values_are_header() : words_are_header();
 }
@@ -230,7 +276,13 @@ Answer TopRow::gives_units() const {
         has_brackets = has_brackets || is_bracketed;
     }
     if (!has_text && known > 0 && known >= unknown && (has_brackets || cells_.size() > 1)) {
-        return unknown > 0 && !has_brackets ? Answer::unsure : Answer::yes;
+        // A lone capital may as well be a grade, or T for a trace.
+        const auto may_be_mark = [&](const std::string& cell) {
+            return is_void(cell) || shape_of(cell) == "A";
+        };
+        return (unknown > 0 && !has_brackets) || std::ranges::all_of(cells_, may_be_mark)
+                   ? Answer::unsure
+                   : Answer::yes;
     }
     const bool may_be = known + unknown > 1 || (known > 0 && (has_brackets || !has_text)) ||
                         (unknown > 0 && has_brackets && !has_text);

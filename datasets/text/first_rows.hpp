@@ -17,6 +17,8 @@ public:
     [[nodiscard]] std::size_t labels_above_values() const;
     /// ,0,1 is what pandas writes above columns that have no names.
     [[nodiscard]] bool numbers_the_columns() const;
+    /// 0,1 may be that too, from a frame without its index, if a column below has only fractions.
+    [[nodiscard]] bool may_number_the_columns() const;
 
     /// For a table's first row.
     [[nodiscard]] Answer is_header() const;
@@ -29,6 +31,8 @@ private:
     [[nodiscard]] std::optional<Answer> periods_are_header() const;
     [[nodiscard]] bool counts_from(std::size_t column, double start) const;
     [[nodiscard]] bool runs_one_way_from(std::size_t column) const;
+    [[nodiscard]] bool has_plain_name() const;
+    [[nodiscard]] bool has_placeholder() const;
     [[nodiscard]] bool recurs_below(std::size_t column) const;
     [[nodiscard]] bool is_code_like_those_below(std::size_t column) const;
     [[nodiscard]] std::size_t count_below(std::size_t column, bool (*is)(std::string_view)) const;

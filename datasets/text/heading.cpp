@@ -1,6 +1,7 @@
 #include "text/heading.hpp"
 
 #include "common/names.hpp"
+#include "text/commented_names.hpp"
 #include "text/first_rows.hpp"
 #include "text/row_choices.hpp"
 
@@ -42,6 +43,12 @@ bool are_alike(const SampleRow& row, const SampleRow& next) {
     return pair.numbers == 2;
 }
 
+/// Two or more cells, and neither a sentence nor a detail such as "Station:,Oslo".
+bool may_be_of_table(const SampleRow& row) {
+    return !row.is_comment && row.used() > 1 && !row.cells[1].starts_with(' ') &&
+           row.cells[0].find_first_of(":=") == std::string::npos;
+}
+
 class HeadingFinder {
 public:
     HeadingFinder(std::vector<SampleRow> rows, char separator, const ReadOptions& options,
@@ -66,7 +73,9 @@ public:
         if (has_header) {
             take_header(first);
         } else if (first > 0 && !options_.no_header) {
-            take_commented_names(rows_[first - 1]);
+            heading_.names =
+                commented_names(std::span(rows_).first(first), heading_.width,
+                                options_.names.empty() ? expected_.parameters : Names{});
         }
         while (!has_header && heading_.first_data > 0 &&
                may_be_row(rows_[heading_.first_data - 1])) {
@@ -194,7 +203,30 @@ private:
             return heads_table(index);
         }
         const bool has_index = heading_.width > expected_.text_columns.size();
-        return (has_index && top_row(index).numbers_the_columns()) || heads_queries(rows_[index]);
+        const TopRow top = top_row(index);
+        if ((has_index && top.numbers_the_columns()) || heads_queries(rows_[index])) {
+            return true;
+        }
+        if (top.may_number_the_columns() || may_name_keys(index)) {
+            refuse_first_row(rows_[index]);
+        }
+        return false;
+    }
+
+    /// "country" above "FR".
+    [[nodiscard]] bool may_name_keys(std::size_t index) const {
+        bool all = index + 1 < rows_.size() && heading_.width == expected_.text_columns.size();
+        for (std::size_t i = 0; all && i < heading_.width; ++i) {
+            all = expected_.text_columns[i] && expected_.is_unlike_keys(i, rows_[index].cells[i]);
+        }
+        return all;
+    }
+
+    [[noreturn]] void refuse_first_row(const SampleRow& row) const {
+        fail(ErrorKind::data,
+             "line {}: cannot tell whether {} is a header{} or data; give --header or --no-header",
+             row.line, excerpt(join(row.cells)),
+             options_.names.empty() ? "" : " for --names to replace,");
     }
 
     [[nodiscard]] bool heads_queries(const SampleRow& row) const {
@@ -220,11 +252,7 @@ private:
         const bool has_only_words = !has_values(row) && top.labels_above_values() == 0;
         if (answer == Answer::unsure ||
             (answer == Answer::yes && has_only_words && !options_.names.empty())) {
-            fail(ErrorKind::data,
-                 "line {}: cannot tell whether {} is a header{} or data; give --header or "
-                 "--no-header",
-                 row.line, excerpt(join(row.cells)),
-                 options_.names.empty() ? "" : " for --names to replace,");
+            refuse_first_row(row);
         }
         return answer == Answer::yes;
     }
@@ -243,7 +271,10 @@ private:
             }));
         const SampleRow& next = rows_[index + 1];
         const bool heads_next = 2 * shared > cells.size() && next.used() == cells.size();
-        return index + 1 < first && (heads_next || are_alike(row, next));
+        const bool are_rows = separator_ != ' ' && !names_a_column(first) && !options_.matrix &&
+                              next.used() == cells.size() && next.line == row.line + 1 &&
+                              may_be_of_table(row) && may_be_of_table(next);
+        return index + 1 < first && (heads_next || are_rows || are_alike(row, next));
     }
 
     /// What does not fit the table may be passed over only if it cannot be data or a header.
@@ -332,16 +363,6 @@ private:
         }
         heading_.notes.push_back(fmt::format("line {} gives the units", rows_[index].line));
         heading_.first_data = index + 1;
-    }
-
-    /// NumPy writes its header as a comment.
-    void take_commented_names(const SampleRow& row) {
-        const Names cells = trimmed_cells(row, heading_.width);
-        if (row.is_comment && row.used() == heading_.width && heading_.width > 1 &&
-            are_distinct_labels(cells)) {
-            heading_.names = cells;
-            heading_.names[0].insert(0, cells[0].starts_with("of ") ? "# " : ""); // # of items
-        }
     }
 
     std::vector<SampleRow> rows_;

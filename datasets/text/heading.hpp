@@ -11,6 +11,9 @@ struct Expectations {
     std::vector<bool> text_columns{};
     /// Whether a cell above such a column is its name, not a key.
     std::function<bool(std::size_t column, std::string_view cell)> names_text_column{};
+    /// Whether it may be, since no key is written like it.
+    std::function<bool(std::size_t column, std::string_view cell)> is_unlike_keys{};
+    Names parameters{}; ///< For queries that go by name.
     bool is_queries = false;
     bool spaces_separate = true;
 };

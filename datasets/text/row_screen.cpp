@@ -32,6 +32,17 @@ std::string excerpt_of(const Row& row) {
 
 bool starts_with_hash(const SampleRow& row) { return row.cells[0].starts_with('#'); }
 
+/// What a spreadsheet shows for a number that is too wide for its column.
+bool is_overflow(std::string_view cell) {
+    return cell.size() > 2 && cell.find_first_not_of('#') == std::string_view::npos;
+}
+
+/// #REF!, #NAME? and their like.
+bool is_failed_formula(std::string_view cell) {
+    return cell.size() > 3 && (cell.ends_with('!') || cell.ends_with('?')) &&
+           std::ranges::none_of(cell, [](char c) { return c == ' ' || c >= 'a'; });
+}
+
 std::vector<Tally> tally_columns(const std::vector<SampleRow>& sample, std::size_t width,
                                  const Names& names, const Names& missing) {
     constexpr std::size_t enough = 100;
@@ -68,17 +79,17 @@ RowScreen::RowScreen(const Heading& heading, const std::vector<SampleRow>& sampl
       first_line_(sample.empty() ? 0 : sample[0].line),
       has_hash_rows_(std::ranges::any_of(sample, starts_with_hash)),
       columns_(tally_columns(sample, heading.width, names_, missing_)),
-      totals_(columns_, likely_mark(sample, options), choices_.drops(RowKind::totals)) {
+      totals_(columns_, likely_mark(sample, options)) {
     if (const auto numbers = std::ranges::find_if(columns_, &Tally::has_only_numbers);
         numbers != columns_.end()) {
         probe_ = numbers - columns_.begin();
     }
-    list_telltales();
+    list_telltales(!sample.empty() && first_bytes(sample[0].cells[0]) < first_bytes("A"));
 }
 
-void RowScreen::list_telltales() {
+void RowScreen::list_telltales(bool starts_with_digits) {
     const auto upper = [](char c) { return is_letter(c) ? static_cast<char>(c & ~' ') : c; };
-    Names starts = probe_ ? Names{"to", "gr", "su"} : Names{};
+    Names starts = probe_ ? Names{"to", "gr", "su", "ge", "zw", "so", "ei"} : Names{};
     for (const std::string& name : names_) {
         if (!is_value(name) && (!probe_ || name == names_[0])) {
             starts.push_back(name.substr(0, 2));
@@ -90,6 +101,12 @@ void RowScreen::list_telltales() {
         for (char& c : start) {
             c = upper(c);
             telltales_.set(first_bytes(start));
+        }
+    }
+    if (starts_with_digits &&
+        columns_[0].has_only_values()) { // Then a word in any language is worth a look.
+        for (std::size_t start = first_bytes("A"); start < telltales_.size(); ++start) {
+            telltales_.set(start);
         }
     }
     for (std::size_t second = 0; second < 256; ++second) {
@@ -130,7 +147,10 @@ bool RowScreen::is_comment(const Row& row) const {
     if (text.starts_with('\x1a') || (text.starts_with("```") && cells.size() == 1)) {
         return dialect_.comments || cells.size() != columns_.size();
     }
-    if (!dialect_.comments || !text.starts_with('#') || is_null_word(cells[0])) {
+    if (!dialect_.comments || !text.starts_with('#') || is_null_word(cells[0]) ||
+        is_failed_formula(cells[0]) ||
+        (is_overflow(cells[0]) && cells.size() == columns_.size() && cells.size() > 1 &&
+         dialect_.separator != ' ')) {
         return false;
     }
     const bool is_spaced = starts_comment(text);
@@ -144,8 +164,12 @@ bool RowScreen::is_comment(const Row& row) const {
     if (!is_spaced && !among_values) {
         return false;
     }
-    const bool is_overflow = cells[0].starts_with("###") && std::ranges::any_of(cells, is_value);
-    if (words_among_values(cells, 1) == 0 && (!is_spaced || !among_values || is_overflow)) {
+    // Between spaces, any comment of the right length has a cell for each column.
+    const bool has_value =
+        (dialect_.separator != ' ' || cells[0] != "#") && cells.size() > 1 &&
+        (std::ranges::any_of(cells, is_value) || is_value(trimmed(cells[0]).substr(1)));
+    const bool fits = words_among_values(cells, 1) == 0 && (!is_spaced || !among_values);
+    if (has_value || fits || is_overflow(cells[0])) {
         choices_.require_dropped(RowKind::comments, row.line,
                                  excerpt_of(row) + " could be a comment or a row");
     }
@@ -191,10 +215,11 @@ bool RowScreen::is_header(const Row& row) const {
 
 bool RowScreen::is_total(const Row& row) const {
     bool is_one = totals_.was_found(row.line);
-    if (row.record.cells.size() < columns_.size() || !totals_.was_added(row.line)) {
+    if (row.record.cells.size() < columns_.size() || !totals_.was_added(row.line) ||
+        (row.is_last && !totals_.saw_the_end())) {
         std::vector<std::string_view> cells = row.record.cells;
         cells.resize(columns_.size());
-        is_one = totals_.may_be_total(cells, row.is_last);
+        is_one = is_one || totals_.may_be_total(cells, row.is_last);
     }
     if (is_one) {
         choices_.require_dropped(RowKind::totals, row.line,
@@ -203,20 +228,29 @@ bool RowScreen::is_total(const Row& row) const {
     return is_one;
 }
 
+/// Whether cells from column `first` on have a value where one belongs, and not as prose has it.
+bool RowScreen::has_value_in_place(RowCells piece, std::size_t first) const {
+    for (std::size_t i = 0; i < piece.size() && first + i < columns_.size(); ++i) {
+        if (columns_[first + i].has_only_values() && is_value(piece[i]) && !is_blank(piece[i][0])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /// Whether, were its quotes mere text, each line of the cell would complete a row of the table.
 bool RowScreen::swallows_rows(std::string_view cell, std::size_t column) const {
     const std::size_t breaks = count_line_breaks(cell);
     if (columns_.size() == 1) {
-        return breaks > 1 || cell.starts_with('\n') || cell.ends_with('\n');
+        return breaks > 1 || !contains(cell, ' ') || cell.starts_with('\n') || cell.ends_with('\n');
     }
-    const bool is_prose = !dialect_.padded &&
-                          contains(std::string_view(",;"), dialect_.separator) &&
-                          cell.find(std::string{dialect_.separator, ' '}) != std::string_view::npos;
+    bool is_prose = !dialect_.padded && contains(std::string_view(",;"), dialect_.separator) &&
+                    cell.find(std::string{dialect_.separator, ' '}) != std::string_view::npos;
     const std::string quoted = fmt::format("\"{}\"", cell);
     const Tokenizer literal({.separator = dialect_.separator, .quotes = false});
     std::string_view rest = quoted;
     Record piece;
-    for (std::size_t i = 0; i <= breaks && !is_prose; ++i) {
+    for (std::size_t i = 0; i <= breaks; ++i) {
         literal.split(take_line(rest), true, piece);
         const std::size_t wanted =
             (i == breaks ? column + 1 : columns_.size()) - (i == 0 ? column : 0);
@@ -227,6 +261,7 @@ bool RowScreen::swallows_rows(std::string_view cell, std::size_t column) const {
         if (!is_row && !piece.is_empty()) {
             return false;
         }
+        is_prose = is_prose && !has_value_in_place(piece.cells, i == 0 ? column : 0);
     }
     return !is_prose;
 }

@@ -13,7 +13,7 @@ struct Row {
     const Record& record;
     std::string_view text; ///< As it stands in the file.
     std::uint64_t line = 0;
-    bool is_last = false;
+    bool is_last = false; ///< Or the last with numbers.
 };
 
 /// Tells data from what else may stand among it: comments, totals, another header, or rows that
@@ -47,13 +47,14 @@ private:
         return byte(0) << 8 | byte(1);
     }
 
-    void list_telltales();
+    void list_telltales(bool starts_with_digits);
     [[nodiscard]] bool is_word(std::string_view cell) const;
     [[nodiscard]] std::size_t words_among_values(RowCells cells, std::size_t first = 0) const;
     [[nodiscard]] bool is_comment(const Row& row) const;
     [[nodiscard]] bool repeats_header(RowCells cells) const;
     [[nodiscard]] bool is_header(const Row& row) const;
     [[nodiscard]] bool is_total(const Row& row) const;
+    [[nodiscard]] bool has_value_in_place(RowCells piece, std::size_t first) const;
     [[nodiscard]] bool swallows_rows(std::string_view cell, std::size_t column) const;
     [[noreturn]] void refuse_width(const Row& row) const;
 

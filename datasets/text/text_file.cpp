@@ -77,7 +77,7 @@ bool TextFile::look_ahead(const Visit& visit) const {
         drop_trailing_cells(record);
         const std::string_view written = text.substr(0, record.bytes);
         text.remove_prefix(record.bytes);
-        if (!visit(Row{record, written, line, ended_ && is_all_blank(text)})) {
+        if (!visit(Row{record, written, line, is_last(record, text)})) {
             return false;
         }
     }
@@ -254,30 +254,39 @@ void TextFile::drop_trailing_cells(Record& record) const {
     }
 }
 
-bool TextFile::is_all_blank(std::string_view text) const {
-    return text.size() < tail_bytes && std::ranges::all_of(
-                                           text,
-                                           [&](char c) {
-                                               return is_blank(c) || c == '\r' || c == '\n' ||
-                                                      c == dialect_.separator;
-                                           });
+bool TextFile::is_tail(std::string_view text) const { return ended_ && text.size() < tail_bytes; }
+
+/// Below the last row with numbers there may still be notes.
+bool TextFile::is_last(const Record& record, std::string_view below) const {
+    if (!is_tail(below)) {
+        return false;
+    }
+    const bool has_numbers = std::ranges::any_of(record.cells, is_amount);
+    for (Record next; !below.empty();) {
+        const std::string_view line = take_line(below);
+        tokenizer_.split(line, true, next);
+        if (!line.empty() && !next.is_empty() && !(dialect_.comments && starts_comment(line)) &&
+            (!has_numbers || std::ranges::any_of(next.cells, is_amount))) {
+            return false;
+        }
+    }
+    return true;
 }
 
 const Record* TextFile::next() {
     while (true) {
-        if (!ended_ && rest().size() < tail_bytes) {
+        while (!ended_ && rest().size() < 2 * tail_bytes) {
             fill(); // To know the last row for what it is.
         }
         if (!split_next()) {
             return nullptr;
         }
-        const bool is_last = ended_ && is_all_blank(rest());
-        if (!screen_ || (!is_last && screen_->is_plainly_data(record_))) {
+        if (!screen_ || (!is_tail(rest()) && screen_->is_plainly_data(record_))) {
             return &record_;
         }
         drop_trailing_cells(record_);
         const std::string_view written(&text_[at_ - record_.bytes], record_.bytes);
-        if (screen_->is_data({record_, written, line_, is_last}, heading_.notes)) {
+        if (screen_->is_data({record_, written, line_, is_last(record_, rest())}, heading_.notes)) {
             return &record_;
         }
     }

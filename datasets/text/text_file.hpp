@@ -39,7 +39,8 @@ private:
     void choose_names(const ReadOptions& options);
     bool split_next();
     void drop_trailing_cells(Record& record) const;
-    [[nodiscard]] bool is_all_blank(std::string_view text) const;
+    [[nodiscard]] bool is_tail(std::string_view text) const;
+    [[nodiscard]] bool is_last(const Record& record, std::string_view below) const;
     template <class Visit>
     bool look_ahead(const Visit& visit) const;
     void screen_first_rows(const ReadOptions& options, const Expectations& expected);

@@ -1,5 +1,7 @@
 #include "text/totals.hpp"
 
+#include "common/names.hpp"
+
 #include <cmath>
 #include <limits>
 #include <map>
@@ -44,7 +46,11 @@ std::string_view take_letters(std::string_view& text) {
     return word;
 }
 
+/// A power of two is as round as one of ten, and sizes that double add up to the next.
 std::size_t significant_digits(double value) {
+    if (int exponent = 0; std::frexp(std::abs(value), &exponent) == 0.5) {
+        return 1;
+    }
     const std::string text = fmt::format("{:.11e}", std::abs(value));
     const std::size_t last = text.find_last_not_of('0', text.find('e') - 1);
     return std::max<std::size_t>(last, 1);
@@ -65,9 +71,8 @@ Totals::Sums Totals::Sums::minus(const Sums& other) const {
     return rest;
 }
 
-Totals::Totals(std::vector<Tally> columns, Decimal mark, bool is_expected)
-    : columns_(std::move(columns)), mark_(mark), is_expected_(is_expected),
-      plain_{Values(columns_.size())}, all_(plain_) {
+Totals::Totals(std::vector<Tally> columns, Decimal mark)
+    : columns_(std::move(columns)), mark_(mark), plain_{Values(columns_.size())}, all_(plain_) {
     latest_.fill(Values(columns_.size(), none));
 }
 
@@ -91,7 +96,11 @@ Totals::Word Totals::word_of(std::string_view cell) {
     if (found != Word::phrase && !is_sure_word(joined)) {
         return found;
     }
-    const bool is_alone = count == 1 && std::ranges::none_of(text, is_digit);
+    std::string_view stem = split_unit(text).stem; // Total (3 shops)
+    const bool has_digits = std::ranges::any_of(stem, is_digit);
+    const std::string_view first = take_letters(stem);
+    const bool is_alone =
+        !has_digits && take_letters(stem).empty() && (count == 1 || is_total_word(first));
     if (is_sure_word(joined) || (is_alone && text.ends_with(':'))) {
         return Word::sure;
     }
@@ -106,8 +115,12 @@ Totals::Label Totals::find_label(RowCells cells) const {
         if (cell.empty() || (columns_[i].has_numbers() && parse_number(cell, mark_))) {
             continue;
         }
-        if (const Word word = word_of(cell); word > label.word || !has_text) {
-            label = {word, i, std::string(cell)};
+        // Among currencies, ALL says no more than an empty cell does.
+        const bool is_code = is_short_code(cell) && columns_[i].short_codes > 1 &&
+                             2 * columns_[i].short_codes > columns_[i].labels;
+        const Word word = std::min(word_of(cell), is_code ? Word::blank : Word::sure);
+        if (word > label.word || !has_text) {
+            label = {word, i, std::string(cell), !has_text};
         }
         has_text = true;
     }
@@ -133,20 +146,8 @@ bool Totals::looks_like_totals(RowCells cells, const Label& label, bool is_last)
     if (own.values > 0 && own.labels <= 1 && (cells.size() > 1 || is_last)) {
         return true; // It stands among ids or dates.
     }
-    if (std::ranges::none_of(cells, is_value)) {
-        return false;
-    }
-    if (label.word == Word::sure) {
-        return is_last || label.text != lower_case(label.text); // Not an entry in a word list.
-    }
-    bool has_gaps = false;
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-        const bool is_filled =
-            columns_[i].blanks <= 1 && columns_[i].values + columns_[i].labels > 1;
-        has_gaps =
-            has_gaps || (is_filled && !columns_[i].has_numbers() && trimmed(cells[i]).empty());
-    }
-    return is_last && label.word == Word::bare && (has_gaps || is_expected_);
+    return label.word == Word::sure && std::ranges::any_of(cells, is_value) &&
+           (is_last || label.text != lower_case(label.text)); // Not an entry in a word list.
 }
 
 Totals::Suspect Totals::suspect(Label label, Values values, std::uint64_t line) const {
@@ -160,21 +161,25 @@ Totals::Suspect Totals::suspect(Label label, Values values, std::uint64_t line) 
 
 void Totals::add(RowCells cells, std::uint64_t line) {
     Values values = values_of(cells);
-    Label label = find_label(cells);
+    const Label label = find_label(cells);
+    latest_line_ = line;
+    if (label.word != Word::unknown) {
+        Suspect& row = suspects_.emplace_back(suspect(label, values, line));
+        row.looks_it = looks_like_totals(cells, label, false);
+        row.looks_it_if_last = looks_like_totals(cells, label, true);
+        row.is_first = all_.rows == 0;
+    }
+    if (std::ranges::all_of(values, [](double value) { return std::isnan(value); })) {
+        return; // Such as a note on the source, below the totals.
+    }
     latest_label_ = label.word == Word::unknown ? label.text : "";
     if (label.word == Word::unknown) {
         plain_.add(values);
-    } else {
-        Suspect& row = suspects_.emplace_back(suspect(std::move(label), values, line));
-        const bool is_set_apart = row.label.word == Word::bare && line > latest_line_ + 1 &&
-                                  plain_.rows > 1 && std::ranges::any_of(cells, is_value);
-        row.looks_it = looks_like_totals(cells, row.label, false);
-        row.looks_it_if_last = is_set_apart || looks_like_totals(cells, row.label, true);
     }
     all_.add(values);
     std::shift_right(latest_.begin(), latest_.end(), 1);
     latest_[0] = std::move(values);
-    latest_line_ = line;
+    latest_numbers_line_ = line;
 }
 
 /// Chance makes small numbers add up, so the less the label says, the more the numbers must.
@@ -205,7 +210,10 @@ bool Totals::matches(const Suspect& row, const Sums& run, bool leniently) {
     if (leniently && has_word && numbers > 0 && equal == numbers && !is_id) {
         return true;
     }
-    return run.rows > 1 && 4 * equal >= numbers && digits >= (word == Word::unknown ? 4U : 1U);
+    const bool has_other_signs =
+        has_word || (word == Word::blank &&
+                     (row.is_last || (equal == numbers && (leniently || equal > 1 || digits > 2))));
+    return run.rows > 1 && 4 * equal >= numbers && digits >= (has_other_signs ? 1U : 4U);
 }
 
 /// A total may stand below its parts, above them, or be sorted in among them.
@@ -226,25 +234,42 @@ bool Totals::adds_up(std::size_t index, bool leniently) const {
     return any;
 }
 
-/// As below a list of the ten largest.
-bool Totals::exceeds_all_above(const Suspect& row) {
-    bool exceeds = false;
-    for (std::size_t i = 0; i < row.values.size(); ++i) {
-        exceeds = exceeds || (row.above.columns[i] > 0 && row.values[i] > row.above.columns[i]);
+/// A total of a long file is no less than that of its start.
+bool Totals::dwarfs_first_rows(RowCells cells) const {
+    const Values values = values_of(cells);
+    std::size_t numbers = 0;
+    std::size_t larger = 0;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const double sum = std::abs(plain_.columns[i]);
+        numbers += std::isnan(values[i]) ? 0 : 1;
+        larger += sum > 0 && std::abs(values[i]) >= sum * (1 - rounding) ? 1 : 0;
     }
-    return exceeds && row.label.word == Word::bare && row.above.rows >= 3;
+    return larger > 0 && 2 * larger >= numbers && 2 * plain_.rows > all_.rows;
 }
 
 /// Rows with one label stand or fall together: of a company's many rows, a few add up by chance.
-void Totals::convict(bool leniently, std::uint64_t last_line) {
+void Totals::convict(bool leniently) {
     std::map<std::string, std::ptrdiff_t> leads;
+    std::map<std::string, std::ptrdiff_t> uses;
+    for (const Suspect& row : suspects_) {
+        ++uses[row.label.text];
+    }
     for (std::size_t i = 0; i < suspects_.size(); ++i) {
         const Suspect& row = suspects_[i];
-        const bool is_last = row.line == last_line;
-        if (row.looks_it || (is_last && (row.looks_it_if_last || exceeds_all_above(row)))) {
+        const Label& label = row.label;
+        if (row.looks_it || (row.is_last && row.looks_it_if_last)) {
             found_.insert(row.line);
         }
-        leads[row.label.text] += adds_up(i, leniently || is_last) ? 1 : -1;
+        // At either end the word is enough, unless it is a setting such as "all" or "sum".
+        const bool is_at_an_end =
+            (row.is_first || row.is_last) && plain_.rows > 0 &&
+            !std::ranges::all_of(row.values, [](double value) { return std::isnan(value); });
+        if (is_at_an_end && label.word >= Word::bare &&
+            (lower_case(label.text).starts_with("total") ||
+             (label.leads && uses[label.text] == 1))) {
+            leads[label.text] += uses[label.text];
+        }
+        leads[label.text] += adds_up(i, leniently || row.is_last) ? 1 : -1;
     }
     for (const Suspect& row : suspects_) {
         if (leads[row.label.text] >= 0) {
@@ -260,15 +285,19 @@ void Totals::finish(bool is_whole) {
         std::shift_left(latest_.begin(), latest_.end(), 1);
         Sums itself{Values(values.size())};
         itself.add(values);
-        Suspect last = suspect({.text = latest_label_}, std::move(values), latest_line_);
+        Suspect last = suspect({.text = latest_label_}, std::move(values), latest_numbers_line_);
         if (matches(last, plain_.minus(itself), false)) {
             plain_ = last.above = plain_.minus(itself);
             suspects_.push_back(std::move(last));
         }
     }
-    convict(false, is_whole ? latest_line_ : 0);
+    saw_the_end_ = is_whole;
+    for (Suspect& row : suspects_) {
+        row.is_last = is_whole && row.line >= latest_numbers_line_;
+    }
+    convict(false);
     if (!found_.empty()) {
-        convict(true, is_whole ? latest_line_ : 0);
+        convict(true);
     }
     suspects_.clear();
 }
@@ -277,7 +306,9 @@ bool Totals::may_be_total(RowCells cells, bool is_last) const {
     const Label label = find_label(cells);
     const bool is_due = label.word >= Word::phrase && std::ranges::any_of(cells, is_value) &&
                         (found_any() || (is_last && label.word == Word::bare));
-    return is_due || (label.word != Word::unknown && labels_.contains(label.text)) ||
+    const bool is_large =
+        label.word >= (is_last ? Word::blank : Word::bare) && dwarfs_first_rows(cells);
+    return is_due || is_large || (label.word != Word::unknown && labels_.contains(label.text)) ||
            looks_like_totals(cells, label, is_last);
 }
 

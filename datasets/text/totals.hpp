@@ -6,12 +6,11 @@
 
 namespace texeldb::datasets {
 
-/// Tells rows of totals from data. A word alone proves little, as Total is also a company, so it
-/// goes by whether the row's numbers add up those of other rows.
+/// Tells rows of totals from data. A word alone proves little, as Total is also a company, so
+/// between the first and last rows it goes by whether the row's numbers add up those of others.
 class Totals {
 public:
-    /// `is_expected` says that the user has spoken of totals.
-    Totals(std::vector<Tally> columns, Decimal mark, bool is_expected);
+    Totals(std::vector<Tally> columns, Decimal mark);
 
     /// For each of the file's first rows, in turn.
     void add(RowCells cells, std::uint64_t line);
@@ -20,8 +19,10 @@ public:
 
     [[nodiscard]] bool found_any() const { return !found_.empty(); }
     [[nodiscard]] bool was_added(std::uint64_t line) const { return line <= latest_line_; }
+    [[nodiscard]] bool saw_the_end() const { return saw_the_end_; }
     [[nodiscard]] bool was_found(std::uint64_t line) const { return found_.contains(line); }
-    /// For a row that was not added, whose numbers cannot be checked.
+    /// For a row that was not added, whose sums cannot be checked. The last is the last with
+    /// numbers.
     [[nodiscard]] bool may_be_total(RowCells cells, bool is_last) const;
 
 private:
@@ -32,6 +33,7 @@ private:
         Word word = Word::unknown;
         std::size_t column = 0;
         std::string text{};
+        bool leads = false; ///< No text stands before it.
     };
 
     /// For each column; NaN where there is no number.
@@ -54,6 +56,8 @@ private:
         Sums all_above{};
         bool looks_it = false;
         bool looks_it_if_last = false;
+        bool is_first = false;
+        bool is_last = false;
     };
 
     static Word word_of(std::string_view cell);
@@ -63,18 +67,19 @@ private:
     [[nodiscard]] Suspect suspect(Label label, Values values, std::uint64_t line) const;
     [[nodiscard]] bool adds_up(std::size_t index, bool leniently) const;
     static bool matches(const Suspect& row, const Sums& run, bool leniently);
-    static bool exceeds_all_above(const Suspect& row);
-    void convict(bool leniently, std::uint64_t last_line);
+    [[nodiscard]] bool dwarfs_first_rows(RowCells cells) const;
+    void convict(bool leniently);
 
     std::vector<Tally> columns_;
     Decimal mark_;
-    bool is_expected_;
 
     Sums plain_;
     Sums all_;
     std::array<Values, 3> latest_; ///< The latest first.
     std::string latest_label_;
     std::uint64_t latest_line_ = 0;
+    std::uint64_t latest_numbers_line_ = 0;
+    bool saw_the_end_ = false;
     std::vector<Suspect> suspects_;
     std::set<std::uint64_t> found_;
     std::set<std::string> labels_; ///< Of those that were found.

@@ -142,8 +142,18 @@ TEST_F(Batches, AColumnWithoutValuesTakesAnyType) {
 }
 
 TEST_F(Batches, AnErrorOfTypeNamesTheCellThatCausedIt) {
-    EXPECT_THAT(last_rows("n,m\n" + many("1,2\n") + "oops,2\n", "SELECT sum(n) FROM input"),
-                fails_with("n (string), m (int64)", "line 602 has 'oops'"));
+    EXPECT_THAT(last_rows("n,m\n" + many("1,2\n") + "A7,2\n", "SELECT sum(n) FROM input"),
+                fails_with("n (string), m (int64)", "line 602 has 'A7'"));
+}
+
+TEST_F(Batches, AWordAmongNumbersIsRefusedUnlessTheyMeetText) {
+    for (const int rows : {2, 600}) {
+        const std::string content = "n\n" + many("1\n", rows) + "oops\n";
+        EXPECT_THAT(last_rows(content, "SELECT max(n) FROM input"),
+                    fails_with("'oops'", "--type n=string"));
+        EXPECT_EQ(last_rows(content, "SELECT v FROM input JOIN codes ON code = n", "", 1000),
+                  "string:oops");
+    }
 }
 
 TEST_F(Batches, BlankLinesAndMissingValuesAreNulls) {

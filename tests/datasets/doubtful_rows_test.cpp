@@ -62,13 +62,13 @@ TEST_F(DoubtfulRows, TotalsAreFoundWhereverTheyStand) {
 TEST_F(DoubtfulRows, ARowThatIsOnlyNamedLikeATotalIsData) {
     for (const char* content : {
              "firm,n\nShell,380\nTotal,263\nBP,241\n",
-             "firm,n\nBP,241\nShell,380\nTotal,263\n",
-             "firm,n\nTotal,263\nBP,241\nShell,380\n",
-             "id,firm,n\n1,BP,5\n2,Shell,9\n3,Total,7\n",
              "firm,year\nBP,2024\nTotal,2024\nShell,2024\n",
              "film,year\nAlien,1979\nHeat,1995\nTotal Recall,1990\n",
              "grade,n\nPoor,1\nAverage,2\nGood,3\n",
-             "word,n\nthe,90\nsubtotal,2\nsum,7\n",
+             "word,n\nthe,90\nsubtotal,2\nof,7\n",
+             "id,firm,n\n1,BP,5\n2,Total,7\n3,Shell,9\n",
+             "code,n\nUSD,1\nEUR,2\nALL,95\n",
+             "rule,protocol,port\nweb,tcp,80\ndns,udp,53\nssh,all,22\n",
              "firm,land\nBP,UK\nEni,Italy\nTotal,France\n",
              "k,n\na,1\nb,2\nc,3\n",
              "k,n\na,1\nb,2\n,3\n",
@@ -77,6 +77,39 @@ TEST_F(DoubtfulRows, ARowThatIsOnlyNamedLikeATotalIsData) {
     }
     EXPECT_EQ(read("firm,n\nShell,380\nTotal,263\nBP,241\nSum,884\n", "--drop-rows totals"),
               "firm=string:Shell|Total|BP n=int64:380|263|241");
+}
+
+TEST_F(DoubtfulRows, ATotalAtEitherEndNeedsAFlagWhateverItsNumbers) {
+    for (const char* rest :
+         {"a,1.4\nb,1.4\nTotal,2.7\n", "a,10\nb,-10\nTotal,0\n", "Total,263\nBP,241\nShell,380\n",
+          "a,10\nb,20\nGesamt,25\nSource: ONS,\n", "a,10\nb,20\nTotal (incl. other),25\n"}) {
+        EXPECT_THAT(read(std::string("k,n\n") + rest), fails_with("row of totals")) << rest;
+    }
+    const std::string start =
+        "k,kind,n\n" + many("a name that makes the file long,some kind,1\n", 30'000);
+    for (const char* end : {",,30000\n", "Total sales,,30000\n", "Total,,30000\n# exported\n",
+                            ",Grand Total,30000\nSource: ERP,,\n", "Gesamt,,30000\nMittel,,1\n"}) {
+        EXPECT_THAT(read(start + end), fails_with("line 30002", "totals")) << end;
+    }
+    EXPECT_EQ(rows(start + "Total Recall,film,3\n,,2\n"), "30002");
+}
+
+TEST_F(DoubtfulRows, ChanceSumsAreData) {
+    EXPECT_EQ(rows("k,n\nA,1024\nB,1024\nC,2048\nD,4096\n"), "4");
+    EXPECT_EQ(rows("name,x,y\nA,1,20\nB,2,31\nC,4,17\n,7,3\nE,2,2\n"), "5");
+    EXPECT_EQ(rows("code,n\nAED,5\nALL,5\nUSD,2\nTotal,12\n", "--drop-rows totals"), "3");
+}
+
+TEST_F(DoubtfulRows, WordsAmongNumbersAreRefusedButCodesAreNot) {
+    EXPECT_THAT(read("k,v\na,9\nb,100\nc,5\nfruit,price\nd,5\n"),
+                fails_with("line 5", "--missing", "--type v=string"));
+    EXPECT_THAT(read("v\n9\n100\n5\n(3 rows)\n"), fails_with("line 5", "(3 rows)"));
+    EXPECT_THAT(read("v\n0.5\n1\nT\n"), fails_with("line 4"));
+    EXPECT_EQ(read("k,v\na,9\nb,.\nc,..\n"), "k=string:a|b|c v=int64:9|~|~");
+    for (const std::string code : {"SW1A 1AA", "12b", "X", "00501\nunknown"}) {
+        EXPECT_THAT(read("v\n1\n2\n3\n" + code), testing::StartsWith("v=string:")) << code;
+    }
+    EXPECT_EQ(read("v\n1\n2\nother\n", "--key v"), "v=string:1|2|other");
 }
 
 TEST_F(DoubtfulRows, AHeaderThatComesAgainIsNoRow) {
@@ -97,6 +130,10 @@ TEST_F(DoubtfulRows, TwoTablesInOneFileAreRefused) {
     EXPECT_EQ(rows(wider, "--skip 2"), "3");
     EXPECT_THAT(read("a,1\nb,2\n\nk,x,y\nc,1,2\nd,3,4\ne,5,6\n"), fails_with("line 1", "--skip 3"));
     EXPECT_THAT(read("rent\nfees,1\ntax,2\n"), fails_with("line 1", "--skip 1"));
+    for (const std::string small : {"name,qty\nbolt,10\n", "name,city\nAnn,Rome\nBob,Oslo\n\n"}) {
+        EXPECT_THAT(read(small + "id,q,extra\n1,1,7\n2,1,10\n1,1,13\n"),
+                    fails_with("line 1", "two tables"));
+    }
     const std::string details = "Report,Sales\nRows,2\n\nk,n\na,1\nb,2\n";
     EXPECT_THAT(read(details), fails_with("line 4", "--skip 3"));
     EXPECT_EQ(rows(details, "--key k"), "2");
@@ -111,29 +148,41 @@ TEST_F(DoubtfulRows, AStrayQuoteSwallowsNoRows) {
     EXPECT_EQ(rows(words, "--quotes csv"), "2");
     EXPECT_THAT(read("k,same,n\na,x,1\nb,\",2\nc,\",3\n"), fails_with("line 3", "--quotes"));
     EXPECT_THAT(read("w\n\"a\nb\nc\"\n"), fails_with("line 2", "--quotes"));
+    EXPECT_THAT(read("w\n\"open\nclose\"\nlast\n"), fails_with("line 2", "--quotes"));
+    EXPECT_THAT(read("a,b,n\n\"open, x,1\nplain, y,2\nclose\", z,3\nlast,w,4\n"),
+                fails_with("line 2", "--quotes"));
     EXPECT_EQ(rows("name,address\nAl,\"1 Main St\nOslo, Norway\"\nBo,Rome\n"), "2");
     EXPECT_EQ(rows("id,note\n1,\"a\nb,c\"\n2,d\n"), "2");
-    EXPECT_EQ(rows("a,b\n1,2\n# 5,\"wide\n3,4\n# 6\",7\n"), "2");
+    EXPECT_EQ(rows("a,b\n1,2\n# so,\"wide\n3,4\n# and\",tall\n"), "2");
 }
 
 TEST_F(DoubtfulRows, AHashStartsACommentOnlyIfItCannotStartARow) {
     for (const char* content : {"part,n\nnut,1\n# 5 bolt,2\nnail,3\n", "x,n\n1,1\n#2,2\n3,3\n",
-                                "# 5 bolt,2\nnut,1\nnail,3\n", "w,n\nplay,1\n##ing,2\nnail,3\n"}) {
+                                "# 5 bolt,2\nnut,1\nnail,3\n", "x,k,n\n1,a,3\n# 2,b,4\n3,c,5\n",
+                                "w,n\nplay,1\n##ing,2\nnail,3\n"}) {
         EXPECT_THAT(read(content), fails_with("--drop-rows comments", "--keep-rows comments"))
             << content;
         EXPECT_EQ(rows(content, "--drop-rows comments"), "2") << content;
-        EXPECT_EQ(rows(content, "--keep-rows comments"), "3") << content;
+        EXPECT_EQ(rows(content, "--keep-rows comments --type c0=string"), "3") << content;
     }
     EXPECT_EQ(rows("part,n\nnut,1\n# checked, twice\n\"# 5\",2\n#1 nail,3\n"), "3");
     EXPECT_EQ(read("x,n\n#DIV/0!,1\n2,#REF!\n"), "x=int64:~|2 n=int64:1|~");
     EXPECT_EQ(read("x,n\n1,1\n#N/A,2\n"), "x=int64:1|~ n=int64:1|2");
+    for (const std::string cell : {"#DIV/0!", "#REF!", "########"}) {
+        EXPECT_EQ(rows("x,k\n1,a\n" + cell + ",b\n3,c\n", "--type x=string --drop-rows comments"),
+                  "3")
+            << cell;
+    }
+    EXPECT_THAT(read("x,k\n1,a\n########,b\n3,c\n"), fails_with("line 3", "########"));
     EXPECT_THAT(read("colour,n\n#f00,1\n#0f0\n#00f,3\n"), fails_with("line 3", "1 cell"));
 }
 
 TEST_F(DoubtfulRows, AFirstRowIsNeverGuessedAway) {
     EXPECT_EQ(read(",0,1\n0,1.5,2.5\n"), "c0=int64:0 0=float64:1.5 1=float64:2.5");
-    for (const char* content : {"k,2024-01-31,2024-02-29\na,1,2\nb,3,4\n", "id,2024\n1,5\n2,6\n",
-                                ",name\n0,Al\n1,Bo\n", "word,tag\nthe,DET\nword,NOUN\n"}) {
+    for (const char* content :
+         {"k,2024-01-31,2024-02-29\na,1,2\nb,3,4\n", "id,2024\n1,5\n2,6\n", ",name\n0,Al\n1,Bo\n",
+          "word,tag\nthe,DET\nword,NOUN\n", "ISO,NAME\nFRA,France\nDEU,Germany\n",
+          "IATA,City\nEGLL,London\nLFPG,Paris\n", "REF,THING\nABC,foo\nDEF,bar\n"}) {
         EXPECT_EQ(rows(content), "2") << content;
     }
     for (const char* content : {"a,NA\nb,1\nc,2\n", "a,-\nb,1\nc,2\n", "a,1,2\nb,3,4\nc,5,6\n",
@@ -142,12 +191,14 @@ TEST_F(DoubtfulRows, AFirstRowIsNeverGuessedAway) {
     }
     EXPECT_EQ(rows("a,1\nb,2\n", "--names a,b"), "2");
     for (const char* content :
-         {"a,?,1\nb,2,3\nc,4,5\n", "a,\nb,1\nc,2\n", "0,1\n0.5,1.5\n2.5,3.5\n",
+         {"a,?,1\nb,2,3\nc,4,5\n", "rent,tbd\nfees,2\ntax,3\n", "0,1,2\n1.5,2,3\n3.5,4,5\n",
+          "start,1,2\n1,5,6\n2,7,8\n", "a,\nb,1\nc,2\n", "0,1\n0.5,1.5\n2.5,3.5\n",
           "FR,France\nDE,Germany\nNO,Norway\n", "Al,red\nBo,red\nCy,blue\n", "k,2024\na,1\nb,2\n",
           "a,1999,2000\nb,1985,2003\nc,2001,2005\n", ",10,20\n1,5,6\n2,7,8\n"}) {
         EXPECT_THAT(read(content), fails_with("line 1", "--header", "--no-header")) << content;
         EXPECT_EQ(rows(content, "--header"), "2") << content;
-        EXPECT_EQ(rows(content, "--no-header"), "3") << content;
+        EXPECT_EQ(rows(content, "--no-header --missing ? --missing tbd --missing start"), "3")
+            << content;
     }
 }
 
@@ -158,19 +209,19 @@ TEST_F(DoubtfulRows, OnlyUnitsAreTakenForUnits) {
         EXPECT_EQ(table.rows(), 2U) << second;
         EXPECT_EQ(table.column("v").unit(), "km/h") << second;
     }
-    EXPECT_EQ(rows("k,n\nrent,(pending)\nfees,1\ntax,2\n"), "3");
-    for (const char* second : {"tbd,unknown", "(1),(2)", ",(pending)", "-,-"}) {
+    EXPECT_EQ(rows("k,n\nrent,(pending)\nfees,1\ntax,2\n", "--type n=string"), "3");
+    for (const char* second : {"tbd,unknown", "(1),(2)", ",(pending)", "-,-", "A,C", ",T"}) {
         const std::string content = "x,y\n" + std::string(second) + "\n1,2\n3,4\n";
         EXPECT_THAT(read(content, "--key x"), fails_with("lines 1 and 2", "--unit-row", "--header"))
             << second;
         EXPECT_EQ(rows(content, "--unit-row"), "2") << second;
-        EXPECT_EQ(rows(content, "--header"), "3") << second;
+        EXPECT_EQ(rows(content, "--header --type x=string,y=string"), "3") << second;
     }
 }
 
 TEST_F(DoubtfulRows, FlagsCanMakeEveryLineARow) {
     const std::string content = "k,n\nk,n\n,\n# a,5\nTotal,5\n'=A1,'x\n";
-    EXPECT_EQ(read(content, "--header --keep-rows all --defused"),
+    EXPECT_EQ(read(content, "--header --keep-rows all --defused --type n=string"),
               "k=string:k|~|# a|Total|=A1 n=string:n|~|5|5|'x");
     EXPECT_THAT(read(content, "--keep-rows all --drop-rows totals"), fails_with("not both"));
     EXPECT_THAT(read(content, "--keep-rows total"), fails_with("did you mean 'totals'"));

@@ -126,6 +126,19 @@ TEST(Match, UnitsThatDisagreeAreRefusedHoweverColumnsPair) {
     EXPECT_EQ(pairing(metres, {{"z (masl)"}}, {.by_position = true}), "0");
 }
 
+TEST(Match, ALeftOverColumnMustNotSayThatItIsSomethingElse) {
+    const Table table = grid_over({{"Altitude (m)"}});
+    for (const char* name :
+         {"Altitude.ft.", "Altitude-ft", "AltitudeFt", "Altitude_ft_msl", "Altitude {ft}", "ft"}) {
+        EXPECT_THAT(pairing(table, {{name}}), fails_with("unit")) << name;
+    }
+    EXPECT_EQ(pairing(table, {{"height in m msl"}}), "0");
+    const Table map = grid_over({{"lat"}, {"lon"}});
+    EXPECT_THAT(pairing(map, {{"lat"}, {"pickup_latitude"}}), fails_with("no column 'lon'"));
+    EXPECT_EQ(pairing(map, {{"lat"}, {"pickup_longitude"}}), "01");
+    EXPECT_THAT(pairing(map, {{"lon (°W)"}, {"lat (°S)"}}), fails_with("unit '°S'"));
+}
+
 class MatchInFiles : public Files {};
 
 TEST_F(MatchInFiles, EveryKindOfParameterHasAUnit) {

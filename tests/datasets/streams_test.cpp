@@ -130,6 +130,33 @@ TEST_F(QueryFiles, AmountsKeepToOneScale) {
     EXPECT_THAT(ask(bands, "€5\n"), fails_with("€", "$"));
 }
 
+TEST_F(QueryFiles, APercentageIsOnTheTablesScale) {
+    for (const std::string name : {"load (%)", "load_pct"}) {
+        EXPECT_EQ(ask(table(name + ",v\n0,0\n100,1\n", "--axes c0"), "50%\n"), "float64:50");
+    }
+    const Table fractions = table("load,v\n0%,0\n100%,1\n", "--axes load");
+    EXPECT_EQ(ask(fractions, "load\n50%\n"), "float64:0.5");
+    EXPECT_THAT(ask(fractions, "load (%)\n50\n"), fails_with("unit '%'"));
+}
+
+TEST_F(QueryFiles, NeitherAnIndexNorAHeaderBecomesAQuery) {
+    for (const char* queries : {",y\n0,0.5\n", "Unnamed: 0,y\n0,0.5\n"}) {
+        EXPECT_THAT(ask(grid, queries), fails_with("no column 'x'"));
+    }
+    EXPECT_THAT(ask(grid, "0,1\n1000,0.5\n2000,0.5\n"), fails_with("line 1", "--no-header"));
+    EXPECT_THAT(ask(codes, "country\n00501\n"), fails_with("line 1", "--header"));
+}
+
+TEST_F(QueryFiles, NamesInACommentCount) {
+    const Table map = table("lat,lon,v\n0,0,1\n", "--axes lat,lon");
+    for (const char* queries :
+         {"# lon lat\n# ---\n10 0\n", "# columns: lon lat\n10 0\n",
+          "# longitude (deg) latitude (deg)\n10,0\n", "# lat and lon of towns\n0,10\n"}) {
+        EXPECT_EQ(ask(map, queries), "float64:0 float64:10") << queries;
+    }
+    EXPECT_THAT(ask(map, "# one lon for each lat\n10,0\n"), fails_with("line 1", "--names"));
+}
+
 TEST_F(QueryFiles, ANameWithSpacesOrCommasIsOneColumn) {
     const Table curve = table("Altitude (m),v\n0,1\n", "--axes Altitude");
     for (const std::string name :

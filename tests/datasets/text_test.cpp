@@ -167,11 +167,12 @@ TEST_F(Text, ManyStringsKeepTheirRowsAndShareTheirCodes) {
 
 TEST_F(Text, ALateCellChangesTheType) {
     const std::string start = "a,b,c\n" + repeated("1,2.50,2024-01-31\n", 70'000);
-    const LoadedTable loaded = load(start + "0.5,oops,2024-01-31 12:00\n");
+    const LoadedTable loaded = load(start + "0.5,A7,2024-01-31 12:00\n");
     EXPECT_EQ(loaded.table.column("a").values<double>().back(), 0.5);
     EXPECT_EQ(loaded.table.column("b").text(0), "2.50");
     EXPECT_EQ(loaded.table.column("c").format(0), "2024-01-31T00:00:00Z");
-    EXPECT_THAT(loaded.notes, Contains(mentions("'b' is text", "line 70002", "oops")));
+    EXPECT_THAT(loaded.notes, Contains(mentions("'b' is text", "line 70002", "A7")));
+    EXPECT_THAT(read(start + "1,oops,\n"), fails_with("line 70002", "oops", "b=string"));
 }
 
 TEST_F(Text, KeysAreNeverFloatsOrNull) {
@@ -243,7 +244,7 @@ TEST_F(Text, AmountsAreNumbers) {
     EXPECT_EQ(column("(89.2)|-|n/a|\u2014|3"), "float64:-89.2|~|~|~|3");
     EXPECT_EQ(load("price\n£5\n").table.column("price").unit(), "£");
     EXPECT_THAT(column("€1.300"), fails_with("--decimal"));
-    for (const std::string text : {"USD5", "(-5)", "$5$", "(020)", "-", "5%|free|$3"}) {
+    for (const std::string text : {"USD5", "(-5)", "$5$", "(020)", "-", "5%|free|gift|$3"}) {
         EXPECT_EQ(column(text), "string:" + text);
     }
     EXPECT_EQ(column("(1)|5%", "--key v"), "string:(1)|5%");
@@ -254,11 +255,14 @@ TEST_F(Text, NumbersOnTwoScalesAreRefused) {
     EXPECT_THAT(column("5|9%"), fails_with("line 3", "percentages"));
     EXPECT_THAT(column("9%|$5"), fails_with("line 3", "percentages"));
     EXPECT_THAT(read("t,0,1\n0,5%,6\n1,7%,8\n", "--matrix"), fails_with("percentages"));
+    EXPECT_THAT(read("lo,hi,r\n$0,€99,1\n$100,€200,2\n", "--range lo,hi"), fails_with("$ and €"));
+    EXPECT_EQ(read("rate (%)\n9%\n1.1%\n5\n"), "rate (%)=float64:9|1.1|5");
     EXPECT_EQ(column("$5|€7", "--type v=string"), "string:$5|€7");
 }
 
 TEST_F(Text, AddressesAndTelephoneNumbersStayAsTyped) {
-    for (const std::string text : {"10.0.0.1|192.168.100.200", "+15555550100|+47 123 456 789"}) {
+    for (const std::string text :
+         {"10.0.0.1|192.168.100.200", "+15555550100|+47 123 456 789", "+15555550100|+112"}) {
         EXPECT_EQ(column(text), "string:" + text);
     }
     EXPECT_EQ(column("+15555550100", "--key v"), "string:+15555550100");
