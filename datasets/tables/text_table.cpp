@@ -67,22 +67,6 @@ void plan_types(Plans& plans, const Names& names, const ReadOptions& options) {
     }
 }
 
-void plan_percentages(Plans& plans, const TextFile& file, const ReadOptions& options) {
-    Names units = file.heading().units;
-    units.resize(plans.size());
-    for (const std::string& text : options.unit) {
-        const Assignment unit = parse_assignment(text, "--unit NAME=UNIT");
-        if (const auto column = find_name(file.names(), unit.name)) {
-            units[*column] = unit.value;
-        }
-    }
-    for (std::size_t i = 0; i < plans.size(); ++i) {
-        if (auto& plan = plans[i]) {
-            plan->counts_percent = counts_percent(plan->name, units[i]);
-        }
-    }
-}
-
 Plans plan_table(const TextFile& file, const ReadOptions& options) {
     const Names& names = file.names();
     Plans plans(names.size());
@@ -107,7 +91,6 @@ Plans plan_table(const TextFile& file, const ReadOptions& options) {
                                                   : Use::bound);
     }
     plan_types(plans, names, options);
-    plan_percentages(plans, file, options);
     return plans;
 }
 
@@ -290,7 +273,11 @@ private:
     }
 
     /// From the row of units, or else that of the cells unless the name has one.
+    /// Percentages have become fractions, whatever the header says.
     [[nodiscard]] std::string unit_of(const OpenColumn& column) const {
+        if (column.reader.unit() == "1") {
+            return "1";
+        }
         const Names& units = file_.heading().units;
         if (!units.empty() && !units[column.cell].empty()) {
             return units[column.cell];

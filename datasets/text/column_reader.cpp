@@ -198,9 +198,6 @@ bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
     if (!number || (infers_ && (number.padded || (number.address && !is_code)))) {
         return false;
     }
-    if (plan_.counts_percent) {
-        number = in_percent(number);
-    }
     if (number.spoiled && spoiled_.empty() && number.is_whole()) {
         spoiled_ = spoiled_cell(line, plan_.name, cell);
     }

@@ -20,7 +20,6 @@ struct ColumnPlan {
     std::optional<ColumnType> type{};
     bool hex = false;
     Names missing{};
-    bool counts_percent = false; ///< Its unit is %, so 9% is 9.
 
     /// From the right-hand side of `--type COL=TYPE`.
     void set_type(std::string_view word);

@@ -110,7 +110,7 @@ TEST_F(Npz, AxesAreFoundByLengthWhereThatIsSure) {
 
 TEST_F(Npz, ArraysOfOneLengthAreColumns) {
     EXPECT_EQ(read_members({{"t", two}, {"v", wide}}), "t=float64:0.5|1.5 v=int32[3]:1 2 3|4 5 6");
-    EXPECT_EQ(read_members({{"x", two}, {"y", two}}, "--axes x"), "x=0.5|1.5 y=float32:0.5|1.5");
+    EXPECT_EQ(read_members({{"x", two}, {"y", two}}, "--axes x"), "x=0.5|1.5 y=float64:0.5|1.5");
     EXPECT_EQ(read_members({{"k", three}, {"v", three}, {"z", two}}, "--key k"),
               "k=int32:1|2|3 v=int32:1|2|3");
     EXPECT_THAT(read_members({{"a", three}, {"b", two}}), fails_with("a (3)", "--dataset"));

@@ -136,6 +136,8 @@ TEST_F(QueryFiles, APercentageIsOnTheTablesScale) {
     }
     const Table fractions = table("load,v\n0%,0\n100%,1\n", "--axes load");
     EXPECT_EQ(ask(fractions, "load\n50%\n"), "float64:0.5");
+    EXPECT_EQ(ask(table("load (%),v\n0%,0\n100%,1\n", "--axes c0"), "50%\n"), "float64:0.5");
+    EXPECT_EQ(ask(table("load,v\n%,kW\n0%,0\n100%,1\n", "--axes c0"), "50%\n"), "float64:0.5");
     EXPECT_THAT(ask(fractions, "load (%)\n50\n"), fails_with("unit '%'"));
 }
 

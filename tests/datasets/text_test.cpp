@@ -256,7 +256,7 @@ TEST_F(Text, NumbersOnTwoScalesAreRefused) {
     EXPECT_THAT(column("9%|$5"), fails_with("line 3", "percentages"));
     EXPECT_THAT(read("t,0,1\n0,5%,6\n1,7%,8\n", "--matrix"), fails_with("percentages"));
     EXPECT_THAT(read("lo,hi,r\n$0,€99,1\n$100,€200,2\n", "--range lo,hi"), fails_with("$ and €"));
-    EXPECT_EQ(read("rate (%)\n9%\n1.1%\n5\n"), "rate (%)=float64:9|1.1|5");
+    EXPECT_EQ(read("rate (%)\n9%\n1.1%\n"), "rate (%)=float64:0.09|0.011");
     EXPECT_EQ(column("$5|€7", "--type v=string"), "string:$5|€7");
 }
 
