@@ -43,8 +43,7 @@ void merge_rounded_coordinates(std::vector<double>& coordinates, bool is_curve) 
             std::max(i > 1 ? -all[i - 2] : 0, i + 1 < all.size() ? all[i + 1] : 0);
         const double size = at_zero ? 16 * beside : std::abs(all[i]);
         // Large numbers in small steps, such as seconds since 1970, are nodes all the same.
-        return all[i] - all[i - 1] <=
-               std::min(0x1p-48 * size, all.size() > 2 ? 0x1p-26 * widest : widest);
+        return all[i] - all[i - 1] <= std::min(0x1p-48 * size, 0x1p-26 * widest);
     };
     std::vector<double> merged = all;
     for (std::size_t begin = 0, end = 1; begin < all.size(); begin = end++) {

@@ -218,7 +218,8 @@ TEST_F(Packing, TextThatLooksLikeSomethingElseSurvivesAnExport) {
         expect_round_trip("formulas.csv --key =k", file);
     }
     for (const std::string file : {"out.csv", "out.tsv"}) {
-        expect_round_trip("words.csv --header --type c0=string,c1=string --key c0 --missing none",
+        expect_round_trip("words.csv --keep-rows totals --header --type c0=string,c1=string --key "
+                          "c0 --missing none",
                           file);
         expect_round_trip("one.csv --header --separator comma --type c0=string", file);
     }

@@ -86,8 +86,8 @@ TEST_F(Options, GridFromRowsInAnyOrder) {
     EXPECT_EQ(grid.table.definition().axes[1].period, 4);
     EXPECT_EQ(grid.table.definition().method, Method::nearest);
     EXPECT_THAT(grid.notes, Contains(mentions("left out 'note'")));
-    EXPECT_THAT(read("x,v,w\n0,1,1\n1,2,2\n2,#DIV/0!,3\n", "--axes x"),
-                fails_with("line 4", "#DIV/0!"));
+    EXPECT_THAT(read("x,v,w\n0,1,1\n1,2,2\n2,broken,3\n", "--axes x"),
+                fails_with("line 4", "broken"));
 }
 
 TEST_F(Options, CurveWithLogsAndAnInverse) {

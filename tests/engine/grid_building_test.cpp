@@ -82,8 +82,8 @@ TEST(GridRows, NodesThatDifferByRoundingAreOne) {
             .axes({"x", "y"})
             .build();
     EXPECT_EQ(table.definition().axes[0].nodes, (Doubles{-1, 0, 0.3, 1 + 2e-16}));
-    for (const Doubles& apart :
-         {Doubles{0, 1e-30, 1}, Doubles{1.7e9, 1.7e9 + 1e-6, 1.7e9 + 2e-6}}) {
+    for (const Doubles& apart : {Doubles{0, 1e-30, 1}, Doubles{1e15, 1e15 + 1, 1e15 + 2},
+                                 Doubles{1.7e9, 1.7e9 + 1e-6, 1.7e9 + 2e-6}}) {
         EXPECT_EQ(nodes_of(rows(apart, {1, 2, 3})), apart);
     }
 }

@@ -201,6 +201,7 @@ TEST(Tuning, RejectsAnswersThatDifferFromTheHosts) {
         return Pack({TableBuilder("g")
                          .axis({.name = "x", .nodes = {0, 1}})
                          .add({"v", Doubles{1, second}})
+                         .precision(Precision::f32)
                          .build()});
     };
     const auto keys = [](float second) {

@@ -112,7 +112,7 @@ TEST_P(OwnKernel, ChainsEveryKindOfTable) {
                          .build(),
                      TableBuilder("tax")
                          .axis({.name = "rate", .nodes = {0, 4}})
-                         .add({"due", Doubles{0, 100}})
+                         .add({"due", Floats{0, 100}})
                          .inverse({"rate", "due"})
                          .build()});
     const Words got = run(open(pack), R"(
@@ -130,6 +130,7 @@ TEST_P(OwnKernel, InterpolatesToTheSameBitsAsABatch) {
                                        .axis({.name = "x", .nodes = {0.1, 0.7, 3}})
                                        .axis({.name = "y", .nodes = {1, 1.3}})
                                        .add({"v", Doubles{0.3, 7.1, -2.9, 1e3, 5.5, 0.01}})
+                                       .precision(Precision::f32)
                                        .method(Method::cubic)
                                        .build()}));
     Floats xs(64);

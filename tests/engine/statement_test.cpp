@@ -147,7 +147,9 @@ TEST_P(Statements, InterpolateAsALookupDoesWhateverTheTypes) {
     };
     const Pack pack(
         {curve("stepped", {"x", {0, 0.088, 0.088, 1}}).build(),
-         curve("circle", {.name = "x", .nodes = {0, 90, 180, 270}, .edge = Edge::wrap}).build(),
+         curve("circle",
+               {.name = "x", .nodes = {0, 90, 180, 270}, .edge = Edge::wrap, .period = 360})
+             .build(),
          curve(
              "far",
              {.name = "x", .nodes = {1.7e9, 1.7e9 + 1, 1.7e9 + 2, 1.7e9 + 4}, .time = TimeScale{}})

@@ -82,7 +82,8 @@ Target csv_target() {
          "\n\xFF\xFE"
          "a\0,\0b\0\n\0"
          "1\0,\0\xE9\0\n\0"s,
-         "\nname\ncaf\xE9\n", "queries series\nt,k,note\n2024-01-31,a,x\n,b,y\n",
+         "--encoding windows-1252\nname\ncaf\xE9\n",
+         "queries series\nt,k,note\n2024-01-31,a,x\n,b,y\n",
          "queries grid\n0.5,1970-01-01\n1,2024-01-31\n", "bags rows\n0 0 1\n0\n"}};
 }
 
