@@ -177,8 +177,7 @@ Column decode_values(const StoredColumn& stored, Precision least) {
     const Attributes& attributes = stored.attributes;
     // A column that holds times already has no use for the unit that it was stored in.
     const bool has_unit = attributes.has("units") && !is_time(stored.values.type().element);
-    const Column values =
-        has_unit ? stored.values.with_unit(attributes.text("units")) : stored.values;
+    Column values = has_unit ? stored.values.with_unit(attributes.text("units")) : stored.values;
     if (values.type() == Type::string) {
         return cf::without_missing_text(values, attributes);
     }

@@ -122,7 +122,7 @@ public:
         const std::size_t name = wanted.rfind('/') + 1;
         const std::string group = file_.follow(wanted.substr(0, name));
         const std::string in_group = group + (group.empty() ? "" : "/") + wanted.substr(name);
-        const std::string target = file_.follow(wanted);
+        std::string target = file_.follow(wanted);
         if (contains(file_.groups(), target)) {
             return target;
         }

@@ -188,7 +188,7 @@ std::string plain_epoch(std::string text) {
     Names parts;
     for (Text rest = text; !trimmed(rest).empty();) {
         const Text part = take_word(rest);
-        parts.emplace_back(part.substr(std::min(part.size(), part.find_first_not_of("0"))));
+        parts.emplace_back(part.substr(std::min(part.size(), part.find_first_not_of('0'))));
     }
     while (!parts.empty() && parts.back().find_first_not_of("+0.") == Text::npos) {
         parts.pop_back();

@@ -35,6 +35,34 @@ bool is_known_unit(std::string_view text) {
     return !is_mere_marks && !is_null_word(text) && (Unit(text).is_known() || is_currency(text));
 }
 
+/// Statistical tables number their columns (1), (2), which are no negative numbers.
+bool numbers_columns(const Names& cells) {
+    return cells.size() > 1 && cells[0] == "(1)" && cells[1] == "(2)";
+}
+
+bool is_void(const std::string& cell) { return cell.empty() || cell == "-"; }
+
+/// What speaks for and against a row's being units.
+struct UnitSigns {
+    std::size_t known = 0;
+    std::size_t unknown = 0;
+    bool has_brackets = false;
+    bool has_text = false; ///< In a column of text, where it may be a row's name.
+
+    void see(const std::string& cell, bool is_above_values) {
+        const std::string_view unit = without_brackets(cell);
+        const bool is_bracketed = unit.size() != cell.size();
+        if (!is_above_values) {
+            has_text = has_text || (!is_bracketed && !is_null_word(unit));
+        } else if (is_known_unit(unit) || (is_bracketed && is_one_of(unit, {"", "-", "1"}))) {
+            ++known;
+        } else if (std::ranges::any_of(unit, is_letter) && is_label(cell)) {
+            ++unknown;
+        }
+        has_brackets = has_brackets || is_bracketed;
+    }
+};
+
 } // namespace
 
 std::string_view without_brackets(std::string_view cell) {
@@ -251,33 +279,19 @@ Answer TopRow::is_header() const {
 
 Answer TopRow::gives_units() const {
     if (std::ranges::any_of(cells_, is_value)) {
-        // Statistical tables number their columns (1), (2), which are no negative numbers.
-        return cells_.size() > 1 && cells_[0] == "(1)" && cells_[1] == "(2)" ? Answer::unsure
-                                                                             : Answer::no;
+        return numbers_columns(cells_) ? Answer::unsure : Answer::no;
     }
-    const auto is_void = [](const std::string& cell) { return cell.empty() || cell == "-"; };
     if (cells_.size() > 1 && std::ranges::all_of(cells_, is_void)) {
         return Answer::unsure; // Nothing has a unit, or nothing has a value.
     }
-    std::size_t known = 0;
-    std::size_t unknown = 0;
-    bool has_brackets = false;
-    bool has_text = false; // In a column of text, where it may be a row's name.
+    UnitSigns signs;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-        const std::string_view unit = without_brackets(cells_[i]);
-        const bool is_bracketed = unit.size() != cells_[i].size();
-        if (!is_above_values(i)) {
-            has_text = has_text || (!is_bracketed && !is_null_word(unit));
-        } else if (is_known_unit(unit) || (is_bracketed && is_one_of(unit, {"", "-", "1"}))) {
-            ++known;
-        } else if (std::ranges::any_of(unit, is_letter) && is_label(cells_[i])) {
-            ++unknown;
-        }
-        has_brackets = has_brackets || is_bracketed;
+        signs.see(cells_[i], is_above_values(i));
     }
+    const auto [known, unknown, has_brackets, has_text] = signs;
     if (!has_text && known > 0 && known >= unknown && (has_brackets || cells_.size() > 1)) {
         // A lone capital may as well be a grade, or T for a trace.
-        const auto may_be_mark = [&](const std::string& cell) {
+        const auto may_be_mark = [](const std::string& cell) {
             return is_void(cell) || shape_of(cell) == "A";
         };
         return (unknown > 0 && !has_brackets) || std::ranges::all_of(cells_, may_be_mark)

@@ -348,8 +348,8 @@ private:
         } else if (gives_units == Answer::yes) {
             take_units(index);
         } else if (gives_units == Answer::unsure &&
-                   !(expected_.is_queries &&
-                     row.labels_above_values() > 0)) { // Its cells are refused.
+                   (!expected_.is_queries || row.labels_above_values() == 0)) {
+            // In a query file, such a row's labels are refused later, as cells.
             fail(ErrorKind::data,
                  "lines {} and {} both look like a header; give --skip {} if the second names the "
                  "columns, --unit-row if it holds units, or --header if it is data",

@@ -201,8 +201,9 @@ bool RowScreen::is_header(const Row& row) const {
         names, [&](const std::string& name) { return !name.empty() && contains(names_, name); }));
     std::ranges::sort(names);
     const bool has_own_names = words > 1 && !is_queries_ && row.line != first_line_;
-    if (!(has_own_names || known == cells.size() || (words > 0 && 2 * known >= cells.size())) ||
-        std::ranges::adjacent_find(names) != names.end() || std::ranges::any_of(cells, is_value)) {
+    const bool has_known_names = known == cells.size() || (words > 0 && 2 * known >= cells.size());
+    if ((!has_own_names && !has_known_names) || std::ranges::adjacent_find(names) != names.end() ||
+        std::ranges::any_of(cells, is_value)) {
         return false;
     }
     choices_.require_dropped(

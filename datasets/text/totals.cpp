@@ -56,6 +56,14 @@ std::size_t significant_digits(double value) {
     return std::max<std::size_t>(last, 1);
 }
 
+/// How many rows a total must sum before their adding up says anything.
+std::size_t least_parts(bool has_ordinary_label, bool trusts_word) {
+    if (has_ordinary_label) {
+        return 3;
+    }
+    return trusts_word ? 1 : 2;
+}
+
 } // namespace
 
 void Totals::Sums::add(const Values& values) {
@@ -186,9 +194,12 @@ void Totals::add(RowCells cells, std::uint64_t line) {
 bool Totals::matches(const Suspect& row, const Sums& run, bool leniently) {
     const Word word = row.label.word;
     const bool has_word = word >= Word::average;
-    if (run.rows < (word == Word::unknown ? 3U : leniently && has_word ? 1U : 2U)) {
+    const bool trusts_word = leniently && has_word;
+    if (run.rows < least_parts(word == Word::unknown, trusts_word)) {
         return false;
     }
+    const auto divisor = static_cast<double>(word == Word::average ? run.rows : 1);
+    const double slack = has_word ? rounding : 1e-11;
     std::size_t numbers = 0;
     std::size_t equal = 0;
     std::size_t digits = 0;
@@ -199,15 +210,13 @@ bool Totals::matches(const Suspect& row, const Sums& run, bool leniently) {
             continue;
         }
         ++numbers;
-        const double sum =
-            run.columns[i] / static_cast<double>(word == Word::average ? run.rows : 1);
-        if (std::abs(sum - value) <= std::abs(value) * (has_word ? rounding : 1e-11)) {
+        if (std::abs(run.columns[i] / divisor - value) <= std::abs(value) * slack) {
             ++equal;
             digits += row.counts_on[i] ? 0 : significant_digits(value);
             is_id = is_id || (row.counts_on[i] && i < row.label.column);
         }
     }
-    if (leniently && has_word && numbers > 0 && equal == numbers && !is_id) {
+    if (trusts_word && numbers > 0 && equal == numbers && !is_id) {
         return true;
     }
     const bool has_other_signs =

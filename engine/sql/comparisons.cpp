@@ -126,13 +126,12 @@ NodeId is_among(Typing& typing, const Term& sought, std::span<const Term> items)
         const Sides sides = sides_of(typing, sought, item, false);
         const Type type = graph.type(sides.fixed);
         const std::optional<Datum> value = graph.constant_at(sides.placed.value);
-        if (items.size() <= longest_compared || !value || value->null ||
-            graph.type(sides.placed.value) != type) {
-            tests.push_back(test(graph, Operator::equal, sides));
-        } else if (!sides.placed.above && !sides.placed.below_all) {
+        const bool can_list = items.size() > longest_compared && value && !value->null &&
+                              graph.type(sides.placed.value) == type;
+        if (can_list && !sides.placed.above && !sides.placed.below_all) {
             listed[sides.fixed].push_back(order_key(type, *value));
-        } else if (tests.empty()) {
-            // It equals nothing, but the answer is still null for a null.
+        } else if (!can_list || tests.empty()) {
+            // One that equals nothing still makes the answer null for a null.
             tests.push_back(test(graph, Operator::equal, sides));
         }
     }
