@@ -26,7 +26,7 @@ double spelling_of_node(std::span<const double> alike, std::span<const double> a
     if (alike.front() == all.front() || alike.back() == all.back()) {
         return alike.front() == all.front() ? alike.front() : alike.back();
     }
-    return std::ranges::min(alike, {}, [](double x) { return fmt::formatted_size("{}", x); });
+    return std::ranges::min(alike, {}, [](double x) { return fmt::format("{}", x).size(); });
 }
 
 /// Makes one node of 0.3 and 0.1 + 0.2. In a grid of several axes, also of 0 and 0.1 + 0.2 - 0.3,
