@@ -226,8 +226,8 @@ class OtherSystems(Outside):
         flags = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-DTEXELDB_BUILDING_SHARED", "-c"]
         flags += ["-I", ROOT / "engine", "-I", ROOT / "engine/include", "-isystem", self.app]
         mingw = "x86_64-w64-mingw32-"
-        self.call(f"{mingw}g++-posix", "-std=c++20", *flags, ROOT / "engine/base/os.cpp")
-        self.assertIn("CreateFileW", self.call(f"{mingw}nm", "os.o"))
+        self.call(f"{mingw}g++-posix", "-std=c++20", *flags, *ROOT.glob("engine/base/os*.cpp"))
+        self.assertIn("CreateFileW", self.call(f"{mingw}nm", *self.app.glob("os*.o")))
 
         (self.app / "all.cpp").write_text(
             "#include <windows.h>\n#include <texeldb/texeldb.h>\n#include <texeldb/texeldb.hpp>\n"
