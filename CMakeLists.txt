@@ -9,6 +9,7 @@ option(TEXELDB_BUILD_BENCH "Build the benchmark, if the tools are built" ON)
 option(TEXELDB_BUILD_PYTHON "Build the Python module, which needs the tools and nanobind" OFF)
 option(TEXELDB_INSTALL "Make install rules and packages" ${PROJECT_IS_TOP_LEVEL})
 option(TEXELDB_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TEXELDB_UNITY_BUILD "Compile each folder as one unit, which is quicker from cold" ON)
 option(TEXELDB_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -21,6 +22,7 @@ endif()
 
 include(cmake/Settings.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Unity.cmake)
 include(cmake/Library.cmake)
 include(cmake/EmbedPack.cmake)
 

@@ -42,6 +42,7 @@ add_library(texeldb_bench STATIC
   workloads/sweep.cpp
   workloads/trilinear.cpp
   workloads/workloads.cpp)
+texeldb_compile_by_folder(texeldb_bench)
 target_include_directories(texeldb_bench
   PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

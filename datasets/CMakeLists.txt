@@ -7,6 +7,7 @@ find_package(HDF5 REQUIRED COMPONENTS C)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(texeldb_datasets ${sources})
+texeldb_compile_by_folder(texeldb_datasets)
 add_library(TexelDB::datasets ALIAS texeldb_datasets)
 
 target_include_directories(texeldb_datasets

@@ -10,7 +10,7 @@ target_link_libraries(texeldb_base PUBLIC fmt::fmt)
 target_link_libraries(texeldb PRIVATE fmt::fmt)
 target_include_directories(texeldb_base SYSTEM PRIVATE ${TEXELDB_XXHASH_INCLUDE_DIR})
 
-file(GLOB kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/generated/embedded_kernels.inc)
 add_custom_command(OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded}
@@ -20,35 +20,23 @@ add_custom_command(OUTPUT ${embedded}
 target_sources(texeldb_base PRIVATE ${embedded})
 target_include_directories(texeldb_base PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 
-texeldb_add_part(table USES base)
-
-texeldb_add_part(pack
-  USES table
-  LIBRARIES HDF5::HDF5 nlohmann_json::nlohmann_json)
-
-texeldb_add_part(query
-  USES table
-  LIBRARIES Boost::headers)
-
-texeldb_add_part(sql USES query)
-
+texeldb_add_part(column USES base)
+texeldb_add_part(table USES column)
+texeldb_add_part(pack USES table LIBRARIES nlohmann_json::nlohmann_json)
+texeldb_add_part(archive USES pack LIBRARIES HDF5::HDF5)
 texeldb_add_part(layout USES table)
-
-texeldb_add_part(device
-  USES base
-  LIBRARIES OpenCL::OpenCL)
+texeldb_add_part(plan USES table)
+texeldb_add_part(host USES plan LIBRARIES Boost::headers)
+texeldb_add_part(sql USES plan)
+texeldb_add_part(accessors USES layout)
+texeldb_add_part(codegen USES accessors plan)
+texeldb_add_part(device USES accessors LIBRARIES OpenCL::OpenCL)
 target_link_libraries(texeldb_device PUBLIC texeldb_opencl)
-
 texeldb_add_part(storage USES device layout)
-
-texeldb_add_part(codegen USES layout query)
-
-texeldb_add_part(run USES codegen storage)
-
-texeldb_add_part(tune USES run)
-
-texeldb_add_part(api USES pack sql tune)
-
+texeldb_add_part(run USES codegen host pack sql storage)
+texeldb_add_part(probe USES storage)
+texeldb_add_part(tune USES probe run)
+texeldb_add_part(api USES archive tune)
 texeldb_add_part(c USES base)
 
 foreach(part device api c)
@@ -56,7 +44,7 @@ foreach(part device api c)
 endforeach()
 
 # These parts run once for each kernel or call, never for each row, so size beats speed.
-foreach(part codegen sql device storage tune api c)
+foreach(part sql accessors codegen device storage probe tune api c)
   target_compile_options(texeldb_${part} PRIVATE
     $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
 endforeach()

@@ -12,7 +12,7 @@
 namespace texeldb::bench {
 namespace {
 
-constexpr std::size_t full_rows = full_table_bytes / 16;
+constexpr std::size_t full_keys = full_table_bytes / 16;
 constexpr std::size_t string_bytes = 16;
 constexpr std::size_t most_encoded_strings = std::size_t{1} << 22;
 
@@ -40,7 +40,7 @@ Batch batch_of(const Column& keys, const Column& values, std::size_t count,
 }
 
 Outcome integer_keys(const Setup& setup, std::size_t candidates_per_row) {
-    const std::size_t rows = setup.rows(full_rows);
+    const std::size_t rows = setup.rows(full_keys);
     const std::size_t candidates = rows * candidates_per_row;
     const auto keys = distinct_bits(random_keys, rows);
     const auto values = distinct_bits(random_values, rows);
@@ -105,7 +105,7 @@ double encoding_rate(const Pack& pack, const Strings& strings,
 } // namespace
 
 HostProblem key_problem(const Setup& setup, std::size_t count) {
-    const std::size_t rows = setup.rows(full_rows);
+    const std::size_t rows = setup.rows(full_keys);
     const Batch batch =
         batch_of(distinct_bits(random_keys, rows).column("key", Type::int64),
                  distinct_bits(random_values, rows).column("value", Type::int64), count, rows);
@@ -120,7 +120,7 @@ HostProblem key_problem(const Setup& setup, std::size_t count) {
 HostProblem asof_problem(const Setup& setup, std::size_t count) {
     constexpr std::size_t series_length = 1000;
     constexpr std::size_t half_period = 500;
-    const std::size_t rows = setup.rows(full_rows);
+    const std::size_t rows = setup.rows(full_keys);
     const auto columns = [](std::size_t size, std::size_t half, const auto& row_of) {
         const auto series = generate(size, [&](std::size_t i) {
             return static_cast<std::uint32_t>(random_keys.bits(row_of(i) / series_length));
@@ -149,7 +149,7 @@ Outcome key(const Setup& setup) { return integer_keys(setup, 1); }
 Outcome key_absent(const Setup& setup) { return integer_keys(setup, 2); }
 
 Outcome key_string(const Setup& setup) {
-    const std::size_t rows = setup.rows(full_rows);
+    const std::size_t rows = setup.rows(full_keys);
     const auto row_of_query = [rows](std::size_t i) { return random_queries.index(i, rows); };
     const Strings keys(rows, [](std::size_t row) { return row; });
     const auto values = distinct_bits(random_values, rows);

@@ -11,7 +11,7 @@ namespace texeldb::bench {
 namespace {
 
 /// A fraction of each sum. Every term is rounded to float32 twice.
-constexpr double tolerance = 2e-7;
+constexpr double sum_tolerance = 2e-7;
 
 constexpr const char* fused_sql = R"(
     SELECT p.category, sum(i.quantity * p.price * r.rate) AS revenue
@@ -47,14 +47,14 @@ void require_no_note(const std::string& note) {
     }
 }
 
-using Sums = std::vector<std::pair<std::string, double>>;
+using NamedSums = std::vector<std::pair<std::string, double>>;
 
 /// Throws unless each category has one sum, the right one. Gives their checksum.
-std::uint64_t check_sums(const Sums& found, Revenue wanted) {
+std::uint64_t check_sums(const NamedSums& found, Revenue wanted) {
     std::uint64_t checksum = 0;
     for (const auto& [category, sum] : found) {
         const auto right = wanted.extract(category);
-        if (!right || !(std::abs(sum - right.mapped()) <= tolerance * right.mapped())) {
+        if (!right || !(std::abs(sum - right.mapped()) <= sum_tolerance * right.mapped())) {
             detail::fail(ErrorKind::data, "wrong answer: '{}' has {}, not {}", category, sum,
                          right ? fmt::format("{}", right.mapped()) : "no row");
         }
@@ -98,7 +98,7 @@ public:
 
     std::uint64_t verify() final {
         run();
-        Sums found;
+        NamedSums found;
         for (std::size_t row = 0; row < result_.size(); ++row) {
             found.emplace_back(result_["category"].format(row), result_["revenue"].number(row));
         }
@@ -179,7 +179,7 @@ Outcome star(const Setup& setup) {
         common.rows += table.rows();
     }
     common.lookups = sales.product.size;
-    common.tolerance = tolerance;
+    common.tolerance = sum_tolerance;
     Race race(setup, common);
     race.enter_texeldb(data.pack, "", [&](const Database& database, Record&) {
         return std::make_unique<Fused>(database, data, sales);

@@ -125,14 +125,14 @@ struct Networks {
     Array<std::uint32_t> country;
 };
 
-using Sums = std::array<double, categories>;
+using CategorySums = std::array<double, categories>;
 constexpr std::size_t sales_per_block = 1 << 14;
 
 /// Calls `add(sale, sums)` for every sale on all cores, and gives the sums of each block of them.
 template <class Add>
-Array<Sums> sum_in_blocks(std::size_t sales, const Add& add) {
+Array<CategorySums> sum_in_blocks(std::size_t sales, const Add& add) {
     return generate(divide_up(sales, sales_per_block), [&](std::size_t block) {
-        Sums sums{};
+        CategorySums sums{};
         const std::size_t end = std::min(sales, (block + 1) * sales_per_block);
         for (std::size_t i = block * sales_per_block; i < end; ++i) {
             add(i, sums);
@@ -141,11 +141,11 @@ Array<Sums> sum_in_blocks(std::size_t sales, const Add& add) {
     });
 }
 
-Revenue revenue_of(std::span<const Sums> blocks) {
+Revenue revenue_of(std::span<const CategorySums> blocks) {
     Revenue revenue;
     for (std::uint32_t category = 0; category < categories; ++category) {
         double total = 0;
-        for (const Sums& sums : blocks) {
+        for (const CategorySums& sums : blocks) {
             total += sums[category];
         }
         if (total != 0) {
@@ -171,7 +171,7 @@ public:
 
     /// The day must lie in the calendar, and the address not before the first network.
     void add(std::uint64_t id, std::int32_t day, std::uint32_t address, std::int32_t quantity,
-             Sums& sums) const {
+             CategorySums& sums) const {
         const auto product = std::bit_cast<Product>(products_.find(id));
         const std::uint32_t network = guide_.position(std::min(address, networks_.first.back()));
         if (product.price != 0 && address <= networks_.last[network] &&
@@ -228,7 +228,7 @@ StarData draw_star(const Setup& setup) {
 
     const std::size_t looped = setup.on_cpu() ? count : std::min(count, most_host_lookups);
     const auto loop = [=, joins = PlainJoins(products, rates, networks)] {
-        return revenue_of(sum_in_blocks(looped, [&](std::size_t i, Sums& sums) {
+        return revenue_of(sum_in_blocks(looped, [&](std::size_t i, CategorySums& sums) {
             joins.add(product[i], day[i], address[i], quantity[i], sums);
         }));
     };

@@ -95,9 +95,9 @@ Column restore_times(const Column& column, const std::string& type) {
 }
 
 /// The arrays of an HDF5 file.
-class Reader {
+class Hdf5Reader {
 public:
-    Reader(const fs::path& path, std::string encoding)
+    Hdf5Reader(const fs::path& path, std::string encoding)
         : file_(path), encoding_(std::move(encoding)), names_(encoding_) {}
 
     Catalogue catalogue() {
@@ -229,7 +229,7 @@ bool is_netcdf4(const fs::path& file) {
 }
 
 Contents read_hdf5(const fs::path& file, const ReadOptions& options) {
-    Reader reader(file, options.encoding);
+    Hdf5Reader reader(file, options.encoding);
     ReadOptions located = options;
     located.dataset = reader.locate(options.dataset);
     return read_catalogue(reader.catalogue(), located);

@@ -82,9 +82,9 @@ std::string coordinate_for(const std::string& group, const Names& paths) {
 }
 
 /// A netCDF file, open for reading.
-class Reader {
+class NetcdfReader {
 public:
-    Reader(const fs::path& path, std::string encoding)
+    NetcdfReader(const fs::path& path, std::string encoding)
         : encoding_(std::move(encoding)),
           is_classic_(Input(path, Input::Passes::one).peek(3) == "CDF") {
         if (is_classic_) {
@@ -95,9 +95,9 @@ public:
         // The library takes some names for URLs, but never an absolute path.
         check(nc_open(fs::canonical(path).string().c_str(), NC_NOWRITE, &root_));
     }
-    ~Reader() { nc_close(root_); }
-    Reader(const Reader&) = delete;
-    Reader& operator=(const Reader&) = delete;
+    ~NetcdfReader() { nc_close(root_); }
+    NetcdfReader(const NetcdfReader&) = delete;
+    NetcdfReader& operator=(const NetcdfReader&) = delete;
 
     Catalogue catalogue() {
         Catalogue found{.format = is_classic_ ? "netCDF-3" : "netCDF-4"};
@@ -271,7 +271,7 @@ private:
 } // namespace
 
 Contents read_netcdf(const fs::path& file, const ReadOptions& options) {
-    Reader reader(file, options.encoding);
+    NetcdfReader reader(file, options.encoding);
     return read_catalogue(reader.catalogue(), options);
 }
 

@@ -10,7 +10,7 @@ namespace {
 
 using Role = Parameter::Role;
 
-struct Storage {
+struct NpyBlock {
     std::vector<Column> columns;
     std::vector<std::uint64_t> rows;
 
@@ -26,7 +26,7 @@ public:
     }
 
     QueryBlock next() override {
-        const auto storage = std::make_shared<Storage>();
+        const auto storage = std::make_shared<NpyBlock>();
         const std::vector<Column> columns =
             rows_.next(std::max<std::size_t>(options_.block_rows, 1));
         const std::size_t count = columns[0].size();
@@ -92,7 +92,7 @@ private:
         return with_nulls_where(Column(column.name(), std::move(values)), matches_nothing);
     }
 
-    void add_bags(QueryBlock& block, const std::vector<Column>& columns, Storage& storage) const {
+    void add_bags(QueryBlock& block, const std::vector<Column>& columns, NpyBlock& storage) const {
         const std::size_t length = columns[match_.parameters[0]].type().length;
         std::vector<std::uint64_t> offsets(block.size() + 1);
         for (std::size_t i = 0; i < offsets.size(); ++i) {

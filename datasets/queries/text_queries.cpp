@@ -35,7 +35,7 @@ struct Rows {
 };
 
 /// What one block's views point at.
-struct Storage {
+struct ParsedBlock {
     std::shared_ptr<const Rows> rows;
     std::vector<Column> values;
     std::deque<std::vector<std::string_view>> words;
@@ -163,7 +163,7 @@ public:
             served_ = 0;
             take_notes();
         }
-        const auto storage = std::make_shared<Storage>();
+        const auto storage = std::make_shared<ParsedBlock>();
         storage->rows = rows_;
         QueryBlock block{.storage = storage};
         count_ = rows_->lines.size() - served_;
@@ -258,7 +258,7 @@ private:
                 std::span(rows_->lines).subspan(served_, count_)};
     }
 
-    ColumnView parse(std::size_t parser, Cells given, Storage& storage) {
+    ColumnView parse(std::size_t parser, Cells given, ParsedBlock& storage) {
         if (parser == wanted_.size() || wanted_[parser].parameter.type != Type::string) {
             return storage.keep(parsers_[parser].parse(given));
         }
@@ -271,7 +271,7 @@ private:
     }
 
     /// From the last parameter, which is the only one that can end a block early.
-    void parse_queries(QueryBlock& block, Storage& storage) {
+    void parse_queries(QueryBlock& block, ParsedBlock& storage) {
         block.queries.columns.resize(wanted_.size());
         for (std::size_t i = wanted_.size(); i-- > 0;) {
             block.queries.columns[i] = parse(i, cells(column_of(i)), storage);
@@ -279,7 +279,7 @@ private:
         }
     }
 
-    void parse_bags(QueryBlock& block, Storage& storage) {
+    void parse_bags(QueryBlock& block, ParsedBlock& storage) {
         std::vector<std::uint64_t> offsets;
         for (std::size_t i = 0; i < parsers_.size(); ++i) {
             Lists lists(cells(column_of(i)));

@@ -92,7 +92,7 @@ constexpr auto shorthands =
                               {"r rev revs revolutions", "1"},
                               {"unitless dimensionless none decimal", "1"}});
 
-Names words_in(Text text) {
+Names unit_words_in(Text text) {
     Names words;
     while (!trimmed(text).empty()) {
         words.emplace_back(take_word(text));
@@ -146,13 +146,13 @@ private:
         const Meaning meaning{std::string(usual_symbol(prefix)).append(usual_symbol(unit)),
                               unit.quantity};
         for (const std::string& start :
-             prefix.symbols.empty() ? Names(1) : words_in(prefix.symbols)) {
-            for (const std::string& symbol : words_in(unit.symbols)) {
+             prefix.symbols.empty() ? Names(1) : unit_words_in(prefix.symbols)) {
+            for (const std::string& symbol : unit_words_in(unit.symbols)) {
                 as_written_.emplace(start + symbol, meaning);
                 add_in_any_case(start + symbol, meaning);
             }
         }
-        for (const std::string& name : words_in(unit.names)) {
+        for (const std::string& name : unit_words_in(unit.names)) {
             add_in_any_case(std::string(prefix.names) + name, meaning);
             add_in_any_case(std::string(prefix.names) + name + 's', meaning);
         }

@@ -7,7 +7,7 @@
 namespace texeldb::datasets {
 namespace {
 
-constexpr std::size_t chunk_bytes = std::size_t{4} << 20;
+constexpr std::size_t copy_bytes = std::size_t{4} << 20;
 
 std::size_t stored_bytes(const Stored& column) {
     if (column.type == Type::string) {
@@ -106,7 +106,7 @@ public:
 private:
     void write_records(const std::vector<Column>& block) {
         const std::size_t record = offsets_.back();
-        const std::size_t step = std::max<std::size_t>(chunk_bytes / record, 1);
+        const std::size_t step = std::max<std::size_t>(copy_bytes / record, 1);
         for (std::size_t first = 0; first < block[0].size(); first += step) {
             const std::size_t count = std::min(step, block[0].size() - first);
             records_.assign(count * record, '\0');

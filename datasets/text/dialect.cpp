@@ -12,7 +12,7 @@ constexpr std::size_t sample_rows = 500;
 /// In order of preference: the rarer a character is in ordinary text, the more it means.
 constexpr std::array<std::string_view, 6> separator_names{"tab",   "semicolon", "bar",
                                                           "comma", "space",     "none"};
-constexpr std::string_view separators = "\t;|, \n";
+constexpr std::string_view named_separators = "\t;|, \n";
 
 std::vector<SampleRow> without_comments(std::vector<SampleRow> rows) {
     std::erase_if(rows, [](const SampleRow& row) { return row.is_comment; });
@@ -181,11 +181,11 @@ char parse_separator(std::string_view option) {
         return option[0];
     }
     const std::string_view word = option == "\\t" ? "tab" : option;
-    return separators[detail::index_of_choice(word, separator_names, "separator")];
+    return named_separators[detail::index_of_choice(word, separator_names, "separator")];
 }
 
 std::string separator_name(char separator) {
-    const std::size_t known = separators.find(separator);
+    const std::size_t known = named_separators.find(separator);
     return known == std::string_view::npos ? std::string{'\'', separator, '\''}
                                            : std::string(separator_names.at(known));
 }
@@ -193,7 +193,7 @@ std::string separator_name(char separator) {
 char guess_separator(const Sample& sample, Dialect dialect, bool spaces_separate) {
     char best = ',';
     double best_score = 0;
-    for (const char separator : separators.substr(0, spaces_separate ? 5 : 4)) {
+    for (const char separator : named_separators.substr(0, spaces_separate ? 5 : 4)) {
         dialect.separator = separator;
         const double tried = contains(sample.text, separator) ? score(sample, dialect) : 0;
         if (tried > best_score) {

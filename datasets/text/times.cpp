@@ -10,13 +10,13 @@ namespace {
 
 constexpr std::int64_t microseconds_per_second = 1'000'000;
 
-struct Digits {
+struct DigitRun {
     int value = 0;
     std::size_t count = 0;
 };
 
-Digits take_digits(std::string_view& text, std::size_t most_digits) {
-    Digits number;
+DigitRun take_digits(std::string_view& text, std::size_t most_digits) {
+    DigitRun number;
     while (number.count < most_digits && !text.empty() && is_digit(text[0])) {
         number.value = number.value * 10 + (text[0] - '0');
         ++number.count;
@@ -34,8 +34,8 @@ bool take_any(std::string_view& text, std::initializer_list<std::string_view> pr
 }
 
 /// Up to `most_digits`, and the ending of 1st or 31st.
-Digits take_ordinal(std::string_view& text, std::size_t most_digits) {
-    const Digits number = take_digits(text, most_digits);
+DigitRun take_ordinal(std::string_view& text, std::size_t most_digits) {
+    const DigitRun number = take_digits(text, most_digits);
     if (number.count != 0 && !text.empty() && is_letter(text[0])) {
         take_any(text, {"st", "nd", "rd", "th"});
     }
@@ -70,7 +70,7 @@ public:
             take_name(text, {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
                              "sunday"});
         }
-        const Digits first = take_ordinal(text, 4);
+        const DigitRun first = take_ordinal(text, 4);
         if (first.count == 0) {
             return take_after_month(text);
         }
@@ -78,18 +78,18 @@ public:
         const bool has_time = text.size() > 4 && text[4] == 'T';
         if ((loosely_ || has_time) && !mark.empty() && is_digit(mark[0])) {
             const int month = take_digits(text, 2).value;
-            const Digits day = take_digits(text, 2);
+            const DigitRun day = take_digits(text, 2);
             return day.count == 2 ? midnight(first, month, day) : std::nullopt;
         }
         if (!is_one_of(mark, {"-", "/", ".", " "})) {
             return std::nullopt;
         }
         text.remove_prefix(1);
-        const Digits second = take_digits(text, 2);
+        const DigitRun second = take_digits(text, 2);
         if (second.count == 0) {
             skip(text, " ");
             const int month = take_month(text);
-            const Digits last = take_digits(text, 4);
+            const DigitRun last = take_digits(text, 4);
             const bool year_first =
                 first.count == 4 || (order_ == DateOrder::ymd && last.count < 4);
             return year_first ? midnight(first, month, last) : midnight(last, month, first);
@@ -104,14 +104,14 @@ public:
 private:
     std::optional<Moment> take_after_month(std::string_view& text) const {
         const int month = take_month(text);
-        const Digits day = take_ordinal(text, 2);
+        const DigitRun day = take_ordinal(text, 2);
         const std::size_t length = text.size();
         skip(text, " ,-/");
         return text.size() == length ? std::nullopt : midnight(take_digits(text, 4), month, day);
     }
 
-    [[nodiscard]] std::optional<Moment> of_numbers(Digits first, Digits second,
-                                                   Digits third) const {
+    [[nodiscard]] std::optional<Moment> of_numbers(DigitRun first, DigitRun second,
+                                                   DigitRun third) const {
         if (first.count == 4 || order_ == DateOrder::ymd) {
             return midnight(first, second.value, third);
         }
@@ -123,7 +123,7 @@ private:
         return moment;
     }
 
-    [[nodiscard]] std::optional<Moment> midnight(Digits year, int month, Digits day) const {
+    [[nodiscard]] std::optional<Moment> midnight(DigitRun year, int month, DigitRun day) const {
         namespace chrono = std::chrono;
         const bool is_short = year.count == 2;
         if (is_short) {
@@ -149,7 +149,7 @@ void take_fraction(std::string_view& text, Moment& moment) {
     if (!take(text, ".") && !take(text, ",")) {
         return;
     }
-    Digits fraction = take_digits(text, 9);
+    DigitRun fraction = take_digits(text, 9);
     for (; fraction.count < 9; ++fraction.count) {
         fraction.value *= 10;
     }
@@ -161,10 +161,10 @@ void take_fraction(std::string_view& text, Moment& moment) {
 }
 
 bool take_time_of_day(std::string_view& text, Moment& moment) {
-    Digits hour = take_digits(text, 2);
+    DigitRun hour = take_digits(text, 2);
     const bool colons = take(text, ":");
-    const Digits minute = take_digits(text, 2);
-    const Digits second = !colons || take(text, ":") ? take_digits(text, 2) : Digits{};
+    const DigitRun minute = take_digits(text, 2);
+    const DigitRun second = !colons || take(text, ":") ? take_digits(text, 2) : DigitRun{};
     if (second.count != 0) {
         take_fraction(text, moment);
     }
@@ -190,9 +190,9 @@ std::optional<int> take_offset(std::string_view& text) {
     if (!east && !take(text, "-")) {
         return std::nullopt;
     }
-    const Digits hours = take_digits(text, 2);
+    const DigitRun hours = take_digits(text, 2);
     take(text, ":");
-    const Digits minutes = take_digits(text, 2);
+    const DigitRun minutes = take_digits(text, 2);
     if (hours.count == 0 || hours.value >= 24 || minutes.value >= 60) {
         return std::nullopt;
     }
@@ -266,7 +266,7 @@ TimeRules TimeRules::from(const ReadOptions& options) {
     TimeRules rules;
     if (!options.first_year.empty()) {
         std::string_view text = options.first_year;
-        const Digits year = take_digits(text, 4);
+        const DigitRun year = take_digits(text, 4);
         if (year.count != 4 || !text.empty()) {
             fail(ErrorKind::usage, "--first-year needs a year such as 1970, not {}",
                  excerpt(options.first_year));
@@ -336,7 +336,7 @@ std::string advice_on_time(std::string_view text, const TimeRules& rules) {
                                moment.unknown_zone);
         }
     }
-    const Digits serial = take_digits(text, 5);
+    const DigitRun serial = take_digits(text, 5);
     const bool is_serial = serial.value >= 20'000 && serial.value < 60'000 &&
                            (text.empty() || text[0] == '.' || text[0] == ',');
     return is_serial ? "if it is a spreadsheet's serial number, format the cells as dates" : "";

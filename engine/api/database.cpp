@@ -1,6 +1,6 @@
+#include "accessors/names.hpp"
 #include "api/resident.hpp"
 #include "base/os.hpp"
-#include "codegen/names.hpp"
 #include "pack/pack_data.hpp"
 
 namespace texeldb {

@@ -1,11 +1,11 @@
 #include "api/engine.hpp"
 
-#include "base/crew.hpp"
 #include "base/fail.hpp"
 #include "base/os.hpp"
+#include "base/thread_pool.hpp"
 #include "device/discover.hpp"
-#include "tune/probe_budget.hpp"
-#include "tune/rehearsal.hpp"
+#include "probe/budget.hpp"
+#include "tune/grid_trial.hpp"
 #include "tune/storage_choice.hpp"
 #include "tune/winners.hpp"
 
@@ -51,9 +51,9 @@ StorageChoice storages_to_try(const Device& device, const TexelRow& row,
     if (tuned != choice.plans.end()) {
         std::rotate(choice.plans.begin(), tuned, tuned + 1);
         choice.reason = "as tuned";
-    } else if (const auto grid = grid_to_rehearse(layouts);
+    } else if (const auto grid = grid_to_try(layouts);
                grid && device.is_gpu() && can_compute(device, layouts[*grid])) {
-        rehearse(device, row, layouts, *grid,
+        try_grid(device, row, layouts, *grid,
                  fetches_per_launch(device, choice.fetches_per_second, options), choice);
     }
     return choice;
@@ -74,7 +74,7 @@ LayoutOptions layout_options(const Pack& pack, const Tuning& tuning, const Devic
 }
 
 Loaded::Loaded(Device on, const Pack& pack, const Options& asked) : device(std::move(on)) {
-    const Crew crew;
+    const ThreadPool pool;
     const auto winner = asked.use_tuned ? load_winner(device.info(), pack.tables()) : std::nullopt;
     const Options options = winner ? with_winner(asked, *winner) : asked;
     TexelRow row;

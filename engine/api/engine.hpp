@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/own_kernels.hpp"
-#include "query/evaluator.hpp"
+#include "host/evaluator.hpp"
 #include "run/streamer.hpp"
 
 #include <texeldb/database.hpp>

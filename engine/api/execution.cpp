@@ -2,18 +2,16 @@
 
 #include "api/resident.hpp"
 #include "base/text.hpp"
+#include "column/splice.hpp"
 #include "pack/pack_data.hpp"
-#include "query/columns.hpp"
-#include "query/nulls.hpp"
+#include "plan/nulls.hpp"
 
 #include <algorithm>
 
 namespace texeldb::detail {
 namespace {
 
-ColumnView outline_of(const ColumnView& array) { return array; }
-
-void check_array(const texeldb::Field& field, const ColumnView& array, std::size_t count) {
+void check_array(const Field& field, const ColumnView& array, std::size_t count) {
     if (array.size() != count) {
         fail(ErrorKind::data, "input column '{}' has {} rows, but another has {}", field.name,
              array.size(), count);
@@ -80,8 +78,8 @@ void upload_into(DeviceQueryResult& result, const Engine& engine, const QueryRes
 Execution::Execution(std::shared_ptr<const Prepared> prepared, RunOptions options)
     : prepared_(std::move(prepared)), query_(prepared_->query), options_(std::move(options)),
       waits_(options_.wait_for.begin(), options_.wait_for.end()),
-      setting_(*prepared_, query_.program, options_.parameters),
-      had_nulls_(query_.program.fields.size()) {
+      setting_(*prepared_, query_.planned, options_.parameters),
+      had_nulls_(query_.planned.fields.size()) {
     total_rows_ = query_.rows ? number_of(*query_.rows) : 0;
     if (query_.summary) {
         limit_ = query_.summary->limit ? number_of(*query_.summary->limit) : limit_;
@@ -142,7 +140,7 @@ std::vector<Array> Execution::arrays_read(const std::vector<Array>& given,
     const Schema& schema = query_.input;
     if (given.size() != schema.size()) {
         std::vector<std::string> names(schema.size());
-        std::ranges::transform(schema, names.begin(), &texeldb::Field::name);
+        std::ranges::transform(schema, names.begin(), &Field::name);
         fail(ErrorKind::data, "the input has {} column{} ({}), but {} were given", names.size(),
              names.size() == 1 ? "" : "s", join(names), given.size());
     }
@@ -152,12 +150,12 @@ std::vector<Array> Execution::arrays_read(const std::vector<Array>& given,
     }
     for (std::size_t field = 0; field < schema.size(); ++field) {
         const ColumnView outline = outline_of(given[field]);
-        if (outline.size() != 0 || std::ranges::count(query_.program.fields, field) != 0) {
+        if (outline.size() != 0 || std::ranges::count(query_.planned.fields, field) != 0) {
             check_array(schema[field], outline, count);
         }
     }
     std::vector<Array> read;
-    for (const std::size_t field : query_.program.fields) {
+    for (const std::size_t field : query_.planned.fields) {
         read.push_back(given[field]);
     }
     return read;
@@ -169,14 +167,14 @@ std::vector<DeviceColumn> Execution::resident_arrays(const DeviceQueries& input,
     for (std::size_t i = 0; i < arrays.size(); ++i) {
         check_resident(
             *prepared_->engine, arrays[i],
-            fmt::format("input column '{}'", query_.input[query_.program.fields[i]].name));
+            fmt::format("input column '{}'", query_.input[query_.planned.fields[i]].name));
     }
     return arrays;
 }
 
 StatementBatch Execution::batch_of(std::size_t count, Progress progress) const {
     return {*prepared_,
-            query_.program,
+            query_.planned,
             setting_,
             {position_, count, std::move(progress)},
             !joins_.empty()};
@@ -185,18 +183,18 @@ StatementBatch Execution::batch_of(std::size_t count, Progress progress) const {
 void Execution::absorb(const StatementBatch& batch, std::size_t count) {
     position_ += count;
     for (std::size_t join = 0; join < joins_.size(); ++join) {
-        joins_[join].rows += batch.outcome().joins[join].rows;
-        joins_[join].misses += batch.outcome().joins[join].misses;
+        joins_[join].rows += batch.report().joins[join].rows;
+        joins_[join].misses += batch.report().joins[join].misses;
     }
     if (totals_) {
-        totals_->add(batch.outcome().groups, batch.setting().strings, batch.setting().ordered);
+        totals_->add(batch.report().groups, batch.setting().strings, batch.setting().ordered);
     }
 }
 
 /// Without columns, it has the result's and no rows.
 QueryResult Execution::result_of(std::vector<Column> columns) const {
     QueryResult result{{}, joins_, prepared_->note()};
-    for (const texeldb::Field& field : query_.result) {
+    for (const Field& field : query_.result) {
         const std::size_t i = result.columns.size();
         const auto& dictionary = prepared_->engine->pack().data()->dictionary;
         const Column column = columns.empty()
@@ -265,7 +263,7 @@ std::size_t Execution::rows_per_step() const {
         return std::size_t{1} << (on_gpu ? 30 : 24);
     }
     std::size_t row_bytes = 1;
-    for (const texeldb::Field& field : query_.result) {
+    for (const Field& field : query_.result) {
         row_bytes += field.type.bytes() + 1;
     }
     return divide_up(std::size_t{32} << 20, row_bytes);
@@ -293,7 +291,7 @@ std::optional<QueryResult> Execution::next() {
                                      : Progress());
         // Filtering on the device spares the link the rows that are dropped.
         StatementLauncher* const launcher = prepared_->launcher();
-        std::vector<Column> columns = launcher != nullptr && can_drop_rows(query_.program.plan)
+        std::vector<Column> columns = launcher != nullptr && can_drop_rows(query_.planned.plan)
                                           ? batch.run({}, launcher->own_queue(), {})
                                           : batch.run({});
         report(count);
@@ -306,11 +304,11 @@ std::vector<Column> Execution::summarise() const {
     const sql::Summary& summary = *query_.summary;
     const std::vector<Column> totals = totals_->arrays();
     std::vector<ColumnView> arrays;
-    for (const std::size_t field : summary.program.fields) {
+    for (const std::size_t field : summary.planned.fields) {
         arrays.emplace_back(totals[field]);
     }
-    const Setting setting(*prepared_, summary.program, options_.parameters);
-    StatementBatch batch(*prepared_, summary.program, setting, {0, totals_->size()}, false);
+    const Setting setting(*prepared_, summary.planned, options_.parameters);
+    StatementBatch batch(*prepared_, summary.planned, setting, {0, totals_->size()}, false);
     return sql::ordered_rows(
         batch.run(std::move(arrays)), summary.order,
         static_cast<std::size_t>(std::min<std::uint64_t>(limit_, totals_->size())));
@@ -354,7 +352,7 @@ template QueryResult Execution::run(const Queries& input);
 template QueryResult Execution::run(const DeviceQueries& input);
 
 bool Execution::gives_only_the_packs_strings() const {
-    const Plan& plan = query_.program.plan;
+    const Plan& plan = query_.planned.plan;
     return setting_.strings.only_the_packs() ||
            std::ranges::all_of(plan.outputs, [&](const Output& output) {
                return output.type != Type::string || plan.nodes[output.node].as<Cell>() != nullptr;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "api/statement_batch.hpp"
-#include "sql/totals.hpp"
+#include "run/statement/totals.hpp"
 
 namespace texeldb::detail {
 

@@ -1,8 +1,8 @@
 #include "api/own_kernels.hpp"
 
+#include "accessors/includes.hpp"
+#include "accessors/tokens.hpp"
 #include "base/fail.hpp"
-#include "codegen/includes.hpp"
-#include "codegen/tokens.hpp"
 
 #include <algorithm>
 

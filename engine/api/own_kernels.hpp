@@ -1,7 +1,7 @@
 #pragma once
 
+#include "accessors/header.hpp"
 #include "base/recent_cache.hpp"
-#include "codegen/header.hpp"
 #include "storage/store.hpp"
 
 #include <texeldb/database.hpp>

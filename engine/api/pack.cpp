@@ -1,8 +1,8 @@
-#include "base/crew.hpp"
+#include "archive/pack_file.hpp"
 #include "base/fail.hpp"
+#include "base/thread_pool.hpp"
+#include "column/encode.hpp"
 #include "pack/envelope.hpp"
-#include "pack/pack_data.hpp"
-#include "table/encode.hpp"
 
 #include <texeldb/texeldb.hpp>
 
@@ -68,7 +68,7 @@ Pack::Pack(const std::vector<Table>& tables) : Pack(joined({}, tables)) {}
 
 Pack Pack::open(const std::filesystem::path& path) {
     at_place(path.string(), [&] { envelope::inspect(path); });
-    const Crew crew;
+    const ThreadPool pool;
     const os::FileContent content = os::read_file(path);
     PackData pack = at_place(path.string(), [&] { return read_pack(content); });
     pack.file->path = path;
@@ -76,7 +76,7 @@ Pack Pack::open(const std::filesystem::path& path) {
 }
 
 Pack Pack::from_bytes(std::span<const std::byte> bytes) {
-    const Crew crew;
+    const ThreadPool pool;
     const os::FileContent content{os::allocate(bytes.size()), bytes.size()};
     std::ranges::copy(bytes, content.data.get());
     return Pack(at_place("the pack in memory", [&] { return read_pack(content); }));

@@ -2,15 +2,15 @@
 
 #include "base/text.hpp"
 #include "codegen/fetches.hpp"
-#include "codegen/report.hpp"
-#include "query/nulls.hpp"
-#include "sql/strings.hpp"
+#include "codegen/report_layout.hpp"
+#include "plan/nulls.hpp"
+#include "run/statement/strings.hpp"
 
 namespace texeldb::detail {
 namespace {
 
 Schema checked(Schema input) {
-    for (const texeldb::Field& field : input) {
+    for (const Field& field : input) {
         if (field.type.length == 0 || field.type.element > Type::timestamp_ns) {
             fail(ErrorKind::usage, "input column '{}' has no valid type", field.name);
         }
@@ -61,7 +61,7 @@ Prepared::Prepared(std::shared_ptr<const Engine> its_engine, std::string_view sq
                             engine->pack().dictionary(), row_ids)) {
     if (const Loaded* const loaded = engine->loaded()) {
         launcher_ = std::make_unique<StatementLauncher>(loaded->device, *loaded->launcher);
-        if (const std::string obstacle = launcher_->obstacle(query.program.plan);
+        if (const std::string obstacle = launcher_->obstacle(query.planned.plan);
             !obstacle.empty()) {
             launcher_.reset();
             note_ = "ran on the host: " + obstacle;
@@ -84,7 +84,7 @@ const std::vector<std::uint32_t>& Prepared::ordered_codes() const {
 
 std::string Prepared::explain() const {
     const Pack& pack = engine->pack();
-    Plan plan = query.program.plan;
+    Plan plan = query.planned.plan;
     settle_nulls(plan, pack.tables());
 
     const Loaded* const loaded = engine->loaded();

@@ -1,8 +1,8 @@
 #include "api/resident.hpp"
 
 #include "base/fail.hpp"
+#include "column/encode.hpp"
 #include "pack/pack_data.hpp"
-#include "table/encode.hpp"
 
 #include <algorithm>
 

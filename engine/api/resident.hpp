@@ -21,6 +21,7 @@ void check_resident(const Engine& engine, const DeviceColumn& column, std::strin
 
 /// A view with the column's type, length and nullability, and no values to be read.
 ColumnView outline_of(const DeviceColumn& column);
+inline ColumnView outline_of(const ColumnView& array) { return array; }
 
 /// Blocks. On a queue that is out of order, whatever writes the buffer must have ended.
 SharedBytes download(cl_command_queue queue, const Buffer& buffer, std::size_t bytes);

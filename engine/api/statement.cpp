@@ -45,7 +45,7 @@ const std::vector<ColumnType>& Statement::parameter_types() const {
 bool Statement::takes_input() const { return !prepared_->query.rows; }
 
 bool Statement::reads(std::size_t field) const {
-    return std::ranges::count(prepared_->query.program.fields, field) != 0;
+    return std::ranges::count(prepared_->query.planned.fields, field) != 0;
 }
 
 bool Statement::aggregates() const { return prepared_->query.summary.has_value(); }

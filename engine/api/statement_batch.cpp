@@ -2,54 +2,54 @@
 
 #include "api/host_call.hpp"
 #include "api/resident.hpp"
-#include "codegen/report.hpp"
+#include "codegen/report_layout.hpp"
+#include "column/encode.hpp"
+#include "column/splice.hpp"
 #include "pack/pack_data.hpp"
-#include "query/columns.hpp"
-#include "query/nulls.hpp"
-#include "sql/parameters.hpp"
-#include "table/encode.hpp"
+#include "plan/nulls.hpp"
+#include "run/statement/parameters.hpp"
 
 #include <algorithm>
 
 namespace texeldb::detail {
 
-Setting::Setting(const Prepared& prepared, const sql::Program& program,
+Setting::Setting(const Prepared& prepared, const sql::StatementPlan& planned,
                  std::span<const Value> parameters)
     : strings(prepared.engine->pack().data()->dictionary, prepared.query.literals) {
     bindings.parameters = sql::fill_slots(prepared.query, parameters, strings);
-    settle(prepared, program);
+    settle(prepared, planned);
 }
 
-void Setting::settle(const Prepared& prepared, const sql::Program& program) {
+void Setting::settle(const Prepared& prepared, const sql::StatementPlan& planned) {
     bindings.string_count = static_cast<std::uint32_t>(strings.size());
-    if (program.orders_strings()) {
+    if (planned.orders_strings()) {
         ordered = strings.in_order(prepared.ordered_codes());
         bindings.ranks.resize(ordered.size());
         for (std::uint32_t rank = 0; rank < ordered.size(); ++rank) {
             bindings.ranks[ordered[rank]] = rank;
         }
     }
-    if (program.uses(Operator::address)) {
+    if (planned.uses(Operator::address)) {
         bindings.addresses = strings.addresses();
     }
-    if (prepared.launcher() != nullptr && &program == &prepared.query.program) {
-        known = prepared.launcher()->upload(program.plan, bindings);
+    if (prepared.launcher() != nullptr && &planned == &prepared.query.planned) {
+        known = prepared.launcher()->upload(planned.plan, bindings);
     }
 }
 
-StatementBatch::StatementBatch(const Prepared& prepared, const sql::Program& program,
+StatementBatch::StatementBatch(const Prepared& prepared, const sql::StatementPlan& planned,
                                const Setting& setting, Rows rows, bool tallying)
-    : prepared_(prepared), program_(program), setting_(setting), rows_(std::move(rows)),
-      request_{program.plan, InputAdapter(nullptr)}, plan_(request_.plan), outcomes_(plan_) {
+    : prepared_(prepared), planned_(planned), setting_(setting), rows_(std::move(rows)),
+      request_{planned.plan, InputAdapter(nullptr)}, plan_(request_.plan), outcomes_(plan_) {
     plan_.statement->tallying = tallying;
 }
 
 void StatementBatch::refuse_any_fault(const std::function<void()>& work) const {
     try {
         work();
-    } catch (const OutcomeCollector::Faulted&) {
-        const Fault& fault = *outcome().fault;
-        const sql::Check& check = program_.checks[fault.check];
+    } catch (const ReportCollector::Faulted&) {
+        const Fault& fault = *report().fault;
+        const sql::Check& check = planned_.checks[fault.check];
         prepared_.query.text.reject(
             check.span,
             is_summary() ? check.cause : fmt::format("{}, at row {}", check.cause, fault.row),
@@ -67,7 +67,7 @@ void StatementBatch::encode_strings(std::vector<ColumnView>& arrays) {
         if (plan_.inputs[input].type != Type::string) {
             continue;
         }
-        const bool every_string = program_.needs_every_string(input);
+        const bool every_string = planned_.needs_every_string(input);
         if (every_string || needs_encoding(arrays[input], prepared_.engine->pack().dictionary())) {
             arrays[input] = encoded_.emplace_back(strings.encode(arrays[input], every_string));
         }
@@ -75,7 +75,7 @@ void StatementBatch::encode_strings(std::vector<ColumnView>& arrays) {
     if (strings.size() != setting_.strings.size()) {
         own_setting_ = setting_;
         own_setting_->strings = std::move(strings);
-        own_setting_->settle(prepared_, program_);
+        own_setting_->settle(prepared_, planned_);
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "api/prepared.hpp"
 #include "base/fail.hpp"
-#include "query/nulls.hpp"
+#include "plan/nulls.hpp"
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ std::optional<std::size_t> Statement::source_of(std::size_t column) const {
     return column < sources.size() ? sources[column] : std::nullopt;
 }
 
-bool Statement::drops_rows() const { return can_drop_rows(prepared_->query.program.plan); }
+bool Statement::drops_rows() const { return can_drop_rows(prepared_->query.planned.plan); }
 
 Statement Statement::with_row_ids() const {
     if (aggregates()) {

@@ -1,7 +1,7 @@
 #include "base/fail.hpp"
 #include "device/opencl.hpp"
+#include "probe/timing.hpp"
 #include "tune/sample_queries.hpp"
-#include "tune/timing.hpp"
 #include "tune/winners.hpp"
 
 #include <algorithm>

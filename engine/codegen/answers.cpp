@@ -1,11 +1,11 @@
 #include "codegen/answers.hpp"
 
+#include "accessors/grid_accessors.hpp"
+#include "accessors/record_reader.hpp"
+#include "accessors/row_accessors.hpp"
 #include "base/text.hpp"
 #include "codegen/fetches.hpp"
-#include "codegen/grid_accessors.hpp"
-#include "codegen/record_reader.hpp"
-#include "codegen/row_accessors.hpp"
-#include "query/nulls.hpp"
+#include "plan/nulls.hpp"
 
 #include <algorithm>
 
@@ -59,7 +59,7 @@ void AnswerWriter::write_accessors(NodeId id) {
                 }
                 write_row_accessors(out_, layouts_[match.table], prefix, row);
             },
-            [&](const Coordinate&) { out_.include("coordinate.cl"); },
+            [&](const Coordinate&) { out_.include("batch/coordinate.cl"); },
             [&](const Sample& sample) {
                 const TableLayout& grid = layouts_[sample.table];
                 write_grid_accessors(out_, grid, prefix,

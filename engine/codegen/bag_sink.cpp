@@ -1,7 +1,7 @@
 // A kernel that reduces the answers of each bag.
 
+#include "accessors/row_accessors.hpp"
 #include "codegen/answers.hpp"
-#include "codegen/row_accessors.hpp"
 
 #include <algorithm>
 #include <array>
@@ -10,9 +10,9 @@ namespace texeldb::detail {
 namespace {
 
 /// How the values of one output are reduced, as OpenCL expressions.
-class Accumulator {
+class Reducer {
 public:
-    Accumulator(const Plan& plan, const Output& output)
+    Reducer(const Plan& plan, const Output& output)
         : reduction_(plan.bags->reduction), source_(plan.nodes[output.node].type.element),
           result_(output.type.element) {
         if (const auto weight = plan.bags->weight) {
@@ -128,8 +128,8 @@ public:
         : out_(out), answers_(answers), plan_(plan), shape_(shape),
           per_lane_(BagSink::lanes / shape.lanes) {
         for (std::size_t number = 0; number < plan.outputs.size(); ++number) {
-            accumulators_.emplace_back(plan, plan.outputs[number]);
-            const std::size_t bytes = elements(number) * accumulators_.back().bytes() + 8;
+            reducers_.emplace_back(plan, plan.outputs[number]);
+            const std::size_t bytes = elements(number) * reducers_.back().bytes() + 8;
             const std::size_t parts = divide_up(source_type(number).bytes(), texel_bytes);
             if (passes_.empty() || parts > 1 || passes_.back().parts > 1 ||
                 passes_.back().bytes + bytes > 80) {
@@ -142,8 +142,9 @@ public:
 
     void write() {
         for (std::size_t number = 0; number < plan_.outputs.size(); ++number) {
-            if (accumulators_[number].is_real()) {
-                out_.include("real.cl", real_substitutions(plan_.outputs[number].type.element));
+            if (reducers_[number].is_real()) {
+                out_.include("accessors/real.cl",
+                             real_substitutions(plan_.outputs[number].type.element));
             }
         }
         for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
@@ -174,8 +175,7 @@ private:
     void for_each_sum(std::size_t pass, const Action& action) const {
         for (const std::size_t output : passes_[pass].outputs) {
             for (std::size_t element = 0; element < elements(output); ++element) {
-                action(accumulators_[output], fmt::format("s{}_{}", output, element), output,
-                       element);
+                action(reducers_[output], fmt::format("s{}_{}", output, element), output, element);
             }
         }
     }
@@ -186,7 +186,7 @@ private:
             counts.push_back(fmt::format("count{}", output));
         }
         out_.open("typedef struct");
-        for_each_sum(pass, [&](const Accumulator& sum, const std::string& name, auto...) {
+        for_each_sum(pass, [&](const Reducer& sum, const std::string& name, auto...) {
             out_.line("{} {};", sum.type(), name);
         });
         std::ranges::for_each(counts,
@@ -195,7 +195,7 @@ private:
 
         out_.open("TEXELDB_INLINE texeldb_sums{0} texeldb_start{0}(void)", pass);
         out_.line("texeldb_sums{} sums;", pass);
-        for_each_sum(pass, [&](const Accumulator& sum, const std::string& name, auto...) {
+        for_each_sum(pass, [&](const Reducer& sum, const std::string& name, auto...) {
             out_.line("sums.{} = {};", name, sum.start());
         });
         std::ranges::for_each(counts,
@@ -206,7 +206,7 @@ private:
         out_.open(
             "TEXELDB_INLINE texeldb_sums{0} texeldb_merge{0}(texeldb_sums{0} a, texeldb_sums{0} b)",
             pass);
-        for_each_sum(pass, [&](const Accumulator& sum, const std::string& name, auto...) {
+        for_each_sum(pass, [&](const Reducer& sum, const std::string& name, auto...) {
             out_.line("a.{} = {};", name, sum.merge("a." + name, "b." + name));
         });
         std::ranges::for_each(counts,
@@ -231,7 +231,7 @@ private:
                 out_.line("const uint4 texel = texeldb_texel(db, answer.v{} + part);", node);
             }
         }
-        for_each_sum(pass, [&](const Accumulator& sum, const std::string& name, std::size_t output,
+        for_each_sum(pass, [&](const Reducer& sum, const std::string& name, std::size_t output,
                                std::size_t element) {
             const ColumnType type = source_type(output);
             std::string value = fmt::format("answer.v{}", plan_.outputs[output].node);
@@ -318,7 +318,7 @@ private:
             out_.line("sums[i] = texeldb_merge{}(sums[2 * i], sums[2 * i + 1]);", pass);
             out_.close();
         }
-        for_each_sum(pass, [&](const Accumulator& sum, const std::string& name, std::size_t output,
+        for_each_sum(pass, [&](const Reducer& sum, const std::string& name, std::size_t output,
                                std::size_t element) {
             const ColumnType type = plan_.outputs[output].type;
             const std::string place = fmt::format("part * {} + {}", elements(output), element);
@@ -346,7 +346,7 @@ private:
     const Plan& plan_;
     const LaunchShape& shape_;
     std::size_t per_lane_; ///< Partial sums that each work-item keeps.
-    std::vector<Accumulator> accumulators_;
+    std::vector<Reducer> reducers_;
     std::vector<Pass> passes_;
 };
 

@@ -1,7 +1,7 @@
 #include "codegen/fetches.hpp"
 
-#include "codegen/grid_accessors.hpp"
-#include "table/spline.hpp"
+#include "accessors/grid_accessors.hpp"
+#include "table/grid/spline.hpp"
 
 #include <algorithm>
 #include <set>
@@ -17,7 +17,7 @@ constexpr std::size_t search_bytes = 2 * texel_bytes;
 /// Counts each texel or word of a record once, as `RecordReader` fetches it.
 class RecordBytes {
 public:
-    void add(const Field& field) {
+    void add(const BitField& field) {
         for (std::size_t bit = field.first_bit; bit < field.first_bit + field.bits; bit += 128) {
             if (fetched_.emplace(field.records.first_word, bit / 128).second) {
                 total += field.records.stride_bits <= 32 ? word_bytes : texel_bytes;
@@ -28,7 +28,7 @@ public:
     void add_key_search(const TableLayout& layout) {
         if (const auto& keys = layout.data().keys) {
             total += keys->hash ? word_bytes : 0;
-            std::ranges::for_each(layout.slots.keys, [&](const Field& key) { add(key); });
+            std::ranges::for_each(layout.slots.keys, [&](const BitField& key) { add(key); });
             add(layout.slots.begin);
             add(layout.slots.end);
             add(layout.slots.origin);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "layout/layout.hpp"
-#include "query/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace texeldb::detail {
 

@@ -2,7 +2,7 @@
 // they fit, and at the end in the report.
 
 #include "codegen/answers.hpp"
-#include "codegen/reporting.hpp"
+#include "codegen/report_writer.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -46,7 +46,7 @@ public:
         if (needs_long_atomics(plan_)) {
             out_.line("#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable");
         }
-        out_.include("hash.cl");
+        out_.include("accessors/hash.cl");
         write_update("global", false);
         if (local_.rows != 0) {
             write_update("local", shape_.group_size == 1);
@@ -82,7 +82,7 @@ private:
     }
 
     void write_update(const std::string& space, bool alone) {
-        out_.include("groups.cl", {{"$SPACE", space}, {"$ALONE", alone ? "1" : "0"}});
+        out_.include("batch/groups.cl", {{"$SPACE", space}, {"$ALONE", alone ? "1" : "0"}});
         out_.open("TEXELDB_INLINE void texeldb_update_{0}(TEXELDB_WORDS_{0} row, texeldb_answer "
                   "answer, TEXELDB_WORDS_global report)",
                   space);

@@ -1,9 +1,9 @@
+#include "accessors/grid_accessors.hpp"
+#include "accessors/row_accessors.hpp"
 #include "codegen/answers.hpp"
-#include "codegen/grid_accessors.hpp"
-#include "codegen/report.hpp"
-#include "codegen/row_accessors.hpp"
-#include "query/nulls.hpp"
-#include "table/spline.hpp"
+#include "codegen/report_layout.hpp"
+#include "plan/nulls.hpp"
+#include "table/grid/spline.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -211,10 +211,10 @@ KernelSource make_kernel(const Plan& plan, const std::vector<TableLayout>& layou
     shape.longest_bag = longest_bag(plan, target);
 
     SourceWriter out;
-    out.include("common.cl");
+    out.include("accessors/common.cl");
     out.once(target.storage_source);
-    out.include("batch.cl");
-    out.include("stream.cl", {{"$PTX", target.takes_ptx ? "1" : "0"}});
+    out.include("batch/batch.cl");
+    out.include("batch/stream.cl", {{"$PTX", target.takes_ptx ? "1" : "0"}});
     AnswerWriter answers(out, plan, layouts, shape);
     answers.write_function();
     (plan.bags     ? write_bag_sink

@@ -1,7 +1,7 @@
 #include "codegen/look_ahead.hpp"
 
 #include "codegen/fetches.hpp"
-#include "table/spline.hpp"
+#include "table/grid/spline.hpp"
 
 #include <algorithm>
 

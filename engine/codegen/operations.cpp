@@ -1,8 +1,8 @@
 #include "codegen/operations.hpp"
 
-#include "codegen/known.hpp"
-#include "codegen/row_accessors.hpp"
-#include "table/exact.hpp"
+#include "accessors/row_accessors.hpp"
+#include "codegen/bindings_layout.hpp"
+#include "column/exact.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -154,12 +154,12 @@ std::string order_key_of(Type type, const std::string& value) {
 }
 
 void OperationWriter::write_helpers() {
-    out_.include("real.cl", real_substitutions(Type::float32));
-    out_.include("statement.cl");
+    out_.include("accessors/real.cl", real_substitutions(Type::float32));
+    out_.include("batch/statement.cl");
 }
 
 std::string OperationWriter::list(std::size_t number) const {
-    return fmt::format("known + {}, {}", KnownLayout(*plan_.statement).list(number),
+    return fmt::format("known + {}, {}", BindingsLayout(*plan_.statement).list(number),
                        plan_.statement->lists[number]->size());
 }
 
@@ -195,7 +195,7 @@ NodeValue OperationWriter::write(NodeId id, const Constant& constant) {
 }
 
 NodeValue OperationWriter::write(NodeId id, const Placeholder& placeholder) {
-    const std::size_t word = KnownLayout::placeholder(placeholder.number);
+    const std::size_t word = BindingsLayout::placeholder(placeholder.number);
     return declare(id, fmt::format("known[{}]", word), fmt::format("known[{}] != 0", word + 1));
 }
 
@@ -239,9 +239,9 @@ std::string OperationWriter::bits_of(const Operation& operation,
         return a.value;
     case Operator::rank:
         return fmt::format("((__global const uint*)(known + {}))[{}]",
-                           KnownLayout(*plan_.statement).ranks(), a.value);
+                           BindingsLayout(*plan_.statement).ranks(), a.value);
     case Operator::address:
-        return fmt::format("known[{} + {}]", KnownLayout(*plan_.statement).addresses(), a.value);
+        return fmt::format("known[{} + {}]", BindingsLayout(*plan_.statement).addresses(), a.value);
     default:
         return arithmetic(operation.op, a, b);
     }

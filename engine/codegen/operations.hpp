@@ -1,8 +1,8 @@
 #pragma once
 
-#include "codegen/source.hpp"
+#include "accessors/source.hpp"
 #include "layout/layout.hpp"
-#include "query/plan.hpp"
+#include "plan/plan.hpp"
 
 namespace texeldb::detail {
 

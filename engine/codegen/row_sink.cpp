@@ -1,8 +1,8 @@
 // A kernel that writes one row of answers for each query.
 
+#include "accessors/row_accessors.hpp"
 #include "codegen/answers.hpp"
-#include "codegen/reporting.hpp"
-#include "codegen/row_accessors.hpp"
+#include "codegen/report_writer.hpp"
 
 #include <algorithm>
 #include <bit>

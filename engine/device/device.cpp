@@ -1,5 +1,6 @@
 #include "device/device.hpp"
 
+#include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "base/os.hpp"
 #include "base/text.hpp"
@@ -102,7 +103,8 @@ Program Device::cached_program(const std::string& source, const std::string& opt
 }
 
 Kernel Device::build_cached(const std::string& source, const char* kernel) const {
-    return create("make a kernel", clCreateKernel, cached_program(source, own_options).get(),
+    return create("make a kernel", clCreateKernel,
+                  cached_program(kernel_file("prelude/opencl.cl") + source, own_options).get(),
                   kernel);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "table/lattice.hpp"
-#include "table/sorted_keys.hpp"
+#include "table/grid/lattice.hpp"
+#include "table/index/sorted_keys.hpp"
 
 namespace texeldb::detail {
 

@@ -2,7 +2,7 @@
 
 #include "base/parallel.hpp"
 #include "layout/nodes.hpp"
-#include "table/spline.hpp"
+#include "table/grid/spline.hpp"
 
 #include <algorithm>
 #include <cmath>

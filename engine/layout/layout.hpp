@@ -13,17 +13,17 @@ namespace texeldb::detail {
 /// cannot match there, so no key has to be reserved.
 struct SlotLayout {
     std::uint32_t pilots_word = 0;
-    std::vector<Field> keys; ///< None where keys are dense and leave no slot empty.
+    std::vector<BitField> keys; ///< None where keys are dense and leave no slot empty.
     /// Of a series or a curve: its run of the sorted keys, or of `EvenCells`.
-    Field begin;
-    Field end;
-    Field lower_side_holds;
-    Field origin; ///< Of its run of `EvenCells`.
+    BitField begin;
+    BitField end;
+    BitField lower_side_holds;
+    BitField origin; ///< Of its run of `EvenCells`.
 };
 
 struct ColumnLayout {
-    Field value;
-    Field null; ///< No bits and a base of 0 for a column without nulls.
+    BitField value;
+    BitField null; ///< No bits and a base of 0 for a column without nulls.
 };
 
 /// Records lie at "places": rows, slots, segments or cells, whichever the table's search finds.
@@ -31,13 +31,13 @@ struct RowsLayout {
     std::vector<ColumnLayout> columns;
     std::uint32_t stride_bits = 0;
     /// Both are absent where places are rows.
-    std::optional<Field> row;
+    std::optional<BitField> row;
     std::optional<std::uint32_t> place_of_row_word;
 
     KeyArray firsts; ///< These describe `Segments`.
     Guide guide;
-    Field last;
-    Field tail;
+    BitField last;
+    BitField tail;
     /// If not 0, places are `EvenCells` this far apart, and there are no `firsts` and no guide.
     /// The slots describe their runs, with constants in a table without a key.
     std::uint64_t cell_step = 0;

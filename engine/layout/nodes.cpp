@@ -1,8 +1,8 @@
 #include "layout/nodes.hpp"
 
 #include "base/memory.hpp"
-#include "table/curve_slopes.hpp"
-#include "table/spline.hpp"
+#include "table/grid/curve_slopes.hpp"
+#include "table/grid/spline.hpp"
 
 #include <algorithm>
 #include <numeric>

@@ -1,7 +1,7 @@
 #include "layout/records.hpp"
 
 #include "base/parallel.hpp"
-#include "table/values.hpp"
+#include "column/values.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -23,12 +23,13 @@ struct Extent {
         greatest = std::max(greatest, number);
     }
 
-    [[nodiscard]] Field field(std::uint64_t flip) const {
+    [[nodiscard]] BitField field(std::uint64_t flip) const {
         if (least > greatest) {
             return {};
         }
         const auto bits = static_cast<std::uint32_t>(std::bit_width(greatest - least));
-        return bits > word_bits ? Field{.bits = 64} : Field{.bits = bits, .base = least ^ flip};
+        return bits > word_bits ? BitField{.bits = 64}
+                                : BitField{.bits = bits, .base = least ^ flip};
     }
 };
 
@@ -133,7 +134,7 @@ RecordPacker::Numbers bits_of(const ColumnView& column, const PlaceRows& rows) {
 
 /// One field, and where its values come from.
 struct FieldWriter {
-    Field field;
+    BitField field;
     RecordPacker::Numbers numbers;
     ColumnView vectors; ///< Copied where there are no numbers.
 
@@ -175,7 +176,7 @@ struct FieldWriter {
 
 } // namespace
 
-void RecordPacker::add_values(Field& field, const ColumnView& column) {
+void RecordPacker::add_values(BitField& field, const ColumnView& column) {
     const Type type = column.type().element;
     if (column.type().is_vector() || is_float(type)) {
         field = {.bits = static_cast<std::uint32_t>(8 * column.type().bytes())};
@@ -194,13 +195,13 @@ void RecordPacker::add_values(Field& field, const ColumnView& column) {
     sources_.push_back({&field, integers, {}});
 }
 
-void RecordPacker::add_null_flags(Field& field, const ColumnView& column) {
+void RecordPacker::add_null_flags(BitField& field, const ColumnView& column) {
     add_numbers(field, [row_at = rows_, column](std::size_t place) {
         return column.is_null(row_at(place));
     });
 }
 
-void RecordPacker::add_batches(Field& field, Numbers numbers) {
+void RecordPacker::add_batches(BitField& field, Numbers numbers) {
     const auto [extent] =
         extents_of<1>(rows_.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
             for_each_read(numbers, begin, end,
@@ -210,7 +211,7 @@ void RecordPacker::add_batches(Field& field, Numbers numbers) {
     sources_.push_back({&field, std::move(numbers), {}});
 }
 
-void RecordPacker::add_pairs(Field& first, Field& second, const BatchReader<Pair>& pairs) {
+void RecordPacker::add_pairs(BitField& first, BitField& second, const BatchReader<Pair>& pairs) {
     const auto whole =
         extents_of<2>(rows_.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
             for_each_read(pairs, begin, end, [&](std::size_t, const Pair& pair) {
@@ -219,7 +220,7 @@ void RecordPacker::add_pairs(Field& first, Field& second, const BatchReader<Pair
             });
         });
     for (const std::size_t side : {0U, 1U}) {
-        Field& field = side == 0 ? first : second;
+        BitField& field = side == 0 ? first : second;
         field = whole.at(side).field(0);
         const auto one_side = [pairs, side](std::size_t begin, std::span<std::uint64_t> numbers) {
             for_each_read(

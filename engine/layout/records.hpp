@@ -2,7 +2,7 @@
 
 #include "layout/texel_row.hpp"
 #include "table/batches.hpp"
-#include "table/place_rows.hpp"
+#include "table/index/place_rows.hpp"
 
 #include <array>
 
@@ -16,15 +16,15 @@ struct Records {
 
 /// A value in each of an array's records. Up to 32 bits lie within one word, up to 128 within one
 /// texel, and more start a texel.
-struct Field {
+struct BitField {
     Records records{};
     std::uint32_t first_bit = 0;
     std::uint32_t bits = 0;
     std::uint64_t base = 0; ///< An integer is stored as its distance from this.
 };
 
-/// Packs fields tightly into records. Each `Field` given is filled in by `write`. The records are
-/// made only when the texels are read, so what the columns and functions refer to must last as
+/// Packs fields tightly into records. Each `BitField` given is filled in by `write`. The records
+/// are made only when the texels are read, so what the columns and functions refer to must last as
 /// long.
 class RecordPacker {
 public:
@@ -34,26 +34,26 @@ public:
     explicit RecordPacker(PlaceRows rows) : rows_(std::move(rows)) {}
 
     /// Integers take only the bits that their range needs; floats and vectors are copied.
-    void add_values(Field& field, const ColumnView& column);
-    void add_null_flags(Field& field, const ColumnView& column);
+    void add_values(BitField& field, const ColumnView& column);
+    void add_null_flags(BitField& field, const ColumnView& column);
     /// An unsigned number for each place.
     template <class NumberAt>
-    void add_numbers(Field& field, NumberAt number_at) {
+    void add_numbers(BitField& field, NumberAt number_at) {
         add_batches(field, one_by_one<std::uint64_t>(std::move(number_at)));
     }
     /// Two that are worked out together.
-    void add_pairs(Field& first, Field& second, const BatchReader<Pair>& pairs);
+    void add_pairs(BitField& first, BitField& second, const BatchReader<Pair>& pairs);
 
     Records write(TexelRow& row, SpareCache& spare);
 
 private:
     struct Source {
-        Field* field;
+        BitField* field;
         Numbers numbers;
         ColumnView column; ///< Copied where there are no numbers.
     };
 
-    void add_batches(Field& field, Numbers numbers);
+    void add_batches(BitField& field, Numbers numbers);
     std::size_t arrange();
 
     PlaceRows rows_;

@@ -1,7 +1,7 @@
 #include "layout/search.hpp"
 
 #include "base/parallel.hpp"
-#include "table/values.hpp"
+#include "column/values.hpp"
 
 #include <algorithm>
 #include <bit>

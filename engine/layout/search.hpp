@@ -1,8 +1,8 @@
 #pragma once
 
 #include "layout/texel_row.hpp"
-#include "table/lattice.hpp"
-#include "table/sorted_keys.hpp"
+#include "table/grid/lattice.hpp"
+#include "table/index/sorted_keys.hpp"
 
 namespace texeldb::detail {
 
@@ -16,7 +16,8 @@ struct KeyArray {
 
 /// A tree in front of sorted keys that leads to within a few keys of any value. Each node cuts its
 /// own keys' span into equal cells, as many as it has keys for, and a crowded cell gets a node of
-/// its own; so skewed keys cost a level more, not a binary search. kernels/search.cl walks it.
+/// its own; so skewed keys cost a level more, not a binary search. kernels/accessors/search.cl
+/// walks it.
 ///
 /// A cell's entry is a texel: the rank of its first key, then a byte for each of its first twelve
 /// keys that says where in the cell it lies. Unless a value ties with one, those give its rank

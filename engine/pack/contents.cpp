@@ -6,9 +6,7 @@
 #include "base/limits.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
-#include "pack/archive.hpp"
-#include "pack/envelope.hpp"
-#include "table/decimals.hpp"
+#include "column/decimals.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -124,7 +122,7 @@ Precision evident_precision(const std::vector<double>& nodes) {
 
 class Writer {
 public:
-    std::vector<std::byte> write(const PackData& pack) && {
+    void write(const PackData& pack, const ArraySink& sink) && {
         Json tables = Json::array();
         for (const Table& table : pack.tables) {
             tables.push_back(add_table(*table.data()));
@@ -133,7 +131,7 @@ public:
         add(schema_path, Type::uint8, schema);
         add(dictionary_text_path, Type::uint8, pack.dictionary->text());
         add(dictionary_ends_path, Type::uint64, pack.dictionary->ends());
-        return write_archive(arrays_, envelope::size);
+        sink(arrays_);
     }
 
 private:
@@ -295,38 +293,13 @@ private:
 
 } // namespace
 
-std::vector<std::byte> write_pack(const PackData& pack) {
-    std::vector<std::byte> file = Writer().write(pack);
-    envelope::seal(file);
-    return file;
-}
+void write_contents(const PackData& pack, const ArraySink& sink) { Writer().write(pack, sink); }
 
 PackData read_contents(const ArraySource& source) {
     try {
         return Reader(source).read();
     } catch (const Json::exception& error) {
         fail(ErrorKind::data, "its schema is wrong: {}", error.what());
-    }
-}
-
-PackData read_pack(const os::FileContent& content) {
-    const PackFile file = envelope::verify(content.bytes());
-    try {
-        const ArchiveReader archive(content);
-        // Many names for the same bytes would make a small file take any amount of memory.
-        std::size_t unread = content.size;
-        PackData pack = read_contents([&](const std::string& path, ColumnType type) {
-            SharedBytes bytes = archive.read(path, type);
-            if (bytes.size > unread) {
-                fail(ErrorKind::data, "{} shares its bytes with other arrays", path);
-            }
-            unread -= bytes.size;
-            return bytes;
-        });
-        pack.file = file;
-        return pack;
-    } catch (const Error& error) {
-        fail(ErrorKind::data, "its checksum holds, but it is not a valid pack: {}", error.what());
     }
 }
 

@@ -14,8 +14,8 @@ constexpr std::size_t most_items = 128;
 
 Kernel build(const Device& device, const char* name) {
     return device.build_cached(
-        kernel_file("compact.cl", {{"$RUN", std::to_string(rows_per_item)},
-                                   {"$MOST_ITEMS", std::to_string(most_items)}}),
+        kernel_file("batch/compact.cl", {{"$RUN", std::to_string(rows_per_item)},
+                                         {"$MOST_ITEMS", std::to_string(most_items)}}),
         name);
 }
 

@@ -1,8 +1,8 @@
 #include "run/statement_launcher.hpp"
 
 #include "base/fail.hpp"
-#include "codegen/known.hpp"
-#include "codegen/report.hpp"
+#include "codegen/bindings_layout.hpp"
+#include "codegen/report_layout.hpp"
 
 #include <algorithm>
 
@@ -43,7 +43,7 @@ Buffer StatementLauncher::upload(const Plan& plan, const Bindings& bindings) con
     if (!reads_known(plan)) {
         return {};
     }
-    std::vector<std::uint64_t> words = KnownLayout(*plan.statement).words(bindings);
+    std::vector<std::uint64_t> words = BindingsLayout(*plan.statement).words(bindings);
     return create("take a statement's values", clCreateBuffer, device_.context(),
                   cl_mem_flags{CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR},
                   words.size() * sizeof words[0], static_cast<void*>(words.data()));
@@ -76,8 +76,8 @@ std::vector<std::uint32_t> StatementLauncher::attempt(const Plan& plan, DeviceBa
 }
 
 Event StatementLauncher::run(const Plan& plan, DeviceBatch batch, cl_command_queue queue,
-                             std::span<const cl_event> waits, OutcomeCollector& outcomes) {
-    if (batch.count == 0 || !reports(plan)) {
+                             std::span<const cl_event> waits, ReportCollector& reports) {
+    if (batch.count == 0 || !StatementLauncher::reports(plan)) {
         return launcher_.enqueue(plan, batch, queue, waits);
     }
     Plan tried = plan;
@@ -90,9 +90,9 @@ Event StatementLauncher::run(const Plan& plan, DeviceBatch batch, cl_command_que
         Event done;
         const std::vector<std::uint32_t> report = attempt(tried, batch, queue, waits, done);
         if (report[0] == 0) {
-            Outcome outcome = layout.read(tried, report, batch.position + batch.begin);
-            recent_groups_ = outcome.groups.size();
-            outcomes.add(std::move(outcome));
+            Report found = layout.read(tried, report, batch.position + batch.begin);
+            recent_groups_ = found.groups.size();
+            reports.add(std::move(found));
             return done;
         }
         if (report[0] == ReportLayout::sum_too_narrow && tried.groups && !tried.groups->wide_sums) {
@@ -105,7 +105,7 @@ Event StatementLauncher::run(const Plan& plan, DeviceBatch batch, cl_command_que
             refuse_too_many_groups();
         } else if (wanted = slots_for(batch.slots);
                    affordable_slots(layout, wanted) == batch.slots) {
-            return run_in_halves(plan, std::move(batch), queue, outcomes);
+            return run_in_halves(plan, std::move(batch), queue, reports);
         }
     }
 }
@@ -122,13 +122,13 @@ std::size_t StatementLauncher::affordable_slots(const ReportLayout& layout,
 }
 
 Event StatementLauncher::run_in_halves(const Plan& plan, DeviceBatch batch, cl_command_queue queue,
-                                       OutcomeCollector& outcomes) {
+                                       ReportCollector& reports) {
     recent_groups_ = batch.slots;
     const std::size_t rest = batch.count / 2;
     batch.count -= rest;
-    run(plan, batch, queue, {}, outcomes);
+    run(plan, batch, queue, {}, reports);
     batch.begin += std::exchange(batch.count, rest);
-    return run(plan, std::move(batch), queue, {}, outcomes);
+    return run(plan, std::move(batch), queue, {}, reports);
 }
 
 const Compactor& StatementLauncher::compactor() {

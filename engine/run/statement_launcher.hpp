@@ -1,7 +1,7 @@
 #pragma once
 
-#include "codegen/report.hpp"
-#include "query/bindings.hpp"
+#include "codegen/report_layout.hpp"
+#include "plan/bindings.hpp"
 #include "run/compactor.hpp"
 
 #include <atomic>
@@ -22,9 +22,9 @@ public:
     /// Whether the kernel has anything to tell besides its rows.
     [[nodiscard]] static bool reports(const Plan& plan);
     /// Enqueues a chunk of at most `ReportLayout::most_rows`. If the plan `reports`, this waits for
-    /// it and adds its outcome, having tried again with more room if the groups lacked any.
+    /// it and adds its report, having tried again with more room if the groups lacked any.
     Event run(const Plan& plan, DeviceBatch batch, cl_command_queue queue,
-              std::span<const cl_event> waits, OutcomeCollector& outcomes);
+              std::span<const cl_event> waits, ReportCollector& reports);
 
     BufferPool& pool() { return pool_; }
     const Compactor& compactor();
@@ -39,7 +39,7 @@ private:
                                                std::size_t wanted) const;
     /// For a chunk with more groups than a table of any affordable size holds.
     Event run_in_halves(const Plan& plan, DeviceBatch batch, cl_command_queue queue,
-                        OutcomeCollector& outcomes);
+                        ReportCollector& reports);
 
     const Device& device_;
     const Launcher& launcher_;

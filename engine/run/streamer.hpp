@@ -1,6 +1,6 @@
 #pragma once
 
-#include "query/host_batch.hpp"
+#include "plan/host_batch.hpp"
 #include "run/launcher.hpp"
 #include "run/pinned.hpp"
 

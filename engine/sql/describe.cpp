@@ -48,7 +48,7 @@ std::string slot_name(const Slot& slot) {
 class Describer {
 public:
     Describer(const Query& query, const std::vector<Table>& tables, const Dictionary& dictionary)
-        : query_(query), plan_(query.program.plan), tables_(tables), dictionary_(dictionary) {}
+        : query_(query), plan_(query.planned.plan), tables_(tables), dictionary_(dictionary) {}
 
     std::string describe() {
         const std::optional<Count>& rows = query_.rows;
@@ -123,7 +123,7 @@ private:
         return std::visit(
             Overloaded{
                 [&](const Input& op) {
-                    return spelled(query_.input[query_.program.fields[op.number]].name);
+                    return spelled(query_.input[query_.planned.fields[op.number]].name);
                 },
                 [&](const Constant& op) { return literal(node.type.element, op.value); },
                 [&](const Placeholder& op) { return slot_name(query_.slots[op.number]); },

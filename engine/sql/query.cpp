@@ -1,6 +1,6 @@
 #include "sql/query.hpp"
 
-#include "sql/groups.hpp"
+#include "sql/plan/groups.hpp"
 
 #include <algorithm>
 
@@ -29,7 +29,7 @@ void plan_rows(const Select& select, Query& query, RowPlanner& rows) {
     for (const Item& item : rows.items()) {
         add_output(sink, rows.typing, item.name, rows.bind(*item.expression, false));
     }
-    query.program = rows.finish(std::move(sink));
+    query.planned = rows.finish(std::move(sink));
 }
 
 void plan_once(const Select& select, Query& query, const std::vector<Table>& tables,
@@ -46,7 +46,7 @@ void plan_once(const Select& select, Query& query, const std::vector<Table>& tab
     } else {
         plan_rows(select, query, rows);
     }
-    const Plan& last = (query.summary ? query.summary->program : query.program).plan;
+    const Plan& last = (query.summary ? query.summary->planned : query.planned).plan;
     for (const Item& item : rows.items()) {
         query.result.push_back({item.name, last.outputs[query.result.size()].type});
         query.units.push_back(item.unit);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "query/plan.hpp"
-#include "sql/text.hpp"
+#include "plan/plan.hpp"
+#include "sql/parse/text.hpp"
 
 #include <texeldb/statement.hpp>
 
@@ -17,7 +17,7 @@ struct Check {
 };
 
 /// A plan, and what ties it to its statement.
-struct Program {
+struct StatementPlan {
     Plan plan{};
     std::vector<std::size_t> fields{}; ///< For each of the plan's inputs, which array it is.
     std::vector<Check> checks{};
@@ -72,7 +72,7 @@ struct Ordering {
 struct Summary {
     std::vector<Aggregate> aggregates{};
     /// Its arrays are the keys, then the aggregates. Outputs past the result's are for ordering.
-    Program program{};
+    StatementPlan planned{};
     std::vector<Ordering> order{};
     std::optional<Count> limit{};
 };
@@ -94,7 +94,7 @@ struct Query {
     Dictionary literals{};
     std::optional<Count> rows{}; ///< Empty for `FROM input`.
     std::vector<std::string> joins{};
-    Program program{};
+    StatementPlan planned{};
     std::optional<Summary> summary{};
 };
 

@@ -1,20 +1,12 @@
 #include "storage/store.hpp"
 
-#include "base/embedded.hpp"
 #include "base/fail.hpp"
-#include "base/text.hpp"
-#include "storage/piece_rooms.hpp"
+#include "storage/upload_ring.hpp"
 
 #include <algorithm>
-#include <bit>
 
-namespace texeldb {
+namespace texeldb::detail {
 namespace {
-
-using namespace detail;
-
-constexpr EnumWords<Storage, 4> storage_words{"storage",
-                                              {"auto", "image", "image-buffer", "buffer"}};
 
 Buffer make_image(const Device& device, const StoragePlan& plan, cl_mem over) {
     const cl_image_format format{
@@ -30,7 +22,7 @@ Buffer make_image(const Device& device, const StoragePlan& plan, cl_mem over) {
 
 /// A block is the end of one line of the image, some whole lines, and the start of another.
 void write_wrapped(cl_command_queue queue, cl_mem image, std::size_t width,
-                   const TexelRow::Block& block, PieceRooms& rooms) {
+                   const TexelRow::Block& block, UploadRing& rooms) {
     for (std::size_t done = 0; done < block.texels();) {
         const std::size_t texel = block.first_texel() + done;
         const std::size_t left = block.texels() - done;
@@ -45,70 +37,6 @@ void write_wrapped(cl_command_queue queue, cl_mem image, std::size_t width,
 }
 
 } // namespace
-
-std::string to_string(Storage storage) { return storage_words.word(storage); }
-Storage parse_storage(std::string_view text) { return storage_words.parse(text); }
-
-namespace detail {
-
-StoragePlan StoragePlan::make(Storage storage, std::size_t texels, bool as_floats,
-                              std::size_t width, const DeviceInfo& device) {
-    if (storage == Storage::image && width == 0) {
-        // With a power of two, wrapping is a shift and a mask.
-        const std::size_t needed =
-            divide_up(texels, std::max<std::size_t>(device.max_image_height, 1));
-        width = std::bit_ceil(std::max(needed, std::min<std::size_t>(texels, 2048)));
-        width = std::clamp<std::size_t>(device.max_image_width, 1, width);
-    }
-    return {storage, texels, as_floats, !is_oclgrind(device),
-            storage == Storage::image ? width : 0};
-}
-
-std::string StoragePlan::obstacle(const DeviceInfo& device) const {
-    if (storage != Storage::buffer && !device.images) {
-        return "it has no images (CL_DEVICE_IMAGE_SUPPORT)";
-    }
-    if (width > device.max_image_width) {
-        return fmt::format("a width of {} is over its limit of {} (CL_DEVICE_IMAGE2D_MAX_WIDTH)",
-                           width, device.max_image_width);
-    }
-    if (storage == Storage::image && divide_up(texels, width) > device.max_image_height) {
-        return fmt::format("{} texels at a width of {} need {} lines, over its limit of {} "
-                           "(CL_DEVICE_IMAGE2D_MAX_HEIGHT)",
-                           texels, width, divide_up(texels, width), device.max_image_height);
-    }
-    if (storage == Storage::image_buffer && texels > device.max_image_buffer_texels) {
-        return fmt::format("{} texels are over its limit of {} (CL_DEVICE_IMAGE_MAX_BUFFER_SIZE)",
-                           texels, device.max_image_buffer_texels);
-    }
-    if (texels * texel_bytes > device.max_allocation_bytes) {
-        return fmt::format(
-            "the tables take {}, over its limit of {} (CL_DEVICE_MAX_MEM_ALLOC_SIZE)",
-            format_bytes(texels * texel_bytes), format_bytes(device.max_allocation_bytes));
-    }
-    return {};
-}
-
-std::string StoragePlan::source() const {
-    return kernel_file("storage_" + replace_all(to_string(storage), "-", "_") + ".cl",
-                       {{"$WIDTH", std::to_string(width)},
-                        {"$RESTRICT", may_restrict ? " restrict" : ""},
-                        {"$READ", as_floats ? "read_imagef" : "read_imageui"}});
-}
-
-std::string StoragePlan::image_format() const {
-    if (storage == Storage::buffer) {
-        return {};
-    }
-    return as_floats ? "RGBA float" : "RGBA uint32";
-}
-
-std::string StoragePlan::describe() const {
-    if (storage == Storage::image) {
-        return fmt::format("image ({}, {} x {})", image_format(), width, divide_up(texels, width));
-    }
-    return storage == Storage::buffer ? "buffer" : fmt::format("image-buffer ({})", image_format());
-}
 
 TexelStore::TexelStore(const Device& device, const StoragePlan& plan, const TexelRow& row)
     : plan_(plan) {
@@ -135,7 +63,7 @@ bool TexelStore::upload(const Device& device, const Queue& queue, const TexelRow
         image_ = make_image(device, plan_, nullptr);
     }
     const bool is_float_image = plan_.storage != Storage::buffer && plan_.as_floats;
-    PieceRooms rooms(device, queue, row);
+    UploadRing rooms(device, queue, row);
     const auto copy = [&](const TexelRow::Block& block) {
         if (is_float_image && !block.survives_as_floats()) {
             return false;
@@ -154,5 +82,4 @@ bool TexelStore::upload(const Device& device, const Queue& queue, const TexelRow
     return is_whole;
 }
 
-} // namespace detail
-} // namespace texeldb
+} // namespace texeldb::detail

@@ -1,10 +1,10 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
-#include "table/exact.hpp"
-#include "table/grid_precision.hpp"
-#include "table/longitude.hpp"
+#include "column/exact.hpp"
+#include "table/grid/longitude.hpp"
+#include "table/grid/node_rows.hpp"
+#include "table/grid/precision.hpp"
 #include "table/lookup_columns.hpp"
-#include "table/node_rows.hpp"
 
 #include <algorithm>
 #include <cmath>

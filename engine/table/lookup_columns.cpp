@@ -1,7 +1,7 @@
 #include "table/lookup_columns.hpp"
 
 #include "base/fail.hpp"
-#include "table/exact.hpp"
+#include "column/exact.hpp"
 
 #include <algorithm>
 #include <cmath>

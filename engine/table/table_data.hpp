@@ -1,8 +1,8 @@
 #pragma once
 
-#include "table/key_index.hpp"
-#include "table/lattice.hpp"
-#include "table/segments.hpp"
+#include "table/grid/lattice.hpp"
+#include "table/index/key_index.hpp"
+#include "table/index/segments.hpp"
 
 #include <texeldb/table.hpp>
 

@@ -3,7 +3,7 @@
 #include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "device/disk_cache.hpp"
-#include "tune/timing.hpp"
+#include "probe/timing.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -31,9 +31,9 @@ TexelRow stand_in(std::size_t texels) {
 double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
     plan.texels = row.texels();
     const TexelStore store(device, plan, row);
-    const Kernel kernel =
-        device.build_cached(kernel_file("common.cl") + plan.source() + kernel_file("fetch_rate.cl"),
-                            "texeldb_fetch_rate");
+    const Kernel kernel = device.build_cached(kernel_file("accessors/common.cl") + plan.source() +
+                                                  kernel_file("probe/fetch_rate.cl"),
+                                              "texeldb_fetch_rate");
     const std::size_t group = std::min<std::size_t>(128, device.most_work_items(kernel.get()));
     const std::size_t items = group * device.info().compute_units * (device.is_gpu() ? 16 : 2);
     const Buffer sums = device.make_buffer(items * sizeof(cl_uint));

@@ -1,14 +1,14 @@
 // What no device at hand can show through the public API: other cards' limits, other compilers'
 // logs, wrong answers, and the insides of the cache.
 
-#include "base/crew.hpp"
+#include "accessors/includes.hpp"
 #include "base/parallel.hpp"
-#include "codegen/includes.hpp"
+#include "base/thread_pool.hpp"
 #include "device/disk_cache.hpp"
 #include "engine/devices.hpp"
 #include "storage/store.hpp"
 #include "table/table_data.hpp"
-#include "tune/rehearsal.hpp"
+#include "tune/grid_trial.hpp"
 #include "tune/sample_queries.hpp"
 
 #include <numeric>
@@ -119,10 +119,10 @@ TEST_F(Cache, KeepsWhatARehearsalOfALargeGridMeasured) {
         return lay_out({grid.add({"a", values}).add({"b", values}).build()}, {}, row);
     };
     TexelRow small;
-    EXPECT_EQ(grid_to_rehearse(lay_out_square(10, small)), std::nullopt);
+    EXPECT_EQ(grid_to_try(lay_out_square(10, small)), std::nullopt);
     TexelRow row;
     const std::vector<TableLayout> layouts = lay_out_square(400, row);
-    ASSERT_EQ(grid_to_rehearse(layouts), 0);
+    ASSERT_EQ(grid_to_try(layouts), 0);
 
     const Database db(pack(), storages[0].options());
     const Device device(db.queue());
@@ -131,7 +131,7 @@ TEST_F(Cache, KeepsWhatARehearsalOfALargeGridMeasured) {
     const StoragePlan too_wide{
         .storage = Storage::image, .texels = row.texels(), .width = 1U << 30};
     StorageChoice choice{{too_wide, works}};
-    rehearse(device, row, layouts, 0, 1e7, choice);
+    try_grid(device, row, layouts, 0, 1e7, choice);
     EXPECT_EQ(choice.plans[0].storage, Storage::buffer);
 
     int measurements = 0;
@@ -160,8 +160,8 @@ TEST(Upload, ToADiscreteCardKeepsEveryPieceInItsPlace) {
     EXPECT_TRUE(std::ranges::equal(read, std::views::iota(0U, words + 64)));
 }
 
-TEST(Crew, DoesEveryBlockOnceThroughNestingAndFailures) {
-    const Crew crew;
+TEST(ThreadPool, DoesEveryBlockOnceThroughNestingAndFailures) {
+    const ThreadPool pool;
     std::vector<int> visits(30 * 20);
     for (int pass = 0; pass < 50; ++pass) {
         parallel_blocks(30, 1, [&](std::size_t outer, std::size_t) {

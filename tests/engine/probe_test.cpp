@@ -1,5 +1,5 @@
-#include "tune/probe_budget.hpp"
-#include "tune/probe_inference.hpp"
+#include "probe/budget.hpp"
+#include "probe/inference.hpp"
 
 #include <texeldb/texeldb.hpp>
 

@@ -6,7 +6,7 @@ add_library(fault_rig STATIC rig.cpp)
 target_link_libraries(fault_rig PUBLIC texeldb_device fault_layer)
 
 add_library(pack_specimens STATIC exercise.cpp specimens.cpp)
-target_link_libraries(pack_specimens PUBLIC texeldb_pack)
+target_link_libraries(pack_specimens PUBLIC texeldb_archive)
 
 foreach(library fault_rig pack_specimens)
   target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/tests)

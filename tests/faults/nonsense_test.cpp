@@ -4,7 +4,7 @@
 #include "faults/exercise.hpp"
 #include "faults/specimens.hpp"
 
-#include "pack/archive.hpp"
+#include "archive/hdf5.hpp"
 #include "pack/envelope.hpp"
 
 #include <hdf5.h>

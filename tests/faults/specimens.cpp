@@ -2,7 +2,7 @@
 
 #include "engine/sample_packs.hpp"
 
-#include "pack/archive.hpp"
+#include "archive/hdf5.hpp"
 #include "pack/contents.hpp"
 
 namespace texeldb::test {

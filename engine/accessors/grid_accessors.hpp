@@ -1,0 +1,43 @@
+#pragma once
+
+#include "accessors/source.hpp"
+#include "layout/layout.hpp"
+#include "table/grid/coordinates.hpp"
+
+namespace texeldb::detail {
+
+/// What to write of a grid's accessors.
+struct GridShape {
+    std::vector<std::size_t> channels{}; ///< Column numbers, ascending.
+    std::vector<std::size_t> inverses{};
+    /// If not 0, a work-group of this size fetches its corners together.
+    std::size_t cooperating = 0;
+    bool prefetches = false;
+    /// Whether texels are fetched a word at a time, which lets a loop over points be vectorised.
+    bool by_words = false;
+    /// One for each axis; if empty, all are `knot`.
+    std::vector<CoordinateForm> forms{};
+};
+
+/// How one point's nodes are read.
+struct NodeFetches {
+    std::size_t count = 0;
+    std::size_t bytes = 0; ///< Of each: a word or a texel.
+};
+
+NodeFetches node_fetches(const TableLayout& layout);
+
+/// The parameters for a key and the coordinates, after `db`.
+std::vector<std::string> grid_parameters(const TableData& table,
+                                         std::span<const CoordinateForm> forms = {});
+
+/// Writes, with a member `cN` of type PREFIX_blend for column N:
+///
+///     PREFIX_sample PREFIX_sample_at(db, key..., coordinate... [, __local PREFIX_exchange*])
+///     REAL PREFIX_inverseN_at(db, key..., coordinate...)
+///     PREFIX_prefetch_index(db, key..., coordinate...)     if the shape prefetches
+///     PREFIX_prefetch_values(db, key..., coordinate...)
+void write_grid_accessors(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
+                          const GridShape& shape);
+
+} // namespace texeldb::detail

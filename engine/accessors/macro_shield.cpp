@@ -1,0 +1,66 @@
+#include "accessors/macro_shield.hpp"
+
+#include "accessors/tokens.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+namespace texeldb::detail {
+namespace {
+
+using Words = std::set<std::string>;
+
+bool starts_with_letter(std::string_view token) {
+    return (token[0] >= 'a' && token[0] <= 'z') || (token[0] >= 'A' && token[0] <= 'Z');
+}
+
+/// The words of the text, but for its own macros and the functions that it takes from the driver,
+/// which may be macros too.
+Words own_words(std::string_view text) {
+    const std::vector<std::string_view> tokens = tokens_of(text);
+    Words words;
+    Words functions;
+    Words called;
+    Words macros;
+    for (std::size_t i = 2; i + 1 < tokens.size(); ++i) {
+        if (!starts_with_letter(tokens[i]) || tokens[i - 1] == "#") {
+            continue;
+        }
+        words.emplace(tokens[i]);
+        if (tokens[i - 2] == "#" && tokens[i - 1] == "define") {
+            macros.emplace(tokens[i]);
+        } else if (tokens[i + 1] == "(") {
+            (tokens[i - 2] == "TEXELDB_INLINE" ? functions : called).emplace(tokens[i]);
+        }
+    }
+    std::erase_if(words, [&](const std::string& word) {
+        return macros.contains(word) || (called.contains(word) && !functions.contains(word)) ||
+               is_reserved_word(word);
+    });
+    return words;
+}
+
+} // namespace
+
+std::string shielded_from_macros(const std::string& text, const std::vector<TableNames>& tables) {
+    Words words = own_words(text);
+    // PoCL renames built-in functions with macros, so a field such as `length` must be renamed in
+    // the header as it will be in the code after it.
+    for (const TableNames& table : tables) {
+        for (const std::string& column : table.columns) {
+            if (is_built_in_function(column)) {
+                words.erase(column);
+            }
+        }
+    }
+    std::string before = "// Your macros of these names are set aside until the header ends.\n";
+    std::string after;
+    for (const std::string& word : words) {
+        before += fmt::format("#pragma push_macro(\"{0}\")\n#undef {0}\n", word);
+        after += fmt::format("#pragma pop_macro(\"{}\")\n", word);
+    }
+    return before + "\n" + text + after;
+}
+
+} // namespace texeldb::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include "accessors/source.hpp"
+#include "layout/layout.hpp"
+
+namespace texeldb::detail {
+
+/// Writes the fetches for the records at one place, each texel once and only if a field needs it,
+/// and gives expressions for the fields. It serves one block of generated code.
+class RecordReader {
+public:
+    /// `place` names a uint variable.
+    RecordReader(SourceWriter& out, std::string place) : out_(out), place_(std::move(place)) {}
+
+    /// A uint or ulong: an integer, extended to 64 bits by its base, or a float's bits.
+    std::string number(const BitField& field);
+    /// A uint4 with a field of up to 128 bits at its start.
+    std::string bits(const BitField& field);
+    /// The number of the texel where a wider field starts.
+    [[nodiscard]] std::string first_texel(const BitField& field) const;
+
+private:
+    std::string texel(const Records& records, std::size_t number);
+    std::string word(const BitField& field, std::size_t after = 0);
+
+    SourceWriter& out_;
+    std::string place_;
+    std::set<std::string> fetched_;
+};
+
+/// "long key0", "uint key1": the parameters for a table's key.
+std::vector<std::string> key_parameters(const TableData& table);
+
+/// Declares the ulong `hash` from those parameters.
+void write_hash(SourceWriter& out, const TableData& table);
+
+/// Declares the uint `slot` from those parameters, and clears the bool `found` if the key is
+/// absent. `reader` must read at that slot.
+void write_slot_search(SourceWriter& out, const TableLayout& layout, const std::string& slot,
+                       RecordReader& reader);
+
+/// Fills in a `texeldb_search_KEY` variable, but for its run and first root.
+void write_search_fields(SourceWriter& out, const std::string& variable, const KeyArray& keys,
+                         const Guide& guide);
+
+/// An argument list: "db, a, b". Parameter declarations give their names.
+std::string names_of(const std::vector<std::string>& parameters);
+
+} // namespace texeldb::detail

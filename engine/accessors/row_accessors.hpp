@@ -1,0 +1,37 @@
+#pragma once
+
+#include "accessors/source.hpp"
+#include "layout/layout.hpp"
+
+namespace texeldb::detail {
+
+/// The struct that a table's accessors return.
+struct RowShape {
+    std::string type;
+    std::vector<std::pair<std::size_t, std::string>> fields{}; ///< Column numbers and names.
+    /// For the engine's kernels: a vector is a uint4 of bits or, if wider, its first texel's
+    /// number.
+    bool raw_vectors = false;
+    bool prefetches = false; ///< The struct then has the `place` of its record too.
+};
+
+constexpr bool is_wide(std::size_t bytes) { return bytes > texel_bytes; }
+
+std::string raw_field_type(ColumnType type);
+
+/// The parameters for a key and a value, after `db`.
+std::vector<std::string> find_parameters(const TableData& table);
+
+/// Writes the struct and, for a table that is not a grid:
+///
+///     PREFIX_read(db, uint number, bool found)
+///     PREFIX_find(db, key..., value, bool found, bool above)     unless it is a row table
+///     PREFIX_prefetch_index(db, key..., value)                   if the shape prefetches
+///     PREFIX_prefetch_values(db, uint place)
+///
+/// If `found` is false already, so is the answer's. `above` says that the value sought lies just
+/// above the one given. A key table has neither.
+void write_row_accessors(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
+                         const RowShape& shape);
+
+} // namespace texeldb::detail

@@ -1,0 +1,238 @@
+#include "plan/lookups.hpp"
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail {
+namespace {
+
+void check_lengths(std::span<const ColumnView> arrays, const std::vector<Parameter>& parameters,
+                   bool weighted) {
+    std::vector<std::string> names(parameters.size());
+    std::ranges::transform(parameters, names.begin(), &Parameter::name);
+    const std::size_t given = arrays.size() - (weighted ? 1 : 0);
+    if (given != names.size()) {
+        fail(ErrorKind::data, "a query has {} column{} ({}), but {} were given", names.size(),
+             names.size() == 1 ? "" : "s", join(names), given);
+    }
+    names.emplace_back("weights");
+    for (std::size_t i = 1; i < arrays.size(); ++i) {
+        if (arrays[i].size() != arrays[0].size()) {
+            fail(ErrorKind::data, "query column '{}' has {} rows, but '{}' has {}", names[i],
+                 arrays[i].size(), names[0], arrays[0].size());
+        }
+    }
+}
+
+std::vector<std::size_t> chosen_columns(const TableData& table,
+                                        const std::vector<std::string>& names, bool by_row) {
+    std::vector<std::size_t> columns;
+    for (const std::string& name : names) {
+        columns.push_back(table.column_index(name));
+    }
+    for (std::size_t column = 0; names.empty() && column < table.columns.size(); ++column) {
+        if (by_row || !table.is_key(column)) {
+            columns.push_back(column);
+        }
+    }
+    return columns;
+}
+
+NodeId add_match(Request& request, const Subject& subject, std::span<const ColumnView> arrays,
+                 bool by_row) {
+    Match match{.table = subject.number,
+                .by_row = by_row || subject.table.kind() == TableKind::rows};
+    const std::vector<Parameter> parameters = parameters_of(subject.table, by_row);
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        const auto added =
+            request.adapter.add_parameter(request.plan, subject.table, parameters[i], arrays[i]);
+        match.arguments.push_back(added.value);
+        match.just_above = added.just_above;
+    }
+    const NodeId node = request.plan.add({match, Type::uint32});
+    request.plan.masks = {node};
+    return node;
+}
+
+void add_cell(Plan& plan, const TableData& table, NodeId match, std::size_t number, Type result) {
+    const Column& column = table.columns[number];
+    const NodeId cell = plan.add({Cell{match, number}, column.type()});
+    const bool is_sum = plan.bags && plan.bags->reduction == Reduction::sum;
+    plan.add_output(column.name(), cell, {result, column.type().length},
+                    column.nulls().empty() || is_sum ? match : cell);
+}
+
+NodeId add_grid_argument(Request& request, const Subject& subject, const Parameter& parameter,
+                         const ColumnView& given) {
+    const TableData& grid = subject.table;
+    const NodeId input = request.adapter.add_parameter(request.plan, grid, parameter, given).value;
+    if (parameter.role != Parameter::Role::coordinate) {
+        return input;
+    }
+    const std::size_t axis = grid.axis_index(parameter.name);
+    return Coordinate::is_needed(grid, axis, given.type().element)
+               ? request.plan.add({Coordinate{subject.number, axis, input}, Type::float64})
+               : input;
+}
+
+/// With `inverted`, that parameter gives a channel's value instead of a coordinate.
+std::vector<NodeId> add_grid_arguments(Request& request, const Subject& subject,
+                                       std::span<const ColumnView> arrays,
+                                       const Inverse* inverted) {
+    std::vector<NodeId> arguments;
+    for (const Parameter& parameter : subject.table.parameters()) {
+        const ColumnView& given = arrays[arguments.size()];
+        arguments.push_back(inverted != nullptr && parameter.name == inverted->axis
+                                ? request.adapter.add_numbers(request.plan, inverted->channel,
+                                                              subject.table.real_type(), given)
+                                : add_grid_argument(request, subject, parameter, given));
+    }
+    return arguments;
+}
+
+void add_inversion(Request& request, const Subject& subject, std::span<const ColumnView> arrays,
+                   const LookupOptions& options) {
+    const TableData& table = subject.table;
+    const Inverse& inverse = *options.inverse;
+    const auto& declared = table.definition.inverses;
+    const auto found = std::ranges::find(declared, inverse);
+    if (found == declared.end()) {
+        fail(ErrorKind::data,
+             "it has no inverse that gives '{0}' from '{1}'; pack it with --inverse {0}:{1}",
+             inverse.axis, inverse.channel);
+    }
+    if (options.gradient || !options.columns.empty()) {
+        fail(ErrorKind::usage, "an inverse gives its axis alone, without channels or a gradient");
+    }
+    const NodeId node = request.plan.add(
+        {Inversion{subject.number, add_grid_arguments(request, subject, arrays, &inverse),
+                   static_cast<std::size_t>(found - declared.begin())},
+         table.real_type()});
+    request.plan.masks = {node};
+    if (options.values) {
+        request.plan.add_output(inverse.axis, node, table.real_type(), node);
+    }
+}
+
+void add_sample(Request& request, const Subject& subject, std::span<const ColumnView> arrays,
+                const LookupOptions& options) {
+    const TableData& table = subject.table;
+    const Type real = table.real_type();
+    Plan& plan = request.plan;
+    const NodeId sample = plan.add(
+        {Sample{subject.number, add_grid_arguments(request, subject, arrays, nullptr)}, real});
+    plan.masks = {sample};
+    const std::vector<std::size_t> channels = chosen_columns(table, options.columns, false);
+    for (const std::size_t column : channels) {
+        const std::string& name = table.columns[column].name();
+        if (table.is_key(column)) {
+            fail(ErrorKind::data, "'{}' is its key, not one of its channels", name);
+        }
+        if (options.values) {
+            const NodeId node = plan.add({Channel{sample, column}, real});
+            plan.add_output(name, node, real, table.lattice.has_holes[column] ? node : sample);
+        }
+    }
+    const std::size_t axes = options.gradient ? table.definition.axes.size() : 0;
+    for (const std::size_t column : channels) {
+        for (std::size_t axis = 0; axis < axes; ++axis) {
+            const NodeId node = plan.add({Channel{sample, column, axis}, real});
+            plan.add_output(fmt::format("d{}/d{}", table.columns[column].name(),
+                                        table.definition.axes[axis].name),
+                            node, real, node);
+        }
+    }
+}
+
+/// Empty if the reduction does not apply to the type.
+std::optional<Type> reduced_type(Type type, Reduction reduction, bool weighted) {
+    if (type == Type::string) {
+        return std::nullopt;
+    }
+    if (reduction == Reduction::min || reduction == Reduction::max) {
+        return type;
+    }
+    if (is_time(type)) {
+        return std::nullopt;
+    }
+    if (is_float(type)) {
+        return type == Type::float64 ? type : Type::float32;
+    }
+    if (weighted || reduction == Reduction::mean) {
+        return Type::float64;
+    }
+    return is_signed(type) ? Type::int64 : Type::uint64;
+}
+
+} // namespace
+
+std::vector<Parameter> parameters_of(const TableData& table, bool by_row) {
+    return by_row ? std::vector<Parameter>{{"row"}} : table.parameters();
+}
+
+Request request_lookup(const Subject& subject, std::span<const ColumnView> arrays,
+                       const LookupOptions& options) {
+    const TableData& table = subject.table;
+    const bool is_grid = table.kind() == TableKind::grid;
+    if (is_grid && (options.by_row || options.row_numbers)) {
+        fail(ErrorKind::usage, "it is a grid, whose answers have no row numbers");
+    }
+    if (!is_grid && (options.gradient || options.inverse)) {
+        fail(ErrorKind::usage, "only a grid has a gradient or an inverse");
+    }
+    check_lengths(arrays, parameters_of(table, options.by_row), false);
+
+    Request request{{}, InputAdapter(subject.dictionary)};
+    if (is_grid) {
+        (options.inverse ? add_inversion : add_sample)(request, subject, arrays, options);
+        return request;
+    }
+    const NodeId match = add_match(request, subject, arrays, options.by_row);
+    for (const std::size_t column : chosen_columns(table, options.columns, options.by_row)) {
+        if (options.values) {
+            add_cell(request.plan, table, match, column, table.columns[column].type().element);
+        }
+    }
+    if (options.row_numbers) {
+        request.plan.add_output("row", match, Type::uint32, match);
+    }
+    return request;
+}
+
+Request request_bags(const Subject& subject, std::span<const ColumnView> arrays,
+                     std::optional<Type> offsets, bool weighted, const BagOptions& options) {
+    const TableData& table = subject.table;
+    if (table.kind() == TableKind::grid) {
+        fail(ErrorKind::usage, "it is a grid, which has no rows to put in bags");
+    }
+    if (weighted && options.reduction != Reduction::sum) {
+        fail(ErrorKind::usage, "weights apply to a sum, not to a {}", to_string(options.reduction));
+    }
+    check_lengths(arrays, parameters_of(table, options.by_row), weighted);
+
+    Request request{{}, InputAdapter(subject.dictionary)};
+    Plan& plan = request.plan;
+    plan.bags = BagSink{options.reduction, offsets};
+    const NodeId match = add_match(request, subject, arrays, options.by_row);
+    for (const std::size_t number : chosen_columns(table, options.columns, false)) {
+        const Column& column = table.columns[number];
+        if (const auto type = reduced_type(column.type().element, options.reduction, weighted)) {
+            add_cell(plan, table, match, number, *type);
+        } else if (!options.columns.empty()) {
+            fail(ErrorKind::data, "column '{}' holds {}, which has no {}", column.name(),
+                 to_string(column.type()), to_string(options.reduction));
+        }
+    }
+    if (plan.outputs.empty()) {
+        fail(ErrorKind::data, "none of its columns has a {}", to_string(options.reduction));
+    }
+    if (weighted) {
+        const Type real = plan.needs_fp64() ? Type::float64 : Type::float32;
+        plan.bags->weight = request.adapter.add_numbers(plan, "weights", real, arrays.back());
+    }
+    return request;
+}
+
+} // namespace texeldb::detail

@@ -1,0 +1,281 @@
+#include "plan/plan.hpp"
+
+#include "base/text.hpp"
+
+#include <algorithm>
+
+namespace texeldb {
+namespace {
+
+constexpr detail::EnumWords<Reduction, 4> reduction_words{"reduction",
+                                                          {"sum", "mean", "min", "max"}};
+
+/// Writes numbers so that different sequences never read the same.
+struct Signer {
+    std::string text;
+
+    void add(std::size_t number) { text.append(std::to_string(number)).append(" "); }
+    void add_bits(std::uint64_t bits) { text.append(std::to_string(bits)).append(" "); }
+    void add(std::optional<std::size_t> number) { add(number ? *number + 1 : 0); }
+    void add(ColumnType type) {
+        add_all(static_cast<std::size_t>(type.element), std::size_t{type.length});
+    }
+    void add(const std::vector<std::size_t>& numbers) {
+        add(numbers.size());
+        std::ranges::for_each(numbers, [&](std::size_t number) { add(number); });
+    }
+    template <class... Parts>
+    void add_all(const Parts&... parts) {
+        (add(parts), ...);
+    }
+
+    void add_sink(const detail::GroupSink& sink) {
+        add_all(sink.keys.size(), sink.measures.size(), std::size_t{sink.wide_sums});
+        for (const auto& key : sink.keys) {
+            add_all(key.node, std::size_t{key.nullable});
+            add_bits(key.least);
+            add_bits(key.span);
+        }
+        for (const auto& measure : sink.measures) {
+            add_all(static_cast<std::size_t>(measure.kind), measure.node,
+                    std::size_t{measure.nullable});
+        }
+    }
+
+    void add_parts(const detail::StatementParts& parts) {
+        add_all(parts.kept, parts.placeholders, parts.checks, parts.joins,
+                std::size_t{parts.tallying}, parts.lists.size());
+        std::ranges::for_each(parts.lists, [&](const auto& list) { add(list->size()); });
+    }
+};
+
+bool computes_in_fp64(const detail::Operation& operation) {
+    using detail::Operator;
+    const Type from = operation.operands[0];
+    if (operation.op == Operator::cast) {
+        const bool has_fp64 = from == Type::float64 || operation.type == Type::float64;
+        return has_fp64 && is_float(from) != is_float(operation.type);
+    }
+    return from == Type::float64 && operation.op <= Operator::function &&
+           operation.op != Operator::negate;
+}
+
+} // namespace
+
+std::string to_string(Reduction reduction) { return reduction_words.word(reduction); }
+Reduction parse_reduction(std::string_view text) { return reduction_words.parse(text); }
+
+namespace detail {
+
+std::vector<NodeId*> Node::references() {
+    std::vector<NodeId*> places;
+    const auto add_each = [&](std::vector<NodeId>& ids) {
+        std::ranges::for_each(ids, [&](NodeId& id) { places.push_back(&id); });
+    };
+    std::visit(Overloaded{[&](Match& op) {
+                              add_each(op.arguments);
+                              if (op.just_above) {
+                                  places.push_back(&*op.just_above);
+                              }
+                          },
+                          [&](Cell& op) { places = {&op.match}; },
+                          [&](Sample& op) { add_each(op.arguments); },
+                          [&](Channel& op) { places = {&op.sample}; },
+                          [&](Inversion& op) { add_each(op.arguments); },
+                          [&](Coordinate& op) { places = {&op.argument}; },
+                          [&](Compute& op) { add_each(op.arguments); },
+                          [&](Filter& op) { places = {&op.condition}; },
+                          [&](Tally& op) { places = {&op.match}; }, [](auto&) {}},
+               operation);
+    return places;
+}
+
+std::vector<NodeId> Node::arguments() const {
+    Node copy = *this;
+    std::vector<NodeId> ids;
+    std::ranges::for_each(copy.references(), [&](const NodeId* id) { ids.push_back(*id); });
+    return ids;
+}
+
+std::string Node::signature() const {
+    Signer signer;
+    signer.add_all(operation.index(), type, arguments());
+    std::visit(
+        Overloaded{[&](const Input& op) { signer.add(op.number); },
+                   [&](const Match& op) { signer.add_all(op.table, std::size_t{op.by_row}); },
+                   [&](const Cell& op) { signer.add(op.column); },
+                   [&](const Sample& op) { signer.add(op.table); },
+                   [&](const Channel& op) { signer.add_all(op.column, op.along); },
+                   [&](const Inversion& op) { signer.add_all(op.table, op.inverse); },
+                   [&](const Coordinate& op) { signer.add_all(op.table, op.axis); },
+                   [&](const Constant& op) {
+                       signer.add_bits(op.value.bits);
+                       signer.add(std::size_t{op.value.null});
+                   },
+                   [&](const Placeholder& op) { signer.add(op.number); },
+                   [&](const Compute& op) {
+                       signer.add_all(static_cast<std::size_t>(op.op), op.detail, op.check);
+                   },
+                   [&](const Tally& op) { signer.add(op.join); }, [](const auto&) {}},
+        operation);
+    return signer.text;
+}
+
+NodeId Plan::add_input(InputType input) {
+    inputs.push_back(input);
+    return add({Input{inputs.size() - 1}, input.type});
+}
+
+void Plan::add_output(std::string name, NodeId node, ColumnType type, NodeId null_with) {
+    const auto mask = static_cast<std::size_t>(std::ranges::find(masks, null_with) - masks.begin());
+    if (mask == masks.size()) {
+        masks.push_back(null_with);
+    }
+    outputs.push_back({std::move(name), node, type, mask});
+}
+
+std::size_t Plan::table_of(NodeId node) const {
+    return std::visit(
+        [](const auto& operation) -> std::size_t {
+            if constexpr (requires { operation.table; }) {
+                return operation.table;
+            } else {
+                throw std::logic_error("this plan node reads no table");
+            }
+        },
+        nodes[node].operation);
+}
+
+std::vector<NodeId> Plan::results() const {
+    std::vector<NodeId> ids;
+    const auto add_each = [&](const auto& parts) {
+        std::ranges::for_each(parts, [&](const auto& part) { ids.push_back(part.node); });
+    };
+    add_each(outputs);
+    if (bags && bags->weight) {
+        ids.push_back(*bags->weight);
+    }
+    if (groups) {
+        add_each(groups->keys);
+        add_each(groups->measures);
+    }
+    return ids;
+}
+
+std::vector<NodeId> Plan::fault_sources() const {
+    std::vector<NodeId> ids;
+    for (NodeId id = 0; id < nodes.size(); ++id) {
+        if (nodes[id].as<Filter>() != nullptr) {
+            ids.push_back(id);
+        }
+    }
+    std::ranges::copy(results(), std::back_inserter(ids));
+    return ids;
+}
+
+std::vector<bool> Plan::live_nodes() const {
+    std::vector<bool> live(nodes.size());
+    const auto need = [&](NodeId id) { live[id] = true; };
+    std::ranges::for_each(results(), need);
+    std::ranges::for_each(masks, need);
+    for (NodeId id = nodes.size(); id-- > 0;) {
+        const Node& node = nodes[id];
+        if (live[id] || node.as<Filter>() != nullptr ||
+            (node.as<Tally>() != nullptr && statement->tallying)) {
+            need(id);
+            std::ranges::for_each(node.arguments(), need);
+        }
+    }
+    return live;
+}
+
+Plan Plan::with_outputs(std::size_t begin, std::size_t end) const {
+    Plan part = *this;
+    part.outputs.clear();
+    part.masks.resize(!statement || masks_dropped_rows() ? 1 : 0);
+    if (statement && begin != 0) {
+        part.statement->tallying = false;
+    }
+    for (const Output& output : std::span(outputs).subspan(begin, end - begin)) {
+        if (output.mask == Output::no_mask) {
+            part.outputs.push_back(output);
+        } else {
+            part.add_output(output.name, output.node, output.type, masks[output.mask]);
+        }
+    }
+    return part;
+}
+
+std::string Plan::signature() const {
+    Signer signer;
+    signer.add_all(inputs.size(), nodes.size(), outputs.size(), masks);
+    for (const InputType& input : inputs) {
+        signer.add_all(input.type, std::size_t{input.nullable});
+    }
+    for (const Node& node : nodes) {
+        signer.text += node.signature();
+    }
+    for (const Output& output : outputs) {
+        signer.add_all(output.node, output.type, output.mask);
+    }
+    if (bags) {
+        signer.add_all(static_cast<std::size_t>(bags->reduction),
+                       bags->offsets ? static_cast<std::size_t>(*bags->offsets) : 0, bags->weight);
+    }
+    if (statement) {
+        signer.add_parts(*statement);
+    }
+    if (groups) {
+        signer.add_sink(*groups);
+    }
+    return signer.text;
+}
+
+bool Coordinate::is_needed(const TableData& grid, std::size_t axis, Type given) {
+    const bool is_knot = given == grid.real_type() && grid.lattice.axes[axis].origin == 0;
+    return !is_knot && given != Type::float64;
+}
+
+std::vector<CoordinateForm> Plan::coordinate_forms(const TableData& grid,
+                                                   std::span<const NodeId> arguments) const {
+    std::vector<CoordinateForm> forms;
+    for (const NodeId id : arguments.subspan(grid.definition.key.size())) {
+        const auto* const converted = nodes[id].as<Coordinate>();
+        if (converted != nullptr && nodes[converted->argument].type == Type::float32) {
+            forms.push_back(CoordinateForm::widened_float32);
+        } else {
+            forms.push_back(nodes[id].type == grid.real_type() ? CoordinateForm::knot
+                                                               : CoordinateForm::float64);
+        }
+    }
+    return forms;
+}
+
+bool Plan::needs_fp64() const {
+    if (bags && (bags->reduction == Reduction::sum || bags->reduction == Reduction::mean)) {
+        return std::ranges::any_of(
+            outputs, [](const Output& output) { return output.type.element == Type::float64; });
+    }
+    return std::ranges::any_of(nodes, [&](const Node& node) {
+        if (node.as<Compute>() != nullptr) {
+            return computes_in_fp64(operation_of(node));
+        }
+        const auto is_float64 = [&](NodeId id) { return nodes[id].type == Type::float64; };
+        const bool reads_grid = node.as<Sample>() != nullptr || node.as<Inversion>() != nullptr;
+        return reads_grid &&
+               (node.type == Type::float64 || std::ranges::any_of(node.arguments(), is_float64));
+    });
+}
+
+Operation Plan::operation_of(const Node& node) const {
+    const auto& compute = std::get<Compute>(node.operation);
+    const NodeId second = compute.arguments[compute.arguments.size() > 1 ? 1 : 0];
+    return {compute.op,
+            node.type.element,
+            {nodes[compute.arguments[0]].type.element, nodes[second].type.element},
+            compute.detail,
+            static_cast<std::uint16_t>(compute.check ? *compute.check + 1 : 0)};
+}
+
+} // namespace detail
+} // namespace texeldb

@@ -1,0 +1,233 @@
+#pragma once
+
+#include "plan/operators.hpp"
+#include "table/grid/coordinates.hpp"
+
+#include <texeldb/batch.hpp>
+
+#include <variant>
+
+namespace texeldb::detail {
+
+/// A node's place in its plan. Nodes refer only to earlier ones.
+using NodeId = std::size_t;
+
+/// One of the batch's arrays.
+struct Input {
+    std::size_t number = 0;
+};
+
+/// The row of a table that answers its parameters, or null. Its value is the row's number.
+struct Match {
+    std::size_t table = 0;
+    std::vector<NodeId> arguments{};
+    bool by_row = false;
+    /// A boolean: the value sought is not the last argument itself, but lies just above it.
+    std::optional<NodeId> just_above{};
+};
+
+/// A column of a matched row.
+struct Cell {
+    NodeId match = 0;
+    std::size_t column = 0;
+};
+
+/// A point on a grid, or null if it is off it. It has no value of its own.
+struct Sample {
+    std::size_t table = 0;
+    std::vector<NodeId> arguments{};
+};
+
+/// A channel at a sampled point, or its derivative along an axis.
+struct Channel {
+    NodeId sample = 0;
+    std::size_t column = 0;
+    std::optional<std::size_t> along{};
+};
+
+/// The coordinate that one of a grid's declared inverses gives.
+struct Inversion {
+    std::size_t table = 0;
+    std::vector<NodeId> arguments{};
+    std::size_t inverse = 0;
+};
+
+/// A number or a time as a float64 in the units of a grid's axis.
+struct Coordinate {
+    std::size_t table = 0;
+    std::size_t axis = 0;
+    NodeId argument = 0;
+
+    /// Whether the axis takes that type only through such a node.
+    static bool is_needed(const TableData& grid, std::size_t axis, Type given);
+};
+
+struct Constant {
+    Datum value{};
+};
+
+/// A statement's `?`.
+struct Placeholder {
+    std::size_t number = 0;
+};
+
+/// The number of the row in hand, counted over all of a statement's batches.
+struct Position {};
+
+struct Compute {
+    Operator op = Operator::cast;
+    std::vector<NodeId> arguments{};
+    std::size_t detail = 0;
+    std::optional<std::size_t> check{}; ///< Its number, unless the operation cannot fail.
+};
+
+/// Drops the row unless the condition is true or has failed: later nodes are then not evaluated.
+/// It has no value, and is null for a row that it or an earlier filter dropped.
+struct Filter {
+    NodeId condition = 0;
+};
+
+/// Counts the rows that reach a join, and those of them for which `match` is null.
+struct Tally {
+    NodeId match = 0;
+    std::size_t join = 0;
+};
+
+struct Node {
+    std::variant<Input, Match, Cell, Sample, Channel, Inversion, Coordinate, Constant, Placeholder,
+                 Position, Compute, Filter, Tally>
+        operation;
+    ColumnType type;
+
+    template <class Kind>
+    [[nodiscard]] const Kind* as() const {
+        return std::get_if<Kind>(&operation);
+    }
+    /// The nodes that it refers to, and the places where it does.
+    [[nodiscard]] std::vector<NodeId> arguments() const;
+    std::vector<NodeId*> references();
+    /// Equal for nodes of one plan that compute the same.
+    [[nodiscard]] std::string signature() const;
+};
+
+struct InputType {
+    ColumnType type;
+    bool nullable = false;
+};
+
+struct Output {
+    /// For an output of a statement that is never null.
+    static constexpr std::size_t no_mask = ~std::size_t{0};
+
+    std::string name;
+    NodeId node = 0;
+    ColumnType type; ///< The node's, unless a bag's reduction widens it.
+    std::size_t mask = 0;
+};
+
+/// Reduces the outputs over bags of inputs, instead of giving a row for each input.
+struct BagSink {
+    /// A bag's ids are dealt to this many partial sums, a `run` at a time, and the partial sums are
+    /// then added pairwise. The order, and so every bit, depends on the bag's length alone.
+    static constexpr std::size_t lanes = 8;
+    /// With four, the lanes of a GPU read a whole cache line of 32-bit ids in one request.
+    static constexpr std::size_t run = 4;
+
+    /// One launch cannot be cut short, so longer bags are left to the host.
+    static constexpr std::size_t longest_on_device = std::size_t{1} << 20;
+
+    Reduction reduction = Reduction::sum;
+    std::optional<Type> offsets{}; ///< Their type, if the bags are ragged.
+    std::optional<NodeId> weight{};
+};
+
+/// Accumulates measures for each distinct combination of keys, instead of giving a row for each
+/// input. Every measure is exact, so the order of the rows does not matter.
+struct GroupSink {
+    static constexpr std::size_t most_groups = std::size_t{1} << 20;
+
+    struct Key {
+        NodeId node = 0;
+        std::uint64_t least = 0; ///< Its values lie from this to `span` above it.
+        std::uint64_t span = 0;
+        bool nullable = true;
+    };
+
+    struct Measure {
+        enum class Kind : std::uint8_t { count, sum, min, max };
+
+        Kind kind = Kind::count;
+        NodeId node = 0;
+        bool nullable = true;
+    };
+
+    std::vector<Key> keys{};
+    std::vector<Measure> measures{}; ///< The first counts the rows.
+    /// Whether a kernel's float64 sums have room for every exponent, or only for usual ones.
+    bool wide_sums = false;
+};
+
+/// What a statement's plan has beyond a lookup's.
+struct StatementParts {
+    NodeId kept = 0; ///< The last filter.
+    std::size_t placeholders = 0;
+    std::size_t checks = 0;
+    std::size_t joins = 0;
+    bool tallying = false; ///< Whether the `Tally` nodes count.
+    /// Ascending `order_key`s, for nodes to search. They are data to a kernel, not source.
+    std::vector<std::shared_ptr<const std::vector<std::uint64_t>>> lists{};
+};
+
+/// What a batch computes: a graph of typed, nullable expressions, and the arrays it fills.
+struct Plan {
+    std::vector<InputType> inputs;
+    std::vector<Node> nodes;
+    std::vector<Output> outputs;
+    /// The nodes whose nulls are written. Outputs that are null together share one.
+    /// The first says which queries have no answer, or which rows a statement dropped if it can.
+    std::vector<NodeId> masks;
+    std::optional<BagSink> bags;
+    std::optional<GroupSink> groups;
+    std::optional<StatementParts> statement;
+
+    NodeId add(Node node) {
+        nodes.push_back(std::move(node));
+        return nodes.size() - 1;
+    }
+    NodeId add_input(InputType input);
+    /// The output is null exactly where `null_with` is.
+    void add_output(std::string name, NodeId node, ColumnType type, NodeId null_with);
+
+    [[nodiscard]] bool masks_dropped_rows() const {
+        return statement && !masks.empty() && masks[0] == statement->kept;
+    }
+    /// The table of a `Match`, `Sample` or `Inversion`.
+    [[nodiscard]] std::size_t table_of(NodeId node) const;
+    /// For each axis of the grid that a `Sample` or `Inversion` with these arguments reads.
+    [[nodiscard]] std::vector<CoordinateForm>
+    coordinate_forms(const TableData& grid, std::span<const NodeId> arguments) const;
+    /// The nodes whose values the sink takes.
+    [[nodiscard]] std::vector<NodeId> results() const;
+    /// Those whose faults are errors in a row that is kept: the filters, then the results.
+    [[nodiscard]] std::vector<NodeId> fault_sources() const;
+    /// For each node, whether an output, a mask, a filter or the sink depends on it.
+    [[nodiscard]] std::vector<bool> live_nodes() const;
+    /// The plan for some of the outputs, with the first mask and theirs.
+    [[nodiscard]] Plan with_outputs(std::size_t begin, std::size_t end) const;
+    /// Equal for plans that compute the same from the same pack.
+    [[nodiscard]] std::string signature() const;
+    /// Whether it does arithmetic in float64, as opposed to moving and comparing it.
+    [[nodiscard]] bool needs_fp64() const;
+    /// Of a `Compute` node.
+    [[nodiscard]] Operation operation_of(const Node& node) const;
+};
+
+/// The usual helper for `std::visit`.
+template <class... Cases>
+struct Overloaded : Cases... {
+    using Cases::operator()...;
+};
+template <class... Cases>
+Overloaded(Cases...) -> Overloaded<Cases...>;
+
+} // namespace texeldb::detail

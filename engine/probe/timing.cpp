@@ -1,0 +1,26 @@
+#include "probe/timing.hpp"
+
+#include "base/stopwatch.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail {
+
+double seconds_to_finish(cl_command_queue queue, const std::function<void()>& enqueue) {
+    const Stopwatch stopwatch;
+    enqueue();
+    check(clFinish(queue), "finish its work");
+    return stopwatch.seconds();
+}
+
+double best_within(double budget, const std::function<double()>& run) {
+    double best = run();
+    for (double spent = best; spent < budget;) {
+        const double seconds = run();
+        best = std::min(best, seconds);
+        spent += seconds;
+    }
+    return best;
+}
+
+} // namespace texeldb::detail

@@ -1,0 +1,95 @@
+#include "run/statement/strings.hpp"
+
+#include "column/encode.hpp"
+#include "plan/bindings.hpp"
+#include "sql/plan/literals.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace texeldb::detail::sql {
+namespace {
+
+Column strings_like(const ColumnView& model, std::string name, SharedBytes codes,
+                    std::shared_ptr<const Dictionary> dictionary) {
+    const std::span nulls(model.nulls(), model.nulls() != nullptr ? model.size() : 0);
+    return Column(std::move(name), Type::string, std::move(codes), std::move(dictionary))
+        .with_nulls(std::vector(nulls.begin(), nulls.end()));
+}
+
+} // namespace
+
+std::string_view Strings::operator[](std::uint32_t code) const {
+    const auto in_pack = static_cast<std::uint32_t>(pack_->size());
+    return code < in_pack ? (*pack_)[code] : others_[code - in_pack];
+}
+
+std::uint32_t Strings::code_for(std::string_view text) {
+    const std::uint32_t code = pack_->find(text);
+    return code != Dictionary::absent
+               ? code
+               : static_cast<std::uint32_t>(pack_->size()) + others_.add(text);
+}
+
+Column Strings::encode(const ColumnView& strings, bool every_string) {
+    Column encoded = encode_strings(strings, pack_);
+    if (!every_string) {
+        return encoded;
+    }
+    const std::span found = encoded.values<std::uint32_t>();
+    std::vector codes(found.begin(), found.end());
+    const bool has_text = needs_encoding(strings, *pack_);
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+        if (codes[row] >= pack_->size() && !strings.is_null(row)) {
+            codes[row] = has_text ? code_for(strings.text(row)) : Dictionary::absent;
+        }
+    }
+    return strings_like(strings, "", SharedBytes::of(std::move(codes)), pack_);
+}
+
+Column Strings::decoded(const Column& codes) const {
+    const std::span given = codes.values<std::uint32_t>();
+    if (only_the_packs() ||
+        std::ranges::all_of(given, [&](std::uint32_t code) { return code < pack_->size(); })) {
+        return codes;
+    }
+    const auto dictionary = std::make_shared<Dictionary>();
+    std::vector<std::uint32_t> own(given.size());
+    for (std::size_t row = 0; row < own.size(); ++row) {
+        own[row] = codes.is_null(row) ? 0 : dictionary->add((*this)[given[row]]);
+    }
+    return strings_like(codes, codes.name(), SharedBytes::of(std::move(own)), dictionary);
+}
+
+std::vector<std::uint32_t> Strings::in_order(std::span<const std::uint32_t> packs) const {
+    std::vector<std::uint32_t> all;
+    all.reserve(size());
+    auto next = packs.begin();
+    for (const std::uint32_t other : codes_in_order(others_)) {
+        const auto after =
+            std::ranges::lower_bound(next, packs.end(), others_[other], {},
+                                     [&](std::uint32_t code) { return (*pack_)[code]; });
+        all.insert(all.end(), std::exchange(next, after), after);
+        all.push_back(static_cast<std::uint32_t>(pack_->size()) + other);
+    }
+    all.insert(all.end(), next, packs.end());
+    return all;
+}
+
+std::vector<std::uint64_t> Strings::addresses() const {
+    std::vector<std::uint64_t> all(size());
+    for (std::uint32_t code = 0; code < all.size(); ++code) {
+        const std::optional<std::int64_t> address = read_address((*this)[code]);
+        all[code] = address ? static_cast<std::uint64_t>(*address) : Bindings::no_address;
+    }
+    return all;
+}
+
+std::vector<std::uint32_t> codes_in_order(const Dictionary& dictionary) {
+    std::vector<std::uint32_t> codes(dictionary.size());
+    std::iota(codes.begin(), codes.end(), 0);
+    std::ranges::sort(codes, {}, [&](std::uint32_t code) { return dictionary[code]; });
+    return codes;
+}
+
+} // namespace texeldb::detail::sql

@@ -1,0 +1,221 @@
+#include "sql/plan/groups.hpp"
+
+#include "sql/limits.hpp"
+#include "sql/plan/literals.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail::sql {
+namespace {
+
+using Function = Aggregate::Function;
+using Measure = GroupSink::Measure;
+
+Function function_named(std::string_view name) {
+    constexpr auto names = std::to_array<std::string_view>({"count", "sum", "avg", "min", "max"});
+    return static_cast<Function>(std::ranges::find(names, name) - names.begin());
+}
+
+GroupSink::Key key_for(Graph& graph, NodeId node) {
+    if (const Range range = graph.range(node); range.is_exact()) {
+        const auto least = static_cast<std::int64_t>(range.least);
+        return {node, static_cast<std::uint64_t>(least),
+                static_cast<std::uint64_t>(static_cast<std::int64_t>(range.greatest) - least)};
+    }
+    return {node, static_cast<std::uint64_t>(extremes_of(graph.type(node)).first),
+            ~std::uint64_t{0}};
+}
+
+/// Splits a statement in two: what is accumulated for each row, and what follows for each group.
+class GroupPlanner {
+public:
+    GroupPlanner(Query& query, RowPlanner& rows, Declarations& declarations)
+        : query_(query), rows_(rows), graph_(query.text, rows.graph.tables()),
+          typing_(graph_, declarations),
+          binder_(typing_, [this](const Expression& expression) { return resolve(expression); }) {
+        measure(Measure::Kind::count, rows_.graph.boolean(true));
+    }
+
+    void plan(const Select& select) {
+        add_keys(select);
+        for (const Item& item : rows_.items()) {
+            add_output(result_, typing_, item.name, binder_.bind(*item.expression));
+        }
+        may_name_items_ = true;
+        for (const OrderItem& order : select.order_by) {
+            summary_.order.push_back(
+                {output_for(order.expression), order.descending, order.nulls_first});
+        }
+        if (select.limit) {
+            summary_.limit = rows_.count(*select.limit);
+        }
+        const NodeId keep_all = graph_.add({Filter{graph_.boolean(true)}, Type::boolean});
+        summary_.planned = graph_.schedule({&keep_all, 1}, std::move(result_));
+        query_.summary = std::move(summary_);
+        Plan accumulation;
+        accumulation.groups = std::move(sink_);
+        query_.planned = rows_.finish(std::move(accumulation));
+    }
+
+private:
+    /// The item that a bare number stands for.
+    [[nodiscard]] std::optional<std::size_t> item_numbered(const Expression& expression) const {
+        if (expression.kind != Expression::Kind::number) {
+            return std::nullopt;
+        }
+        const std::size_t items = rows_.items().size();
+        const std::uint64_t number =
+            read_as(Type::uint64, expression.name.text).value_or(Datum{}).bits;
+        if (number < 1 || number > items) {
+            query_.text.refuse(expression.span, "the result has no column with this number",
+                               fmt::format("they count from 1 to {}", items));
+        }
+        return number - 1;
+    }
+
+    void add_keys(const Select& select) {
+        for (const Item& item : rows_.items()) {
+            if (select.group_by_all && !item.expression->has_aggregate &&
+                item.expression->has_column) {
+                add_key(rows_.bind(*item.expression, false));
+            }
+        }
+        for (const Expression& key : select.group_by) {
+            const std::optional<std::size_t> item = item_numbered(key);
+            add_key(rows_.bind(item ? *rows_.items()[*item].expression : key, !item));
+        }
+    }
+
+    void add_key(const Term& term) {
+        if (is_float(rows_.typing.own_type(term).value_or(Type::int64))) {
+            query_.text.reject(term.span, "floats cannot be grouped by",
+                               "make bins of them, as in CAST(floor(x / 10) AS INTEGER)");
+        }
+        if (term.field && is_float(rows_.graph.type(term.node))) {
+            throw Retype(*term.field, Type::string);
+        }
+        if (sink_.keys.size() == limits::group_keys) {
+            query_.text.refuse(
+                term.span, fmt::format("there are at most {} grouping keys", limits::group_keys),
+                "leave out the keys that the others decide, and select their min");
+        }
+        sink_.keys.push_back(key_for(rows_.graph, rows_.typing.value(term)));
+    }
+
+    std::size_t output_for(const Expression& expression) {
+        const std::optional<std::size_t> named = rows_.item_named(expression);
+        if (const std::optional<std::size_t> item = named ? named : item_numbered(expression)) {
+            return *item;
+        }
+        add_output(result_, typing_, "", binder_.bind(expression));
+        return result_.outputs.size() - 1;
+    }
+
+    [[nodiscard]] bool names_item(const Expression& expression) const {
+        return may_name_items_ &&
+               (rows_.item_meant(expression) ||
+                std::ranges::any_of(expression.arguments,
+                                    [&](const Expression& part) { return names_item(part); }));
+    }
+
+    /// One of the arrays that the summary starts from.
+    Term array(std::size_t number, Type type, Span span) {
+        return {Term::Kind::typed, span, graph_.add({Input{number}, type})};
+    }
+
+    std::optional<Term> resolve(const Expression& expression) {
+        if (expression.kind == Expression::Kind::aggregate) {
+            return aggregate(expression);
+        }
+        if (const auto item = may_name_items_ ? rows_.item_meant(expression) : std::nullopt) {
+            return binder_.bind(*rows_.items()[*item].expression);
+        }
+        if (expression.has_aggregate || !expression.has_column || names_item(expression)) {
+            return std::nullopt;
+        }
+        const NodeId node = rows_.typing.value(rows_.bind(expression, false));
+        const auto key = std::ranges::find(sink_.keys, node, &GroupSink::Key::node);
+        if (key != sink_.keys.end()) {
+            return array(static_cast<std::size_t>(key - sink_.keys.begin()), rows_.graph.type(node),
+                         expression.span);
+        }
+        if (expression.arguments.empty()) {
+            query_.text.refuse(
+                expression.span,
+                fmt::format("'{}' is neither grouped by nor aggregated", expression.name.text),
+                "add it to GROUP BY, or take its min or max");
+        }
+        return std::nullopt;
+    }
+
+    std::size_t measure(Measure::Kind kind, NodeId node) {
+        std::vector<Measure>& measures = sink_.measures;
+        const auto known = std::ranges::find_if(
+            measures, [&](const Measure& one) { return one.kind == kind && one.node == node; });
+        if (known != measures.end()) {
+            return static_cast<std::size_t>(known - measures.begin());
+        }
+        measures.push_back({kind, node});
+        return measures.size() - 1;
+    }
+
+    Aggregate aggregate_of(Function function, const Term& term) {
+        Typing& typing = rows_.typing;
+        if (function == Function::count) {
+            return {function, Type::int64, measure(Measure::Kind::count, typing.presence(term))};
+        }
+        if (function == Function::sum || function == Function::avg) {
+            const Type type = typing.number_type({&term, 1}, std::nullopt);
+            const NodeId node = typing.as(term, type);
+            return {function, is_float(type) || function == Function::avg ? Type::float64 : type,
+                    measure(Measure::Kind::sum, node), measure(Measure::Kind::count, node)};
+        }
+        const bool is_half = typing.own_type(term) == Type::float16;
+        const NodeId node = is_half ? typing.as(term, Type::float32) : typing.value(term);
+        const auto kind = function == Function::min ? Measure::Kind::min : Measure::Kind::max;
+        return {function, is_half ? Type::float16 : rows_.graph.type(node),
+                measure(kind, typing.orderable(node)), measure(Measure::Kind::count, node)};
+    }
+
+    Term aggregate(const Expression& call) {
+        const Function function = function_named(call.name.text);
+        const bool counts_rows = function == Function::count && call.arguments.empty();
+        if (!counts_rows && call.arguments.size() != 1) {
+            query_.text.refuse(call.span, fmt::format("{} takes one argument", call.name.text),
+                               "least and greatest choose among several values of one row");
+        }
+        Aggregate made = counts_rows ? Aggregate{}
+                                     : aggregate_of(function, rows_.bind(call.arguments[0], false));
+        made.span = call.span;
+        std::vector<Aggregate>& known = summary_.aggregates;
+        auto found = std::ranges::find_if(known, [&](const Aggregate& one) {
+            return one.function == function && one.measure == made.measure && one.type == made.type;
+        });
+        found = found != known.end() ? found : known.insert(known.end(), made);
+        if (known.size() > limits::aggregates) {
+            query_.text.refuse(call.span,
+                               fmt::format("there are at most {} aggregates", limits::aggregates),
+                               "compute the others in a second statement");
+        }
+        return array(sink_.keys.size() + static_cast<std::size_t>(found - known.begin()), made.type,
+                     call.span);
+    }
+
+    Query& query_;
+    RowPlanner& rows_;
+    GroupSink sink_;
+    Graph graph_;
+    Typing typing_;
+    Binder binder_;
+    Plan result_;
+    Summary summary_;
+    bool may_name_items_ = false;
+};
+
+} // namespace
+
+void plan_groups(const Select& select, Query& query, RowPlanner& rows, Declarations& declarations) {
+    GroupPlanner(query, rows, declarations).plan(select);
+}
+
+} // namespace texeldb::detail::sql

@@ -1,0 +1,225 @@
+#include "sql/plan/joins.hpp"
+
+#include "base/text.hpp"
+#include "sql/plan/arguments.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace texeldb::detail::sql {
+namespace {
+
+/// "column symbol value", where the column is the joined table's and the value owes it nothing.
+struct Comparison {
+    std::size_t column = 0;
+    std::string symbol;
+    const Expression* value = nullptr;
+    const Expression* conjunct = nullptr;
+};
+
+std::string mirrored(std::string symbol) {
+    symbol[0] = symbol[0] == '<' ? '>' : symbol[0] == '>' ? '<' : symbol[0];
+    return symbol;
+}
+
+/// Finds the table's own condition among the parts of an ON clause.
+class JoinPlanner {
+public:
+    JoinPlanner(const JoinClause& join, Scope& scope, Binder& binder, Typing& typing)
+        : join_(join), scope_(scope), binder_(binder), typing_(typing), graph_(typing.graph),
+          source_(add_source()), table_(*graph_.tables()[source_.table].data()),
+          conjuncts_(conjuncts_of(join.condition)) {
+        std::ranges::for_each(conjuncts_, [&](const Expression* part) { collect(*part); });
+        std::ranges::stable_partition(comparisons_, [](const Comparison& comparison) {
+            return comparison.conjunct->is("between");
+        });
+    }
+
+    PlannedJoin plan() {
+        source_.row = graph_.add({lookup(), Type::uint32});
+        std::vector<NodeId> conditions = further_conditions();
+        conditions.insert(conditions.begin(), graph_.negation(graph_.is_null(source_.row)));
+        if (!join_.left) {
+            return {source_.row, conditions};
+        }
+        if (conditions.size() > 1) {
+            // A row that fails them is kept, as if it had found nothing.
+            const NodeId all = std::accumulate(
+                conditions.begin() + 1, conditions.end(), conditions[0],
+                [&](NodeId a, NodeId b) { return graph_.test(Operator::both, a, b); });
+            const NodeId row = graph_.choose(all, source_.row, graph_.null(Type::uint32));
+            source_.row = graph_.add({Match{source_.table, {row}, true}, Type::uint32});
+        }
+        return {source_.row};
+    }
+
+private:
+    Source& add_source() {
+        Source& source = scope_.add(join_.table);
+        if (source.kind != Source::Kind::table) {
+            graph_.text().refuse(join_.table.table.span, "only a packed table can be joined",
+                                 "put the input or the range in FROM, and join the tables to it");
+        }
+        return source;
+    }
+
+    void collect(const Expression& conjunct) {
+        const std::vector<Expression>& parts = conjunct.arguments;
+        if (conjunct.is("between")) {
+            collect(conjunct, parts[1], "<=", parts[0]);
+            collect(conjunct, parts[0], "<=", parts[2]);
+        }
+        for (const char* const symbol : {"=", "<", "<=", ">", ">="}) {
+            if (conjunct.is(symbol)) {
+                collect(conjunct, parts[0], symbol, parts[1]);
+            }
+        }
+    }
+
+    void collect(const Expression& conjunct, const Expression& left, const std::string& symbol,
+                 const Expression& right) {
+        const std::size_t own = scope_.sources().size() - 1;
+        const bool on_left = scope_.mentions(left, own);
+        const Expression& column = on_left ? left : right;
+        if (on_left != scope_.mentions(right, own) && column.kind == Expression::Kind::column) {
+            comparisons_.push_back({scope_.find(column)->column,
+                                    on_left ? symbol : mirrored(symbol), on_left ? &right : &left,
+                                    &conjunct});
+        }
+    }
+
+    /// The value that a column is compared with in that way, if it is.
+    std::optional<Term> take(std::size_t column, std::string_view symbol) {
+        const auto found = std::ranges::find_if(comparisons_, [&](const Comparison& comparison) {
+            return comparison.column == column && comparison.symbol == symbol;
+        });
+        if (found == comparisons_.end()) {
+            return std::nullopt;
+        }
+        ++uses_[found->conjunct];
+        return binder_.bind(*found->value);
+    }
+
+    Term require(const std::string& column, std::string_view symbol) {
+        const std::optional<Term> value = take(table_.column_index(column), symbol);
+        if (!value) {
+            refuse_condition();
+        }
+        return *value;
+    }
+
+    Match lookup() {
+        Match match{source_.table};
+        if (const auto row = join_.asof ? std::nullopt : take(ColumnPlace::rowid, "=")) {
+            return {source_.table, {key_argument(typing_, *row, {"rowid"})}, true};
+        }
+        if (table_.kind() == TableKind::rows || join_.asof != (table_.kind() == TableKind::asof)) {
+            refuse_condition();
+        }
+        for (const Parameter& parameter : table_.parameters()) {
+            if (parameter.role == Parameter::Role::key) {
+                match.arguments.push_back(
+                    key_argument(typing_, require(parameter.name, "="), parameter));
+            } else {
+                const Sought sought = join_.asof ? asof_value() : range_value();
+                match.arguments.push_back(sought.value);
+                match.just_above = sought.just_above;
+            }
+        }
+        return match;
+    }
+
+    Sought range_value() {
+        const TableDefinition& rules = table_.definition;
+        const Sought sought = value_argument(typing_, require(rules.low, "<="), table_);
+        if (value_argument(typing_, require(rules.high, rules.half_open ? ">" : ">="), table_) !=
+            sought) {
+            refuse_condition();
+        }
+        return sought;
+    }
+
+    Sought asof_value() {
+        const TableDefinition& rules = table_.definition;
+        const std::optional<Term> strictly = take(table_.column_index(rules.asof), "<");
+        if (!strictly) {
+            return value_argument(typing_, require(rules.asof, "<="), table_);
+        }
+        // A tolerance counts back from the value itself, which asking for the one below would hide.
+        if (rules.tolerance) {
+            graph_.text().refuse(
+                join_.condition.span,
+                fmt::format("'{}' has a tolerance, so it cannot be looked up with <", table_.name),
+                fmt::format("write {}, or pack it without one", own_condition()));
+        }
+        return just_below(graph_, value_argument(typing_, *strictly, table_));
+    }
+
+    std::vector<NodeId> further_conditions() {
+        std::vector<NodeId> conditions;
+        for (const Expression* const conjunct : conjuncts_) {
+            if (uses_[conjunct] == (conjunct->is("between") ? 2 : 1)) {
+                continue;
+            }
+            if (join_.asof) {
+                graph_.text().refuse(conjunct->span, "an as-of join takes no further condition",
+                                     "move it to WHERE, which tests the row that was found");
+            }
+            conditions.push_back(typing_.condition(binder_.bind(*conjunct)));
+        }
+        return conditions;
+    }
+
+    [[nodiscard]] std::string own_condition() const {
+        const TableDefinition& rules = table_.definition;
+        const auto column = [&](const std::string& name) {
+            return spelled(source_.name) + "." + spelled(name);
+        };
+        std::vector<std::string> parts;
+        for (const std::string& key : rules.key) {
+            parts.push_back(column(key) + " = ...");
+        }
+        if (table_.kind() == TableKind::rows) {
+            parts.push_back(column("rowid") + " = ...");
+        } else if (table_.kind() == TableKind::asof) {
+            parts.push_back(column(rules.asof) + " <= ...");
+        } else if (table_.kind() == TableKind::range) {
+            parts.push_back(fmt::format("{} <= x AND x {} {}", column(rules.low),
+                                        rules.half_open ? "<" : "<=", column(rules.high)));
+        }
+        return join(parts, " AND ");
+    }
+
+    [[noreturn]] void refuse_condition() const {
+        const TableKind kind = table_.kind();
+        graph_.text().refuse(
+            join_.condition.span,
+            fmt::format("this is not how '{}' is looked up, which is by {}", table_.name,
+                        kind == TableKind::rows   ? "rowid"
+                        : kind == TableKind::asof ? "an as-of join"
+                                                  : "its " + to_string(kind)),
+            fmt::format(
+                "write {}JOIN {}{} ON {}; or pack the table by the columns that you join on",
+                kind == TableKind::asof ? "ASOF " : "", spelled(table_.name),
+                join_.table.alias ? " " + spelled(source_.name) : "", own_condition()));
+    }
+
+    const JoinClause& join_;
+    Scope& scope_;
+    Binder& binder_;
+    Typing& typing_;
+    Graph& graph_;
+    Source& source_;
+    const TableData& table_;
+    std::vector<const Expression*> conjuncts_;
+    std::vector<Comparison> comparisons_;
+    std::map<const Expression*, int> uses_; ///< How many of a conjunct's comparisons were taken.
+};
+
+} // namespace
+
+PlannedJoin plan_join(const JoinClause& join, Scope& scope, Binder& binder, Typing& typing) {
+    return JoinPlanner(join, scope, binder, typing).plan();
+}
+
+} // namespace texeldb::detail::sql

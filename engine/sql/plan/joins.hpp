@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sql/plan/binder.hpp"
+
+namespace texeldb::detail::sql {
+
+struct PlannedJoin {
+    NodeId match = 0; ///< Null where the join finds no row.
+    /// What a row must meet to be kept; nothing for a left join.
+    std::vector<NodeId> conditions{};
+};
+
+/// Adds the join's table to the scope, as one lookup. Refuses a condition that is not the table's.
+PlannedJoin plan_join(const JoinClause& join, Scope& scope, Binder& binder, Typing& typing);
+
+} // namespace texeldb::detail::sql

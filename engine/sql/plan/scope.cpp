@@ -1,0 +1,180 @@
+#include "sql/plan/scope.hpp"
+
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace texeldb::detail::sql {
+namespace {
+
+template <class Things, class NameOf>
+std::vector<std::string> names_by(const Things& things, NameOf name_of) {
+    std::vector<std::string> names(things.size());
+    std::ranges::transform(things, names.begin(), name_of);
+    return names;
+}
+
+} // namespace
+
+std::vector<std::string> names_of(const std::vector<Table>& tables) {
+    return names_by(tables, &Table::name);
+}
+
+Source Scope::source_for(const TableReference& reference) const {
+    const Name& name = reference.table;
+    if (reference.count) {
+        return {Source::Kind::range, name.text, {reference.column ? reference.column->text : "i"}};
+    }
+    const std::vector<std::string> known = names_of(graph_.tables());
+    const std::vector<std::size_t> places = places_of(name.text, known);
+    // A table that is called "input" is reached by quoting it.
+    if (lower_case(name.text) == "input" && (!reference.quoted || places.empty())) {
+        if (input_.empty()) {
+            graph_.text().refuse(name.span, "the statement reads input, but none was given",
+                                 "give the input's columns, or select FROM a table or range(n)");
+        }
+        return {Source::Kind::input, name.text, names_by(input_, &Field::name)};
+    }
+    if (places.size() != 1) {
+        graph_.text().reject(name.span, fmt::format("no table '{}'", name.text),
+                             suggest(name.text, known));
+    }
+    const TableData& table = *graph_.tables()[places[0]].data();
+    if (table.kind() == TableKind::grid) {
+        graph_.text().reject(name.span,
+                             fmt::format("'{}' is a grid, which has no rows", table.name),
+                             fmt::format("call it as a function: {}({}).{}", spelled(table.name),
+                                         join(names_by(table.parameters(), &Parameter::name)),
+                                         spelled(table.columns.back().name())));
+    }
+    return {Source::Kind::table, name.text, table.column_names(), places[0]};
+}
+
+Source& Scope::add(const TableReference& reference) {
+    Source source = source_for(reference);
+    const Name& name = reference.alias ? *reference.alias : reference.table;
+    if (std::ranges::count(sources_, name.text, &Source::name) != 0) {
+        graph_.text().refuse(name.span, fmt::format("two tables are called '{}'", name.text),
+                             "give one an alias, as in JOIN airports AS origin");
+    }
+    source.name = name.text;
+    return sources_.emplace_back(std::move(source));
+}
+
+std::vector<std::size_t> Scope::sources_for(const Expression& column) const {
+    if (!column.qualifier) {
+        std::vector<std::size_t> all(sources_.size());
+        std::iota(all.begin(), all.end(), 0);
+        return all;
+    }
+    const Name& table = *column.qualifier;
+    const std::vector<std::string> known = names_by(sources_, &Source::name);
+    std::vector<std::size_t> places = places_of(table.text, known);
+    if (places.empty()) {
+        graph_.text().reject(table.span, fmt::format("no table is called '{}' here", table.text),
+                             suggest(table.text, known));
+    }
+    return places;
+}
+
+std::optional<ColumnPlace> Scope::find(const Expression& column) const {
+    if (column.kind == Expression::Kind::starred) {
+        return ColumnPlace{column.source, column.number};
+    }
+    const std::string lower = lower_case(column.name.text);
+    std::vector<ColumnPlace> found;
+    std::vector<ColumnPlace> hidden;
+    for (const std::size_t source : sources_for(column)) {
+        for (const std::size_t place : places_of(column.name.text, sources_[source].columns)) {
+            found.push_back({source, place});
+        }
+        if (lower == "rowid" ||
+            (lower == "range" && sources_[source].kind == Source::Kind::range)) {
+            hidden.push_back({source, ColumnPlace::rowid});
+        }
+    }
+    found = found.empty() ? hidden : found;
+    if (found.size() > 1) {
+        const auto qualified = [&](ColumnPlace place) {
+            return spelled(sources_[place.source].name) + "." + spelled(name_of(place));
+        };
+        graph_.text().reject(column.span, fmt::format("'{}' is ambiguous", column.name.text),
+                             qualified(found[0]) == qualified(found[1])
+                                 ? "two columns of the input have that name; rename one"
+                                 : "write " + join(names_by(found, qualified), " or "));
+    }
+    return found.empty() ? std::nullopt : std::optional(found[0]);
+}
+
+void Scope::refuse_unknown(const Expression& column) const {
+    std::vector<std::string> known;
+    for (const std::size_t source : sources_for(column)) {
+        std::ranges::copy(sources_[source].columns, std::back_inserter(known));
+    }
+    const bool may_be_text = graph_.text().at(column.span).starts_with('"') && !column.qualifier;
+    graph_.text().reject(column.span, fmt::format("no column '{}'", column.name.text),
+                         (may_be_text ? "text goes in single quotes; " : "") +
+                             suggest(column.name.text, known));
+}
+
+bool Scope::mentions(const Expression& expression, std::size_t source) const {
+    if (expression.kind == Expression::Kind::column) {
+        const std::optional<ColumnPlace> place = find(expression);
+        if (!place) {
+            refuse_unknown(expression);
+        }
+        return place->source == source;
+    }
+    return std::ranges::any_of(expression.arguments,
+                               [&](const Expression& part) { return mentions(part, source); });
+}
+
+std::vector<Expression> Scope::expand(const Expression& star) const {
+    std::vector<Expression> columns;
+    for (const std::size_t source : sources_for(star)) {
+        for (std::size_t column = 0; column < sources_[source].columns.size(); ++column) {
+            columns.push_back({.kind = Expression::Kind::starred,
+                               .span = star.span,
+                               .name = {sources_[source].columns[column], star.span},
+                               .number = column,
+                               .source = source});
+        }
+    }
+    return columns;
+}
+
+const std::string& Scope::name_of(ColumnPlace place) const {
+    static const std::string rowid = "rowid";
+    return place.column == ColumnPlace::rowid ? rowid
+                                              : sources_[place.source].columns[place.column];
+}
+
+std::string Scope::unit_of(ColumnPlace place) const {
+    const Source& source = sources_[place.source];
+    return source.kind == Source::Kind::table && place.column != ColumnPlace::rowid
+               ? graph_.tables()[source.table].columns()[place.column].unit()
+               : "";
+}
+
+Term Scope::term(ColumnPlace place, Span span) {
+    const Source& source = sources_[place.source];
+    Term made{.span = span};
+    if (place.column == ColumnPlace::rowid || source.kind == Source::Kind::range) {
+        made.node = graph_.cast(source.row, Type::int64);
+    } else if (source.kind == Source::Kind::table) {
+        made.node = graph_.add({Cell{source.row, place.column},
+                                graph_.tables()[source.table].columns()[place.column].type()});
+    } else if (const Field& field = input_[place.column]; field.type.is_vector()) {
+        graph_.text().reject(
+            span,
+            fmt::format("input column '{}' is a vector, {}", field.name, to_string(field.type)),
+            "give its elements as columns of their own");
+    } else {
+        made.node = graph_.add({Input{place.column}, field.type});
+        made.field = place.column;
+    }
+    return made;
+}
+
+} // namespace texeldb::detail::sql
