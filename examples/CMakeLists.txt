@@ -10,7 +10,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 foreach(example own_kernel cross_sections track_particles)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE TexelDB::texeldb OpenCL::OpenCL)
-  target_compile_definitions(${example} PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  target_compile_definitions(${example} PRIVATE
+    CL_HPP_ENABLE_EXCEPTIONS CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120)
 endforeach()
 
 if(TARGET TexelDB::datasets)

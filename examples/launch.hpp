@@ -1,47 +1,37 @@
 #pragma once
 
-// The plain OpenCL that the examples share.
+// The OpenCL that the examples share, through its C++ bindings.
 
 #include <texeldb/texeldb.hpp>
 
-#include <CL/cl.h>
+#include <CL/opencl.hpp>
 
 #include <algorithm>
 #include <charconv>
 #include <chrono>
 #include <cstring>
 
-using Kernel = texeldb::Handle<cl_kernel>;
-
-inline void check(cl_int status) {
-    if (status != CL_SUCCESS) {
-        throw std::runtime_error("OpenCL error " + std::to_string(status));
-    }
-}
+using cl::Kernel;
 
 /// Builds a kernel whose first parameter is `TEXELDB db`, and binds that.
 inline Kernel make_kernel(const texeldb::Database& db, const char* source, const char* name,
                           const texeldb::BuildOptions& options = {}) {
-    const auto program = texeldb::Handle<cl_program>::adopt(db.build(source, options));
-    cl_int status = CL_SUCCESS;
-    Kernel kernel = Kernel::adopt(clCreateKernel(program.get(), name, &status));
-    check(status);
+    Kernel kernel(cl::Program(db.build(source, options)), name);
     db.bind(kernel.get(), 0);
     return kernel;
 }
 
 /// Runs `count` work-items, with these arrays as the parameters after `db`.
-inline void launch(const texeldb::Database& db, const Kernel& kernel, std::size_t count,
+inline void launch(const texeldb::Database& db, Kernel kernel, std::size_t count,
                    const std::vector<texeldb::DeviceColumn>& arrays) {
+    constexpr bool borrowed = true; // The bindings then take a reference of their own.
     cl_uint argument = 1;
     for (const texeldb::DeviceColumn& array : arrays) {
-        cl_mem buffer = array.values.get();
-        check(
-            clSetKernelArg(kernel.get(), argument++, sizeof(cl_mem), static_cast<void*>(&buffer)));
+        kernel.setArg(argument++, cl::Buffer(array.values.get(), borrowed));
     }
-    check(clEnqueueNDRangeKernel(db.queue(), kernel.get(), 1, nullptr, &count, nullptr, 0, nullptr,
-                                 nullptr));
-    check(clFinish(db.queue()));
+    const cl::CommandQueue queue(db.queue(), borrowed);
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, count);
+    queue.finish();
 }
 
 /// The least of three runs. The first also pays for the driver's last step of compiling.

@@ -2,9 +2,10 @@
 // into TexelDB. That takes the three marked lines, and then it can switch storage without touching
 // the kernel.
 
-#include "launch.hpp"
+#include <texeldb/texeldb.hpp>
 
-#include <array>
+#include <CL/opencl.hpp>
+
 #include <iostream>
 
 namespace {
@@ -34,32 +35,19 @@ texeldb::Pack make_tables() {
                               .build()});
 }
 
-template <class Array>
-texeldb::Buffer make_buffer(cl_context context, Array values) {
-    return texeldb::Buffer::adopt(
-        clCreateBuffer(context, CL_MEM_COPY_HOST_PTR, sizeof values, values.data(), nullptr));
-}
+void run(const texeldb::Pack& pack, const cl::CommandQueue& queue, texeldb::Storage storage) {
+    const texeldb::Database db(pack, {.queue = queue.get(), .storage = storage}); // 1: open
+    cl::Kernel kernel(cl::Program(db.build(source)), "field_at_probes");          // 2: build
+    db.bind(kernel.get(), 0);                                                     // 3: bind
 
-void run(const texeldb::Pack& pack, cl_context context, cl_command_queue queue,
-         texeldb::Storage storage) {
-    const texeldb::Database db(pack, {.queue = queue, .storage = storage});    // 1: open
-    const auto program = texeldb::Handle<cl_program>::adopt(db.build(source)); // 2: build
-    const auto kernel = Kernel::adopt(clCreateKernel(program.get(), "field_at_probes", nullptr));
-    db.bind(kernel.get(), 0); // 3: bind
-
-    std::array<float, 3> strengths{};
-    const std::size_t count = strengths.size();
-    const texeldb::Buffer ids = make_buffer(context, std::array<cl_uint, 3>{0, 1, 2});
-    const texeldb::Buffer out = make_buffer(context, strengths);
-    cl_uint argument = 1;
-    for (cl_mem buffer : {ids.get(), out.get()}) {
-        check(
-            clSetKernelArg(kernel.get(), argument++, sizeof(cl_mem), static_cast<void*>(&buffer)));
-    }
-    check(clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &count, nullptr, 0, nullptr,
-                                 nullptr));
-    check(clEnqueueReadBuffer(queue, out.get(), CL_TRUE, 0, sizeof strengths, strengths.data(), 0,
-                              nullptr, nullptr));
+    std::vector<cl_uint> probes{0, 1, 2};
+    std::vector<float> strengths(probes.size());
+    const cl::Buffer ids(queue, probes.begin(), probes.end(), /*readOnly=*/true);
+    const cl::Buffer out(queue, strengths.begin(), strengths.end(), /*readOnly=*/false);
+    kernel.setArg(1, ids);
+    kernel.setArg(2, out);
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, probes.size());
+    cl::copy(queue, out, strengths.begin(), strengths.end());
 
     std::cout << to_string(db.storage()) << ':';
     for (const float strength : strengths) {
@@ -79,16 +67,14 @@ int main() try {
     }
     const texeldb::DeviceInfo& device = list.devices[*choice.index];
     std::cout << device.name << '\n';
-    const auto context = texeldb::Handle<cl_context>::adopt(
-        clCreateContext(nullptr, 1, &device.id, nullptr, nullptr, nullptr));
-    const auto queue = texeldb::Handle<cl_command_queue>::adopt(
-        clCreateCommandQueue(context.get(), device.id, 0, nullptr));
+    const cl::Context context(cl::Device{device.id});
+    const cl::CommandQueue queue(context);
 
     const texeldb::Pack pack = make_tables();
     using enum texeldb::Storage;
     for (const texeldb::Storage storage : {image, image_buffer, buffer}) {
         if (device.images || storage == buffer) {
-            run(pack, context.get(), queue.get(), storage);
+            run(pack, queue, storage);
         }
     }
 } catch (const std::exception& error) {
