@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <span>
 #include <string>
@@ -13,6 +14,9 @@ std::string join(std::span<const std::string> parts, std::string_view separator 
 std::string lower_case(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
 bool is_utf8(std::string_view text);
+inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
+    return std::ranges::find(words, word) != words.end();
+}
 /// "512 B", "1.5 kB", "20.0 MB".
 std::string format_bytes(double bytes);
 

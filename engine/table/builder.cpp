@@ -4,6 +4,7 @@
 #include "table/grid/longitude.hpp"
 #include "table/grid/node_rows.hpp"
 #include "table/grid/precision.hpp"
+#include "table/grid/smooth.hpp"
 #include "table/lookup_columns.hpp"
 
 #include <algorithm>
@@ -94,6 +95,24 @@ double period_of(const Axis& axis) {
              axis.name);
     }
     return period;
+}
+
+void review_seams(TableData& table) {
+    for (std::size_t i = 0; i < table.lattice.axes.size(); ++i) {
+        const Axis& axis = table.definition.axes[i];
+        if (const auto clash = table.lattice.axes[i].clash) {
+            fail(ErrorKind::data,
+                 "axis '{}': {} and {} are one meridian but have different values, and {}; leave "
+                 "one of them out",
+                 axis.name, axis.nodes[clash->first], axis.nodes[clash->second],
+                 is_spline(table.definition) ? "a spline over several axes can have no step"
+                                             : "a step gives a breakpoint only twice");
+        }
+        if (const auto east = table.lattice.axes[i].east_end) {
+            table.notes.push_back(fmt::format(
+                "'{}' is a longitude that runs across the seam and ends at {}", axis.name, *east));
+        }
+    }
 }
 
 } // namespace
@@ -223,12 +242,6 @@ void TableBuilder::shape_grid(TableData& table) const {
     apply_logs(table);
     table.definition.precision = precision_ ? *precision_ : lossless_precision(table, from_text_);
     convert_channels(table, precision_.has_value());
-    for (const Axis& axis : table.definition.axes) {
-        if (const auto east = Meridians(axis, !definition_.key.empty()).last_moved) {
-            table.notes.push_back(fmt::format(
-                "'{}' is a longitude that runs across the seam and ends at {}", axis.name, *east));
-        }
-    }
 }
 
 Table TableBuilder::build() const {
@@ -252,7 +265,9 @@ Table TableBuilder::build() const {
             unify_bounds(table, row_namer_);
         }
         recode_strings(table, std::make_shared<Dictionary>());
-        return finish_table(std::move(table), row_namer_);
+        index_table(table, row_namer_);
+        review_seams(table);
+        return Table(std::make_shared<const TableData>(std::move(table)));
     });
 }
 

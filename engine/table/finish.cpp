@@ -143,7 +143,7 @@ void check_columns(const TableData& table, const RowNamer& name_row) {
     }
 }
 
-Table finish_table(TableData table, const RowNamer& name_row, StoredIndexes stored) {
+void index_table(TableData& table, const RowNamer& name_row, StoredIndexes stored) {
     check_columns(table, name_row);
     check_kind(table);
     if (!table.definition.key.empty()) {
@@ -170,6 +170,10 @@ Table finish_table(TableData table, const RowNamer& name_row, StoredIndexes stor
     if (table.keys && !needs_slots) {
         table.keys->slot_of_row = std::vector<std::uint32_t>();
     }
+}
+
+Table finish_table(TableData table, const RowNamer& name_row, StoredIndexes stored) {
+    index_table(table, name_row, std::move(stored));
     return Table(std::make_shared<const TableData>(std::move(table)));
 }
 

@@ -19,7 +19,7 @@ struct TableData {
 
     std::vector<std::string> notes{};
 
-    // What `finish_table` works out from that.
+    // What `index_table` works out from that.
     std::optional<KeyIndex> keys{};
     Segments segments{}; ///< Of a range or as-of table.
     Lattice lattice{};   ///< Of a grid.
@@ -76,6 +76,8 @@ struct StoredIndexes {
 
 /// Checks everything that the rest of the engine relies on, and builds the indexes. Every table
 /// passes through here, whether it was just built or read from a pack.
+void index_table(TableData& table, const RowNamer& name_row, StoredIndexes stored = {});
+/// The same, and then the table can no longer change.
 Table finish_table(TableData table, const RowNamer& name_row = name_row_by_number,
                    StoredIndexes stored = {});
 

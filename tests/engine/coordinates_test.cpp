@@ -173,6 +173,22 @@ TEST(Longitudes, AMeridianWithTwoValuesIsAStep) {
     EXPECT_EQ(values_of(on_host(Pack({table})), Doubles{175, -175}), (Strings{"1.5", "4.5"}));
 }
 
+TEST(Longitudes, AMeridianWithTwoValuesIsRefusedWhereItCanBeNoStep) {
+    const auto spline = [](float at_minus_180) {
+        return curve({.name = "lat", .nodes = {0, 1}}, {1, 2, 2, 3, 5, 6, at_minus_180, 7})
+            .axis({.name = "lon", .nodes = {170, 180, -180, -170}})
+            .method(Method::cubic)
+            .build();
+    };
+    EXPECT_EQ(values_of(on_host(Pack({spline(6)})), {Doubles{1}, Doubles{-180}}), Strings{"6"});
+    EXPECT_THAT(error_of([&] { return spline(9); }),
+                mentions("axis 'lon'", "180 and -180", "different values", "leave one"));
+
+    const TableBuilder thrice =
+        curve({.name = "lon", .nodes = {170, 180, 180, -180, -170}}, {1, 2, 3, 4, 5});
+    EXPECT_THAT(refusal(thrice), mentions("180 and -180", "only twice"));
+}
+
 TEST(Longitudes, OnlyALongitudeHasASeam) {
     const Table table = curve(x_at({-170, -160, 160, 170}), {0, 0, 8, 8}).build();
     EXPECT_EQ(values_of(on_host(Pack({table})), Doubles{0, 180}), (Strings{"4", "null"}));

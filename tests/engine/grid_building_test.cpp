@@ -5,10 +5,6 @@
 namespace texeldb::test {
 namespace {
 
-std::string refusal(const TableBuilder& builder) {
-    return error_of([&] { return builder.build(); });
-}
-
 TableBuilder curve(const Column& x, const Column& values) {
     return TableBuilder("t").add(x.with_name("x")).add(values.with_name("v")).axes({"x"});
 }

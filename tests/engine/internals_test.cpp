@@ -196,6 +196,18 @@ TEST(StoredOrder, IsUsedOnlyIfItFitsTheRows) {
     }
 }
 
+TEST(OlderPack, OpensWithAMeridianThatTheBuilderNowRefuses) {
+    TableData table = *TableBuilder("t")
+                           .axis({.name = "lat", .nodes = {0, 1}})
+                           .axis({.name = "lon", .nodes = {170, 180, -180, -170}})
+                           .add({"v", Floats{1, 2, 2, 3, 5, 6, 9, 7}})
+                           .build()
+                           .data();
+    table.definition.method = Method::cubic;
+    const Database db(Pack::from_bytes(Pack({finish_table(table)}).to_bytes()), {.device = "host"});
+    EXPECT_EQ(texts(db.table("t").lookup({Doubles{1}, Doubles{180}})["v"]), Strings{"6"});
+}
+
 TEST(Tuning, RejectsAnswersThatDifferFromTheHosts) {
     const auto grid = [](double second) {
         return Pack({TableBuilder("g")

@@ -93,4 +93,8 @@ inline void expect_same(const Column& actual, const Column& expected) {
     }
 }
 
+inline std::string refusal(const TableBuilder& builder) {
+    return error_of([&] { return builder.build(); });
+}
+
 } // namespace texeldb::test

@@ -8,10 +8,6 @@ namespace {
 
 constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
-std::string refusal(const TableBuilder& builder) {
-    return error_of([&] { return builder.build(); });
-}
-
 TableBuilder ranges(const Longs& low, const Longs& high) {
     return TableBuilder("t").add({"lo", low}).add({"hi", high}).range("lo", "hi");
 }

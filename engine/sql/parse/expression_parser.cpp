@@ -31,10 +31,6 @@ constexpr auto type_names = std::to_array<std::pair<std::string_view, Type>>({
     {"text", Type::string},
 });
 
-bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
-
 Expression leaf(Expression::Kind kind, const Token& token) {
     return {kind, token.span, {token.value, token.span}};
 }

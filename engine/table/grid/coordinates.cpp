@@ -1,5 +1,6 @@
 #include "table/grid/coordinates.hpp"
 
+#include "base/conventions.hpp"
 #include "base/fail.hpp"
 #include "column/exact.hpp"
 
@@ -34,19 +35,18 @@ struct Moment {
 };
 
 /// The seconds by which a date of the Julian calendar comes after the Gregorian date of that name.
-std::int64_t julian_lag(std::int64_t seconds) {
+std::int64_t julian_delay(std::int64_t seconds) {
     constexpr std::int64_t day = 86'400;
     constexpr std::int64_t march_of_year_0 = -719'468 * day;
-    constexpr std::int64_t october_15_1582 = -141'427 * day;
     const std::int64_t century = (4 * ((seconds - march_of_year_0) / day) + 3) / 146'097;
-    return seconds < october_15_1582 ? (century - century / 4 - 2) * day : 0;
+    return seconds < first_gregorian_day * day ? julian_lag(century) * day : 0;
 }
 
 /// Rounding never puts a time on a whole microsecond that it is not on, where a step may be.
 double in_units(const TimeScale& scale, const Moment& moment) {
     const std::int64_t epoch = scale.epoch.microseconds;
     const std::int64_t seconds = moment.seconds - epoch / million +
-                                 (scale.julian_before_1582 ? julian_lag(moment.seconds) : 0);
+                                 (scale.julian_before_1582 ? julian_delay(moment.seconds) : 0);
     const std::int64_t whole = moment.nanoseconds / 1000 - epoch % million;
     const auto at = [&](double fraction) {
         return std::fma(static_cast<double>(seconds), 1e6, static_cast<double>(whole) + fraction) /

@@ -130,6 +130,7 @@ public:
         made_.stride = stride;
         made_.origin = choose_origin(axis, precision_);
         made_.period = axis.edge == Edge::wrap ? axis.period : meridians_.cycle;
+        made_.east_end = meridians_.last_moved;
     }
 
     AxisKnots make() && {
@@ -220,8 +221,8 @@ private:
         return descending && has_step;
     }
 
-    /// A meridian that is given at both ends, as 180 and -180, is one knot, or a step if
-    /// its values differ.
+    /// A meridian that is given at both ends, as 180 and -180, is one knot. If its values differ it
+    /// is a step, or a clash where there can be none.
     void add_across_seam(std::size_t begin, std::size_t end) {
         const auto value_of = [&](std::size_t node) {
             return meridians_.in_run(axis_.nodes[node]);
@@ -235,9 +236,13 @@ private:
         for (std::size_t i = 0; i < order.size(); ++i) {
             const double value = value_of(order[i]);
             const bool repeats = i > 0 && value == previous_;
-            const bool can_step =
-                !is_spline(table_.definition) && (i < 2 || value != value_of(order[i - 2]));
-            if (!repeats || (can_step && !have_same_values(order[i - 1], order[i]))) {
+            if (repeats && have_same_values(order[i - 1], order[i])) {
+                continue;
+            }
+            if (repeats &&
+                (is_spline(table_.definition) || (i > 1 && value == value_of(order[i - 2])))) {
+                made_.clash = {order[i - 1], order[i]};
+            } else {
                 add_knot(order[i], value, i == 0);
             }
         }
@@ -355,6 +360,13 @@ bool float32_resolves(const Axis& axis, bool without_origin) {
     return (origin == 0 || !without_origin) && all_apart({axis.nodes, Precision::f32, origin}) &&
            (!axis.log || is_resolved(0, std::ranges::min(axis.nodes), Precision::f32)) &&
            (!axis.input || all_apart({axis.input->from, Precision::f32}));
+}
+
+std::vector<double> distinct(std::vector<double> values) {
+    std::ranges::sort(values);
+    values.erase(std::unique(values.begin(), values.end()), values.end());
+    values.shrink_to_fit();
+    return values;
 }
 
 Spacing spacing_of(const Knots& knots) {

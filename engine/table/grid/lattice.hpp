@@ -51,6 +51,10 @@ struct AxisKnots {
     /// Whole multiples of this are taken off a coordinate beyond the ends: the period of an axis
     /// that wraps, or a `Meridians::cycle`. Otherwise 0.
     double period = 0;
+    std::optional<double> east_end; ///< The last node of a longitude that runs across the seam.
+    /// Two nodes on one meridian whose values differ, of which the second is not used. The builder
+    /// refuses that, but an older pack may hold it.
+    std::optional<std::pair<std::size_t, std::size_t>> clash;
 
     [[nodiscard]] std::size_t node_of(std::size_t knot) const {
         return nodes.empty() ? knot : nodes[knot];
@@ -76,6 +80,9 @@ void check_grid_shape(const TableData& table);
 
 /// Whether float32 knots keep the axis's nodes apart, perhaps with the help of an origin.
 bool float32_resolves(const Axis& axis, bool without_origin);
+
+/// In ascending order.
+std::vector<double> distinct(std::vector<double> values);
 
 Spacing spacing_of(const Knots& knots);
 inline Spacing spacing_of(std::span<const double> nodes) {

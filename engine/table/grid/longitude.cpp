@@ -1,6 +1,7 @@
 #include "table/grid/longitude.hpp"
 
-#include "base/text.hpp"
+#include "base/conventions.hpp"
+#include "table/grid/lattice.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,10 +9,6 @@
 
 namespace texeldb::detail {
 namespace {
-
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-    return std::ranges::find(words, word) != words.end();
-}
 
 /// The runs of letters, in lower case. A degree sign is "deg".
 std::vector<std::string> words_of(const std::string& text) {
@@ -28,13 +25,13 @@ std::vector<std::string> words_of(const std::string& text) {
 
 bool mentions(const std::string& text, std::initializer_list<std::string_view> wanted) {
     return std::ranges::any_of(words_of(text),
-                               [&](const std::string& word) { return is_among(word, wanted); });
+                               [&](const std::string& word) { return is_one_of(word, wanted); });
 }
 
 bool is_named_longitude(const std::string& name) {
     // "long" is also an ordinary word, as in long_wave.
     const auto is_plain = [](const std::string& word) {
-        return is_among(word, {"", "long", "deg", "degrees", "dd", "rad"});
+        return is_one_of(word, {"", "long", "deg", "degrees", "dd", "rad"});
     };
     return mentions(name, {"lon", "lng", "longitude"}) ||
            (mentions(name, {"long"}) && std::ranges::all_of(words_of(name), is_plain));
@@ -61,8 +58,7 @@ double full_turn(const Axis& axis) {
     }
     const std::size_t bracket = std::min(axis.name.find_first_of("(["), axis.name.size());
     const std::string unit = axis.unit.empty() ? axis.name.substr(bracket) : axis.unit;
-    if (is_among(lower_case(unit),
-                 {"degrees_east", "degree_east", "degrees_e", "degree_e", "degreese", "degreee"})) {
+    if (is_degrees_east(unit)) {
         return 360;
     }
     if (!is_named_longitude(axis.name.substr(0, bracket))) {
@@ -85,9 +81,7 @@ Meridians::Meridians(const Axis& axis, bool is_family) : turn_(full_turn(axis)) 
     if (turn_ == 0) {
         return;
     }
-    std::vector<double> nodes = axis.nodes;
-    std::ranges::sort(nodes);
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    const std::vector<double> nodes = distinct(axis.nodes);
     const double seam = turn_ - (nodes.back() - nodes.front());
     if (nodes.size() < 2 || seam < 0) {
         return;

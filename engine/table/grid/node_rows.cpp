@@ -13,13 +13,6 @@
 namespace texeldb::detail {
 namespace {
 
-std::vector<double> distinct(std::vector<double> values) {
-    std::ranges::sort(values);
-    values.erase(std::unique(values.begin(), values.end()), values.end());
-    values.shrink_to_fit();
-    return values;
-}
-
 /// Of coordinates that differ only by rounding, the one that stands for all: the shortest to write,
 /// but at an end of the axis the outermost, so that each of them is inside.
 double spelling_of_node(std::span<const double> alike, std::span<const double> all) {
