@@ -15,5 +15,5 @@ target_include_directories(texeldb_datasets
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texeldb_datasets
   PUBLIC TexelDB::texeldb
-  PRIVATE $<BUILD_INTERFACE:texeldb_base> $<BUILD_INTERFACE:texeldb_opencl> Threads::Threads
+  PRIVATE $<BUILD_INTERFACE:texeldb_base> Threads::Threads
           Iconv::Iconv ZLIB::ZLIB libzip::zip netCDF::netcdf tomlplusplus::tomlplusplus HDF5::HDF5)

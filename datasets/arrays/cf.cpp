@@ -4,6 +4,7 @@
 #include "arrays/cf_time.hpp"
 #include "arrays/cf_validity.hpp"
 #include "arrays/fields.hpp"
+#include "base/conventions.hpp"
 #include "common/names.hpp"
 #include "tables/option_values.hpp"
 
@@ -13,11 +14,9 @@ namespace texeldb::datasets {
 namespace cf {
 namespace {
 
+/// Makes a longitude that circles the globe wrap.
 void interpret_longitude(Axis& axis) {
-    const bool is_longitude =
-        is_one_of(lower_case(axis.unit),
-                  {"degrees_east", "degree_east", "degrees_e", "degree_e", "degreese", "degreee"});
-    if (!is_longitude || axis.nodes.size() < 3) {
+    if (!detail::is_degrees_east(axis.unit) || axis.nodes.size() < 3) {
         return;
     }
     std::vector<double> nodes = axis.nodes;
@@ -41,21 +40,21 @@ std::string numbers_only(const std::string& name, const std::string& unit,
 }
 
 /// What the options say about one column.
-struct Role {
+struct ColumnRole {
     bool addresses = false; ///< It is a key, a bound, an as-of column or an axis.
     bool is_kept = true;
     std::optional<Type> type{};
 };
 
-std::vector<Role> roles_in(const Contents& contents) {
+std::vector<ColumnRole> roles_in(const Contents& contents) {
     const ReadOptions& options = contents.options;
     Names names = names_of(contents.columns);
     if (options.names.size() >= names.size()) {
         std::ranges::copy(std::span(options.names).last(names.size()), names.begin());
     }
-    std::vector<Role> roles(names.size(), {.is_kept = options.values.empty()});
-    Role of_no_column;
-    const auto role = [&](const std::string& name) -> Role& {
+    std::vector<ColumnRole> roles(names.size(), {.is_kept = options.values.empty()});
+    ColumnRole of_no_column;
+    const auto role = [&](const std::string& name) -> ColumnRole& {
         const auto found = find_name(names, name);
         return found ? roles[*found] : of_no_column;
     };
@@ -74,8 +73,8 @@ std::vector<Role> roles_in(const Contents& contents) {
 
 /// Queries give a column that addresses rows in the file's own numbers, and a grid blends only
 /// numbers, so those stay as they are unless they are given a type.
-void interpret_times(Column& column, const Attributes& attributes, const Role& role, bool in_grid,
-                     Notes& notes) {
+void interpret_times(Column& column, const Attributes& attributes, const ColumnRole& role,
+                     bool in_grid, Notes& notes) {
     const bool wanted = role.type ? !is_number(*role.type) : !role.addresses && !in_grid;
     const bool is_count = is_number(column.type().element) && !column.type().is_vector();
     if (!is_count || !counts_from_epoch(attributes.text("units"))) {
@@ -134,29 +133,25 @@ Axis decode_axis(const StoredColumn& nodes, Notes& notes) {
     if (decode_values(nodes).type() == Type::float32) {
         axis.precision = Precision::f32;
     }
-    interpret_axis(axis, nodes.attributes, notes);
-    return axis;
-}
-
-void interpret_axis(Axis& axis, const Attributes& attributes, Notes& notes) {
     if (!axis.time && counts_from_epoch(axis.unit)) {
-        axis.time = time_scale(axis, attributes);
+        axis.time = time_scale(axis, nodes.attributes);
         if (!axis.time) {
-            notes.push_back("axis " + numbers_only(axis.name, axis.unit, attributes));
+            notes.push_back("axis " + numbers_only(axis.name, axis.unit, nodes.attributes));
         }
     }
     interpret_longitude(axis);
+    return axis;
 }
 
 void interpret_columns(Contents& contents, const AttributesByColumn& attributes, bool chosen) {
     const bool is_grid = !contents.axes.empty() || !contents.options.axes.empty();
-    const std::vector<Role> roles = roles_in(contents);
+    const std::vector<ColumnRole> roles = roles_in(contents);
     Names flags;
     bool has_quantities = false;
     for (std::size_t i = 0; i < roles.size(); ++i) {
         Column& column = contents.columns[i];
         const Attributes& own = *attributes.at(column.name());
-        const Role& role = roles[i];
+        const ColumnRole& role = roles[i];
         if (role.is_kept || role.addresses) {
             interpret_times(column, own, role, is_grid, contents.notes);
         }

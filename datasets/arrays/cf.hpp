@@ -12,10 +12,9 @@ using AttributesByColumn = std::map<std::string, const Attributes*>;
 /// For `decode_values`.
 Precision least_precision(const ReadOptions& options);
 
-/// The axis that a coordinate variable describes.
+/// The axis that a coordinate variable describes. A time axis takes timestamps, and a longitude
+/// that circles the globe wraps.
 Axis decode_axis(const StoredColumn& nodes, Notes& notes);
-/// Lets a time axis take timestamps, and makes a longitude that circles the globe wrap.
-void interpret_axis(Axis& axis, const Attributes& attributes, Notes& notes);
 
 /// Gives decoded columns their meaning in the table that the contents will make: counts of time
 /// become times, and flags are kept from being blended. `chosen` says that the user named them.

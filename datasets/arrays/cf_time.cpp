@@ -1,6 +1,7 @@
 #include "arrays/cf_time.hpp"
 
 #include "arrays/udunits.hpp"
+#include "base/conventions.hpp"
 #include "common/contents.hpp"
 
 #include <chrono>
@@ -10,8 +11,10 @@
 namespace texeldb::datasets::cf {
 namespace {
 
-constexpr std::int64_t first_gregorian_day = -141'427; // 15 October 1582
-constexpr std::int64_t first_julian_day = -719'164;    // 1 January 1
+using detail::first_gregorian_day;
+using detail::julian_lag;
+
+constexpr std::int64_t first_julian_day = -719'164; // 1 January 1
 constexpr double most_microseconds = 0x1p62;
 
 constexpr std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
@@ -30,12 +33,9 @@ struct Instant {
     }
 };
 
-/// The days by which Julian dates run behind Gregorian ones, in a year that starts in March.
-constexpr std::int64_t julian_lag_in(std::int64_t year) { return year / 100 - year / 400 - 2; }
-
 constexpr std::int64_t standard_lag_on(std::int64_t day) {
     constexpr std::int64_t march_of_year_0 = -719'470;
-    return day >= first_gregorian_day ? 0 : julian_lag_in((4 * (day - march_of_year_0) + 3) / 1461);
+    return day >= first_gregorian_day ? 0 : julian_lag((4 * (day - march_of_year_0) + 3) / 146'100);
 }
 
 /// Days since 1970. The standard calendar is Julian until 1582, and has no year 0.
@@ -50,13 +50,13 @@ std::optional<std::int64_t> day_of(const udunits::Epoch& epoch, bool is_standard
         return date.ok() ? std::optional(days) : std::nullopt;
     }
     const bool is_leap_day = epoch.year % 4 == 0 && epoch.month == 2 && epoch.day == 29;
-    const std::int64_t julian = days + julian_lag_in(epoch.year - (epoch.month < 3 ? 1 : 0));
+    const std::int64_t julian = days + julian_lag((epoch.year - (epoch.month < 3 ? 1 : 0)) / 100);
     const bool exists =
         (date.ok() || is_leap_day) && epoch.year > 0 && julian < first_gregorian_day;
     return exists ? std::optional(julian) : std::nullopt;
 }
 
-struct Clock {
+struct EpochClock {
     Instant epoch;
     std::int64_t tick = 0; ///< In nanoseconds.
     /// The counts reach both sides of the change of calendar, and it has the later side's dates.
@@ -87,8 +87,8 @@ struct Clock {
 
 /// A clock that gives the counts from `least` to `most` the dates that their calendar gives them.
 /// Timestamps are Gregorian, so Julian dates have one only while the two calendars keep step.
-std::optional<Clock> clock_for(std::string_view unit, const Attributes& attributes, double least,
-                               double most) {
+std::optional<EpochClock> clock_for(std::string_view unit, const Attributes& attributes,
+                                    double least, double most) {
     const auto parsed = udunits::parse_time_unit(unit);
     const std::string calendar = calendar_of(attributes);
     const bool is_standard = is_one_of(calendar, {"standard", "gregorian"});
@@ -99,8 +99,8 @@ std::optional<Clock> clock_for(std::string_view unit, const Attributes& attribut
     if (!day) {
         return std::nullopt;
     }
-    Clock clock{Instant{*day * microseconds_per_day}.after(parsed->epoch.nanoseconds),
-                parsed->tick};
+    EpochClock clock{Instant{*day * microseconds_per_day}.after(parsed->epoch.nanoseconds),
+                     parsed->tick};
     const auto is_in_range = [&](double count) {
         return std::abs(count) < 0x1p63 &&
                std::abs(clock.microseconds_at(count)) < most_microseconds;
@@ -124,7 +124,7 @@ std::optional<Clock> clock_for(std::string_view unit, const Attributes& attribut
     return clock;
 }
 
-std::optional<Clock> clock_for(const Column& counts, const Attributes& attributes) {
+std::optional<EpochClock> clock_for(const Column& counts, const Attributes& attributes) {
     const ColumnView view = counts;
     double least = std::numeric_limits<double>::infinity();
     double most = -least;
@@ -139,7 +139,7 @@ std::optional<Clock> clock_for(const Column& counts, const Attributes& attribute
 }
 
 /// Zero where the count is null.
-std::vector<Instant> instants_of(const Column& counts, const Clock& clock) {
+std::vector<Instant> instants_of(const Column& counts, const EpochClock& clock) {
     const Type type = counts.type().element;
     const Column wide = convert(counts, is_float(type) ? Type::float64 : Type::int64).column;
     const double epsilon = type == Type::float64 ? std::numeric_limits<double>::epsilon()

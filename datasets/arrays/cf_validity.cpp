@@ -14,14 +14,14 @@ namespace {
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// A number of any type, in a form that compares exactly even among 64-bit integers.
-struct Exact {
+struct ExactNumber {
     double nearest = 0;
     double rest = 0;
 
-    friend auto operator<=>(const Exact&, const Exact&) = default;
+    friend auto operator<=>(const ExactNumber&, const ExactNumber&) = default;
 };
 
-Exact exact(const ColumnView& column, std::size_t row = 0) {
+ExactNumber exact(const ColumnView& column, std::size_t row = 0) {
     const Type type = column.type().element;
     const double nearest = column.number(row);
     if (!is_integer(type) || std::abs(nearest) < 0x1p53) {
@@ -33,12 +33,14 @@ Exact exact(const ColumnView& column, std::size_t row = 0) {
     return {nearest, high * 0x1p32 - nearest + static_cast<double>(bits & 0xFFFFFFFF)};
 }
 
-struct Range {
-    Exact least{-infinity};
-    Exact most{infinity};
+struct ValidRange {
+    ExactNumber least{-infinity};
+    ExactNumber most{infinity};
 
-    [[nodiscard]] bool excludes(const Exact& value) const { return value < least || value > most; }
-    friend bool operator==(const Range&, const Range&) = default;
+    [[nodiscard]] bool excludes(const ExactNumber& value) const {
+        return value < least || value > most;
+    }
+    friend bool operator==(const ValidRange&, const ValidRange&) = default;
 };
 
 /// The valid range as the attributes give it.
@@ -132,14 +134,14 @@ public:
     }
 
     [[nodiscard]] Column valid_values() const {
-        const Range range = valid_range();
-        if (markers_.empty() && range == Range{}) {
+        const ValidRange range = valid_range();
+        if (markers_.empty() && range == ValidRange{}) {
             return values_;
         }
         const bool nan_marks = std::ranges::any_of(
-            markers_, [](const Exact& marker) { return std::isnan(marker.nearest); });
+            markers_, [](const ExactNumber& marker) { return std::isnan(marker.nearest); });
         return with_nulls_where(values_, [&, view = ColumnView(values_)](std::size_t row) {
-            const Exact value = exact(view, row);
+            const ExactNumber value = exact(view, row);
             return range.excludes(value) || contains(markers_, value) ||
                    (nan_marks && std::isnan(value.nearest));
         });
@@ -147,7 +149,7 @@ public:
 
 private:
     /// An attribute's number as the variable would have stored it.
-    [[nodiscard]] Exact as_stored(const Column& given) const {
+    [[nodiscard]] ExactNumber as_stored(const Column& given) const {
         const double value = given.number(0);
         if (type_ == Type::float32 || type_ == Type::float16) {
             return {type_ == Type::float32 ? static_cast<float>(value) : to_float(to_half(value))};
@@ -180,7 +182,7 @@ private:
             if (value == markers_.back().nearest) {
                 return;
             }
-            const bool is_marker = contains(markers_, Exact{value});
+            const bool is_marker = contains(markers_, ExactNumber{value});
             has_lower = has_lower || (value < packed && !is_marker);
             has_higher = has_higher || (value > packed && !is_marker);
         }
@@ -189,8 +191,8 @@ private:
         }
     }
 
-    [[nodiscard]] Range range_of_stored() const {
-        Range range;
+    [[nodiscard]] ValidRange range_of_stored() const {
+        ValidRange range;
         if (bounds_.least) {
             const bool is_loose = bounds_.least->type() != stored_type_ && is_integer(type_);
             range.least = is_loose ? exact(*bounds_.least) : as_stored(*bounds_.least);
@@ -208,7 +210,7 @@ private:
     }
 
     /// The stored values whose unpacked ones are in range, given that packing rounds.
-    [[nodiscard]] Range range_of_unpacked() const {
+    [[nodiscard]] ValidRange range_of_unpacked() const {
         const double from = packing_.pack(bounds_.least ? bounds_.least->number(0) : -infinity);
         const double to = packing_.pack(bounds_.most ? bounds_.most->number(0) : infinity);
         const auto slack = [&](double bound) {
@@ -219,13 +221,13 @@ private:
     }
 
     /// CF has the range bound the stored values, in their type. In another, files mean either.
-    [[nodiscard]] Range valid_range() const {
-        const Range stored = range_of_stored();
+    [[nodiscard]] ValidRange valid_range() const {
+        const ValidRange stored = range_of_stored();
         if (stored.least > stored.most) {
             fail(ErrorKind::data, "its valid_range runs backwards, from {} to {}",
                  stored.least.nearest, stored.most.nearest);
         }
-        if (!packing_.changes_values() || stored == Range{}) {
+        if (!packing_.changes_values() || stored == ValidRange{}) {
             return stored;
         }
         const bool has_stored_type = bounds_.all([&](const Column& bound) {
@@ -245,16 +247,16 @@ private:
     }
 
     /// A reading is wrong if it rules out most of the different values that are there.
-    [[nodiscard]] Range borne_out(const Range& stored, const Range& unpacked) const {
-        const std::vector<Exact> values = distinct_values();
-        const auto is_credible = [&](const Range& range) {
-            const auto is_out = [&](const Exact& value) { return range.excludes(value); };
+    [[nodiscard]] ValidRange borne_out(const ValidRange& stored, const ValidRange& unpacked) const {
+        const std::vector<ExactNumber> values = distinct_values();
+        const auto is_credible = [&](const ValidRange& range) {
+            const auto is_out = [&](const ExactNumber& value) { return range.excludes(value); };
             return 2 * std::ranges::count_if(values, is_out) <= std::ssize(values);
         };
         if (is_credible(stored) != is_credible(unpacked)) {
             return is_credible(stored) ? stored : unpacked;
         }
-        const bool agree = std::ranges::all_of(values, [&](const Exact& value) {
+        const bool agree = std::ranges::all_of(values, [&](const ExactNumber& value) {
             return stored.excludes(value) == unpacked.excludes(value);
         });
         const bool could_be_stored = bounds_.all([&](const Column& bound) {
@@ -266,7 +268,7 @@ private:
         return unpacked;
     }
 
-    [[noreturn]] static void refuse(const Range& given) {
+    [[noreturn]] static void refuse(const ValidRange& given) {
         fail(ErrorKind::data,
              "its valid_range, {} to {}, may bound the stored or the unpacked values, and they do "
              "not show which; remove it, or give it as stored values of the variable's own type",
@@ -278,7 +280,7 @@ private:
                !contains(markers_, exact(view, row));
     }
 
-    [[nodiscard]] bool admits_any(const Range& range) const {
+    [[nodiscard]] bool admits_any(const ValidRange& range) const {
         const ColumnView view = values_;
         for (std::size_t row = 0; row < view.size(); ++row) {
             if (is_value(view, row) && !range.excludes(exact(view, row))) {
@@ -288,11 +290,11 @@ private:
         return false;
     }
 
-    [[nodiscard]] std::vector<Exact> distinct_values() const {
+    [[nodiscard]] std::vector<ExactNumber> distinct_values() const {
         const ColumnView view = values_;
-        std::vector<Exact> values;
+        std::vector<ExactNumber> values;
         const auto drop_repeats = [&] {
-            std::ranges::sort(values, {}, &Exact::nearest);
+            std::ranges::sort(values, {}, &ExactNumber::nearest);
             values.erase(std::unique(values.begin(), values.end()), values.end());
         };
         std::size_t room = std::size_t{1} << 20;
@@ -314,7 +316,7 @@ private:
     Type stored_type_;
     Type type_; ///< With the sign that is meant.
     Column values_;
-    std::vector<Exact> markers_;
+    std::vector<ExactNumber> markers_;
 };
 
 } // namespace

@@ -1,35 +1,16 @@
 #include "arrays/cf.hpp"
+#include "tables/format.hpp"
 #include "tables/option_values.hpp"
 #include "tables/readers.hpp"
 
 namespace texeldb::datasets {
-namespace {
-
-bool is_given(const Option& option, const ReadOptions& given) {
-    if (option.flag != nullptr) {
-        return given.*option.flag;
-    }
-    return option.text != nullptr ? !(given.*option.text).empty() : !(given.*option.list).empty();
-}
-
-void refuse_file_options(const ReadOptions& given) {
-    for (const Option& option : options()) {
-        if (is_given(option, given) &&
-            is_one_of(option.name, {"axis", "matrix", "format", "dataset", "skip", "header",
-                                    "no-header", "separator", "decimal", "date-order", "unit-row",
-                                    "drop-rows", "quotes", "defused", "encoding"})) {
-            fail(ErrorKind::usage, "--{} is for files, and these columns are in memory",
-                 option.name);
-        }
-    }
-}
-
-} // namespace
 
 LoadedTable declare_variables(const std::vector<StoredColumn>& columns, const ReadOptions& options,
                               const std::vector<StoredColumn>& axes) {
     check_options(options);
-    refuse_file_options(options);
+    constexpr std::string_view source = "these columns are in memory";
+    refuse_text_options(options, source);
+    refuse_options(options, {"axis", "format", "dataset", "encoding"}, "files", source);
     Contents contents{.options = options};
     cf::AttributesByColumn attributes;
     for (const StoredColumn& column : columns) {

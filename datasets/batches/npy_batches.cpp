@@ -21,9 +21,9 @@ public:
 
     [[nodiscard]] Schema schema() const override { return schema_; }
 
-    Batch next(const Positions& columns) override {
+    ColumnBatch next(const Positions& columns) override {
         const std::vector<Column> stored = rows_.next(batch_rows_);
-        Batch batch{.rows = stored[0].size()};
+        ColumnBatch batch{.rows = stored[0].size()};
         const auto convert_all = [&] {
             for (const std::size_t column : columns) {
                 batch.columns.push_back(typed(stored, column));

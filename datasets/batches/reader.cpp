@@ -124,8 +124,8 @@ std::uint64_t BatchReader::rows_read() const { return state_->rows; }
 
 std::optional<std::vector<Column>> BatchReader::next() {
     const Positions& read = state_->columns;
-    Batch batch = at_place(state_->name, [&] {
-        Batch rows = state_->source->next(read);
+    ColumnBatch batch = at_place(state_->name, [&] {
+        ColumnBatch rows = state_->source->next(read);
         for (const std::size_t column : read) {
             if (statement().matches_integer(column)) {
                 state_->source->require_exact(column);

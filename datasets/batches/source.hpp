@@ -8,7 +8,7 @@ namespace texeldb::datasets {
 using Positions = std::vector<std::size_t>;
 
 /// Consecutive rows of some of a file's columns.
-struct Batch {
+struct ColumnBatch {
     std::size_t rows = 0;
     std::vector<Column> columns{};
     Notes notes{};
@@ -35,7 +35,7 @@ public:
     /// What the user should know about how these columns are read.
     [[nodiscard]] virtual Notes notes_on(const Positions& /*columns*/) const { return {}; }
     /// Of surveyed columns. No rows at the end.
-    virtual Batch next(const Positions& columns) = 0;
+    virtual ColumnBatch next(const Positions& columns) = 0;
 };
 
 /// For each of `names`, what `--type` says of it; empty for nothing.

@@ -82,12 +82,12 @@ public:
         return notes;
     }
 
-    Batch next(const Positions& columns) override {
+    ColumnBatch next(const Positions& columns) override {
         if (!std::exchange(started_, true)) {
             begin_pass(columns);
             input_.begin_last_pass();
         }
-        Batch batch{.rows = read_block(columns, options_.batch_rows)};
+        ColumnBatch batch{.rows = read_block(columns, options_.batch_rows)};
         for (const std::size_t column : columns) {
             batch.columns.push_back(take_values(column));
         }

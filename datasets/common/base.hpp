@@ -15,6 +15,7 @@ namespace fs = std::filesystem;
 namespace limits = detail::limits;
 using detail::at_place;
 using detail::fail;
+using detail::is_one_of;
 using detail::join;
 using detail::lower_case;
 
@@ -53,10 +54,6 @@ constexpr std::string_view take_word(std::string_view& text) {
 template <class Range, class Value>
 bool contains(const Range& range, const Value& value) {
     return std::find(std::begin(range), std::end(range), value) != std::end(range);
-}
-
-inline bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
-    return contains(words, word);
 }
 
 } // namespace texeldb::datasets

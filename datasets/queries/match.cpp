@@ -38,8 +38,8 @@ Bearing bearing_of(std::string_view word) {
 }
 
 /// The name and unit of a column or a parameter, taken apart.
-struct Label {
-    Label(std::string_view whole, std::string_view own_unit)
+struct ParsedLabel {
+    ParsedLabel(std::string_view whole, std::string_view own_unit)
         : name(trimmed(whole)), stem(split_unit(whole).stem), bracketed(split_unit(whole).unit),
           unit(trimmed(own_unit).empty() ? bracketed : own_unit) {}
 
@@ -72,8 +72,8 @@ struct Label {
     [[nodiscard]] bool is_index() const { return name.empty() || name.starts_with("Unnamed: "); }
 
     /// "altitude_ft" as "altitude (ft)".
-    [[nodiscard]] Label with_ending_as_unit() const {
-        Label label = *this;
+    [[nodiscard]] ParsedLabel with_ending_as_unit() const {
+        ParsedLabel label = *this;
         const std::size_t mark = stem.find_last_of("_ /");
         if (unit.empty() && mark != std::string::npos) {
             label.stem = stem.substr(0, stem.find_last_not_of("_ /,", mark) + 1);
@@ -94,12 +94,12 @@ enum class Likeness : std::uint8_t { same, but_unit, but_case, but_both, synonym
 /// A column as a candidate for a parameter.
 class Pairing {
 public:
-    Pairing(const Label& column, const Wanted& wanted)
+    Pairing(const ParsedLabel& column, const WantedValue& wanted)
         : column_(column), parameter_(wanted.parameter.name, wanted.unit),
           takes_times_(wanted.time || is_time(wanted.parameter.type)) {
         // The ends of "t_min" and "p_in" are units only beside another of their kind.
-        const Label column_end = column_.with_ending_as_unit();
-        const Label parameter_end = parameter_.with_ending_as_unit();
+        const ParsedLabel column_end = column_.with_ending_as_unit();
+        const ParsedLabel parameter_end = parameter_.with_ending_as_unit();
         const std::string_view quantity = Unit(parameter_end.unit).quantity();
         if (!quantity.empty() && quantity == Unit(column_end.unit).quantity()) {
             column_ = column_end;
@@ -170,21 +170,21 @@ public:
     }
 
 private:
-    Label column_;
-    Label parameter_;
+    ParsedLabel column_;
+    ParsedLabel parameter_;
     bool takes_times_;
 };
 
 class Matcher {
 public:
-    Matcher(std::span<const ColumnLabel> columns, const std::vector<Wanted>& wanted,
+    Matcher(std::span<const ColumnLabel> columns, const std::vector<WantedValue>& wanted,
             const QueryOptions& options, std::string_view way_out)
         : wanted_(wanted), options_(options), way_out_(way_out), found_(wanted.size()) {
         for (const ColumnLabel& column : columns) {
             columns_.emplace_back(column.name, column.unit);
             names_.push_back(columns_.back().name);
         }
-        for (const Wanted& each : wanted) {
+        for (const WantedValue& each : wanted) {
             needed_.push_back(each.parameter.name);
         }
     }
@@ -338,19 +338,20 @@ private:
         }
     }
 
-    const std::vector<Wanted>& wanted_;
+    const std::vector<WantedValue>& wanted_;
     const QueryOptions& options_;
     std::string_view way_out_;
-    std::vector<Label> columns_;
+    std::vector<ParsedLabel> columns_;
     Names names_;
     Names needed_;
     std::vector<std::optional<std::size_t>> found_; ///< Each parameter's column.
     std::optional<std::size_t> weights_;
 };
 
-Wanted wanted_for(const Parameter& parameter, const Table& table, const QueryOptions& options) {
+WantedValue wanted_for(const Parameter& parameter, const Table& table,
+                       const QueryOptions& options) {
     const TableDefinition& definition = table.definition();
-    Wanted wanted{.parameter = parameter, .table = table.name()};
+    WantedValue wanted{.parameter = parameter, .table = table.name()};
     if (parameter.role == Role::row) {
         return wanted;
     }
@@ -358,7 +359,7 @@ Wanted wanted_for(const Parameter& parameter, const Table& table, const QueryOpt
         const bool is_range = parameter.role == Role::value && table.kind() == TableKind::range;
         const Column& column = table.column(is_range ? definition.low : parameter.name);
         wanted.strings = parameter.type == Type::string ? column.dictionary() : nullptr;
-        wanted.unit = Label(is_range ? column.name() : "", column.unit()).unit;
+        wanted.unit = ParsedLabel(is_range ? column.name() : "", column.unit()).unit;
     } else if (options.inverse && options.inverse->axis == parameter.name) {
         wanted.parameter.name = options.inverse->channel;
         wanted.unit = table.column(options.inverse->channel).unit();
@@ -372,11 +373,11 @@ Wanted wanted_for(const Parameter& parameter, const Table& table, const QueryOpt
 
 } // namespace
 
-std::vector<Wanted> wanted_by(const Table& table, const QueryOptions& options) {
+std::vector<WantedValue> wanted_by(const Table& table, const QueryOptions& options) {
     if (options.by_row) {
         return {{{"row", Type::int64, Role::row}}};
     }
-    std::vector<Wanted> wanted;
+    std::vector<WantedValue> wanted;
     for (const Parameter& parameter : table.parameters()) {
         wanted.push_back(wanted_for(parameter, table, options));
     }
@@ -388,7 +389,7 @@ Match match_columns(std::span<const ColumnLabel> columns, const Table& table,
     return Matcher(columns, wanted_by(table, options), options, way_out).match();
 }
 
-Match match_file(Names& names, const Names& units, const std::vector<Wanted>& wanted,
+Match match_file(Names& names, const Names& units, const std::vector<WantedValue>& wanted,
                  const QueryOptions& options) {
     std::vector<ColumnLabel> columns;
     for (std::size_t i = 0; i < names.size(); ++i) {

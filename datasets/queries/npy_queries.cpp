@@ -19,7 +19,7 @@ struct NpyBlock {
 
 class NpyQueries final : public QuerySource {
 public:
-    NpyQueries(Input& input, std::vector<Wanted> wanted, const QueryOptions& options)
+    NpyQueries(Input& input, std::vector<WantedValue> wanted, const QueryOptions& options)
         : rows_(input, options.read, options.bags), wanted_(std::move(wanted)), options_(options) {
         names = rows_.names();
         match_ = match_file(names, {}, wanted_, options);
@@ -50,7 +50,7 @@ public:
     }
 
 private:
-    [[nodiscard]] Column fitted(const Column& given, const Wanted& wanted) const {
+    [[nodiscard]] Column fitted(const Column& given, const WantedValue& wanted) const {
         Column column = options_.bags ? flattened(given) : given;
         const Type type = column.type().element;
         const Type table = wanted.parameter.type;
@@ -105,7 +105,7 @@ private:
     }
 
     NpyRows rows_;
-    std::vector<Wanted> wanted_;
+    std::vector<WantedValue> wanted_;
     QueryOptions options_;
     Match match_;
     std::size_t done_ = 0;
@@ -113,7 +113,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<QuerySource> npy_queries(Input& input, std::vector<Wanted> wanted,
+std::unique_ptr<QuerySource> npy_queries(Input& input, std::vector<WantedValue> wanted,
                                          const QueryOptions& options) {
     return std::make_unique<NpyQueries>(input, std::move(wanted), options);
 }

@@ -63,7 +63,7 @@ double as_bound_prints(double value, Type bounds) {
 }
 
 /// "load (%)" is, and so is "load_pct" unless it has another unit.
-bool is_in_percent(const Wanted& wanted) {
+bool is_in_percent(const WantedValue& wanted) {
     const std::string_view name = wanted.parameter.name;
     const std::string_view ending = name.substr(name.find_last_of("_ ") + 1);
     return counts_percent(name, wanted.unit) || (wanted.unit.empty() && counts_percent({}, ending));
@@ -71,7 +71,7 @@ bool is_in_percent(const Wanted& wanted) {
 
 } // namespace
 
-ParameterParser::ParameterParser(Wanted wanted, std::string column, const ReadOptions& options,
+ParameterParser::ParameterParser(WantedValue wanted, std::string column, const ReadOptions& options,
                                  char separator)
     : wanted_(std::move(wanted)), column_(std::move(column)), missing_(options.missing),
       separator_(separator), conventions_(Conventions::from(options)),
@@ -80,7 +80,7 @@ ParameterParser::ParameterParser(Wanted wanted, std::string column, const ReadOp
 void ParameterParser::preview(std::string_view cell, std::uint64_t line, Witness& file) {
     if (wanted_.parameter.type != Type::string) {
         if (parse_number(cell).is_surely_address()) {
-            conventions_.decimal = Decimal::point;
+            conventions_.decimal = DecimalMark::point;
         }
         own_.see_number(cell, line);
         own_.see_moment(cell, line);
@@ -96,8 +96,9 @@ bool ParameterParser::is_missing(std::string_view cell) const {
 }
 
 Number ParameterParser::number(std::string_view cell, std::uint64_t line) {
-    Number read = parse_amount(cell, conventions_.decimal.value_or(Decimal::point));
-    if (!conventions_.decimal && (read ? read.marked : bool(parse_amount(cell, Decimal::comma)))) {
+    Number read = parse_amount(cell, conventions_.decimal.value_or(DecimalMark::point));
+    if (!conventions_.decimal &&
+        (read ? read.marked : bool(parse_amount(cell, DecimalMark::comma)))) {
         own_.see_number(cell, line);
         conventions_.decimal = own_.decide_decimal(file_, separator_, column_);
         read = parse_amount(cell, *conventions_.decimal);
@@ -126,7 +127,7 @@ void ParameterParser::require_one_scale() const {
     }
 }
 
-std::optional<Moment> ParameterParser::moment(std::string_view cell, std::uint64_t line) {
+std::optional<WrittenTime> ParameterParser::moment(std::string_view cell, std::uint64_t line) {
     const auto usual =
         parse_moment(cell, conventions_.order.value_or(DateOrder::dmy), true, conventions_.times);
     if (conventions_.order || (usual && !usual->ordered)) {
@@ -159,7 +160,7 @@ void ParameterParser::require_null(std::string_view cell, std::uint64_t line,
          advice.empty() ? "" : "; ", advice);
 }
 
-std::int64_t ParameterParser::ticks_of(const Moment& time, Type type, std::string_view cell,
+std::int64_t ParameterParser::ticks_of(const WrittenTime& time, Type type, std::string_view cell,
                                        std::uint64_t line) const {
     const std::optional<std::int64_t> ticks = time.ticks(type);
     if (!ticks) {
@@ -252,7 +253,7 @@ Column ParameterParser::exact_numbers(Cells cells) {
 /// In the table's type, or in a finer one if a cell needs it.
 Column ParameterParser::times(Cells cells) {
     const Type table = wanted_.parameter.type;
-    std::vector<Moment> moments(cells.texts.size());
+    std::vector<WrittenTime> moments(cells.texts.size());
     std::vector<std::uint8_t> nulls(moments.size());
     for (std::size_t i = 0; i < moments.size(); ++i) {
         const std::string_view cell = cells.texts[i];
@@ -266,7 +267,7 @@ Column ParameterParser::times(Cells cells) {
     }
     const auto all_fit = [&](Type type) {
         return std::ranges::all_of(
-            moments, [&](const Moment& each) { return each.ticks(type).has_value(); });
+            moments, [&](const WrittenTime& each) { return each.ticks(type).has_value(); });
     };
     const bool is_fine =
         !all_fit(Type::timestamp) || (table == Type::timestamp_ns && all_fit(table));
@@ -276,14 +277,15 @@ Column ParameterParser::times(Cells cells) {
         values[i] = ticks_of(moments[i], type, cells.texts[i], cells.lines[i]);
     }
     const Column column = make_column(column_, type, std::move(values), std::move(nulls));
-    const bool are_days = table == Type::date && std::ranges::none_of(moments, &Moment::has_time);
+    const bool are_days =
+        table == Type::date && std::ranges::none_of(moments, &WrittenTime::has_time);
     return are_days ? convert(column, Type::date).column : column;
 }
 
 /// Times stay times, which the axis resolves more finely than a count of its units does.
 Column ParameterParser::coordinates(Cells cells) {
     const auto is_count = [&](std::string_view cell) {
-        return !is_missing(cell) && (parse_number(cell) || parse_number(cell, Decimal::comma));
+        return !is_missing(cell) && (parse_number(cell) || parse_number(cell, DecimalMark::comma));
     };
     const bool are_times =
         wanted_.time && !cells.texts.empty() && std::ranges::none_of(cells.texts, is_count);

@@ -14,7 +14,8 @@ struct Cells {
 /// Turns the cells of one query column into values that compare exactly with the table's.
 class ParameterParser {
 public:
-    ParameterParser(Wanted wanted, std::string column, const ReadOptions& options, char separator);
+    ParameterParser(WantedValue wanted, std::string column, const ReadOptions& options,
+                    char separator);
 
     /// Queries are answered before the file ends, so its first rows must show its conventions.
     void preview(std::string_view cell, std::uint64_t line, Witness& file);
@@ -27,8 +28,8 @@ public:
 
 private:
     Number number(std::string_view cell, std::uint64_t line);
-    std::optional<Moment> moment(std::string_view cell, std::uint64_t line);
-    [[nodiscard]] std::int64_t ticks_of(const Moment& time, Type type, std::string_view cell,
+    std::optional<WrittenTime> moment(std::string_view cell, std::uint64_t line);
+    [[nodiscard]] std::int64_t ticks_of(const WrittenTime& time, Type type, std::string_view cell,
                                         std::uint64_t line) const;
     /// For a cell that is not of the type: fine if it stands for null.
     void require_null(std::string_view cell, std::uint64_t line, std::string_view expected) const;
@@ -40,13 +41,13 @@ private:
     Column times(Cells cells);
     Column coordinates(Cells cells);
 
-    Wanted wanted_;
+    WantedValue wanted_;
     std::string column_;
     Names missing_;
     char separator_;
     Conventions conventions_;
     bool counts_percent_;
-    Scale scale_;
+    ColumnScale scale_;
     Witness own_;
     Witness file_;
 };

@@ -10,7 +10,7 @@ namespace texeldb::datasets {
 inline constexpr std::size_t block_bytes = std::size_t{16} << 20;
 
 /// One of the values that a query must give.
-struct Wanted {
+struct WantedValue {
     Parameter parameter{};
     std::optional<TimeScale> time{};             ///< For a coordinate that may be given as a time.
     std::shared_ptr<const Dictionary> strings{}; ///< For a string key, the table's strings.
@@ -18,11 +18,11 @@ struct Wanted {
     std::string unit{};
 };
 
-std::vector<Wanted> wanted_by(const Table& table, const QueryOptions& options);
+std::vector<WantedValue> wanted_by(const Table& table, const QueryOptions& options);
 
 /// The public `match_columns`, for a file. `units` may be empty. A column that has no name is given
 /// one, and so is one whose name repeats.
-Match match_file(Names& names, const Names& units, const std::vector<Wanted>& wanted,
+Match match_file(Names& names, const Names& units, const std::vector<WantedValue>& wanted,
                  const QueryOptions& options);
 
 /// The queries of a file in one format.
@@ -40,9 +40,9 @@ public:
     Notes notes;
 };
 
-std::unique_ptr<QuerySource> text_queries(Input& input, std::vector<Wanted> wanted,
+std::unique_ptr<QuerySource> text_queries(Input& input, std::vector<WantedValue> wanted,
                                           const QueryOptions& options);
-std::unique_ptr<QuerySource> npy_queries(Input& input, std::vector<Wanted> wanted,
+std::unique_ptr<QuerySource> npy_queries(Input& input, std::vector<WantedValue> wanted,
                                          const QueryOptions& options);
 
 } // namespace texeldb::datasets

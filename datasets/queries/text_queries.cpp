@@ -76,10 +76,11 @@ Names words_of(std::string_view name) {
 /// Whether a cell above string keys is none of the table's, and reads as a name: "zip",
 /// "airport_code". Among several parameters "dest" and "from" do too, since a header that was taken
 /// for a query would let their columns cross.
-bool reads_as_name(std::string_view cell, const Wanted& key, const std::vector<Wanted>& all) {
+bool reads_as_name(std::string_view cell, const WantedValue& key,
+                   const std::vector<WantedValue>& all) {
     const bool several = all.size() > 1;
     std::string known = "id key code name query value " + key.table;
-    for (const Wanted& each : all) {
+    for (const WantedValue& each : all) {
         known += ' ' + each.parameter.name;
     }
     const Names names = words_of(known + (several ? " from to source target src dst" : ""));
@@ -109,9 +110,9 @@ bool is_unlike_keys(std::string_view cell, const Dictionary& keys) {
     return alike == 0;
 }
 
-Expectations expectations(const std::vector<Wanted>& wanted, const QueryOptions& options) {
+Expectations expectations(const std::vector<WantedValue>& wanted, const QueryOptions& options) {
     Expectations expected{.names = options.read.names, .is_queries = true};
-    for (const Wanted& each : wanted) {
+    for (const WantedValue& each : wanted) {
         expected.names.push_back(each.parameter.name);
         expected.names.emplace_back(split_unit(each.parameter.name).stem);
         if (!options.by_position) {
@@ -134,7 +135,7 @@ Expectations expectations(const std::vector<Wanted>& wanted, const QueryOptions&
 
 class TextQueries final : public QuerySource {
 public:
-    TextQueries(Input& input, std::vector<Wanted> wanted, const QueryOptions& options)
+    TextQueries(Input& input, std::vector<WantedValue> wanted, const QueryOptions& options)
         : wanted_(std::move(wanted)), options_(options),
           file_(input, options.read, expectations(wanted_, options)), text_rows_(file_) {
         const Heading& heading = file_.heading();
@@ -149,7 +150,7 @@ public:
                                   file_.separator());
         }
         if (match_.weights) {
-            const Wanted weight{{"weights", Type::float64, Parameter::Role::coordinate}};
+            const WantedValue weight{{"weights", Type::float64, Parameter::Role::coordinate}};
             parsers_.emplace_back(weight, names[*match_.weights], options.read, file_.separator());
         }
         preview();
@@ -200,7 +201,7 @@ private:
     /// A first query that is misspelt looks like a header.
     void note_doubtful_header(const Names& written) {
         const std::uint64_t line = file_.heading().header_line;
-        const auto is_named = [&](const Wanted& each) {
+        const auto is_named = [&](const WantedValue& each) {
             return find_name(written, split_unit(each.parameter.name).stem).has_value();
         };
         if (line != 0 && !options_.read.header && !options_.bags && names.size() == 1 &&
@@ -307,7 +308,7 @@ private:
         }
     }
 
-    std::vector<Wanted> wanted_;
+    std::vector<WantedValue> wanted_;
     QueryOptions options_;
     TextFile file_;
     TextRows text_rows_;
@@ -322,7 +323,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<QuerySource> text_queries(Input& input, std::vector<Wanted> wanted,
+std::unique_ptr<QuerySource> text_queries(Input& input, std::vector<WantedValue> wanted,
                                           const QueryOptions& options) {
     return std::make_unique<TextQueries>(input, std::move(wanted), options);
 }

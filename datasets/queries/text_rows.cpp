@@ -4,7 +4,7 @@ namespace texeldb::datasets {
 
 bool TextRows::hold() {
     while (held_ == nullptr) {
-        const Record* record = file_.next();
+        const TextRecord* record = file_.next();
         if (record == nullptr) {
             return false;
         }

@@ -47,7 +47,7 @@ private:
 
     TextFile& file_;
     std::vector<std::string_view> empty_row_;
-    const Record* held_ = nullptr; ///< Read, and perhaps waiting behind blank lines.
+    const TextRecord* held_ = nullptr; ///< Read, and perhaps waiting behind blank lines.
     std::uint64_t blank_lines_ = 0;
     std::size_t empty_rows_ = 0;
     std::uint64_t padding_line_ = 0;

@@ -121,7 +121,7 @@ private:
         }
     }
 
-    Output output_;
+    Destination output_;
     Spool spool_;
     std::vector<std::size_t> offsets_{0};
     std::string records_;

@@ -8,9 +8,9 @@
 namespace texeldb::datasets {
 
 /// Where bytes go: standard output ("-"), a device or pipe, or a file that `commit` replaces.
-class Output {
+class Destination {
 public:
-    explicit Output(const fs::path& target);
+    explicit Destination(const fs::path& target);
 
     void write(std::string_view bytes);
     void commit();

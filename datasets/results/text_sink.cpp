@@ -110,7 +110,7 @@ private:
         out += '"';
     }
 
-    Output output_;
+    Destination output_;
     char separator_;
     FormulaTest is_formula_;
     std::array<bool, 256> special_{};

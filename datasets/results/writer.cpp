@@ -7,34 +7,34 @@
 namespace texeldb::datasets {
 namespace {
 
-enum class Format : std::uint8_t { csv, tsv, npy, hdf5 };
+enum class ResultFormat : std::uint8_t { csv, tsv, npy, hdf5 };
 
-Format choose_format(const fs::path& file, const std::string& option) {
-    constexpr detail::EnumWords<Format, 4> formats{"format", {"csv", "tsv", "npy", "hdf5"}};
+ResultFormat choose_format(const fs::path& file, const std::string& option) {
+    constexpr detail::EnumWords<ResultFormat, 4> formats{"format", {"csv", "tsv", "npy", "hdf5"}};
     if (!option.empty()) {
         return formats.parse(option);
     }
     const std::string suffix = lower_case(file.extension().string());
     if (is_one_of(suffix, {"", ".csv", ".txt"})) {
-        return Format::csv;
+        return ResultFormat::csv;
     }
     if (is_one_of(suffix, {".tsv", ".tab"})) {
-        return Format::tsv;
+        return ResultFormat::tsv;
     }
     if (is_one_of(suffix, {".h5", ".hdf5", ".hdf"})) {
-        return Format::hdf5;
+        return ResultFormat::hdf5;
     }
     if (suffix != ".npy") {
         fail(ErrorKind::usage,
              "cannot tell the format of {}; end its name in .csv, .tsv, .npy or .h5",
              file.string());
     }
-    return Format::npy;
+    return ResultFormat::npy;
 }
 
 } // namespace
 
-Output::Output(const fs::path& target) : target_(target) {
+Destination::Destination(const fs::path& target) : target_(target) {
     // By a name such as /dev/stdout, replacing the file would lose what the shell appends to.
     if (target == "-" || detail::os::is_standard_output(target)) {
         return;
@@ -49,13 +49,13 @@ Output::Output(const fs::path& target) : target_(target) {
     }
 }
 
-void Output::fail_to_write() const {
+void Destination::fail_to_write() const {
     fail(ErrorKind::file, "cannot write {}: {}",
          target_ == "-" ? "to standard output" : target_.string(),
          std::generic_category().message(errno));
 }
 
-void Output::write(std::string_view bytes) {
+void Destination::write(std::string_view bytes) {
     const bool written = file_.is_open()
                              ? (file_ << bytes).good()
                              : std::fwrite(bytes.data(), 1, bytes.size(), stdout) == bytes.size() &&
@@ -65,7 +65,7 @@ void Output::write(std::string_view bytes) {
     }
 }
 
-void Output::commit() {
+void Destination::commit() {
     if (file_.is_open()) {
         file_.close();
     }
@@ -92,7 +92,7 @@ struct ResultWriter::State {
 
 ResultWriter::ResultWriter(const fs::path& file, Names names, const WriteOptions& options)
     : state_(std::make_unique<State>()) {
-    const Format format = choose_format(file, options.format);
+    const ResultFormat format = choose_format(file, options.format);
     if (names.empty()) {
         fail(ErrorKind::usage, "results need at least one column");
     }
@@ -101,13 +101,13 @@ ResultWriter::ResultWriter(const fs::path& file, Names names, const WriteOptions
     }
     names = distinct_names(std::move(names));
     state_->columns = names.size();
-    state_->is_text = format == Format::csv || format == Format::tsv;
+    state_->is_text = format == ResultFormat::csv || format == ResultFormat::tsv;
     if (state_->is_text) {
-        state_->sink = text_sink(file, names, format == Format::csv ? ',' : '\t', options);
+        state_->sink = text_sink(file, names, format == ResultFormat::csv ? ',' : '\t', options);
     } else if (file == "-") {
         fail(ErrorKind::usage, ".npy and HDF5 go to a file, not to standard output");
     } else {
-        state_->sink = format == Format::npy ? npy_sink(file, names) : hdf5_sink(file, names);
+        state_->sink = format == ResultFormat::npy ? npy_sink(file, names) : hdf5_sink(file, names);
     }
 }
 

@@ -15,7 +15,7 @@ constexpr std::size_t longest_curve = 1U << 20;
 constexpr std::size_t longest_side = 256;
 
 /// The curves or the cube of a file.
-struct Stage {
+struct CubeStage {
     std::size_t size = 0;
     std::optional<Triple> least{};
     std::optional<Triple> most{};
@@ -31,9 +31,9 @@ struct Stage {
 };
 
 struct CubeFile {
-    Stage curves;
-    Stage cube;
-    Stage domain; ///< Adobe's keywords, which belong to whichever stage comes first.
+    CubeStage curves;
+    CubeStage cube;
+    CubeStage domain; ///< Adobe's keywords, which belong to whichever stage comes first.
     std::vector<Triple> rows;
     Notes notes{"colour table"};
 
@@ -58,7 +58,7 @@ Triple take_numbers(std::string_view text, std::size_t count) {
     return numbers;
 }
 
-void set_size(Stage& stage, std::string_view text, std::size_t largest) {
+void set_size(CubeStage& stage, std::string_view text, std::size_t largest) {
     const double size = take_numbers(text, 1)[0];
     if (stage.size != 0 || size < 2 || size > static_cast<double>(largest) ||
         size != std::floor(size)) {
@@ -84,7 +84,7 @@ void read_keyword(CubeFile& file, std::string_view word, std::string_view rest) 
         set_bound(keyword == "domain_min" ? file.domain.least : file.domain.most,
                   take_numbers(rest, 3));
     } else if (keyword == "lut_1d_input_range" || keyword == "lut_3d_input_range") {
-        Stage& stage = keyword == "lut_1d_input_range" ? file.curves : file.cube;
+        CubeStage& stage = keyword == "lut_1d_input_range" ? file.curves : file.cube;
         const Triple range = take_numbers(rest, 2);
         set_bound(stage.least, {range[0], range[0], range[0]});
         set_bound(stage.most, {range[1], range[1], range[1]});
@@ -133,7 +133,7 @@ CubeFile parse(std::string_view text) {
         fail(ErrorKind::data, "it has {} of numbers where its size calls for {}; is it cut short?",
              counted(file.rows.size(), "row"), file.expected_rows());
     }
-    Stage& first = file.curves.size != 0 ? file.curves : file.cube;
+    CubeStage& first = file.curves.size != 0 ? file.curves : file.cube;
     if (file.domain.least) {
         set_bound(first.least, *file.domain.least);
     }

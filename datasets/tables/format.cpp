@@ -52,6 +52,13 @@ bool has_cube_keyword(std::string_view start) {
                                });
 }
 
+bool is_given(const Option& option, const ReadOptions& given) {
+    if (option.flag != nullptr) {
+        return given.*option.flag;
+    }
+    return option.text != nullptr ? !(given.*option.text).empty() : !(given.*option.list).empty();
+}
+
 } // namespace
 
 std::string to_string(Format format) { return formats.word(format); }
@@ -98,21 +105,30 @@ Format detect_format(Input& input) {
                                                                         : Format::text;
 }
 
-void check_applies(Format format, const ReadOptions& options) {
-    const bool for_arrays = !options.dataset.empty() || !options.axis.empty();
-    const bool for_sheets = options.matrix || options.header || options.no_header ||
-                            !options.skip.empty() || !options.separator.empty() ||
-                            !options.decimal.empty() || !options.date_order.empty() ||
-                            !options.zone.empty() || options.unit_row || !options.drop_rows.empty();
-    if (for_arrays && (format == Format::text || format == Format::cube)) {
-        fail(ErrorKind::usage, "--dataset and --axis are for files of arrays, and this is text; "
-                               "see --axes and --matrix");
+void refuse_options(const ReadOptions& given, std::initializer_list<std::string_view> names,
+                    std::string_view meant_for, std::string_view source) {
+    for (const Option& option : options()) {
+        if (is_one_of(option.name, names) && is_given(option, given)) {
+            fail(ErrorKind::usage, "--{} is for {}, and {}", option.name, meant_for, source);
+        }
     }
-    if (for_sheets && format != Format::text) {
-        fail(ErrorKind::usage,
-             "--matrix, --skip, --header, --no-header, --unit-row, --drop-rows, --separator, "
-             "--decimal, --date-order and --zone are for delimited text, and this is {}",
-             to_string(format));
+}
+
+void refuse_text_options(const ReadOptions& given, std::string_view source) {
+    refuse_options(given,
+                   {"matrix", "skip", "header", "no-header", "unit-row", "drop-rows", "keep-rows",
+                    "quotes", "defused", "separator", "decimal", "date-order", "first-year",
+                    "zone"},
+                   "files of delimited text", source);
+}
+
+void check_applies(Format format, const ReadOptions& options) {
+    if (format == Format::text || format == Format::cube) {
+        refuse_options(options, {"dataset", "axis"}, "files of arrays",
+                       "this is text; see --axes and --matrix");
+    }
+    if (format != Format::text) {
+        refuse_text_options(options, "this is " + to_string(format));
     }
 }
 

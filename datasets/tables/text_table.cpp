@@ -36,7 +36,7 @@ private:
 using Plans = std::vector<std::optional<ColumnPlan>>;
 
 bool is_mostly_numbers(const TextFile& file, std::size_t column) {
-    Tally cells;
+    CellTally cells;
     for (const SampleRow& row : file.sample()) {
         cells.add(row.cells[column]);
     }
@@ -191,7 +191,7 @@ private:
         lines_ = {};
         inner_empty_rows_ = 0;
         std::size_t empty_rows = 0;
-        while (const Record* record = file_.next()) {
+        while (const TextRecord* record = file_.next()) {
             if (record->is_empty() && !is_kept(*record)) {
                 empty_rows += rows_ > 0 ? 1 : 0;
                 continue;
@@ -205,7 +205,7 @@ private:
     }
 
     /// Of an empty row. A blank line is one only in a table of one column.
-    [[nodiscard]] bool is_kept(const Record& record) const {
+    [[nodiscard]] bool is_kept(const TextRecord& record) const {
         return file_.choices().keeps(RowKind::empty) &&
                record.cells.size() >= file_.heading().width;
     }

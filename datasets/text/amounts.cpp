@@ -65,7 +65,7 @@ double shifted(double value, std::string_view exponent) {
 
 } // namespace
 
-Number parse_dressed(std::string_view text, Decimal mark) {
+Number parse_dressed(std::string_view text, DecimalMark mark) {
     if (text.size() > 64 || std::ranges::none_of(text, is_digit)) {
         return {};
     }
@@ -129,7 +129,7 @@ bool is_null_word(std::string_view text) {
     return is_dash() || (contains(text, '-') && take_symbol(text) != 0 && is_dash());
 }
 
-void Scale::see_other(const Number& number, std::string_view cell, std::uint64_t line) {
+void ColumnScale::see_other(const Number& number, std::string_view cell, std::uint64_t line) {
     if (number.symbol == 0 && (number.value == 0 || !std::isfinite(number.value))) {
         return;
     }
@@ -140,7 +140,7 @@ void Scale::see_other(const Number& number, std::string_view cell, std::uint64_t
     }
 }
 
-void Scale::require_one(std::string_view column) const {
+void ColumnScale::require_one(std::string_view column) const {
     const Seen& odd = other_.number || !is_ratio(dressed_.number.symbol) ? other_ : bare_;
     if (!odd.number) {
         return;

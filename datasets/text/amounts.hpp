@@ -5,10 +5,10 @@
 namespace texeldb::datasets {
 
 /// A number as accounts write it: 9%, $1,300.00, -5 €, (89.2). Not a bare one.
-Number parse_dressed(std::string_view text, Decimal mark);
+Number parse_dressed(std::string_view text, DecimalMark mark);
 
 /// A number in a cell, bare or not.
-inline Number parse_amount(std::string_view text, Decimal mark = Decimal::point) {
+inline Number parse_amount(std::string_view text, DecimalMark mark = DecimalMark::point) {
     Number number = parse_number(text, mark);
     if (!number) {
         number = parse_dressed(text, mark);
@@ -30,7 +30,7 @@ bool is_null_word(std::string_view text);
 
 /// Checks that a column's numbers are on one scale. A currency may be left out, as it often is
 /// below the first row; a percent sign only from 0.
-class Scale {
+class ColumnScale {
 public:
     void see(const Number& number, std::string_view cell, std::uint64_t line) {
         if (number.symbol != latest_) {

@@ -18,7 +18,7 @@ bool is_code_with_digits(std::string_view cell) {
 } // namespace
 
 bool is_amount(std::string_view cell) {
-    return parse_amount(cell, Decimal::point) || parse_amount(cell, Decimal::comma);
+    return parse_amount(cell, DecimalMark::point) || parse_amount(cell, DecimalMark::comma);
 }
 
 bool stands_for_null(std::string_view cell) {
@@ -37,7 +37,7 @@ bool is_value(std::string_view cell) {
 
 bool is_label(std::string_view cell) { return !is_value(cell) && !stands_for_null(cell); }
 
-void Tally::add(std::string_view cell) {
+void CellTally::add(std::string_view cell) {
     if (is_value(cell)) {
         ++values;
         numbers += is_amount(cell) ? 1 : 0;
@@ -101,11 +101,11 @@ void Evidence::add(const Evidence& other) {
 }
 
 Conventions Conventions::from(const ReadOptions& options) {
-    constexpr detail::EnumWords<Decimal, 2> marks{"decimal mark", {"point", "comma"}};
+    constexpr detail::EnumWords<DecimalMark, 2> marks{"decimal mark", {"point", "comma"}};
     constexpr detail::EnumWords<DateOrder, 3> orders{"date order", {"dmy", "mdy", "ymd"}};
     Conventions given{.times = TimeRules::from(options)};
     if (is_one_of(options.decimal, {".", ","})) {
-        given.decimal = options.decimal == "." ? Decimal::point : Decimal::comma;
+        given.decimal = options.decimal == "." ? DecimalMark::point : DecimalMark::comma;
     } else if (!options.decimal.empty()) {
         given.decimal = marks.parse(options.decimal);
     }
@@ -116,27 +116,27 @@ Conventions Conventions::from(const ReadOptions& options) {
 }
 
 void Witness::see_number(std::string_view cell, std::uint64_t line) {
-    const Number pointed = parse_amount(cell, Decimal::point);
+    const Number pointed = parse_amount(cell, DecimalMark::point);
     const bool has_thousands = has_point_currency(pointed) && contains(cell, ','); // $1,300
     decimal.see(cell, line, pointed.marked,
-                !has_thousands && parse_amount(cell, Decimal::comma).marked);
+                !has_thousands && parse_amount(cell, DecimalMark::comma).marked);
 }
 
 void Witness::see_moment(std::string_view cell, std::uint64_t line) {
     const auto reads = [&](DateOrder tried) {
-        const Moment moment = scan_moment(cell, tried).value_or(Moment{});
+        const WrittenTime moment = scan_moment(cell, tried).value_or(WrittenTime{});
         return moment.ordered && !moment.lacks_century;
     };
     order.see(cell, line, reads(DateOrder::dmy), reads(DateOrder::mdy));
 }
 
-Decimal Witness::decide_decimal(const Witness& file, char separator,
-                                std::string_view column) const {
+DecimalMark Witness::decide_decimal(const Witness& file, char separator,
+                                    std::string_view column) const {
     if (const auto own = decimal.verdict()) {
-        return static_cast<Decimal>(*own);
+        return static_cast<DecimalMark>(*own);
     }
     if (decimal.doubt.empty()) {
-        return Decimal::point;
+        return DecimalMark::point;
     }
     // 1.234 has a decimal point unless the file gives cause to think otherwise. Semicolons do,
     // and so do euros.
@@ -144,10 +144,10 @@ Decimal Witness::decide_decimal(const Witness& file, char separator,
     if (!contains(decimal.doubt, ',') && separator != ';' &&
         (currency_of(doubt).empty() || has_point_currency(doubt))) {
         if (!file.decimal.only[1] || file.decimal.only[0]) {
-            return Decimal::point;
+            return DecimalMark::point;
         }
     } else if (const auto others = file.decimal.verdict()) {
-        return static_cast<Decimal>(*others);
+        return static_cast<DecimalMark>(*others);
     }
     fail(ErrorKind::data,
          "line {}, column '{}': the mark in {} could be a decimal mark or a thousands mark; "

@@ -21,7 +21,7 @@ bool is_label(std::string_view cell);
 using RowCells = std::span<const std::string_view>;
 
 /// What some cells of a column hold.
-struct Tally {
+struct CellTally {
     std::size_t numbers = 0;
     std::size_t values = 0; ///< The numbers too.
     std::size_t labels = 0;
@@ -70,7 +70,7 @@ struct Evidence {
 
 /// What a cell cannot always say for itself.
 struct Conventions {
-    std::optional<Decimal> decimal{};
+    std::optional<DecimalMark> decimal{};
     std::optional<DateOrder> order{};
     TimeRules times{};
 
@@ -87,8 +87,8 @@ struct Witness {
 
     /// What this column follows: by its own cells, or else by the whole file's. Where that leaves a
     /// cell in doubt, throws an error that names it and the option that settles it.
-    [[nodiscard]] Decimal decide_decimal(const Witness& file, char separator,
-                                         std::string_view column) const;
+    [[nodiscard]] DecimalMark decide_decimal(const Witness& file, char separator,
+                                             std::string_view column) const;
     [[nodiscard]] DateOrder decide_order(const Witness& file, std::string_view column) const;
 };
 

@@ -56,12 +56,12 @@ void ColumnReader::list_readings() {
     readings_.clear();
     current_ = 0;
     for (const Type type : types_to_try(plan_)) {
-        const Reading usual{type, given_.decimal.value_or(Decimal::point),
+        const Reading usual{type, given_.decimal.value_or(DecimalMark::point),
                             given_.order.value_or(DateOrder::dmy),
                             std::ranges::count(readings_, type, &Reading::type) != 0};
         readings_.push_back(usual);
         if (is_number(type) && !given_.decimal) {
-            readings_.push_back({type, Decimal::comma, usual.order, usual.is_second_try});
+            readings_.push_back({type, DecimalMark::comma, usual.order, usual.is_second_try});
         } else if (is_time(type) && !given_.order) {
             readings_.push_back({type, usual.decimal, DateOrder::mdy});
         }
@@ -190,7 +190,7 @@ bool ColumnReader::may_be_id(const Number& number, std::string_view cell) const 
 }
 
 bool ColumnReader::store_number(std::string_view cell, std::uint64_t line) {
-    const Decimal mark = has_addresses_ ? Decimal::point : reading().decimal;
+    const DecimalMark mark = has_addresses_ ? DecimalMark::point : reading().decimal;
     const bool is_code = infers_ && plan_.use == Use::key; // Such as (1) or 5%.
     Number number = plan_.hex ? parse_hex(cell)
                     : is_code ? parse_number(cell, mark)
@@ -248,7 +248,7 @@ void ColumnReader::observe(const Number& number, std::string_view cell, std::uin
         has_full_telephones_ |= number.may_be_telephone() && number.magnitude >= 1'000'000'000;
     }
     if (number.is_surely_address() && !std::exchange(has_addresses_, true)) {
-        stale_ = stale_ || reading().decimal == Decimal::comma;
+        stale_ = stale_ || reading().decimal == DecimalMark::comma;
     }
     if (number.marked && !witness_.decimal.is_settled()) {
         witness_.see_number(cell, line);
@@ -403,7 +403,7 @@ void ColumnReader::explain(Notes& notes) const {
         notes.push_back(fmt::format("column '{}': {} such as NA or - read as null", plan_.name,
                                     counted(null_words_, "word")));
     }
-    if (is_number(reading().type) && reading().decimal == Decimal::comma && has_values() &&
+    if (is_number(reading().type) && reading().decimal == DecimalMark::comma && has_values() &&
         !has_addresses_) {
         notes.push_back(fmt::format("column '{}': the decimal mark is a comma", plan_.name));
     }

@@ -63,7 +63,7 @@ private:
     /// One way to read the cells.
     struct Reading {
         Type type = Type::string;
-        Decimal decimal = Decimal::point;
+        DecimalMark decimal = DecimalMark::point;
         DateOrder order = DateOrder::dmy;
         /// After 9007199254740993.0, integers may have points, and failing that floats may round.
         bool is_second_try = false;
@@ -105,7 +105,7 @@ private:
     bool has_signs_ = false;           ///< Such as no telephone number has.
     bool has_digits_ = false;          ///< Some cell is a long integer, written out in full.
     bool holds_addresses_ = false;
-    Scale scale_;
+    ColumnScale scale_;
     Strays strays_;
 
     std::vector<std::uint64_t> words_;

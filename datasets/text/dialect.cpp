@@ -53,7 +53,7 @@ double value_share(const std::vector<SampleRow>& rows, std::size_t width) {
     return static_cast<double>(in_values) / static_cast<double>(all);
 }
 
-double score(const Sample& sample, Dialect dialect) {
+double score(const TextSample& sample, Dialect dialect) {
     const char separator = dialect.separator;
     const std::vector<SampleRow> rows = without_comments(sample.rows(dialect));
     const std::size_t width = usual_width(rows);
@@ -74,10 +74,10 @@ double score(const Sample& sample, Dialect dialect) {
 }
 
 /// 1,5 2,5: commas that all lie inside the numbers of a table with spaces between its cells.
-bool has_spaced_decimal_commas(const Sample& sample) {
+bool has_spaced_decimal_commas(const TextSample& sample) {
     const std::vector<SampleRow> rows = without_comments(sample.rows({.separator = ' '}));
     const auto is_number = [](const std::string& cell) {
-        return !cell.ends_with(',') && parse_number(cell, Decimal::comma);
+        return !cell.ends_with(',') && parse_number(cell, DecimalMark::comma);
     };
     const auto is_regular = [&](const SampleRow& row) {
         return row.cells.size() == rows[0].cells.size() &&
@@ -110,23 +110,23 @@ std::size_t SampleRow::used() const {
     return count;
 }
 
-std::vector<SampleRow> Sample::rows(Dialect dialect) const {
+std::vector<SampleRow> TextSample::rows(Dialect dialect) const {
     const Tokenizer tokenizer(dialect);
     std::vector<SampleRow> found;
-    Record record;
+    TextRecord record;
     std::string_view rest = text;
     std::uint64_t line = first_line;
     for (std::size_t data_rows = 0; !rest.empty() && data_rows < sample_rows;) {
         SampleRow row{
             {}, text.size() - rest.size(), line, dialect.comments && starts_comment(trimmed(rest))};
-        auto outcome = Tokenizer::Outcome::open_quote;
+        auto split = Tokenizer::Split::open_quote;
         if (!row.is_comment) {
-            outcome = tokenizer.split(rest, is_whole, record);
+            split = tokenizer.split(rest, is_whole, record);
         }
-        if (outcome == Tokenizer::Outcome::needs_more) {
+        if (split == Tokenizer::Split::needs_more) {
             break;
         }
-        if (outcome == Tokenizer::Outcome::record) {
+        if (split == Tokenizer::Split::record) {
             rest.remove_prefix(record.bytes);
             line += record.lines;
         } else {
@@ -134,7 +134,7 @@ std::vector<SampleRow> Sample::rows(Dialect dialect) const {
             tokenizer.split(trimmed(content.substr(row.is_comment ? 1 : 0)), true, record);
             ++line;
         }
-        if (!record.is_empty() || outcome == Tokenizer::Outcome::open_quote) {
+        if (!record.is_empty() || split == Tokenizer::Split::open_quote) {
             row.cells.assign(record.cells.begin(), record.cells.end());
             row.cells.resize(std::max<std::size_t>(row.cells.size(), 1));
             row.has_quotes = record.has_quotes;
@@ -190,7 +190,7 @@ std::string separator_name(char separator) {
                                            : std::string(separator_names.at(known));
 }
 
-char guess_separator(const Sample& sample, Dialect dialect, bool spaces_separate) {
+char guess_separator(const TextSample& sample, Dialect dialect, bool spaces_separate) {
     char best = ',';
     double best_score = 0;
     for (const char separator : named_separators.substr(0, spaces_separate ? 5 : 4)) {

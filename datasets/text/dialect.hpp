@@ -17,7 +17,7 @@ struct SampleRow {
 };
 
 /// The start of a file's text.
-struct Sample {
+struct TextSample {
     std::string_view text;
     bool is_whole = false;
     std::uint64_t first_line = 1;
@@ -37,7 +37,7 @@ std::string separator_name(char separator);
 
 /// The separator that splits the sample most evenly and into the most values; a comma if none
 /// does. Spaces are tried only if `spaces_separate`.
-char guess_separator(const Sample& sample, Dialect dialect, bool spaces_separate);
+char guess_separator(const TextSample& sample, Dialect dialect, bool spaces_separate);
 /// Whether a blank follows every separator.
 bool is_padded(const std::vector<SampleRow>& rows);
 

@@ -114,7 +114,7 @@ bool TopRow::runs_one_way_from(std::size_t column) const {
     std::vector<double> nodes;
     for (const std::string& cell : std::span(cells_).subspan(column)) {
         const Number node =
-            parse_amount(cell, contains(cell, ',') ? Decimal::comma : Decimal::point);
+            parse_amount(cell, contains(cell, ',') ? DecimalMark::comma : DecimalMark::point);
         if (!node) {
             return false;
         }

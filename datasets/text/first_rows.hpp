@@ -39,7 +39,7 @@ private:
 
     Names cells_;
     std::vector<Names> below_;
-    std::vector<Tally> columns_;
+    std::vector<CellTally> columns_;
 };
 
 /// "m" for "(m)" and "[m]"; any other text as it is.

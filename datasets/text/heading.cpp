@@ -34,7 +34,7 @@ bool are_alike(const SampleRow& row, const SampleRow& next) {
         first.ends_with('=')) {
         return false;
     }
-    Tally pair;
+    CellTally pair;
     for (std::size_t i = 0; i < row.used() && pair.numbers < 2; ++i) {
         pair = {};
         pair.add(row.cells[i]);

@@ -99,9 +99,9 @@ struct Digits {
 };
 
 /// Reads 1,234,567 and the Indian 12,34,567.
-bool take_groups(std::string_view& text, Decimal mark, Digits& digits) {
+bool take_groups(std::string_view& text, DecimalMark mark, Digits& digits) {
     const std::array<std::string_view, 7> separators{
-        mark == Decimal::point ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
+        mark == DecimalMark::point ? "," : ".", " ", "'", "\u00A0", "\u202F", "\u2009", "\u2019"};
     const auto* separator = std::ranges::find_if(
         separators, [&](std::string_view candidate) { return text.starts_with(candidate); });
     if (separator == separators.end()) {
@@ -191,7 +191,7 @@ Number to_number(const Digits& digits, std::string_view plain) {
     return number;
 }
 
-Number parse_decimal(const std::string_view all, Decimal mark) {
+Number parse_decimal(const std::string_view all, DecimalMark mark) {
     std::string_view text = all;
     Digits digits;
     digits.whole = take_digits(text);
@@ -199,7 +199,7 @@ Number parse_decimal(const std::string_view all, Decimal mark) {
     if (!take_groups(text, mark, digits)) {
         return {};
     }
-    if (take(text, mark == Decimal::point ? "." : ",")) {
+    if (take(text, mark == DecimalMark::point ? "." : ",")) {
         digits.fraction = take_digits(text);
         digits.is_integer = false;
         digits.marked = true;
@@ -209,14 +209,14 @@ Number parse_decimal(const std::string_view all, Decimal mark) {
     if (!has_digits || !take_exponent(text, digits) || !text.empty()) {
         return {};
     }
-    if (mark == Decimal::point && !fortran && digits.whole.size() == ungrouped) {
+    if (mark == DecimalMark::point && !fortran && digits.whole.size() == ungrouped) {
         return to_number(digits, all);
     }
     return to_number(digits,
                      fmt::format("{}.{}e{}", digits.whole, digits.fraction, digits.exponent));
 }
 
-Number parse_unsigned(std::string_view text, Decimal mark) {
+Number parse_unsigned(std::string_view text, DecimalMark mark) {
     if (const Number number = parse_decimal(text, mark)) {
         return number;
     }
@@ -233,7 +233,7 @@ Number parse_unsigned(std::string_view text, Decimal mark) {
     return word.starts_with("0x") || word.starts_with("u+") ? parse_hex(word) : Number{};
 }
 
-Number parse_unusual(std::string_view text, Decimal mark) {
+Number parse_unusual(std::string_view text, DecimalMark mark) {
     text = without_padding(text);
     if (take(text, "-") || take(text, "\u2212")) {
         return negated(parse_unsigned(text, mark));
@@ -252,9 +252,9 @@ Number parse_unusual(std::string_view text, Decimal mark) {
     }
     // Thousands come in threes, which most addresses fail at a glance.
     const bool in_threes = text.size() >= 13 && text[text.size() - 12] == '.';
-    const Number grouped = in_threes ? parse_decimal(text, Decimal::comma) : Number{};
+    const Number grouped = in_threes ? parse_decimal(text, DecimalMark::comma) : Number{};
     address.marked = grouped.marked;
-    return grouped && mark == Decimal::comma ? grouped : address;
+    return grouped && mark == DecimalMark::comma ? grouped : address;
 }
 
 } // namespace
@@ -267,9 +267,9 @@ bool Number::is_rounded() const {
     return size >= 0x1p64 || static_cast<std::uint64_t>(size) != magnitude;
 }
 
-Number parse_number(std::string_view text, Decimal mark) {
+Number parse_number(std::string_view text, DecimalMark mark) {
     Number number;
-    if (!parse_short(text, mark == Decimal::point ? '.' : ',', number)) {
+    if (!parse_short(text, mark == DecimalMark::point ? '.' : ',', number)) {
         number = parse_unusual(text, mark);
     }
     return number;
@@ -286,7 +286,8 @@ Number parse_hex(std::string_view text) {
 
 bool is_spreadsheets_float(std::string_view text) {
     return text.size() >= 5 && text[text.size() - 3] == '+' &&
-           parse_number(text, contains(text, ',') ? Decimal::comma : Decimal::point).spoiled;
+           parse_number(text, contains(text, ',') ? DecimalMark::comma : DecimalMark::point)
+               .spoiled;
 }
 
 double require_number(std::string_view text, std::string_view flag) {

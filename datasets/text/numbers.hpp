@@ -5,7 +5,7 @@
 namespace texeldb::datasets {
 
 /// The decimal mark. The other one may group thousands, as may spaces and apostrophes.
-enum class Decimal : std::uint8_t { point, comma };
+enum class DecimalMark : std::uint8_t { point, comma };
 
 /// A number as it was written. An integer never passes through a float.
 struct Number {
@@ -53,7 +53,7 @@ struct Number {
 
 /// Takes decimals, exponents with E or D, grouped thousands, inf and nan, typographic and trailing
 /// minus signs, 0x41, U+0041 and dotted IPv4 addresses, with blanks around them.
-Number parse_number(std::string_view text, Decimal mark = Decimal::point);
+Number parse_number(std::string_view text, DecimalMark mark = DecimalMark::point);
 /// Hexadecimal digits, with or without a prefix.
 Number parse_hex(std::string_view text);
 /// Whether it is 4.00638E+12 or the like. Quick for other text.

@@ -25,7 +25,7 @@ Names names_in(const Cells& cells) {
     return names;
 }
 
-std::string excerpt_of(const Row& row) {
+std::string excerpt_of(const ScreenedRow& row) {
     std::string_view text = row.text;
     return excerpt(take_line(text));
 }
@@ -43,10 +43,10 @@ bool is_failed_formula(std::string_view cell) {
            std::ranges::none_of(cell, [](char c) { return c == ' ' || c >= 'a'; });
 }
 
-std::vector<Tally> tally_columns(const std::vector<SampleRow>& sample, std::size_t width,
-                                 const Names& names, const Names& missing) {
+std::vector<CellTally> tally_columns(const std::vector<SampleRow>& sample, std::size_t width,
+                                     const Names& names, const Names& missing) {
     constexpr std::size_t enough = 100;
-    std::vector<Tally> columns(width);
+    std::vector<CellTally> columns(width);
     for (const SampleRow& row : std::span(sample).first(std::min(sample.size(), enough))) {
         if (names_in(row.cells) == names) {
             continue;
@@ -59,15 +59,15 @@ std::vector<Tally> tally_columns(const std::vector<SampleRow>& sample, std::size
 }
 
 /// Good enough for adding up. The columns' readers settle it.
-Decimal likely_mark(const std::vector<SampleRow>& sample, const ReadOptions& options) {
+DecimalMark likely_mark(const std::vector<SampleRow>& sample, const ReadOptions& options) {
     Witness file;
     for (const SampleRow& row : sample) {
         for (std::size_t i = 0; i < row.cells.size() && !file.decimal.is_settled(); ++i) {
             file.see_number(row.cells[i], row.line);
         }
     }
-    return Conventions::from(options).decimal.value_or(file.decimal.only[1] ? Decimal::comma
-                                                                            : Decimal::point);
+    return Conventions::from(options).decimal.value_or(file.decimal.only[1] ? DecimalMark::comma
+                                                                            : DecimalMark::point);
 }
 
 } // namespace
@@ -80,7 +80,7 @@ RowScreen::RowScreen(const Heading& heading, const std::vector<SampleRow>& sampl
       has_hash_rows_(std::ranges::any_of(sample, starts_with_hash)),
       columns_(tally_columns(sample, heading.width, names_, missing_)),
       totals_(columns_, likely_mark(sample, options)) {
-    if (const auto numbers = std::ranges::find_if(columns_, &Tally::has_only_numbers);
+    if (const auto numbers = std::ranges::find_if(columns_, &CellTally::has_only_numbers);
         numbers != columns_.end()) {
         probe_ = numbers - columns_.begin();
     }
@@ -114,10 +114,10 @@ void RowScreen::list_telltales(bool starts_with_digits) {
     }
 }
 
-void RowScreen::preview(const Row& row) {
+void RowScreen::preview(const ScreenedRow& row) {
     const auto& cells = row.record.cells;
     if (!choices_.keeps(RowKind::totals) && cells.size() == columns_.size() &&
-        std::ranges::any_of(columns_, [](const Tally& column) { return column.values > 0; }) &&
+        std::ranges::any_of(columns_, [](const CellTally& column) { return column.values > 0; }) &&
         !row.record.is_empty() && !(dialect_.comments && starts_comment(row.text))) {
         totals_.add(cells, row.line);
     }
@@ -141,7 +141,7 @@ std::size_t RowScreen::words_among_values(RowCells cells, std::size_t first) con
     return words;
 }
 
-bool RowScreen::is_comment(const Row& row) const {
+bool RowScreen::is_comment(const ScreenedRow& row) const {
     const auto& cells = row.record.cells;
     const std::string_view text = trimmed(row.text);
     if (text.starts_with('\x1a') || (text.starts_with("```") && cells.size() == 1)) {
@@ -180,7 +180,7 @@ bool RowScreen::repeats_header(RowCells cells) const {
     return !names_.empty() && std::ranges::equal(cells, names_, {}, name_in);
 }
 
-bool RowScreen::is_header(const Row& row) const {
+bool RowScreen::is_header(const ScreenedRow& row) const {
     const auto& cells = row.record.cells;
     const std::size_t words = words_among_values(cells);
     if (repeats_header(cells)) {
@@ -214,7 +214,7 @@ bool RowScreen::is_header(const Row& row) const {
     return true;
 }
 
-bool RowScreen::is_total(const Row& row) const {
+bool RowScreen::is_total(const ScreenedRow& row) const {
     bool is_one = totals_.was_found(row.line);
     if (row.record.cells.size() < columns_.size() || !totals_.was_added(row.line) ||
         (row.is_last && !totals_.saw_the_end())) {
@@ -250,7 +250,7 @@ bool RowScreen::swallows_rows(std::string_view cell, std::size_t column) const {
     const std::string quoted = fmt::format("\"{}\"", cell);
     const Tokenizer literal({.separator = dialect_.separator, .quotes = false});
     std::string_view rest = quoted;
-    Record piece;
+    TextRecord piece;
     for (std::size_t i = 0; i <= breaks; ++i) {
         literal.split(take_line(rest), true, piece);
         const std::size_t wanted =
@@ -267,7 +267,7 @@ bool RowScreen::swallows_rows(std::string_view cell, std::size_t column) const {
     return !is_prose;
 }
 
-void RowScreen::require_no_stray_quote(const Row& row) const {
+void RowScreen::require_no_stray_quote(const ScreenedRow& row) const {
     const auto& cells = row.record.cells;
     if (trusts_quotes_ || row.record.lines == 1 || cells.size() != columns_.size()) {
         return;
@@ -284,7 +284,7 @@ void RowScreen::require_no_stray_quote(const Row& row) const {
     }
 }
 
-void RowScreen::refuse_width(const Row& row) const {
+void RowScreen::refuse_width(const ScreenedRow& row) const {
     const std::size_t cells = row.record.cells.size();
     std::string_view advice = cells > columns_.size()
                                   ? "put quotes around a cell that holds the separator, or give "
@@ -298,7 +298,7 @@ void RowScreen::refuse_width(const Row& row) const {
          counted(cells, "cell"), columns_.size(), advice);
 }
 
-bool RowScreen::is_data(const Row& row, Notes& notes) {
+bool RowScreen::is_data(const ScreenedRow& row, Notes& notes) {
     const std::size_t cells = row.record.cells.size();
     const auto pass_over = [&](RowKind kind, std::string_view what) {
         if (!std::exchange(noted_.at(static_cast<std::size_t>(kind)), true)) {

@@ -9,8 +9,8 @@
 namespace texeldb::datasets {
 
 /// A record below the heading, with as many cells as the table is wide if it can have.
-struct Row {
-    const Record& record;
+struct ScreenedRow {
+    const TextRecord& record;
     std::string_view text; ///< As it stands in the file.
     std::uint64_t line = 0;
     bool is_last = false; ///< Or the last with numbers.
@@ -25,19 +25,19 @@ public:
               const ReadOptions& options, bool is_queries);
 
     /// Shows it the file's first rows, before it judges any.
-    void preview(const Row& row);
+    void preview(const ScreenedRow& row);
     void end_preview(bool is_whole);
 
     /// A quick test that most rows pass. One that does not may still be data.
-    [[nodiscard]] bool is_plainly_data(const Record& record) const {
+    [[nodiscard]] bool is_plainly_data(const TextRecord& record) const {
         const auto& cells = record.cells;
         return cells.size() == columns_.size() && record.lines == 1 && !has_totals_ &&
                !telltales_[first_bytes(cells[0])] &&
                (!probe_ || (first_bytes(cells[*probe_]) >> 8) < 'A');
     }
     /// What it passes over, it tells in `notes`, once for each kind.
-    bool is_data(const Row& row, Notes& notes);
-    void require_no_stray_quote(const Row& row) const;
+    bool is_data(const ScreenedRow& row, Notes& notes);
+    void require_no_stray_quote(const ScreenedRow& row) const;
 
 private:
     static constexpr std::size_t first_bytes(std::string_view cell) {
@@ -50,13 +50,13 @@ private:
     void list_telltales(bool starts_with_digits);
     [[nodiscard]] bool is_word(std::string_view cell) const;
     [[nodiscard]] std::size_t words_among_values(RowCells cells, std::size_t first = 0) const;
-    [[nodiscard]] bool is_comment(const Row& row) const;
+    [[nodiscard]] bool is_comment(const ScreenedRow& row) const;
     [[nodiscard]] bool repeats_header(RowCells cells) const;
-    [[nodiscard]] bool is_header(const Row& row) const;
-    [[nodiscard]] bool is_total(const Row& row) const;
+    [[nodiscard]] bool is_header(const ScreenedRow& row) const;
+    [[nodiscard]] bool is_total(const ScreenedRow& row) const;
     [[nodiscard]] bool has_value_in_place(RowCells piece, std::size_t first) const;
     [[nodiscard]] bool swallows_rows(std::string_view cell, std::size_t column) const;
-    [[noreturn]] void refuse_width(const Row& row) const;
+    [[noreturn]] void refuse_width(const ScreenedRow& row) const;
 
     Names names_; ///< In lower case.
     Dialect dialect_;
@@ -66,8 +66,8 @@ private:
     bool trusts_quotes_;
     std::uint64_t first_line_;
     bool has_hash_rows_; ///< Such as #ff0000.
-    std::vector<Tally> columns_;
-    Totals totals_;
+    std::vector<CellTally> columns_;
+    TotalsFinder totals_;
     bool has_totals_ = false;
     std::bitset<1U << 16> telltales_;  ///< How the first cell of a row that is no data starts.
     std::optional<std::size_t> probe_; ///< A column of numbers, where a header would have a word.

@@ -23,7 +23,7 @@ std::uint64_t lines_to_skip(const std::string& option) {
 bool may_be_decimal_commas(const std::vector<SampleRow>& rows) {
     const auto is_one_number = [](const SampleRow& row) {
         return row.is_comment ||
-               (!row.has_quotes && parse_number(join(row.cells, ","), Decimal::comma));
+               (!row.has_quotes && parse_number(join(row.cells, ","), DecimalMark::comma));
     };
     const auto is_split = [](const SampleRow& row) { return row.cells.size() == 2; };
     return !rows.empty() && (rows[0].cells.size() == 1 || is_one_number(rows[0])) &&
@@ -68,16 +68,16 @@ TextFile::TextFile(Input& input, const ReadOptions& options, const Expectations&
 /// Shows `visit` the rows that are in memory, until it returns false. True if they end the file.
 template <class Visit>
 bool TextFile::look_ahead(const Visit& visit) const {
-    Record record;
+    TextRecord record;
     std::uint64_t line = next_line_;
     for (std::string_view text = rest(); !text.empty(); line += record.lines) {
-        if (tokenizer_.split(text, ended_, record) != Tokenizer::Outcome::record) {
+        if (tokenizer_.split(text, ended_, record) != Tokenizer::Split::record) {
             return false;
         }
         drop_trailing_cells(record);
         const std::string_view written = text.substr(0, record.bytes);
         text.remove_prefix(record.bytes);
-        if (!visit(Row{record, written, line, is_last(record, text)})) {
+        if (!visit(ScreenedRow{record, written, line, is_last(record, text)})) {
             return false;
         }
     }
@@ -97,13 +97,13 @@ void TextFile::screen_first_rows(const ReadOptions& options, const Expectations&
     if (heading_.header_line != 0) {
         screen_->require_no_stray_quote({record_, {}, line_});
     }
-    screen_->end_preview(look_ahead([&](const Row& row) {
+    screen_->end_preview(look_ahead([&](const ScreenedRow& row) {
         screen_->preview(row);
         return true;
     }));
     const std::uint64_t last_line = sample_.empty() ? 0 : sample_.back().line;
     std::set<std::uint64_t> other_lines;
-    look_ahead([&](const Row& row) {
+    look_ahead([&](const ScreenedRow& row) {
         if (row.line <= last_line && !screen_->is_data(row, heading_.notes)) {
             other_lines.insert(row.line);
         }
@@ -135,7 +135,7 @@ void TextFile::choose_dialect(const ReadOptions& options, const Expectations& ex
     dialect_.padded = is_padded(rows);
     if (options.separator.empty() && dialect_.separator == ',' && may_be_decimal_commas(rows)) {
         const auto decimal = Conventions::from(options).decimal;
-        if (decimal == Decimal::comma) {
+        if (decimal == DecimalMark::comma) {
             dialect_.separator = Dialect::no_separator;
         } else if (!decimal && !rows[0].is_comment && rows[0].cells.size() == 1 &&
                    is_label(rows[0].cells[0]) && rows[1].line == rows[0].line + 1) {
@@ -226,14 +226,14 @@ void TextFile::rewind() {
 
 bool TextFile::split_next() {
     while (!ended_ || at_ != text_.size()) {
-        const Tokenizer::Outcome outcome = tokenizer_.split(rest(), ended_, record_);
-        if (outcome == Tokenizer::Outcome::record) {
+        const Tokenizer::Split outcome = tokenizer_.split(rest(), ended_, record_);
+        if (outcome == Tokenizer::Split::record) {
             line_ = next_line_;
             next_line_ += record_.lines;
             at_ += record_.bytes;
             return true;
         }
-        if (outcome == Tokenizer::Outcome::needs_more) {
+        if (outcome == Tokenizer::Split::needs_more) {
             fill();
         } else if (dialect_.comments && starts_comment(trimmed(rest()))) {
             skip_lines(1);
@@ -247,7 +247,7 @@ bool TextFile::split_next() {
     return false;
 }
 
-void TextFile::drop_trailing_cells(Record& record) const {
+void TextFile::drop_trailing_cells(TextRecord& record) const {
     while (record.cells.size() > std::max<std::size_t>(heading_.width, 1) &&
            trimmed(record.cells.back()).empty()) {
         record.cells.pop_back();
@@ -257,12 +257,12 @@ void TextFile::drop_trailing_cells(Record& record) const {
 bool TextFile::is_tail(std::string_view text) const { return ended_ && text.size() < tail_bytes; }
 
 /// Below the last row with numbers there may still be notes.
-bool TextFile::is_last(const Record& record, std::string_view below) const {
+bool TextFile::is_last(const TextRecord& record, std::string_view below) const {
     if (!is_tail(below)) {
         return false;
     }
     const bool has_numbers = std::ranges::any_of(record.cells, is_amount);
-    for (Record next; !below.empty();) {
+    for (TextRecord next; !below.empty();) {
         const std::string_view line = take_line(below);
         tokenizer_.split(line, true, next);
         if (!line.empty() && !next.is_empty() && !(dialect_.comments && starts_comment(line)) &&
@@ -273,7 +273,7 @@ bool TextFile::is_last(const Record& record, std::string_view below) const {
     return true;
 }
 
-const Record* TextFile::next() {
+const TextRecord* TextFile::next() {
     while (true) {
         while (!ended_ && rest().size() < 2 * tail_bytes) {
             fill(); // To know the last row for what it is.

@@ -23,7 +23,7 @@ public:
 
     /// The next row of data, with a cell for each column unless it is empty; null after the last.
     /// Valid until the next call. It may add to the heading's notes.
-    const Record* next();
+    const TextRecord* next();
     /// Where that row starts.
     [[nodiscard]] std::uint64_t line() const { return line_; }
     /// Back to the first data row.
@@ -34,13 +34,13 @@ private:
     void fill_sample();
     void skip_lines(std::uint64_t count);
     [[nodiscard]] std::string_view rest() const { return std::string_view(text_).substr(at_); }
-    [[nodiscard]] Sample start() const { return {rest(), ended_, next_line_}; }
+    [[nodiscard]] TextSample start() const { return {rest(), ended_, next_line_}; }
     void choose_dialect(const ReadOptions& options, const Expectations& expected);
     void choose_names(const ReadOptions& options);
     bool split_next();
-    void drop_trailing_cells(Record& record) const;
+    void drop_trailing_cells(TextRecord& record) const;
     [[nodiscard]] bool is_tail(std::string_view text) const;
-    [[nodiscard]] bool is_last(const Record& record, std::string_view below) const;
+    [[nodiscard]] bool is_last(const TextRecord& record, std::string_view below) const;
     template <class Visit>
     bool look_ahead(const Visit& visit) const;
     void screen_first_rows(const ReadOptions& options, const Expectations& expected);
@@ -59,7 +59,7 @@ private:
     Names names_;
     std::vector<SampleRow> sample_;
     std::optional<RowScreen> screen_;
-    Record record_;
+    TextRecord record_;
     std::uint64_t line_ = 0;
     std::uint64_t next_line_ = 1;
     std::uint64_t first_data_line_ = 1;

@@ -65,7 +65,7 @@ public:
     DateScanner(DateOrder order, bool loosely, const TimeRules& rules)
         : order_(order), loosely_(loosely), first_year_(rules.first_year) {}
 
-    std::optional<Moment> take_date(std::string_view& text) const {
+    std::optional<WrittenTime> take_date(std::string_view& text) const {
         if (is_letter(text[0])) {
             take_name(text, {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday",
                              "sunday"});
@@ -102,7 +102,7 @@ public:
     }
 
 private:
-    std::optional<Moment> take_after_month(std::string_view& text) const {
+    std::optional<WrittenTime> take_after_month(std::string_view& text) const {
         const int month = take_month(text);
         const DigitRun day = take_ordinal(text, 2);
         const std::size_t length = text.size();
@@ -110,8 +110,8 @@ private:
         return text.size() == length ? std::nullopt : midnight(take_digits(text, 4), month, day);
     }
 
-    [[nodiscard]] std::optional<Moment> of_numbers(DigitRun first, DigitRun second,
-                                                   DigitRun third) const {
+    [[nodiscard]] std::optional<WrittenTime> of_numbers(DigitRun first, DigitRun second,
+                                                        DigitRun third) const {
         if (first.count == 4 || order_ == DateOrder::ymd) {
             return midnight(first, second.value, third);
         }
@@ -123,7 +123,8 @@ private:
         return moment;
     }
 
-    [[nodiscard]] std::optional<Moment> midnight(DigitRun year, int month, DigitRun day) const {
+    [[nodiscard]] std::optional<WrittenTime> midnight(DigitRun year, int month,
+                                                      DigitRun day) const {
         namespace chrono = std::chrono;
         const bool is_short = year.count == 2;
         if (is_short) {
@@ -135,9 +136,9 @@ private:
         if ((year.count != 4 && !is_short) || day.count > 2 || month > 12 || !date.ok()) {
             return std::nullopt;
         }
-        return Moment{.microseconds =
-                          chrono::sys_days(date).time_since_epoch().count() * microseconds_per_day,
-                      .lacks_century = is_short && !first_year_};
+        return WrittenTime{.microseconds = chrono::sys_days(date).time_since_epoch().count() *
+                                           microseconds_per_day,
+                           .lacks_century = is_short && !first_year_};
     }
 
     DateOrder order_;
@@ -145,7 +146,7 @@ private:
     std::optional<int> first_year_;
 };
 
-void take_fraction(std::string_view& text, Moment& moment) {
+void take_fraction(std::string_view& text, WrittenTime& moment) {
     if (!take(text, ".") && !take(text, ",")) {
         return;
     }
@@ -160,7 +161,7 @@ void take_fraction(std::string_view& text, Moment& moment) {
     }
 }
 
-bool take_time_of_day(std::string_view& text, Moment& moment) {
+bool take_time_of_day(std::string_view& text, WrittenTime& moment) {
     DigitRun hour = take_digits(text, 2);
     const bool colons = take(text, ":");
     const DigitRun minute = take_digits(text, 2);
@@ -231,7 +232,7 @@ std::optional<int> minutes_of_zone(std::string_view name, const TimeRules& rules
 }
 
 /// A name that follows an offset, as in "+0100 CET", only repeats it.
-bool take_zone(std::string_view& text, Moment& moment, const TimeRules& rules) {
+bool take_zone(std::string_view& text, WrittenTime& moment, const TimeRules& rules) {
     const std::string_view name = take_zone_name(text);
     std::optional<int> minutes = minutes_of_zone(name, rules);
     skip(text, " ");
@@ -249,7 +250,7 @@ bool take_zone(std::string_view& text, Moment& moment, const TimeRules& rules) {
 
 } // namespace
 
-std::optional<std::int64_t> Moment::ticks(Type timestamp) const {
+std::optional<std::int64_t> WrittenTime::ticks(Type timestamp) const {
     if (timestamp == Type::timestamp) {
         return nanoseconds == 0 ? std::optional(microseconds) : std::nullopt;
     }
@@ -290,8 +291,8 @@ TimeRules TimeRules::from(const ReadOptions& options) {
     return rules;
 }
 
-std::optional<Moment> scan_moment(std::string_view text, DateOrder order, bool loosely,
-                                  const TimeRules& rules) {
+std::optional<WrittenTime> scan_moment(std::string_view text, DateOrder order, bool loosely,
+                                       const TimeRules& rules) {
     text = trimmed(text);
     auto moment =
         text.size() >= 6 ? DateScanner(order, loosely, rules).take_date(text) : std::nullopt;
@@ -305,8 +306,8 @@ std::optional<Moment> scan_moment(std::string_view text, DateOrder order, bool l
     return whole ? moment : std::nullopt;
 }
 
-std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool loosely,
-                                   const TimeRules& rules) {
+std::optional<WrittenTime> parse_moment(std::string_view text, DateOrder order, bool loosely,
+                                        const TimeRules& rules) {
     const auto moment = scan_moment(text, order, loosely, rules);
     const bool is_exact =
         moment && !moment->lacks_century && !moment->too_fine && moment->unknown_zone.empty();
@@ -315,7 +316,7 @@ std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool 
 
 std::string advice_on_time(std::string_view text, const TimeRules& rules) {
     for (const DateOrder order : {DateOrder::dmy, DateOrder::mdy, DateOrder::ymd}) {
-        const Moment moment = scan_moment(text, order, false, rules).value_or(Moment{});
+        const WrittenTime moment = scan_moment(text, order, false, rules).value_or(WrittenTime{});
         if (moment.lacks_century) {
             return "for years of two digits, give --date-order and --first-year, the first of "
                    "the hundred years that they lie in";

@@ -20,7 +20,7 @@ struct TimeRules {
 };
 
 /// A date or timestamp as it was written.
-struct Moment {
+struct WrittenTime {
     std::int64_t microseconds = 0; ///< Since 1970, in UTC.
     int nanoseconds = 0;           ///< Beyond those, from 0 to 999.
     bool has_time = false;
@@ -39,12 +39,12 @@ struct Moment {
 
 /// Takes 2024-01-31, 2024/1/31, 31.01.2024, 1/31/2024, 31 Jan 2024 and January 31, 2024, each with
 /// an optional time of day and zone. If `loosely`, also 20240131 and 2024-01.
-std::optional<Moment> parse_moment(std::string_view text, DateOrder order, bool loosely,
-                                   const TimeRules& rules = {});
+std::optional<WrittenTime> parse_moment(std::string_view text, DateOrder order, bool loosely,
+                                        const TimeRules& rules = {});
 /// The same, but it also takes text that lacks its century, is too fine or has an unknown zone, and
 /// says so.
-std::optional<Moment> scan_moment(std::string_view text, DateOrder order, bool loosely = false,
-                                  const TimeRules& rules = {});
+std::optional<WrittenTime> scan_moment(std::string_view text, DateOrder order, bool loosely = false,
+                                       const TimeRules& rules = {});
 /// What would make a time of this text, such as the options that it lacks; often nothing.
 std::string advice_on_time(std::string_view text, const TimeRules& rules);
 

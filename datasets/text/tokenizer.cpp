@@ -50,7 +50,7 @@ void remove_guard(std::string_view& cell) {
 
 } // namespace
 
-bool Record::is_empty() const {
+bool TextRecord::is_empty() const {
     const auto has_text = [](std::string_view cell) { return !trimmed(cell).empty(); };
     // A lone "" is how a file of one column writes a null.
     const bool is_lone_null = has_quotes && cells.size() == 1;
@@ -86,7 +86,7 @@ const char* Tokenizer::skip_padding(const char* at, const char* end) const {
     return at;
 }
 
-const char* Tokenizer::plain_cell(const char* at, const char* end, Record& record) const {
+const char* Tokenizer::plain_cell(const char* at, const char* end, TextRecord& record) const {
     const char* stop = skip_ordinary(at, end, dialect_.separator);
     while (stop != end && !ends_cell(*stop)) {
         ++stop;
@@ -99,7 +99,7 @@ const char* Tokenizer::plain_cell(const char* at, const char* end, Record& recor
 }
 
 /// Null if the quote is not closed where a cell can end.
-const char* Tokenizer::quoted_cell(const char* at, const char* end, Record& record) const {
+const char* Tokenizer::quoted_cell(const char* at, const char* end, TextRecord& record) const {
     const char* open = skip_padding(at, end);
     const char* close = closing_quote(open + 1, end);
     if (close == end) {
@@ -123,10 +123,10 @@ const char* Tokenizer::quoted_cell(const char* at, const char* end, Record& reco
     return stop;
 }
 
-Tokenizer::Outcome Tokenizer::split(std::string_view text, bool last, Record& record) const {
-    const Outcome outcome = text.starts_with('#') && dialect_.comments && starts_comment(text)
-                                ? split_comment(text, last, record)
-                                : split_cells(text, last, dialect_.quotes, record);
+Tokenizer::Split Tokenizer::split(std::string_view text, bool last, TextRecord& record) const {
+    const Split outcome = text.starts_with('#') && dialect_.comments && starts_comment(text)
+                              ? split_comment(text, last, record)
+                              : split_cells(text, last, dialect_.quotes, record);
     if (dialect_.defused) {
         std::ranges::for_each(record.cells, remove_guard);
     }
@@ -134,18 +134,18 @@ Tokenizer::Outcome Tokenizer::split(std::string_view text, bool last, Record& re
 }
 
 /// A quote in a comment need not be closed, and takes in no further line.
-Tokenizer::Outcome Tokenizer::split_comment(std::string_view text, bool last,
-                                            Record& record) const {
-    const Outcome outcome = split_cells(text, last, false, record);
-    if (outcome == Outcome::record && dialect_.quotes &&
-        split_cells(text.substr(0, record.bytes), true, true, record) != Outcome::record) {
+Tokenizer::Split Tokenizer::split_comment(std::string_view text, bool last,
+                                          TextRecord& record) const {
+    const Split outcome = split_cells(text, last, false, record);
+    if (outcome == Split::record && dialect_.quotes &&
+        split_cells(text.substr(0, record.bytes), true, true, record) != Split::record) {
         return split_cells(text, last, false, record);
     }
     return outcome;
 }
 
-Tokenizer::Outcome Tokenizer::split_cells(std::string_view text, bool last, bool quotes,
-                                          Record& record) const {
+Tokenizer::Split Tokenizer::split_cells(std::string_view text, bool last, bool quotes,
+                                        TextRecord& record) const {
     record.cells.clear();
     if (record.has_quotes) {
         record.unescaped.clear();
@@ -162,7 +162,7 @@ Tokenizer::Outcome Tokenizer::split_cells(std::string_view text, bool last, bool
         at = in_quotes ? quoted_cell(at, end, record) : plain_cell(at, end, record);
         if (at == nullptr) {
             const bool may_close = !last && closing_quote(first + 1, end) == end;
-            return may_close ? Outcome::needs_more : Outcome::open_quote;
+            return may_close ? Split::needs_more : Split::open_quote;
         }
         at = aligned ? std::find_if_not(at, end, is_blank) : at;
         if (at == end || is_line_end(*at)) {
@@ -175,11 +175,11 @@ Tokenizer::Outcome Tokenizer::split_cells(std::string_view text, bool last, bool
     }
     std::string_view rest(at, end);
     if (!last && (rest.empty() || rest == "\r")) {
-        return Outcome::needs_more;
+        return Split::needs_more;
     }
     take_line(rest);
     record.bytes = text.size() - rest.size();
-    return Outcome::record;
+    return Split::record;
 }
 
 } // namespace texeldb::datasets

@@ -18,7 +18,7 @@ struct Dialect {
 };
 
 /// One row of cells, which point into the text or into the record itself.
-struct Record {
+struct TextRecord {
     std::vector<std::string_view> cells;
     std::size_t bytes = 0; ///< With its line end.
     std::size_t lines = 0; ///< More than one where a cell holds line breaks.
@@ -44,18 +44,18 @@ constexpr bool starts_comment(std::string_view line) {
 /// Splits delimited text as RFC 4180 does, with any of the three line ends.
 class Tokenizer {
 public:
-    enum class Outcome : std::uint8_t { record, needs_more, open_quote };
+    enum class Split : std::uint8_t { record, needs_more, open_quote };
 
     explicit Tokenizer(Dialect dialect = {});
 
     /// Reads the record that `text` starts with. `last` says that no more text follows.
-    Outcome split(std::string_view text, bool last, Record& record) const;
+    Split split(std::string_view text, bool last, TextRecord& record) const;
 
 private:
-    Outcome split_cells(std::string_view text, bool last, bool quotes, Record& record) const;
-    Outcome split_comment(std::string_view text, bool last, Record& record) const;
-    const char* plain_cell(const char* at, const char* end, Record& record) const;
-    const char* quoted_cell(const char* at, const char* end, Record& record) const;
+    Split split_cells(std::string_view text, bool last, bool quotes, TextRecord& record) const;
+    Split split_comment(std::string_view text, bool last, TextRecord& record) const;
+    const char* plain_cell(const char* at, const char* end, TextRecord& record) const;
+    const char* quoted_cell(const char* at, const char* end, TextRecord& record) const;
     const char* skip_padding(const char* at, const char* end) const;
     [[nodiscard]] bool ends_cell(char c) const { return ends_[static_cast<unsigned char>(c)]; }
 

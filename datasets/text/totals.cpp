@@ -66,25 +66,25 @@ std::size_t least_parts(bool has_ordinary_label, bool trusts_word) {
 
 } // namespace
 
-void Totals::Sums::add(const Values& values) {
+void TotalsFinder::Sums::add(const Values& values) {
     for (std::size_t i = 0; i < values.size(); ++i) {
         columns[i] += std::isnan(values[i]) ? 0 : values[i];
     }
     ++rows;
 }
 
-Totals::Sums Totals::Sums::minus(const Sums& other) const {
+TotalsFinder::Sums TotalsFinder::Sums::minus(const Sums& other) const {
     Sums rest{columns, rows - other.rows};
     std::ranges::transform(columns, other.columns, rest.columns.begin(), std::minus());
     return rest;
 }
 
-Totals::Totals(std::vector<Tally> columns, Decimal mark)
+TotalsFinder::TotalsFinder(std::vector<CellTally> columns, DecimalMark mark)
     : columns_(std::move(columns)), mark_(mark), plain_{Values(columns_.size())}, all_(plain_) {
     latest_.fill(Values(columns_.size(), none));
 }
 
-Totals::Word Totals::word_of(std::string_view cell) {
+TotalsFinder::Word TotalsFinder::word_of(std::string_view cell) {
     if (cell.size() > 64) {
         return Word::unknown;
     }
@@ -115,7 +115,7 @@ Totals::Word Totals::word_of(std::string_view cell) {
     return is_alone ? Word::bare : Word::phrase;
 }
 
-Totals::Label Totals::find_label(RowCells cells) const {
+TotalsFinder::Label TotalsFinder::find_label(RowCells cells) const {
     Label label;
     bool has_text = false;
     for (std::size_t i = 0; i < cells.size(); ++i) {
@@ -136,7 +136,7 @@ Totals::Label Totals::find_label(RowCells cells) const {
     return label;
 }
 
-Totals::Values Totals::values_of(RowCells cells) const {
+TotalsFinder::Values TotalsFinder::values_of(RowCells cells) const {
     Values values(cells.size(), none);
     for (std::size_t i = 0; i < cells.size(); ++i) {
         const Number number = columns_[i].has_numbers() ? parse_amount(cells[i], mark_) : Number{};
@@ -146,11 +146,11 @@ Totals::Values Totals::values_of(RowCells cells) const {
 }
 
 /// Whatever its numbers are.
-bool Totals::looks_like_totals(RowCells cells, const Label& label, bool is_last) const {
+bool TotalsFinder::looks_like_totals(RowCells cells, const Label& label, bool is_last) const {
     if (label.word < Word::phrase) {
         return false;
     }
-    const Tally& own = columns_[label.column];
+    const CellTally& own = columns_[label.column];
     if (own.values > 0 && own.labels <= 1 && (cells.size() > 1 || is_last)) {
         return true; // It stands among ids or dates.
     }
@@ -158,7 +158,7 @@ bool Totals::looks_like_totals(RowCells cells, const Label& label, bool is_last)
            (is_last || label.text != lower_case(label.text)); // Not an entry in a word list.
 }
 
-Totals::Suspect Totals::suspect(Label label, Values values, std::uint64_t line) const {
+TotalsFinder::Suspect TotalsFinder::suspect(Label label, Values values, std::uint64_t line) const {
     std::vector<bool> counts_on(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
         const double step = values[i] - latest_[0][i];
@@ -167,7 +167,7 @@ Totals::Suspect Totals::suspect(Label label, Values values, std::uint64_t line) 
     return {std::move(label), line, std::move(values), std::move(counts_on), plain_, all_};
 }
 
-void Totals::add(RowCells cells, std::uint64_t line) {
+void TotalsFinder::add(RowCells cells, std::uint64_t line) {
     Values values = values_of(cells);
     const Label label = find_label(cells);
     latest_line_ = line;
@@ -191,7 +191,7 @@ void Totals::add(RowCells cells, std::uint64_t line) {
 }
 
 /// Chance makes small numbers add up, so the less the label says, the more the numbers must.
-bool Totals::matches(const Suspect& row, const Sums& run, bool leniently) {
+bool TotalsFinder::matches(const Suspect& row, const Sums& run, bool leniently) {
     const Word word = row.label.word;
     const bool has_word = word >= Word::average;
     const bool trusts_word = leniently && has_word;
@@ -226,7 +226,7 @@ bool Totals::matches(const Suspect& row, const Sums& run, bool leniently) {
 }
 
 /// A total may stand below its parts, above them, or be sorted in among them.
-bool Totals::adds_up(std::size_t index, bool leniently) const {
+bool TotalsFinder::adds_up(std::size_t index, bool leniently) const {
     const Suspect& row = suspects_[index];
     if (row.label.word == Word::average && row.above.rows != plain_.rows) {
         return false; // Among other rows it is a grade, like Poor and Good.
@@ -244,7 +244,7 @@ bool Totals::adds_up(std::size_t index, bool leniently) const {
 }
 
 /// A total of a long file is no less than that of its start.
-bool Totals::dwarfs_first_rows(RowCells cells) const {
+bool TotalsFinder::dwarfs_first_rows(RowCells cells) const {
     const Values values = values_of(cells);
     std::size_t numbers = 0;
     std::size_t larger = 0;
@@ -257,7 +257,7 @@ bool Totals::dwarfs_first_rows(RowCells cells) const {
 }
 
 /// Rows with one label stand or fall together: of a company's many rows, a few add up by chance.
-void Totals::convict(bool leniently) {
+void TotalsFinder::convict(bool leniently) {
     std::map<std::string, std::ptrdiff_t> leads;
     std::map<std::string, std::ptrdiff_t> uses;
     for (const Suspect& row : suspects_) {
@@ -288,7 +288,7 @@ void Totals::convict(bool leniently) {
     }
 }
 
-void Totals::finish(bool is_whole) {
+void TotalsFinder::finish(bool is_whole) {
     if (is_whole && !latest_label_.empty()) { // The last row may say it in any language.
         Values values = std::move(latest_[0]);
         std::shift_left(latest_.begin(), latest_.end(), 1);
@@ -311,7 +311,7 @@ void Totals::finish(bool is_whole) {
     suspects_.clear();
 }
 
-bool Totals::may_be_total(RowCells cells, bool is_last) const {
+bool TotalsFinder::may_be_total(RowCells cells, bool is_last) const {
     const Label label = find_label(cells);
     const bool is_due = label.word >= Word::phrase && std::ranges::any_of(cells, is_value) &&
                         (found_any() || (is_last && label.word == Word::bare));

@@ -8,9 +8,9 @@ namespace texeldb::datasets {
 
 /// Tells rows of totals from data. A word alone proves little, as Total is also a company, so
 /// between the first and last rows it goes by whether the row's numbers add up those of others.
-class Totals {
+class TotalsFinder {
 public:
-    Totals(std::vector<Tally> columns, Decimal mark);
+    TotalsFinder(std::vector<CellTally> columns, DecimalMark mark);
 
     /// For each of the file's first rows, in turn.
     void add(RowCells cells, std::uint64_t line);
@@ -70,8 +70,8 @@ private:
     [[nodiscard]] bool dwarfs_first_rows(RowCells cells) const;
     void convict(bool leniently);
 
-    std::vector<Tally> columns_;
-    Decimal mark_;
+    std::vector<CellTally> columns_;
+    DecimalMark mark_;
 
     Sums plain_;
     Sums all_;

@@ -199,6 +199,18 @@ TEST(CfAxes, KeepThePrecisionThatTheyWereGivenIn) {
     EXPECT_NEAR((fine.nodes[1] - fine.nodes[0]) * fine.time->microseconds_per_unit, 1e-3, 1e-9);
 }
 
+TEST_F(Files, OptionsForTextAreRefusedForArraysInMemoryOrInAFile) {
+    const std::string array = npy("'<i4'", "(1,)", bytes_of({1}));
+    for (const std::string option :
+         {"--keep-rows all", "--drop-rows all", "--skip 1", "--header", "--no-header", "--unit-row",
+          "--quotes csv", "--defused", "--separator tab", "--decimal comma", "--date-order dmy",
+          "--first-year 1950", "--zone CST=-06:00", "--matrix"}) {
+        const std::string refusal = option.substr(0, option.find(' ')) + " is for files of";
+        EXPECT_THAT(declared({{of({1})}}, option), fails_with(refusal, "in memory"));
+        EXPECT_THAT(read(array, option), fails_with(refusal, "npy"));
+    }
+}
+
 TEST(Flags, AreNeverBlended) {
     const StoredColumn x{of({0, 1}, "x")};
     const StoredColumn height{of({5.0F, 6.0F}, "h")};

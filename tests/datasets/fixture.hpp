@@ -57,6 +57,8 @@ std::string bytes_of(std::initializer_list<T> values) {
     return {reinterpret_cast<const char*>(values.begin()), values.size() * sizeof(T)};
 }
 
+inline const std::string six = bytes_of<std::int32_t>({1, 2, 3, 4, 5, 6});
+
 /// A .npy file from the parts of its header, as Python writes them.
 inline std::string npy(const std::string& descr, const std::string& shape, const std::string& data,
                        bool fortran = false) {
