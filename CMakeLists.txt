@@ -40,6 +40,7 @@ if(TEXELDB_BUILD_TOOLS OR TEXELDB_BUILD_DATASETS)
 endif()
 
 if(TEXELDB_BUILD_TOOLS)
+  add_subdirectory(tools/chart)
   add_subdirectory(tools/cli)
   add_executable(TexelDB::cli ALIAS texeldb_cli)
   if(TEXELDB_BUILD_BENCH)

@@ -63,7 +63,7 @@ Settings settings_for(const Workload& workload, Settings settings) {
 }
 
 /// A workload that cannot even be set up gives one failed record.
-Outcome run_workload(const Workload& workload, const Setup& setup) {
+WorkloadResults run_workload(const Workload& workload, const Setup& setup) {
     try {
         return workload.run(setup);
     } catch (const std::exception& error) {
@@ -92,12 +92,13 @@ bool run_workloads(const Settings& settings, std::ostream& out, std::ostream& er
             settings.scale.value_or(device.kind == DeviceKind::cpu ? workload.cpu_scale : 1);
         const Settings own = settings_for(workload, settings);
         const Stopwatch stopwatch;
-        const Outcome outcome = run_workload(workload, {*session, own, workload.name, scale});
-        (json ? err : out) << format_table(outcome, stopwatch.seconds()) << std::flush;
+        const WorkloadResults results =
+            run_workload(workload, {*session, own, workload.name, scale});
+        (json ? err : out) << format_table(results, stopwatch.seconds()) << std::flush;
         if (json) {
-            json->append(outcome);
+            json->append(results);
         }
-        if (!outcome.passed()) {
+        if (!results.passed()) {
             all_passed = false;
             session.reset(); // A faulting kernel can leave its context unusable.
         }

@@ -20,3 +20,11 @@ endif()
 if(TEXELDB_WARNINGS_AS_ERRORS)
   add_compile_options($<IF:$<BOOL:${MSVC}>,/WX,-Werror>)
 endif()
+
+# texeldb_optimise_lightly(targets...): for code that runs once for each call, never for each row.
+# It then compiles sooner and is smaller.
+function(texeldb_optimise_lightly)
+  foreach(target IN LISTS ARGN)
+    target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${MSVC}>>>:-O1>)
+  endforeach()
+endfunction()

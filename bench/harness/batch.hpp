@@ -55,7 +55,7 @@ public:
         });
     }
 
-    Outcome run() { return race_.run(); }
+    WorkloadResults run() { return race_.run(); }
 
 private:
     void enter_loop(const std::function<void(std::size_t count, std::byte* out)>& loop);

@@ -6,28 +6,11 @@
 #include <vector>
 
 namespace texeldb::bench {
-namespace {
-
-std::string build_log(cl_program program, cl_device_id device) {
-    std::size_t size = 0;
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-    std::string log(size, '\0');
-    clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-    return log.substr(0, log.find('\0'));
-}
-
-} // namespace
 
 void require(cl_int status, const char* call) {
     if (status != CL_SUCCESS) {
         detail::fail(ErrorKind::device, "{} failed with OpenCL error {}", call, status);
     }
-}
-
-Kernel::Kernel(const Program& program, const char* name) {
-    cl_int status = CL_SUCCESS;
-    kernel_.reset(clCreateKernel(program.get(), name, &status));
-    require(status, "clCreateKernel");
 }
 
 void Kernel::set(unsigned index, const Buffer& buffer) const {
@@ -39,41 +22,33 @@ void Kernel::set_bytes(unsigned index, const void* value, std::size_t size) cons
     require(clSetKernelArg(get(), index, size, value), "clSetKernelArg");
 }
 
-Context make_context(cl_device_id device) {
-    cl_platform_id platform = nullptr;
-    require(clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id),
-                            static_cast<void*>(&platform), nullptr),
-            "clGetDeviceInfo");
+cl::Context make_context(const cl::Device& device) {
     const std::array<cl_context_properties, 3> properties{
-        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(platform), 0};
-    cl_int status = CL_SUCCESS;
-    Context context(clCreateContext(properties.data(), 1, &device, nullptr, nullptr, &status));
-    require(status, "clCreateContext");
-    return context;
+        CL_CONTEXT_PLATFORM,
+        reinterpret_cast<cl_context_properties>(
+            cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>())()),
+        0};
+    return created<cl::Context>("clCreateContext", device, properties.data(), nullptr, nullptr);
 }
 
-Queue make_queue(const Context& context, cl_device_id device,
-                 cl_command_queue_properties properties) {
-    cl_int status = CL_SUCCESS;
-    Queue queue(clCreateCommandQueue(context.get(), device, properties, &status));
-    require(status, "clCreateCommandQueue");
-    return queue;
+cl::CommandQueue make_queue(const cl::Context& context, cl_command_queue_properties properties) {
+    return created<cl::CommandQueue>("clCreateCommandQueue", context, properties);
 }
 
 Session::Session(DeviceInfo device)
-    : device_(std::move(device)), context_(make_context(device_.id)),
-      queue_(make_queue(context_, device_.id)) {
+    : device_(std::move(device)), context_(make_context(cl::Device(device_.id, true))),
+      queue_(make_queue(context_)),
+      staging_buffer_(create_buffer(CL_MEM_ALLOC_HOST_PTR, staging_bytes).get(), true) {
     cl_int status = CL_SUCCESS;
-    staging_buffer_ = create_buffer(CL_MEM_ALLOC_HOST_PTR, staging_bytes);
     staging_ = static_cast<std::byte*>(
-        clEnqueueMapBuffer(queue(), staging_buffer_.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-                           staging_bytes, 0, nullptr, nullptr, &status));
+        queue_.enqueueMapBuffer(staging_buffer_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                staging_bytes, nullptr, nullptr, &status));
     require(status, "clEnqueueMapBuffer");
 }
 
 Session::~Session() {
-    clEnqueueUnmapMemObject(queue(), staging_buffer_.get(), staging_, 0, nullptr, nullptr);
-    clFinish(queue());
+    queue_.enqueueUnmapMemObject(staging_buffer_, staging_);
+    queue_.finish();
 }
 
 Buffer Session::create_buffer(cl_mem_flags flags, std::size_t bytes) const {
@@ -152,14 +127,11 @@ void Session::read(const Buffer& buffer, std::size_t offset, std::span<std::byte
             "clEnqueueReadBuffer");
 }
 
-Program Session::build(const std::string& source) const {
-    const char* text = source.c_str();
-    cl_int status = CL_SUCCESS;
-    Program program(clCreateProgramWithSource(context_.get(), 1, &text, nullptr, &status));
-    require(status, "clCreateProgramWithSource");
-    if (clBuildProgram(program.get(), 1, &device_.id, "", nullptr, nullptr) != CL_SUCCESS) {
+cl::Program Session::build(const std::string& source) const {
+    auto program = created<cl::Program>("clCreateProgramWithSource", context_, source, false);
+    if (program.build() != CL_SUCCESS) {
         detail::fail(ErrorKind::build, "the hand-written kernel did not compile:\n{}",
-                     build_log(program.get(), device_.id));
+                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>().at(0).second);
     }
     return program;
 }

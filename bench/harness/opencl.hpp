@@ -2,36 +2,32 @@
 
 #include <texeldb/device.hpp>
 
-#include <CL/cl.h>
+#include <CL/opencl.hpp>
 
-#include <memory>
 #include <span>
 #include <string>
 
 namespace texeldb::bench {
 
-template <class Raw, auto Release>
-struct Releaser {
-    void operator()(Raw raw) const { Release(raw); }
-};
-
-template <class Raw, auto Release>
-using Owned = std::unique_ptr<std::remove_pointer_t<Raw>, Releaser<Raw, Release>>;
-
-using Program = Owned<cl_program, clReleaseProgram>;
-using Context = Owned<cl_context, clReleaseContext>;
-using Queue = Owned<cl_command_queue, clReleaseCommandQueue>;
-
 /// Throws if an OpenCL call failed.
 void require(cl_int status, const char* call);
 
-Context make_context(cl_device_id device);
-Queue make_queue(const Context& context, cl_device_id device,
-                 cl_command_queue_properties properties = 0);
+/// Constructs a CLHPP object from arguments that its status follows, and throws if that fails.
+template <class Object, class... Arguments>
+Object created(const char* call, const Arguments&... arguments) {
+    cl_int status = CL_SUCCESS;
+    Object object(arguments..., &status);
+    require(status, call);
+    return object;
+}
+
+cl::Context make_context(const cl::Device& device);
+cl::CommandQueue make_queue(const cl::Context& context, cl_command_queue_properties properties = 0);
 
 class Kernel {
 public:
-    Kernel(const Program& program, const char* name);
+    Kernel(const cl::Program& program, const char* name)
+        : kernel_(created<cl::Kernel>("clCreateKernel", program, name)) {}
 
     [[nodiscard]] cl_kernel get() const { return kernel_.get(); }
 
@@ -43,7 +39,7 @@ public:
 private:
     void set_bytes(unsigned index, const void* value, std::size_t size) const;
 
-    Owned<cl_kernel, clReleaseKernel> kernel_;
+    cl::Kernel kernel_;
 };
 
 /// The application's own context and in-order queue, which every contender shares.
@@ -58,8 +54,8 @@ public:
 
     [[nodiscard]] const DeviceInfo& device() const { return device_; }
     [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
-    [[nodiscard]] Queue another_queue(cl_command_queue_properties properties = 0) const {
-        return make_queue(context_, device_.id, properties);
+    [[nodiscard]] cl::CommandQueue another_queue(cl_command_queue_properties properties = 0) const {
+        return make_queue(context_, properties);
     }
 
     [[nodiscard]] Buffer allocate(std::size_t bytes) const;
@@ -75,7 +71,7 @@ public:
     /// Pinned memory, which a card copies into several times faster than into any other.
     [[nodiscard]] std::span<std::byte> staging() const { return {staging_, staging_bytes}; }
 
-    [[nodiscard]] Program build(const std::string& source) const;
+    [[nodiscard]] cl::Program build(const std::string& source) const;
     /// Enqueues `height` lines of work-items, `width` rounded up to whole groups of `group`.
     void launch(const Kernel& kernel, std::size_t group, std::size_t width,
                 std::size_t height = 1) const;
@@ -86,9 +82,9 @@ private:
     [[nodiscard]] Buffer create_image(const cl_image_desc& shape, cl_channel_type channel) const;
 
     DeviceInfo device_;
-    Context context_;
-    Queue queue_;
-    Buffer staging_buffer_;
+    cl::Context context_;
+    cl::CommandQueue queue_;
+    cl::Buffer staging_buffer_;
     std::byte* staging_ = nullptr;
 };
 

@@ -192,7 +192,7 @@ void Race::compare_texeldb_bits() {
     }
 }
 
-Outcome Race::run() {
+WorkloadResults Race::run() {
     for (Entry& entry : entries_) {
         entry.attempt([&] { entry.passes = entry.contender->warm_up(); });
     }
@@ -215,12 +215,12 @@ Outcome Race::run() {
     }
     compare_texeldb_bits();
 
-    Outcome outcome;
+    WorkloadResults results;
     for (Entry& entry : entries_) {
-        outcome.records.push_back(std::move(entry.record));
+        results.records.push_back(std::move(entry.record));
     }
     entries_.clear();
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

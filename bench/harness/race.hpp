@@ -83,7 +83,7 @@ public:
     /// What a workload is judged against, and so cannot be left out.
     void enter_yardstick(const char* name, const Maker& make);
 
-    Outcome run();
+    WorkloadResults run();
 
 private:
     struct Entry {

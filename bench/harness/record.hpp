@@ -65,7 +65,7 @@ struct Record {
 };
 
 /// All the results of one workload.
-struct Outcome {
+struct WorkloadResults {
     std::vector<Record> records{};
     std::vector<std::string> notes{};
     std::vector<std::string> lines{}; ///< A heading and rows, in place of the usual table.

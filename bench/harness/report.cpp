@@ -13,9 +13,9 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 /// The hand-written kernel under the same storage, or else under the last one, `buffer`.
-const Record* baseline_of(const Record& record, const Outcome& outcome) {
+const Record* baseline_of(const Record& record, const WorkloadResults& results) {
     const Record* baseline = nullptr;
-    for (const Record& other : outcome.records) {
+    for (const Record& other : results.records) {
         if (other.contender == "handwritten" && other.status == Status::checked) {
             baseline = &other;
             if (other.storage == record.chosen_storage) {
@@ -32,14 +32,14 @@ std::string storage_label(const Record& record) {
     return was_chosen ? record.storage + ": " + record.chosen_storage : record.storage;
 }
 
-std::string format_line(const Record& record, const Outcome& outcome) {
+std::string format_line(const Record& record, const WorkloadResults& results) {
     const std::string who = fmt::format("  {:<12}{:<19}", record.contender, storage_label(record));
     if (record.status != Status::checked) {
         return fmt::format("{}{}{}: {}\n", who,
                            record.status == Status::skipped ? "skipped" : "FAILED",
                            record.tuning.empty() ? "" : " with " + record.tuning, record.reason);
     }
-    const Record* baseline = baseline_of(record, outcome);
+    const Record* baseline = baseline_of(record, results);
     const std::string ratio =
         baseline != nullptr ? fmt::format("{:.2f}x", record.per_second() / baseline->per_second())
                             : "";
@@ -122,21 +122,21 @@ Json to_json(const Record& record) {
     return json;
 }
 
-std::string usual_table(const Outcome& outcome) {
-    std::string text = format_heading(outcome.records.front());
+std::string usual_table(const WorkloadResults& results) {
+    std::string text = format_heading(results.records.front());
     text += fmt::format("  {:<12}{:<19}{:>10}{:>8}{:>9}{:>10}\n", "contender", "storage",
                         "billion/s", "spread", "to hand", "table");
-    for (const Record& record : outcome.records) {
-        text += format_line(record, outcome);
+    for (const Record& record : results.records) {
+        text += format_line(record, results);
     }
     return text;
 }
 
-std::string own_table(const Outcome& outcome) {
-    std::string text = detail::join(outcome.lines, "\n  ") + '\n';
-    for (const Record& record : outcome.records) {
+std::string own_table(const WorkloadResults& results) {
+    std::string text = detail::join(results.lines, "\n  ") + '\n';
+    for (const Record& record : results.records) {
         if (record.status != Status::checked) {
-            text += fmt::format("  {}:{}", record.variant, format_line(record, outcome));
+            text += fmt::format("  {}:{}", record.variant, format_line(record, results));
         }
         for (const std::string& warning : record.warnings) {
             text += fmt::format("  MISSED ({}): {}\n", record.variant, warning);
@@ -147,16 +147,16 @@ std::string own_table(const Outcome& outcome) {
 
 } // namespace
 
-std::string format_table(const Outcome& outcome, double seconds) {
-    if (outcome.records.empty()) {
+std::string format_table(const WorkloadResults& results, double seconds) {
+    if (results.records.empty()) {
         return {};
     }
-    const Record& first = outcome.records.front();
+    const Record& first = results.records.front();
     if (first.lookups == 0) {
         return fmt::format("\n{}: FAILED: {}\n", first.workload, first.reason);
     }
-    std::string text = '\n' + (outcome.lines.empty() ? usual_table(outcome) : own_table(outcome));
-    for (const std::string& note : outcome.notes) {
+    std::string text = '\n' + (results.lines.empty() ? usual_table(results) : own_table(results));
+    for (const std::string& note : results.notes) {
         text += "  " + note + '\n';
     }
     return text + fmt::format("  {:.1f} s in all, with set-up and checks.\n", seconds);
@@ -166,8 +166,8 @@ JsonArray::JsonArray(std::ostream& out) : out_(out) { out_ << '['; }
 
 JsonArray::~JsonArray() { out_ << "\n]\n" << std::flush; }
 
-void JsonArray::append(const Outcome& outcome) {
-    for (const Record& record : outcome.records) {
+void JsonArray::append(const WorkloadResults& results) {
+    for (const Record& record : results.records) {
         // A driver's log need not be UTF-8.
         out_ << separator_ << to_json(record).dump(-1, ' ', false, Json::error_handler_t::replace);
         separator_ = ",\n";

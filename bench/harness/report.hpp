@@ -7,7 +7,7 @@
 namespace texeldb::bench {
 
 /// One workload's results for people. `seconds` is all the time it took, set-up included.
-std::string format_table(const Outcome& outcome, double seconds);
+std::string format_table(const WorkloadResults& results, double seconds);
 
 /// Prints records as they come, one to a line, so that an interrupted run loses none.
 class JsonArray {
@@ -17,7 +17,7 @@ public:
     JsonArray(const JsonArray&) = delete;
     JsonArray& operator=(const JsonArray&) = delete;
 
-    void append(const Outcome& outcome);
+    void append(const WorkloadResults& results);
 
 private:
     std::ostream& out_;

@@ -64,9 +64,9 @@ std::string judge(Record& record, double budget) {
 
 } // namespace
 
-Outcome budget(const Setup& setup) {
-    const Queue timed = setup.session.another_queue(CL_QUEUE_PROFILING_ENABLE);
-    Outcome outcome{
+WorkloadResults budget(const Setup& setup) {
+    const cl::CommandQueue timed = setup.session.another_queue(CL_QUEUE_PROFILING_ENABLE);
+    WorkloadResults results{
         .lines = {"budget: the longest launch of eight resident batches, by the device's clock",
                   fmt::format("{:<8}{:>10}{:>10}{:>12}{:>11}{:>11}", "table", "budget ms",
                               "launches", "longest ms", "to budget", "billion/s")}};
@@ -84,11 +84,11 @@ Outcome budget(const Setup& setup) {
         for (const double seconds : budget_seconds) {
             options.launch_budget = std::chrono::duration<double>(seconds);
             const Database database(Pack({problem.table}), options);
-            outcome.records.push_back(time_launches(setup, problem, database, queries));
-            outcome.lines.push_back(judge(outcome.records.back(), seconds));
+            results.records.push_back(time_launches(setup, problem, database, queries));
+            results.lines.push_back(judge(results.records.back(), seconds));
         }
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

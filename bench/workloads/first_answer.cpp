@@ -84,8 +84,8 @@ std::string first_answer(const std::vector<std::string>& words) {
 
     const Stopwatch driver;
     cl_device_id device = find_device(words[1]);
-    const Context context = make_context(device);
-    const Queue queue = make_queue(context, device);
+    const cl::Context context = make_context(cl::Device(device, true));
+    const cl::CommandQueue queue = make_queue(context);
     const double driver_seconds = driver.seconds();
 
     MemoryWatch memory;

@@ -39,7 +39,7 @@ Batch batch_of(const Column& keys, const Column& values, std::size_t count,
             .reference = {.answer_bytes = values.type().bytes(), .exact = answer}};
 }
 
-Outcome integer_keys(const Setup& setup, std::size_t candidates_per_row) {
+WorkloadResults integer_keys(const Setup& setup, std::size_t candidates_per_row) {
     const std::size_t rows = setup.rows(full_keys);
     const std::size_t candidates = rows * candidates_per_row;
     const auto keys = distinct_bits(random_keys, rows);
@@ -144,11 +144,11 @@ HostProblem asof_problem(const Setup& setup, std::size_t count) {
             {.answer_bytes = 4, .exact = [=](std::size_t i) { return &values[asked_row(i)]; }}};
 }
 
-Outcome key(const Setup& setup) { return integer_keys(setup, 1); }
+WorkloadResults key(const Setup& setup) { return integer_keys(setup, 1); }
 
-Outcome key_absent(const Setup& setup) { return integer_keys(setup, 2); }
+WorkloadResults key_absent(const Setup& setup) { return integer_keys(setup, 2); }
 
-Outcome key_string(const Setup& setup) {
+WorkloadResults key_string(const Setup& setup) {
     const std::size_t rows = setup.rows(full_keys);
     const auto row_of_query = [rows](std::size_t i) { return random_queries.index(i, rows); };
     const Strings keys(rows, [](std::size_t row) { return row; });
@@ -172,19 +172,19 @@ Outcome key_string(const Setup& setup) {
     race.texeldb_lookup(race.upload(queries, Type::string));
     race.openmp<std::uint64_t>(
         [&](std::size_t i, std::uint64_t* out) { *out = value_of_code[queries[i]]; });
-    Outcome outcome = race.run();
-    for (Record& record : outcome.records) {
+    WorkloadResults results = race.run();
+    for (Record& record : results.records) {
         if (record.contender == "texeldb") {
             record.encoded_per_second = rate;
         }
     }
-    outcome.notes.push_back(
+    results.notes.push_back(
         fmt::format("Not counted above: the host encodes {:.1f} million {}-byte strings a second.",
                     rate / 1e6, string_bytes));
-    return outcome;
+    return results;
 }
 
-Outcome key_wide(const Setup& setup, std::uint32_t value_bytes) {
+WorkloadResults key_wide(const Setup& setup, std::uint32_t value_bytes) {
     const std::size_t rows = setup.rows(full_table_bytes / (8 + value_bytes));
     const std::uint32_t length = value_bytes / 4;
     const auto keys = distinct_bits(random_keys, rows);

@@ -27,7 +27,7 @@ std::vector<Record> race_batch(const Setup& setup, const HostArrays& arrays, con
     return race.run().records;
 }
 
-void race_all_batches(const Setup& setup, const HostProblem& problem, Outcome& outcome) {
+void race_all_batches(const Setup& setup, const HostProblem& problem, WorkloadResults& results) {
     const Database host(Pack({problem.table}), {.device = "host"});
     std::optional<std::size_t> ahead_from;
     for (std::size_t count = 1; count <= std::min(largest_batch, problem.size()); count *= 4) {
@@ -44,12 +44,12 @@ void race_all_batches(const Setup& setup, const HostProblem& problem, Outcome& o
             } else {
                 line += fmt::format("{:>12}{:>8}", "-", "-");
             }
-            outcome.records.push_back(record);
+            results.records.push_back(record);
         }
-        outcome.lines.push_back(line);
+        results.lines.push_back(line);
         ahead_from = ahead ? std::optional(ahead_from.value_or(count)) : std::nullopt;
     }
-    outcome.notes.push_back(
+    results.notes.push_back(
         ahead_from
             ? fmt::format("{}: the device is ahead from batches of {}.", problem.name, *ahead_from)
             : fmt::format("{}: the host is still ahead at the largest batch.", problem.name));
@@ -57,15 +57,16 @@ void race_all_batches(const Setup& setup, const HostProblem& problem, Outcome& o
 
 } // namespace
 
-Outcome latency(const Setup& setup) {
-    Outcome outcome{.lines = {"latency: microseconds for one call on host arrays, answers checked",
-                              fmt::format("{:<8}{:>9}{:>12}{:>8}{:>12}{:>8}", "table", "batch",
-                                          "host", "spread", "device", "spread")}};
+WorkloadResults latency(const Setup& setup) {
+    WorkloadResults results{
+        .lines = {"latency: microseconds for one call on host arrays, answers checked",
+                  fmt::format("{:<8}{:>9}{:>12}{:>8}{:>12}{:>8}", "table", "batch", "host",
+                              "spread", "device", "spread")}};
     const std::size_t queries = std::min(4 * largest_batch, setup.queries(texel_bytes));
     for (const auto make_problem : host_problems) {
-        race_all_batches(setup, make_problem(setup, queries), outcome);
+        race_all_batches(setup, make_problem(setup, queries), results);
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

@@ -88,7 +88,7 @@ struct Bench {
     Buffer resident_in;
     Buffer resident_table;
     Buffer out;
-    Program program;
+    cl::Program program;
 };
 
 class BareKernel final : public Contender {
@@ -201,26 +201,26 @@ Record time_traffic(const Setup& setup, const Bench& bench, const Traffic& traff
 
 } // namespace
 
-Outcome limits(const Setup& setup) {
+WorkloadResults limits(const Setup& setup) {
     const Bench bench(setup);
-    Outcome outcome{
+    WorkloadResults results{
         .lines = {"limits: bare kernels that only make a lookup's random requests and stream its "
                   "bytes, checked exactly",
                   fmt::format("{:<14}{:>9}{:>9}{:>10}{:>11}{:>8}{:>14}{:>15}", "traffic of",
                               "requests", "bytes in", "bytes out", "billion/s", "spread",
                               "G requests/s", "streamed GB/s")}};
     for (const Traffic& traffic : traffics) {
-        const Record& record = outcome.records.emplace_back(time_traffic(setup, bench, traffic));
+        const Record& record = results.records.emplace_back(time_traffic(setup, bench, traffic));
         if (record.status == Status::checked) {
             const double billions = record.per_second() / 1e9;
-            outcome.lines.push_back(
+            results.lines.push_back(
                 fmt::format("{:<14}{:>9.4g}{:>9g}{:>10.2g}{:>11.4g}{:>7.1f}%{:>14.4g}{:>15.4g}",
                             traffic.name, traffic.requests, traffic.bytes_in, traffic.bytes_out,
                             billions, 100 * record.spread(), billions * traffic.requests,
                             billions * (traffic.bytes_in + traffic.bytes_out)));
         }
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

@@ -68,7 +68,7 @@ HostProblem gather_problem(const Setup& setup, std::size_t count) {
             {.answer_bytes = sizeof(Row), .exact = row}};
 }
 
-Outcome gather(const Setup& setup) {
+WorkloadResults gather(const Setup& setup) {
     const Table table = generated_table(setup);
     const Row* rows = rows_of(table);
     const auto ids = random_ids(setup.queries(sizeof(Row)), table.rows());
@@ -87,7 +87,7 @@ Outcome gather(const Setup& setup) {
     return race.run();
 }
 
-Outcome bag(const Setup& setup) {
+WorkloadResults bag(const Setup& setup) {
     const Table table = generated_table(setup);
     const Row* rows = rows_of(table);
     const std::size_t bags = setup.queries(sizeof(std::int32_t)) / bag_length;

@@ -127,7 +127,7 @@ BoundKernel application_kernel(const Database& database, const Table& table) {
     const TablePlacement& placement = *std::ranges::find(all, table.name(), &TablePlacement::table);
     const std::string source =
         sampler_macros(table, placement) + kernels::sampler_walk + kernels::sampler;
-    Kernel kernel(Program(database.build(source, {.name = "sampler.cl"})), "sample");
+    Kernel kernel(cl::Program(database.build(source, {.name = "sampler.cl"})), "sample");
     database.bind(kernel.get(), 0);
     return {.kernel = std::move(kernel), .database = database};
 }
@@ -185,9 +185,9 @@ bool is_contested(const Settings& settings, Storage storage) {
     });
 }
 
-std::string describe_job(const SamplerJob& job, const Outcome& outcome) {
+std::string describe_job(const SamplerJob& job, const WorkloadResults& results) {
     std::vector<std::string> times;
-    for (const Record& record : outcome.records) {
+    for (const Record& record : results.records) {
         if (record.contender == "texeldb" && record.status == Status::checked) {
             times.push_back(fmt::format("{:.3f} s ({})", record.seconds, record.storage));
         }
@@ -205,7 +205,7 @@ std::unique_ptr<Contender> texeldb_sampler(const Setup& setup, const Database& d
                                            setup.session, application_kernel(database, table));
 }
 
-Outcome sampler(const Setup& setup) {
+WorkloadResults sampler(const Setup& setup) {
     const Settings& settings = setup.settings;
     const Session& session = setup.session;
     const bool generated = settings.pack.empty();
@@ -246,15 +246,15 @@ Outcome sampler(const Setup& setup) {
             part, whole ? plain_expected : part.expected_sums(plain_digests), plain);
     });
 
-    Outcome outcome = race.run();
-    outcome.notes.push_back(describe_job(job, outcome));
+    WorkloadResults results = race.run();
+    results.notes.push_back(describe_job(job, results));
     if (!generated) {
-        outcome.notes.push_back(fmt::format(
+        results.notes.push_back(fmt::format(
             "Every column of table '{}' is read. The baselines hold the same values, without "
             "nulls, in rows of {} bytes.",
             table.name(), plain.texels_per_row() * texel_bytes));
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

@@ -83,7 +83,7 @@ struct Search {
     Guide<float> guide;
 };
 
-Outcome position_among(const Setup& setup, Quantile quantile) {
+WorkloadResults position_among(const Setup& setup, Quantile quantile) {
     const Search search(setup.rows(full_table_bytes / 4), setup.queries(4), quantile);
     const Guide<float>& guide = search.guide;
 
@@ -111,11 +111,11 @@ Number on_line(Number x, std::array<float, 2> a, std::array<float, 2> b) {
 
 } // namespace
 
-Outcome range(const Setup& setup) { return position_among(setup, uniform); }
+WorkloadResults range(const Setup& setup) { return position_among(setup, uniform); }
 
-Outcome range_skewed(const Setup& setup) { return position_among(setup, skewed); }
+WorkloadResults range_skewed(const Setup& setup) { return position_among(setup, skewed); }
 
-Outcome range_wide(const Setup& setup, std::uint32_t value_bytes) {
+WorkloadResults range_wide(const Setup& setup, std::uint32_t value_bytes) {
     const std::size_t rows = setup.rows(full_table_bytes / (4 + value_bytes));
     const std::uint32_t length = value_bytes / 4;
     const Search search(rows, setup.queries(value_bytes), uniform);
@@ -134,7 +134,7 @@ Outcome range_wide(const Setup& setup, std::uint32_t value_bytes) {
     return race.run();
 }
 
-Outcome range_absent(const Setup& setup) {
+WorkloadResults range_absent(const Setup& setup) {
     const std::size_t rows = setup.rows(full_table_bytes / 12);
     // Ranges and gaps alternate, each of 1 to 1024 numbers.
     auto edges = generate(2 * rows, [](std::size_t i) { return random_keys.index(i, 1024) + 1; });
@@ -168,7 +168,7 @@ Outcome range_absent(const Setup& setup) {
     return race.run();
 }
 
-Outcome curve(const Setup& setup) {
+WorkloadResults curve(const Setup& setup) {
     const std::size_t rows = setup.rows(full_table_bytes / 8);
     const auto last_cell = static_cast<std::uint32_t>(rows - 2);
     const Search search(rows, setup.queries(4), uniform);

@@ -166,7 +166,7 @@ private:
 
 } // namespace
 
-Outcome star(const Setup& setup) {
+WorkloadResults star(const Setup& setup) {
     const StarData data = draw_star(setup);
     const auto upload = [&](std::size_t index) {
         const Column& column = data.sales[index];
@@ -196,14 +196,14 @@ Outcome star(const Setup& setup) {
         return std::make_unique<StarLoop>(data.loop);
     });
 
-    Outcome outcome = race.run();
-    const Record& fused = outcome.records.front();
-    const Record& unfused = *std::ranges::find(outcome.records, "unfused", &Record::contender);
-    if (fused.contender == "texeldb" && outcome.passed() && fused.status == Status::checked) {
-        outcome.notes.push_back(fmt::format("One statement runs at {:.2f}x the separate calls.",
+    WorkloadResults results = race.run();
+    const Record& fused = results.records.front();
+    const Record& unfused = *std::ranges::find(results.records, "unfused", &Record::contender);
+    if (fused.contender == "texeldb" && results.passed() && fused.status == Status::checked) {
+        results.notes.push_back(fmt::format("One statement runs at {:.2f}x the separate calls.",
                                             fused.per_second() / unfused.per_second()));
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

@@ -86,21 +86,21 @@ std::string judge(Record& record) {
 
 } // namespace
 
-Outcome startup(const Setup& setup) {
+WorkloadResults startup(const Setup& setup) {
     if (!setup.settings.configurations[0].label.empty()) {
         detail::fail(ErrorKind::usage, "startup takes --storage, but not --tuning");
     }
-    Outcome outcome{
+    WorkloadResults results{
         .lines = {"startup: milliseconds to the first answer, which is checked; the driver's own "
                   "start is not in the total",
                   fmt::format("{:<16}{:>8}{:>8}{:>7}{:>10}{:>8}{:>8}{:>8}{:>10}{:>9}", "table",
                               "pack MB", "driver", "Pack", "Database", "lookup", "total", "spread",
                               "added MB", "to pack")}};
     for (const auto& make_problem : startup_problems(setup)) {
-        outcome.records.push_back(time_starts(setup, make_problem()));
-        outcome.lines.push_back(judge(outcome.records.back()));
+        results.records.push_back(time_starts(setup, make_problem()));
+        results.lines.push_back(judge(results.records.back()));
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

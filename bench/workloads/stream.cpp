@@ -46,7 +46,7 @@ private:
 
     const Session& session_;
     HostArrays arrays_;
-    Queue inward_;
+    cl::CommandQueue inward_;
     Buffer queries_;
     Buffer values_;
     Buffer missing_;
@@ -148,14 +148,14 @@ Record time_waiting(const Setup& setup, const HostProblem& problem, const Databa
 
 } // namespace
 
-Outcome stream(const Setup& setup) {
+WorkloadResults stream(const Setup& setup) {
     // A quarter of the usual batch, since the host holds it several times over.
     const HostProblem problem = gather_problem(setup, setup.queries(texel_bytes) / 4);
     const Database database = setup.open(Pack({problem.table}), setup.settings.configurations[0]);
     const std::size_t bytes_in = problem.queries[0].type().bytes();
     const std::size_t bytes_out = problem.reference.answer_bytes + 1;
 
-    Outcome outcome{
+    WorkloadResults results{
         .lines = {fmt::format("stream: {} lookups, each {} bytes in and {} out, checked exactly",
                               problem.size(), bytes_in, bytes_out),
                   fmt::format("{:<10}{:<13}{:>10}{:>8}{:>8}{:>8}", "arrays", "contender",
@@ -167,25 +167,25 @@ Outcome stream(const Setup& setup) {
                 judge(record, records[0], memory, setup);
                 const double rate = record.per_second() * static_cast<double>(bytes_in + bytes_out);
                 record.figures["bytes_per_second"] = rate;
-                outcome.lines.push_back(
+                results.lines.push_back(
                     fmt::format("{:<10}{:<13}{:>10.3f}{:>8.1f}{:>7.1f}%{:>7.2f}x{}{}", memory.name,
                                 record.contender, record.per_second() / 1e9, rate / 1e9,
                                 100 * record.spread(), record.figures["to_yardstick"],
                                 record.tuning.empty() ? "" : "  ", record.tuning));
             }
-            outcome.records.push_back(record);
+            results.records.push_back(record);
         }
     }
     for (const bool in_background : {false, true}) {
         const Record& record =
-            outcome.records.emplace_back(time_waiting(setup, problem, database, in_background));
-        outcome.notes.push_back(fmt::format(
+            results.records.emplace_back(time_waiting(setup, problem, database, in_background));
+        results.notes.push_back(fmt::format(
             "Waiting {:.2f} s for {} calls took {:.3f} s of the thread's CPU time, and {:.3f} s "
             "of the whole process's.",
             record.figures.at("wait_seconds"), record.variant,
             record.figures.at("thread_cpu_seconds"), record.figures.at("process_cpu_seconds")));
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

@@ -92,23 +92,23 @@ Record run_phase(Record record, const char* name, Contender& sampler, double sec
     return record;
 }
 
-void write_plot(const std::filesystem::path& path, Outcome& outcome) {
-    const std::string svg = plot_timelines(outcome.records);
+void write_plot(const std::filesystem::path& path, WorkloadResults& results) {
+    const std::string svg = plot_timelines(results.records);
     try {
         detail::os::replace_file(path, std::as_bytes(std::span(svg)));
     } catch (const Error& error) {
-        Record failure = outcome.records.front(); // The measurements are still worth printing.
+        Record failure = results.records.front(); // The measurements are still worth printing.
         failure.variant = "plot";
         failure.samples.clear();
         failure.warnings.clear();
         failure.fail(error.what());
-        outcome.records.push_back(failure);
+        results.records.push_back(failure);
     }
 }
 
 } // namespace
 
-Outcome sustain(const Setup& setup) {
+WorkloadResults sustain(const Setup& setup) {
     const Settings& settings = setup.settings;
     if (settings.configurations.size() != 1) {
         detail::fail(ErrorKind::usage, "sustain runs one configuration; give --tuning once");
@@ -127,31 +127,31 @@ Outcome sustain(const Setup& setup) {
     common.rows = pack.tables().front().rows();
     common.lookups = job.lookups();
 
-    Outcome outcome{
+    WorkloadResults results{
         .lines = {fmt::format("sustain: jobs of {} launches under {}, each checked exactly",
                               job.launches, common.chosen_storage),
                   fmt::format("{:<8}{:>9}{:>11}{:>8}{:>8}{:>13}{:>11}", "phase", "seconds",
                               "billion/s", "spread", "drift", "resident MB", "growth MB")}};
-    outcome.records.push_back(run_phase(common, "alone", *sampler, settings.seconds));
+    results.records.push_back(run_phase(common, "alone", *sampler, settings.seconds));
     Load load(setup, pack);
-    outcome.records.push_back(
+    results.records.push_back(
         run_phase(common, "loaded", *sampler, settings.seconds * loaded_share));
     load.finish();
 
-    for (const Record& record : outcome.records) {
-        outcome.lines.push_back(fmt::format(
+    for (const Record& record : results.records) {
+        results.lines.push_back(fmt::format(
             "{:<8}{:>9.1f}{:>11.4g}{:>7.1f}%{:>+7.1f}%{:>13.1f}{:>+11.2f}", record.variant,
             record.samples.back().seconds, record.per_second() / 1e9, 100 * record.spread(),
             100 * record.figures.at("drift"), record.samples.back().resident_bytes / 1e6,
             record.figures.at("growth_bytes") / 1e6));
     }
-    outcome.notes.push_back(
+    results.notes.push_back(
         fmt::format("The load is {} busy host threads and the same job in a second context.",
                     detail::core_count()));
     if (!settings.plot.empty()) {
-        write_plot(settings.plot, outcome);
+        write_plot(settings.plot, results);
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

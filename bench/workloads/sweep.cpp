@@ -111,10 +111,11 @@ std::string heading(const Settings& settings) {
 
 } // namespace
 
-Outcome sweep(const Setup& setup) {
-    Outcome outcome{.lines = {"sweep: billions of 16-byte rows a second, checked exactly, and how "
-                              "far the first contender is behind the best",
-                              heading(setup.settings)}};
+WorkloadResults sweep(const Setup& setup) {
+    WorkloadResults results{
+        .lines = {"sweep: billions of 16-byte rows a second, checked exactly, and how "
+                  "far the first contender is behind the best",
+                  heading(setup.settings)}};
     for (const std::size_t bytes : sizes_for(setup)) {
         const Pack pack({table_of_rows(bytes / texel_bytes)});
         OpenDatabases databases;
@@ -125,11 +126,11 @@ Outcome sweep(const Setup& setup) {
             if (records.empty()) { // --only has left TexelDB out.
                 return {};
             }
-            outcome.lines.push_back(judge(records, pattern));
-            outcome.records.insert(outcome.records.end(), records.begin(), records.end());
+            results.lines.push_back(judge(records, pattern));
+            results.records.insert(results.records.end(), records.begin(), records.end());
         }
     }
-    return outcome;
+    return results;
 }
 
 } // namespace texeldb::bench

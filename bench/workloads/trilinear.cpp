@@ -79,7 +79,7 @@ std::size_t scaled_side(const Setup& setup, std::size_t full_side) {
 }
 
 template <std::size_t Channels>
-Outcome interpolate_cube(const Setup& setup, std::size_t full_side) {
+WorkloadResults interpolate_cube(const Setup& setup, std::size_t full_side) {
     const std::size_t side = scaled_side(setup, full_side);
     const Cube<Channels> cube(side);
     const std::size_t count = setup.queries(4 * Channels);
@@ -127,8 +127,8 @@ HostProblem grid_problem(const Setup& setup, std::size_t count) {
         {.answer_bytes = 4, .close = exact_value, .tolerance = tolerance}};
 }
 
-Outcome trilinear(const Setup& setup) { return interpolate_cube<1>(setup, 171); }
+WorkloadResults trilinear(const Setup& setup) { return interpolate_cube<1>(setup, 171); }
 
-Outcome trilinear4(const Setup& setup) { return interpolate_cube<4>(setup, 108); }
+WorkloadResults trilinear4(const Setup& setup) { return interpolate_cube<4>(setup, 108); }
 
 } // namespace texeldb::bench

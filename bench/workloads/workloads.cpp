@@ -3,7 +3,8 @@
 namespace texeldb::bench {
 namespace {
 
-auto with_bytes(Outcome (*workload)(const Setup&, std::uint32_t), std::uint32_t value_bytes) {
+auto with_bytes(WorkloadResults (*workload)(const Setup&, std::uint32_t),
+                std::uint32_t value_bytes) {
     return [=](const Setup& setup) { return workload(setup, value_bytes); };
 }
 

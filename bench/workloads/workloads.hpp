@@ -8,7 +8,7 @@ namespace texeldb::bench {
 struct Workload {
     std::string_view name;
     std::string_view summary;
-    std::function<Outcome(const Setup&)> run;
+    std::function<WorkloadResults(const Setup&)> run;
     double cpu_scale = 1.0 / 64; ///< What takes seconds on a CPU.
     bool only_if_named = false;
     bool tries_each_storage = !only_if_named; ///< The long workloads run under `auto` alone.
@@ -26,25 +26,25 @@ Table generated_table(const Setup& setup);
 /// The same values, as a NumPy array.
 void write_generated_table(const std::filesystem::path& path);
 
-Outcome sampler(const Setup& setup);
-Outcome gather(const Setup& setup);
-Outcome bag(const Setup& setup);
+WorkloadResults sampler(const Setup& setup);
+WorkloadResults gather(const Setup& setup);
+WorkloadResults bag(const Setup& setup);
 
-Outcome key(const Setup& setup);
-Outcome key_absent(const Setup& setup);
-Outcome key_string(const Setup& setup);
-Outcome key_wide(const Setup& setup, std::uint32_t value_bytes);
+WorkloadResults key(const Setup& setup);
+WorkloadResults key_absent(const Setup& setup);
+WorkloadResults key_string(const Setup& setup);
+WorkloadResults key_wide(const Setup& setup, std::uint32_t value_bytes);
 
-Outcome range(const Setup& setup);
-Outcome range_skewed(const Setup& setup);
-Outcome range_absent(const Setup& setup);
-Outcome range_wide(const Setup& setup, std::uint32_t value_bytes);
+WorkloadResults range(const Setup& setup);
+WorkloadResults range_skewed(const Setup& setup);
+WorkloadResults range_absent(const Setup& setup);
+WorkloadResults range_wide(const Setup& setup, std::uint32_t value_bytes);
 
-Outcome curve(const Setup& setup);
-Outcome trilinear(const Setup& setup);
-Outcome trilinear4(const Setup& setup);
+WorkloadResults curve(const Setup& setup);
+WorkloadResults trilinear(const Setup& setup);
+WorkloadResults trilinear4(const Setup& setup);
 
-Outcome star(const Setup& setup);
+WorkloadResults star(const Setup& setup);
 
 /// A table of each kind, with that many queries in host memory.
 HostProblem gather_problem(const Setup& setup, std::size_t count);
@@ -59,12 +59,12 @@ std::vector<std::function<HostProblem()>> startup_problems(const Setup& setup);
 /// verified it can do the job again.
 std::unique_ptr<Contender> texeldb_sampler(const Setup& setup, const Database& database);
 
-Outcome limits(const Setup& setup);
-Outcome sweep(const Setup& setup);
-Outcome stream(const Setup& setup);
-Outcome latency(const Setup& setup);
-Outcome budget(const Setup& setup);
-Outcome sustain(const Setup& setup);
-Outcome startup(const Setup& setup);
+WorkloadResults limits(const Setup& setup);
+WorkloadResults sweep(const Setup& setup);
+WorkloadResults stream(const Setup& setup);
+WorkloadResults latency(const Setup& setup);
+WorkloadResults budget(const Setup& setup);
+WorkloadResults sustain(const Setup& setup);
+WorkloadResults startup(const Setup& setup);
 
 } // namespace texeldb::bench

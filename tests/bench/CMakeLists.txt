@@ -1,6 +1,7 @@
 texeldb_add_test(bench_tests
   SOURCES harness_test.cpp launch_test.cpp program_test.cpp
   LIBRARIES texeldb_bench nlohmann_json::nlohmann_json)
+texeldb_compile_by_folder(bench_tests)
 # `startup` starts its own program again, so its test runs the real one.
 add_dependencies(bench_tests texeldb-bench)
 target_compile_definitions(bench_tests PRIVATE TEXELDB_BENCH="$<TARGET_FILE:texeldb-bench>")

@@ -147,11 +147,11 @@ TEST_F(SmallRace, ReportsEachFailureAndGoesOn) {
     enter_kernel("if (i != 0) out[i] = i;");
     enter_kernel("out[i] = i;");
     race->openmp<float>([](std::size_t, float* out) { *out = 0; });
-    const Outcome outcome = race->run();
-    EXPECT_THAT(outcome.records,
+    const WorkloadResults results = race->run();
+    EXPECT_THAT(results.records,
                 ElementsAre(fails_with("query 2"), fails_with("did not compile"),
                             fails_with("query 0"), passes(), fails_with("query 1")));
-    EXPECT_FALSE(outcome.passed());
+    EXPECT_FALSE(results.passed());
 }
 
 TEST_F(SmallRace, GivesNoCreditForAnotherContendersAnswers) {

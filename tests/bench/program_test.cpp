@@ -250,7 +250,8 @@ TEST_F(OnDevice, SustainGivesSamplesAndAPlot) {
     ASSERT_THAT(each(records, "variant"), ElementsAre("alone", "loaded"));
     EXPECT_GE(records[0].at("samples").back().at("seconds"), 0.09);
     EXPECT_GT(records[1].at("samples").at(1).at("resident_bytes"), 1e6);
-    EXPECT_THAT(test::contents_of(scratch / "plot.svg"), mentions("<polyline", "loaded", "</svg>"));
+    EXPECT_THAT(test::contents_of(scratch / "plot.svg"),
+                mentions("class=\"curve\"", "loaded", "</svg>"));
 
     const Output unwritten = sustain(scratch / "no folder" / "plot.svg");
     EXPECT_EQ(unwritten.status, 1);
@@ -292,7 +293,7 @@ TEST(Timeline, FlagsDriftAndGrowthButNotAStraySample) {
     EXPECT_THAT(judged(0, 2e6).warnings, ElementsAre(mentions("grew by 1.8 MB")));
 }
 
-TEST(Program, RefusesBadUsage) {
+TEST(BenchProgram, RefusesBadUsage) {
     const std::vector<std::pair<Words, std::string>> cases{
         {{"gathr"}, "gather"},
         {{"--frobnicate"}, "--help"},
@@ -317,12 +318,12 @@ TEST(Program, RefusesBadUsage) {
     }
 }
 
-TEST(Program, ListsItsWorkloadsAndFlags) {
+TEST(BenchProgram, ListsItsWorkloadsAndFlags) {
     EXPECT_THAT(run({"--list"}).out, mentions("sampler", "range-skewed", "key-256"));
     EXPECT_THAT(run({"--help"}).out, mentions("--pack", "--tuning", "--write-table"));
 }
 
-TEST(Program, WritesTheGeneratedTable) {
+TEST(BenchProgram, WritesTheGeneratedTable) {
     const test::Scratch scratch;
     ASSERT_EQ(run({"--write-table", (scratch / "t.npy").string()}).status, 0);
     const std::string file = test::contents_of(scratch / "t.npy");

@@ -1,6 +1,6 @@
 #include "base/text.hpp"
+#include "chart/figure.hpp"
 #include "console.hpp"
-#include "plot/figure.hpp"
 #include "probe_report.hpp"
 
 #include <fmt/core.h>
@@ -17,76 +17,71 @@ constexpr std::string_view style =
     ".advice{background:#e8f2f8;border-left:4px solid #0072b2;padding:.8em 1em}";
 
 std::string element(std::string_view tag, std::string_view text) {
-    return fmt::format("<{0}>{1}</{0}>\n", tag, escaped(text));
+    return fmt::format("<{0}>{1}</{0}>\n", tag, chart::escaped(text));
 }
 
 /// One of the two kinds of curve, for every storage.
 std::string draw_costs(const ProbeReport& report, CostCurve StorageCurves::* kind,
                        const std::string& title, const std::string& unit, double (*shown)(double)) {
-    std::vector<Curve> curves;
+    std::vector<chart::Curve> curves;
     std::vector<double> sizes;
     for (const StorageCurves& measured : report.curves) {
-        Curve& curve = curves.emplace_back(Curve{to_string(measured.storage)});
+        chart::Curve& curve = curves.emplace_back(chart::Curve{to_string(measured.storage)});
         for (const CostCurve::Point& point : (measured.*kind).points) {
             curve.x.push_back(static_cast<double>(point.bytes) / 1e6);
             curve.y.push_back(shown(point.seconds_per_read));
         }
         sizes.insert(sizes.end(), curve.x.begin(), curve.x.end());
     }
-    Scale across{.title = "table size (MB)", .log = true};
+    chart::Scale across{.title = "table size (MB)", .log = true};
     across.fit(sizes);
-    return draw_curves({title, report.device.name}, across, {.title = unit, .log = true}, curves,
-                       "storage");
+    return chart::draw_curves({title, report.device.name}, across, {.title = unit, .log = true},
+                              curves, "storage")
+        .document();
 }
 
-constexpr std::size_t cell = 24;
-constexpr std::size_t map_left = 44;
-constexpr std::size_t map_top = 72;
+constexpr double texel_side = 24;
+constexpr double map_left = 44;
+constexpr double map_top = 72;
 
-std::string label(std::size_t x, std::size_t y, std::string_view text, std::string_view more = {}) {
-    return fmt::format("<text x=\"{}\" y=\"{}\" {}>{}</text>\n", x, y, more, escaped(text));
-}
+double x_on_map(std::size_t texels) { return map_left + static_cast<double>(texels) * texel_side; }
+double y_on_map(std::size_t texels) { return map_top + static_cast<double>(texels) * texel_side; }
 
 /// A square that is darker the more it reads like a hit, and the labels of its row and column.
-std::string draw_texel(const MissMap::Texel& texel) {
+void draw_texel(chart::Svg& picture, const MissMap::Texel& texel) {
     constexpr std::string_view centred = R"(text-anchor="middle")";
-    const std::size_t x = map_left + texel.x * cell;
-    const std::size_t y = map_top + texel.y * cell;
-    std::string svg = fmt::format(
-        R"(<rect x="{0}" y="{1}" width="{2}" height="{2}" fill="#0072b2" fill-opacity="{3:.2f}" )"
-        R"(stroke="#ccc"><title>({4}, {5}): {6:.2f} of a miss</title></rect>)"
-        "\n",
-        x, y, cell, std::clamp(1 - texel.cost, 0.0, 1.0), texel.x, texel.y, texel.cost);
+    const double x = x_on_map(texel.x);
+    const double y = y_on_map(texel.y);
+    const double middle = x + texel_side / 2;
+    picture.rectangle(x, y, texel_side, texel_side,
+                      fmt::format(R"(fill="#0072b2" fill-opacity="{:.2f}" stroke="#ccc")",
+                                  std::clamp(1 - texel.cost, 0.0, 1.0)),
+                      fmt::format("({}, {}): {:.2f} of a miss", texel.x, texel.y, texel.cost));
     if (texel.y == 0 && texel.x % 2 == 0) {
-        svg += label(x + cell / 2, y - 6, std::to_string(texel.x), centred);
+        picture.text(middle, y - 6, std::to_string(texel.x), centred);
     }
     if (texel.x == 0) {
-        svg += label(x - 40, y + 17, fmt::format("y = {}", texel.y));
+        picture.text(x - 40, y + 17, fmt::format("y = {}", texel.y));
     }
     if (texel.x == MissMap::missed_x && texel.y == 0) {
-        svg += label(x + cell / 2, y + 17, "X", R"(text-anchor="middle" fill="white")");
+        picture.text(middle, y + 17, "X", R"(text-anchor="middle" fill="white")");
     } else if (texel.presence == Presence::unclear) {
-        svg += label(x + cell / 2, y + 17, "?", centred);
+        picture.text(middle, y + 17, "?", centred);
     }
-    return svg;
 }
 
 std::string draw_map(const MissMap& map) {
     if (map.texels.empty()) {
         return element("p", fmt::format("{}: {}.", name_of(map), finding_of(map)));
     }
-    std::string svg = fmt::format(
-        R"(<svg xmlns="http://www.w3.org/2000/svg" width="{0}" height="{1}" viewBox="0 0 {0} {1}" )"
-        R"(font-family="sans-serif" font-size="13" fill="#222">)"
-        "\n<rect width=\"{0}\" height=\"{1}\" fill=\"white\"/>\n",
-        map_left + (map.texels.back().x + 2) * cell,
-        map_top + (map.texels.back().y + 1) * cell + 8);
-    svg += label(map_left, 20, name_of(map), R"(font-size="17" font-weight="bold")");
-    svg += label(map_left, 41, finding_of(map), R"(fill="#555")");
+    const MissMap::Texel& last = map.texels.back();
+    chart::Svg picture(name_of(map), 0, x_on_map(last.x + 2), y_on_map(last.y + 1) + 8);
+    picture.text(map_left, 20, name_of(map), R"(font-size="17" font-weight="bold")");
+    picture.text(map_left, 41, finding_of(map), R"(fill="#555")");
     for (const MissMap::Texel& texel : map.texels) {
-        svg += draw_texel(texel);
+        draw_texel(picture, texel);
     }
-    return svg + "</svg>\n";
+    return picture.document();
 }
 
 std::string levels_section(const ProbeReport& report) {
@@ -138,7 +133,7 @@ std::string to_html(const ProbeReport& report) {
         html += element("p", "Note: " + note);
     }
     return html + element("h2", "Advice") +
-           fmt::format("<p class=\"advice\">{}</p>\n</html>\n", escaped(advice_of(report)));
+           fmt::format("<p class=\"advice\">{}</p>\n</html>\n", chart::escaped(advice_of(report)));
 }
 
 } // namespace texeldb::cli

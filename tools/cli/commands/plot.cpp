@@ -2,8 +2,8 @@
 #include "columns.hpp"
 #include "console.hpp"
 #include "describe.hpp"
-#include "plot/slice.hpp"
 #include "shared_flags.hpp"
+#include "slice.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -16,9 +16,9 @@ constexpr std::size_t curve_samples = 1280;
 constexpr std::size_t most_curves_unasked = 12;
 
 /// Asks the table itself, so that the picture shows what a lookup would answer.
-class Sampler {
+class SliceSampler {
 public:
-    Sampler(const Pack& pack, const Slice& slice)
+    SliceSampler(const Pack& pack, const Slice& slice)
         : slice_(slice), table_(Database(pack, {.device = "host"}).table(slice.table.name())) {}
 
     /// `points` has the coordinates on each drawn axis. In a family, `key_row` picks the curve.
@@ -53,7 +53,7 @@ private:
 };
 
 /// Even steps between the first and last breakpoint, and the breakpoints, where peaks are.
-std::vector<double> sample_points(const Scale& scale, std::vector<double> breakpoints) {
+std::vector<double> sample_points(const chart::Scale& scale, std::vector<double> breakpoints) {
     std::erase_if(breakpoints, [&](double x) { return !scale.can_show(x); });
     if (!breakpoints.empty()) {
         const auto [low, high] = std::ranges::minmax(breakpoints);
@@ -68,16 +68,16 @@ std::vector<double> sample_points(const Scale& scale, std::vector<double> breakp
     return breakpoints;
 }
 
-std::string plot_channels(const Slice& slice, const Sampler& sampler) {
-    const Scale across = slice.axis_scale(slice.drawn[0]);
+std::string plot_channels(const Slice& slice, const SliceSampler& sampler) {
+    const chart::Scale across = slice.axis_scale(slice.drawn[0]);
     const std::vector<double> x =
         sample_points(across, breakpoints_of(slice.table.definition().axes[slice.drawn[0]]));
-    std::vector<Curve> curves;
+    std::vector<chart::Curve> curves;
     curves.reserve(slice.channels.size());
     for (const std::string& channel : slice.channels) {
         curves.push_back({channel, x, sampler.sample(channel, {x})});
     }
-    return draw_curves(slice.caption(), across, slice.value_scale(), curves, "");
+    return chart::draw_curves(slice.caption(), across, slice.value_scale(), curves, "").document();
 }
 
 /// The curves of a family, in the order of their first rows.
@@ -105,9 +105,10 @@ struct Family {
     std::vector<std::vector<double>> breakpoints;
 };
 
-std::string plot_family(const Slice& slice, const Sampler& sampler, std::vector<std::string> keys) {
+std::string plot_family(const Slice& slice, const SliceSampler& sampler,
+                        std::vector<std::string> keys) {
     const Family family(slice.table);
-    Caption caption = slice.caption();
+    chart::Caption caption = slice.caption();
     if (keys.empty()) {
         keys = family.labels;
         if (keys.size() > most_curves_unasked) {
@@ -125,32 +126,35 @@ std::string plot_family(const Slice& slice, const Sampler& sampler, std::vector<
         chosen.push_back(detail::index_of_name(key, family.labels, "curve"));
         std::ranges::copy(family.breakpoints[chosen.back()], std::back_inserter(all_breakpoints));
     }
-    Scale across = slice.axis_scale(0);
+    chart::Scale across = slice.axis_scale(0);
     across.fit(all_breakpoints);
 
-    std::vector<Curve> curves;
+    std::vector<chart::Curve> curves;
     for (const std::size_t i : chosen) {
         const std::vector<double> x = sample_points(across, family.breakpoints[i]);
         curves.push_back(
             {family.labels[i], x, sampler.sample(slice.channels[0], {x}, family.first_rows[i])});
     }
-    return draw_curves(caption, across, slice.value_scale(), curves,
-                       detail::join(slice.table.definition().key, ","));
+    return chart::draw_curves(caption, across, slice.value_scale(), curves,
+                              detail::join(slice.table.definition().key, ","))
+        .document();
 }
 
-std::string plot_heat_map(const Slice& slice, const Sampler& sampler) {
-    const Scale across = slice.axis_scale(slice.drawn[0]);
-    const Scale up = slice.axis_scale(slice.drawn[1]);
+std::string plot_heat_map(const Slice& slice, const SliceSampler& sampler) {
+    const chart::Scale across = slice.axis_scale(slice.drawn[0]);
+    const chart::Scale up = slice.axis_scale(slice.drawn[1]);
     std::vector<std::vector<double>> centres(2);
-    for (std::size_t row = 0; row < HeatMap::rows; ++row) {
-        for (std::size_t column = 0; column < HeatMap::columns; ++column) {
+    for (std::size_t row = 0; row < chart::HeatMap::rows; ++row) {
+        for (std::size_t column = 0; column < chart::HeatMap::columns; ++column) {
             centres[0].push_back(
-                across.value_at((static_cast<double>(column) + 0.5) / HeatMap::columns));
-            centres[1].push_back(up.value_at((static_cast<double>(row) + 0.5) / HeatMap::rows));
+                across.value_at((static_cast<double>(column) + 0.5) / chart::HeatMap::columns));
+            centres[1].push_back(
+                up.value_at((static_cast<double>(row) + 0.5) / chart::HeatMap::rows));
         }
     }
-    return draw_heat_map(slice.caption(), across, up, slice.value_scale(),
-                         {sampler.sample(slice.channels[0], centres)});
+    return chart::draw_heat_map(slice.caption(), across, up, slice.value_scale(),
+                                {sampler.sample(slice.channels[0], centres)})
+        .document();
 }
 
 void plot(const Arguments& arguments) {
@@ -174,7 +178,7 @@ void plot(const Arguments& arguments) {
     }
 
     const Slice slice(table, arguments);
-    const Sampler sampler(pack, slice);
+    const SliceSampler sampler(pack, slice);
     if (is_family(table)) {
         print_to(output, plot_family(slice, sampler, arguments.all("key")));
     } else if (slice.drawn.size() == 1) {

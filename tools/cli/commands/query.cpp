@@ -14,9 +14,9 @@ std::vector<std::string> result_names(const Statement& statement) {
 }
 
 /// Where the results of a run go: rows to the writer, and what is worth telling to standard error.
-class Report {
+class ResultPrinter {
 public:
-    Report(const Arguments& arguments, const Statement& statement, ProgressLine& progress)
+    ResultPrinter(const Arguments& arguments, const Statement& statement, ProgressLine& progress)
         : summarises_(!arguments.has("no-summary")), progress_(progress),
           writer_(open_writer(arguments, result_names(statement))) {}
 
@@ -100,14 +100,14 @@ void query_file(const Arguments& arguments, const Database& db) {
         return;
     }
     QueryStream stream = statement.stream(run_options(arguments, statement));
-    Report report(arguments, statement, progress);
+    ResultPrinter printer(arguments, statement, progress);
     while (const auto batch = reader.next()) {
-        report.add(stream.add(*batch));
+        printer.add(stream.add(*batch));
         progress.show_rows("read", reader.rows_read(), reader.fraction_read());
     }
     progress.wipe();
     tell_notes({reader.notes().begin() + told, reader.notes().end()});
-    report.finish(stream.finish(), reader.rows_read());
+    printer.finish(stream.finish(), reader.rows_read());
 }
 
 void query_pack(const Arguments& arguments, const Database& db) {
@@ -123,11 +123,11 @@ void query_pack(const Arguments& arguments, const Database& db) {
         return !interrupt::is_noted();
     };
     QueryStream stream = statement.stream(options);
-    Report report(arguments, statement, progress);
+    ResultPrinter printer(arguments, statement, progress);
     while (const auto rows = stream.next()) {
-        report.add(*rows);
+        printer.add(*rows);
     }
-    report.finish(stream.finish(), std::nullopt);
+    printer.finish(stream.finish(), std::nullopt);
 }
 
 void query(const Arguments& arguments) {

@@ -1,4 +1,4 @@
-#include "plot/figure.hpp"
+#include "chart/figure.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <cmath>
 
-namespace texeldb::cli {
+namespace texeldb::chart {
 namespace {
 
 /// Colours that stay apart for the colour-blind; dashes tell curves apart once they run out.
@@ -51,8 +51,8 @@ std::string path_of(const Figure& figure, const Scale& up, const Curve& curve) {
 
 } // namespace
 
-std::string draw_curves(const Caption& caption, const Scale& across, Scale up,
-                        std::span<const Curve> curves, const std::string& legend) {
+Svg draw_curves(const Caption& caption, const Scale& across, Scale up,
+                std::span<const Curve> curves, const std::string& legend) {
     std::vector<double> values;
     double widest = width_of(legend);
     for (const Curve& curve : curves) {
@@ -69,16 +69,14 @@ std::string draw_curves(const Caption& caption, const Scale& across, Scale up,
     const double first_entry = Figure::top + (legend.empty() ? 6 : 28);
     const double spacing = std::min(20., Figure::height / static_cast<double>(curves.size()));
     for (std::size_t i = 0; i < curves.size(); ++i) {
-        figure.add(fmt::format(R"(<path class="curve" d="{}" {}/>)", path_of(figure, up, curves[i]),
-                               stroke_of(i)));
+        figure.path(path_of(figure, up, curves[i]), R"(class="curve" )" + stroke_of(i));
         if (listed) {
             const double y = first_entry + spacing * static_cast<double>(i);
-            figure.add(fmt::format(R"(<path d="M{} {:.1f}h28" {}/>)", Figure::right + 16, y,
-                                   stroke_of(i)));
+            figure.path(fmt::format("M{} {:.1f}h28", Figure::right + 16, y), stroke_of(i));
             figure.text(Figure::right + 52, y + 4.5, curves[i].label);
         }
     }
-    return figure.finish();
+    return std::move(figure).finish();
 }
 
-} // namespace texeldb::cli
+} // namespace texeldb::chart

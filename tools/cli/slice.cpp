@@ -1,4 +1,4 @@
-#include "plot/slice.hpp"
+#include "slice.hpp"
 
 #include "base/text.hpp"
 #include "console.hpp"
@@ -137,14 +137,14 @@ Slice::Slice(const Table& grid, const Arguments& arguments)
     }
 }
 
-Scale Slice::axis_scale(std::size_t index) const {
+chart::Scale Slice::axis_scale(std::size_t index) const {
     const Axis& axis = table.definition().axes[index];
     const bool log_by_nature = !axis.input &&
                                (axis.log || table.spacing(index) == Spacing::logarithmic) &&
                                std::ranges::min(axis.nodes) > 0;
-    Scale scale{.title = title_of(axis.name, axis.unit),
-                .log = is_log(*this, axis.name, log_by_nature),
-                .time = axis.time};
+    chart::Scale scale{.title = chart::title_of(axis.name, axis.unit),
+                       .log = is_log(*this, axis.name, log_by_nature),
+                       .time = axis.time};
     if (!scale.can_show(std::ranges::max(breakpoints_of(axis)))) {
         fail(ErrorKind::data, "axis '{}' has no node above zero, so it has no logarithmic scale",
              axis.name);
@@ -156,19 +156,20 @@ Scale Slice::axis_scale(std::size_t index) const {
     return scale;
 }
 
-Scale Slice::value_scale() const {
+chart::Scale Slice::value_scale() const {
     std::vector<std::string> titles;
     bool log = false;
     for (const std::string& name : channels) {
-        titles.push_back(title_of(name, table.column(name).unit()));
+        titles.push_back(chart::title_of(name, table.column(name).unit()));
         log = log || is_log(*this, name, is_logarithmic(table, name));
     }
-    return {.title = titles.size() <= 3 ? detail::join(titles)
-                                        : title_of("value", table.column(channels[0]).unit()),
+    return {.title = titles.size() <= 3
+                         ? detail::join(titles)
+                         : chart::title_of("value", table.column(channels[0]).unit()),
             .log = log};
 }
 
-Caption Slice::caption() const {
+chart::Caption Slice::caption() const {
     const std::vector<Axis>& axes = table.definition().axes;
     std::vector<std::string> places;
     for (std::size_t i = 0; i < axes.size(); ++i) {

@@ -2,7 +2,7 @@
 
 #include <texeldb/table.hpp>
 
-namespace texeldb::cli {
+namespace texeldb::chart {
 
 struct Tick {
     double value = 0;
@@ -16,6 +16,7 @@ struct Scale {
     double low = 0;
     double high = 1;
     std::optional<TimeScale> time{}; ///< Makes the ticks dates, if the span suits them.
+    bool from_zero = false;          ///< Makes `fit` span zero too.
 
     /// Whether the value has a place: it is finite, and above zero on a logarithmic scale.
     [[nodiscard]] bool can_show(double value) const;
@@ -34,4 +35,4 @@ struct Scale {
 /// "name (unit)".
 std::string title_of(const std::string& name, const std::string& unit);
 
-} // namespace texeldb::cli
+} // namespace texeldb::chart

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "chart/figure.hpp"
 #include "command.hpp"
-#include "plot/figure.hpp"
 
 #include <texeldb/table.hpp>
 
@@ -14,10 +14,10 @@ const std::vector<double>& breakpoints_of(const Axis& axis);
 struct Slice {
     Slice(const Table& grid, const Arguments& arguments);
 
-    [[nodiscard]] Scale axis_scale(std::size_t axis) const;
+    [[nodiscard]] chart::Scale axis_scale(std::size_t axis) const;
     /// Not yet fitted to any values.
-    [[nodiscard]] Scale value_scale() const;
-    [[nodiscard]] Caption caption() const;
+    [[nodiscard]] chart::Scale value_scale() const;
+    [[nodiscard]] chart::Caption caption() const;
 
     Table table;
     std::vector<std::size_t> drawn; ///< The axis across and, for a heat map, the axis up.

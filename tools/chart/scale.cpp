@@ -1,6 +1,4 @@
-#include "plot/scale.hpp"
-
-#include "describe.hpp"
+#include "chart/scale.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-namespace texeldb::cli {
+namespace texeldb::chart {
 namespace {
 
 constexpr double most_labels = 8;
@@ -101,7 +99,7 @@ std::vector<Tick> date_ticks(double low, double high, const TimeScale& time) {
         }
         if (letters != 0) {
             ticks.push_back({(day - epoch) / days_per_unit,
-                             iso_8601({day * microseconds_per_day}).substr(0, letters)});
+                             ColumnView(Type::date, &day, 1).format(0).substr(0, letters)});
         }
     }
     return ticks;
@@ -112,8 +110,8 @@ std::vector<Tick> date_ticks(double low, double high, const TimeScale& time) {
 bool Scale::can_show(double value) const { return std::isfinite(value) && (!log || value > 0); }
 
 void Scale::fit(std::span<const double> values) {
-    low = largest;
-    high = -largest;
+    low = from_zero ? 0 : largest;
+    high = from_zero ? 0 : -largest;
     for (const double value : values) {
         if (can_show(value)) {
             low = std::min(low, value);
@@ -165,4 +163,4 @@ std::string title_of(const std::string& name, const std::string& unit) {
     return unit.empty() ? name : fmt::format("{} ({})", name, unit);
 }
 
-} // namespace texeldb::cli
+} // namespace texeldb::chart

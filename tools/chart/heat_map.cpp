@@ -1,4 +1,4 @@
-#include "plot/figure.hpp"
+#include "chart/figure.hpp"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,11 @@
 #include <array>
 #include <cmath>
 
-namespace texeldb::cli {
+namespace texeldb::chart {
 namespace {
 
 constexpr std::size_t shades = 105;
 constexpr std::size_t no_shade = shades;
-constexpr std::string_view missing_fill = R"svg(fill="url(#missing)")svg";
 
 /// From dark violet through teal to yellow, ever lighter, so that the order survives in grey.
 std::string colour_of(std::size_t shade) {
@@ -58,8 +57,8 @@ std::vector<std::string> paths_of(const HeatMap& map, const Scale& colour) {
 
 } // namespace
 
-std::string draw_heat_map(const Caption& caption, const Scale& across, const Scale& up,
-                          Scale colour, const HeatMap& map) {
+Svg draw_heat_map(const Caption& caption, const Scale& across, const Scale& up, Scale colour,
+                  const HeatMap& map) {
     colour.fit(map.values);
     const std::vector<std::string> paths = paths_of(map, colour);
     double widest = 30;
@@ -71,28 +70,24 @@ std::string draw_heat_map(const Caption& caption, const Scale& across, const Sca
     constexpr double bar_width = 18;
     constexpr double band = Figure::height / shades;
     Figure figure(caption, across, up, widest + 96);
-    figure.add(R"(<g shape-rendering="crispEdges">)");
     for (std::size_t shade = 0; shade < shades; ++shade) {
-        const std::string fill = fmt::format(R"(fill="{}")", colour_of(shade));
+        const std::string fill =
+            fmt::format(R"(fill="{}" shape-rendering="crispEdges")", colour_of(shade));
         if (!paths[shade].empty()) {
-            figure.add(fmt::format(R"(<path class="cells" {} d="{}"/>)", fill, paths[shade]));
+            figure.path(paths[shade], R"(class="cells" )" + fill);
         }
         figure.rectangle(bar, Figure::bottom - band * static_cast<double>(shade + 1), bar_width,
                          band, fill);
     }
-    figure.add("</g>");
     figure.vertical_axis(colour, bar + bar_width, 1);
 
     if (!paths[no_shade].empty()) {
-        figure.add(R"(<pattern id="missing" width="6" height="6" patternUnits="userSpaceOnUse">)"
-                   R"(<path d="M0 0h6v6h-6z" fill="#eee"/><path d="M0 6l6-6" stroke="#aaa"/>)"
-                   "</pattern>");
-        figure.add(
-            fmt::format(R"(<path class="missing" {} d="{}"/>)", missing_fill, paths[no_shade]));
+        const std::string_view missing_fill = figure.hatching();
+        figure.path(paths[no_shade], fmt::format(R"(class="missing" {})", missing_fill));
         figure.rectangle(bar, Figure::bottom + 32, bar_width, bar_width, missing_fill);
         figure.text(bar + bar_width + 9, Figure::bottom + 46, "missing");
     }
-    return figure.finish();
+    return std::move(figure).finish();
 }
 
-} // namespace texeldb::cli
+} // namespace texeldb::chart

@@ -1,16 +1,17 @@
 #pragma once
 
-#include "plot/scale.hpp"
+#include "chart/scale.hpp"
+#include "chart/svg.hpp"
 
-namespace texeldb::cli {
+namespace texeldb::chart {
 
 struct Caption {
     std::string title{};
     std::string subtitle{};
 };
 
-/// An SVG picture with a captioned, framed area for data. Later marks cover earlier ones.
-class Figure {
+/// A picture with a captioned, framed area for data.
+class Figure : public Svg {
 public:
     static constexpr double left = 110;
     static constexpr double top = 64;
@@ -25,30 +26,19 @@ public:
     [[nodiscard]] double x_of(double value) const;
     [[nodiscard]] double y_of(double value) const;
 
-    void add(std::string_view markup);
-    void rectangle(double x, double y, double wide, double high, std::string_view attributes);
-    void text(double x, double y, std::string_view text, std::string_view attributes = {});
     void grid_lines();
     /// Ticks and a title along a vertical edge, to its left (`side` -1) or to its right (1).
     void vertical_axis(const Scale& scale, double x, int side);
 
-    /// Adds the frame and both axes, and returns the document.
-    std::string finish();
+    /// Adds the frame and both axes.
+    Svg finish() &&;
 
 private:
-    void line(double x1, double y1, double x2, double y2, std::string_view colour);
     void horizontal_axis();
 
     Scale across_;
     Scale up_;
-    std::string svg_;
 };
-
-/// Text made safe to stand between XML or HTML tags.
-std::string escaped(std::string_view text);
-
-/// Roughly how wide `Figure::text` sets it.
-double width_of(std::string_view text);
 
 struct Curve {
     std::string label{};
@@ -57,8 +47,8 @@ struct Curve {
 };
 
 /// The vertical scale is fitted to the curves. `legend` titles the list of them.
-std::string draw_curves(const Caption& caption, const Scale& across, Scale up,
-                        std::span<const Curve> curves, const std::string& legend);
+Svg draw_curves(const Caption& caption, const Scale& across, Scale up,
+                std::span<const Curve> curves, const std::string& legend);
 
 struct HeatMap {
     static constexpr std::size_t columns = 320;
@@ -68,7 +58,7 @@ struct HeatMap {
 };
 
 /// The colour scale is fitted to the values.
-std::string draw_heat_map(const Caption& caption, const Scale& across, const Scale& up,
-                          Scale colour, const HeatMap& map);
+Svg draw_heat_map(const Caption& caption, const Scale& across, const Scale& up, Scale colour,
+                  const HeatMap& map);
 
-} // namespace texeldb::cli
+} // namespace texeldb::chart

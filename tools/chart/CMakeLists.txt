@@ -1,0 +1,6 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(texeldb_chart STATIC ${sources})
+texeldb_compile_by_folder(texeldb_chart)
+texeldb_optimise_lightly(texeldb_chart)
+target_include_directories(texeldb_chart PUBLIC ${PROJECT_SOURCE_DIR}/tools)
+target_link_libraries(texeldb_chart PUBLIC TexelDB::texeldb PRIVATE fmt::fmt)
