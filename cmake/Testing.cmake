@@ -17,6 +17,7 @@ function(texeldb_add_test name)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   # Test code is long and runs once: optimising it costs more than it saves.
   target_compile_options(${name} PRIVATE $<$<NOT:$<BOOL:${MSVC}>>:-O0>)
+  set_property(GLOBAL APPEND PROPERTY TEXELDB_TEST_PROGRAMS ${name})
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}" TIMEOUT 1800)
 endfunction()

@@ -2,6 +2,11 @@ add_subdirectory(engine)
 add_subdirectory(c)
 add_subdirectory(examples)
 
+if(TEXELDB_TEST_PYTHON)
+  add_test(NAME seam_test
+           COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/engine/seam_test.py)
+endif()
+
 if(TEXELDB_BUILD_TOOLS)
   add_subdirectory(datasets)
   add_subdirectory(cli)

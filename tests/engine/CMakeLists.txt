@@ -1,4 +1,5 @@
 texeldb_add_test(table_test SOURCES grid_building_test.cpp pack_test.cpp table_test.cpp LIBRARIES TexelDB::texeldb)
+texeldb_compile_by_folder(table_test)
 target_compile_definitions(table_test PRIVATE TEXELDB_TEST_PACKS="${PROJECT_SOURCE_DIR}/tests/packs")
 
 foreach(topic rows search grid large kernel build buffers async statement aggregate exact)
