@@ -1,6 +1,8 @@
 #include "accessors/names.hpp"
-#include "api/resident.hpp"
+#include "api/engine.hpp"
 #include "base/os.hpp"
+#include "device/opencl/backend.hpp"
+#include "layout/texels.hpp"
 #include "pack/pack_data.hpp"
 
 namespace texeldb {
@@ -25,8 +27,9 @@ std::vector<TablePlacement> placements_of(const Pack& pack,
 } // namespace
 
 std::vector<TablePlacement> placements(const Pack& pack, const Tuning& tuning) {
-    TexelRow row;
-    return placements_of(pack, lay_out(pack.tables(), layout_options(pack, tuning), row));
+    const LayoutOptions options{tuning.grid_layout,
+                                tuning.cache_bytes != 0 ? tuning.cache_bytes : usual_cache_bytes};
+    return placements_of(pack, Texels(pack.tables(), options).layouts);
 }
 
 Database::Database(const Pack& pack, const Options& options)
@@ -43,38 +46,30 @@ std::string Database::describe() const { return engine_->describe(); }
 const DeviceInfo& Database::device() const { return engine_->device_info(); }
 
 Storage Database::storage() const {
-    return engine_->loaded() != nullptr ? engine_->loaded()->store->plan().storage
-                                        : Storage::buffer;
+    return engine_->tables() != nullptr ? engine_->tables()->store.plan().storage : Storage::buffer;
 }
 
 std::string Database::image_format() const {
-    return engine_->loaded() != nullptr ? engine_->loaded()->store->plan().image_format() : "";
+    return engine_->tables() != nullptr ? engine_->tables()->store.plan().image_format() : "";
 }
 
 std::size_t Database::image_width() const {
-    return engine_->loaded() != nullptr ? engine_->loaded()->store->plan().width : 0;
+    return engine_->tables() != nullptr ? engine_->tables()->store.plan().width : 0;
 }
 
 std::vector<TablePlacement> Database::placements() const {
-    return engine_->loaded() != nullptr ? placements_of(pack(), engine_->loaded()->layouts)
+    return engine_->tables() != nullptr ? placements_of(pack(), engine_->tables()->layouts)
                                         : texeldb::placements(pack());
 }
 
-cl_context Database::context() const {
-    return engine_->loaded() != nullptr ? engine_->loaded()->device.context() : nullptr;
-}
+cl_context Database::context() const { return opencl::context_of(engine_->device().get()); }
 
-cl_command_queue Database::queue() const {
-    return engine_->loaded() != nullptr ? engine_->loaded()->device.queue() : nullptr;
-}
+cl_command_queue Database::queue() const { return opencl::queue_of(engine_->device().get()); }
 
 std::string Database::header() const { return engine_->header().text; }
 
 cl_program Database::build(std::string_view source, const BuildOptions& options) const {
-    const Program program = engine_->require_device("building a kernel")
-                                .own_kernels->build(source, options, engine_->header());
-    retain(program.get());
-    return program.get();
+    return engine_->own_kernels("building a kernel").build(source, options, engine_->header());
 }
 
 cl_program Database::build_file(const std::filesystem::path& path,
@@ -85,16 +80,16 @@ cl_program Database::build_file(const std::filesystem::path& path,
 }
 
 void Database::bind(cl_kernel kernel, unsigned argument) const {
-    engine_->require_device("binding a kernel")
-        .own_kernels->bind(kernel, argument, engine_->header());
+    const opencl::OwnKernels& kernels = engine_->own_kernels("binding a kernel");
+    kernels.bind(kernel, argument, engine_->header(), engine_->tables()->store.memory());
 }
 
 DeviceColumn Database::upload(const ColumnView& column) const {
-    return upload_column(*engine_, column);
+    return engine_->executor()->upload(column);
 }
 
 Column Database::download(const DeviceColumn& column) const {
-    return download_column(*engine_, column);
+    return engine_->executor()->download(column, 0, column.size);
 }
 
 Result Database::download(const DeviceResult& result) const {
@@ -110,8 +105,8 @@ Result Database::download(const DeviceResult& result) const {
 }
 
 std::shared_ptr<std::byte> Database::allocate_pinned(std::size_t bytes) const {
-    return engine_->loaded() != nullptr
-               ? engine_->require_device("pinned memory").pinned->allocate(bytes)
+    return engine_->tables() != nullptr
+               ? engine_->executor()->require_device("pinned memory").device->allocate_pinned(bytes)
                : os::allocate(bytes);
 }
 

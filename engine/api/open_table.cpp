@@ -1,29 +1,44 @@
-#include "api/background_call.hpp"
-#include "api/host_call.hpp"
-#include "api/named.hpp"
-#include "api/resident_call.hpp"
+#include "api/engine.hpp"
 #include "base/fail.hpp"
-
-#include <algorithm>
+#include "run/background_call.hpp"
+#include "run/lookups.hpp"
 
 namespace texeldb {
 namespace {
 
 using namespace detail;
 
-template <class Action>
-auto about(const Table& table, const Action& action) {
-    return at_place("table '" + table.name() + "'", action);
+std::string about(const Engine& engine, std::size_t table) {
+    return "table '" + engine.pack().tables()[table].name() + "'";
+}
+
+template <class Each>
+std::string run(const Engine& engine, std::size_t table, const BasicQueries<Each>& queries,
+                const LookupOptions& options, Destination destination) {
+    return at_place(about(engine, table), [&] {
+        return run_lookup(*engine.executor(), table, arrays_of(queries), options, destination);
+    });
+}
+
+template <class Each>
+std::string run(const Engine& engine, std::size_t table, const BasicBags<Each>& bags,
+                const BagOptions& options, Destination destination) {
+    return at_place(about(engine, table), [&] {
+        return run_bags(*engine.executor(), table,
+                        {arrays_of(bags.ids), bags.length, bags.offsets, bags.weights}, options,
+                        destination);
+    });
 }
 
 /// Starts `call(options)`, a blocking call, leaving its events and progress to the background.
 template <class CallOptions, class Call>
 auto in_background(const Engine& engine, CallOptions options, const Call& call) {
-    const std::vector<cl_event> waits = std::exchange(options.wait_for, {});
+    std::vector<Event> waits(options.wait_for.begin(), options.wait_for.end());
+    options.wait_for.clear();
     Progress report = std::exchange(options.progress, {});
     return std::make_unique<BackgroundCall>(
-        engine.loaded() != nullptr ? engine.require_device("a batch").device.context() : nullptr,
-        waits, std::move(report), [options, call](Progress progress) mutable {
+        engine.device() ? engine.executor()->require_device("a batch").device : nullptr,
+        std::move(waits), std::move(report), [options, call](Progress progress) mutable {
             options.progress = std::move(progress);
             return call(options);
         });
@@ -31,37 +46,15 @@ auto in_background(const Engine& engine, CallOptions options, const Call& call) 
 
 } // namespace
 
-std::size_t Result::miss_count() const {
-    return size() - static_cast<std::size_t>(std::ranges::count(missing.bytes(), std::byte{0}));
-}
-
-const Column& Result::operator[](std::string_view name) const {
-    return column_named(columns, name, &Column::name);
-}
-
-const DeviceColumn& DeviceResult::operator[](std::string_view name) const {
-    return column_named(columns, name, &DeviceColumn::name);
-}
-
-void DeviceResult::wait() const {
-    if (done) {
-        wait_for(done.get());
-    }
-}
-
 OpenTable::OpenTable(std::shared_ptr<Engine> engine, std::size_t index)
     : engine_(std::move(engine)), index_(index) {}
 
 const Table& OpenTable::table() const { return engine_->pack().tables()[index_]; }
 
 Result OpenTable::lookup(const Queries& queries, const LookupOptions& options) const {
-    return about(table(), [&] { return HostCall(*engine_, index_, queries, options).to_result(); });
-}
-
-std::string OpenTable::lookup_into(const ResultView& result, const Queries& queries,
-                                   const LookupOptions& options) const {
-    return about(table(),
-                 [&] { return HostCall(*engine_, index_, queries, options).into(result); });
+    Result result;
+    result.note = run(*engine_, index_, queries, options, &result);
+    return result;
 }
 
 DeviceResult OpenTable::lookup(const DeviceQueries& queries, const LookupOptions& options) const {
@@ -70,13 +63,30 @@ DeviceResult OpenTable::lookup(const DeviceQueries& queries, const LookupOptions
     return result;
 }
 
+void OpenTable::lookup_into(DeviceResult& result, const Queries& queries,
+                            const LookupOptions& options) const {
+    result.note = run(*engine_, index_, queries, options, &result);
+}
+
+std::string OpenTable::lookup_into(const ResultView& result, const Queries& queries,
+                                   const LookupOptions& options) const {
+    return run(*engine_, index_, queries, options, &result);
+}
+
 void OpenTable::lookup_into(DeviceResult& result, const DeviceQueries& queries,
                             const LookupOptions& options) const {
-    about(table(), [&] { lookup_resident(*engine_, index_, result, queries, options); });
+    result.note = run(*engine_, index_, queries, options, &result);
+}
+
+std::string OpenTable::lookup_into(const ResultView& result, const DeviceQueries& queries,
+                                   const LookupOptions& options) const {
+    return run(*engine_, index_, queries, options, &result);
 }
 
 Result OpenTable::reduce(const Bags& bags, const BagOptions& options) const {
-    return about(table(), [&] { return HostCall(*engine_, index_, bags, options).to_result(); });
+    Result result;
+    result.note = run(*engine_, index_, bags, options, &result);
+    return result;
 }
 
 DeviceResult OpenTable::reduce(const DeviceBags& bags, const BagOptions& options) const {
@@ -85,9 +95,24 @@ DeviceResult OpenTable::reduce(const DeviceBags& bags, const BagOptions& options
     return result;
 }
 
+void OpenTable::reduce_into(DeviceResult& result, const Bags& bags,
+                            const BagOptions& options) const {
+    result.note = run(*engine_, index_, bags, options, &result);
+}
+
+std::string OpenTable::reduce_into(const ResultView& result, const Bags& bags,
+                                   const BagOptions& options) const {
+    return run(*engine_, index_, bags, options, &result);
+}
+
 void OpenTable::reduce_into(DeviceResult& result, const DeviceBags& bags,
                             const BagOptions& options) const {
-    about(table(), [&] { reduce_resident(*engine_, index_, result, bags, options); });
+    result.note = run(*engine_, index_, bags, options, &result);
+}
+
+std::string OpenTable::reduce_into(const ResultView& result, const DeviceBags& bags,
+                                   const BagOptions& options) const {
+    return run(*engine_, index_, bags, options, &result);
 }
 
 PendingResult OpenTable::lookup_async(const Queries& queries, const LookupOptions& options) const {

@@ -1,4 +1,4 @@
-#include "api/background_call.hpp"
+#include "run/background_call.hpp"
 
 #include <texeldb/pending.hpp>
 

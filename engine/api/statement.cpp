@@ -1,39 +1,28 @@
-#include "api/execution.hpp"
-#include "api/named.hpp"
+#include "api/engine.hpp"
+#include "run/statement/statement_run.hpp"
+
+#include <algorithm>
 
 namespace texeldb {
 
 using namespace detail;
 
-const Column& QueryResult::operator[](std::string_view name) const {
-    return column_named(columns, name, &Column::name);
-}
-
-const DeviceColumn& DeviceQueryResult::operator[](std::string_view name) const {
-    return column_named(columns, name, &DeviceColumn::name);
-}
-
-void DeviceQueryResult::wait() const {
-    if (done) {
-        wait_for(done.get());
-    }
-}
-
-QueryStream::QueryStream(std::unique_ptr<Execution> execution) : execution_(std::move(execution)) {}
+QueryStream::QueryStream(std::unique_ptr<StatementRun> run) : run_(std::move(run)) {}
 QueryStream::QueryStream(QueryStream&&) noexcept = default;
 QueryStream& QueryStream::operator=(QueryStream&&) noexcept = default;
 QueryStream::~QueryStream() = default;
 
-QueryResult QueryStream::add(const Queries& input) { return execution_->add(input); }
-QueryResult QueryStream::add(const DeviceQueries& input) { return execution_->add(input); }
-std::optional<QueryResult> QueryStream::next() { return execution_->next(); }
-QueryResult QueryStream::finish() { return execution_->finish(); }
+QueryResult QueryStream::add(const Queries& input) { return run_->add(arrays_of(input)); }
+QueryResult QueryStream::add(const DeviceQueries& input) { return run_->add(arrays_of(input)); }
+std::optional<QueryResult> QueryStream::next() { return run_->next(); }
+QueryResult QueryStream::finish() { return run_->finish(); }
 
 Statement Database::prepare(std::string_view sql, const Schema& input) const {
-    return Statement(std::make_shared<const Prepared>(engine_, sql, input));
+    return Statement(std::make_shared<const PreparedStatement>(engine_->executor(), sql, input));
 }
 
-Statement::Statement(std::shared_ptr<const Prepared> prepared) : prepared_(std::move(prepared)) {}
+Statement::Statement(std::shared_ptr<const PreparedStatement> prepared)
+    : prepared_(std::move(prepared)) {}
 
 const Schema& Statement::input_schema() const { return prepared_->query.input; }
 const Schema& Statement::result_schema() const { return prepared_->query.result; }
@@ -54,20 +43,35 @@ std::string Statement::explain() const { return prepared_->explain(); }
 QueryResult Statement::run(const RunOptions& options) const { return run(Queries(), options); }
 
 QueryResult Statement::run(const Queries& input, const RunOptions& options) const {
-    return Execution(prepared_, options).run(input);
+    return StatementRun(prepared_, options).run(arrays_of(input));
 }
 
 QueryResult Statement::run(const DeviceQueries& input, const RunOptions& options) const {
-    return Execution(prepared_, options).run(input);
+    return StatementRun(prepared_, options).run(arrays_of(input));
 }
 
 void Statement::run_into(DeviceQueryResult& result, const DeviceQueries& input,
                          const RunOptions& options) const {
-    Execution(prepared_, options).run_into(result, input);
+    StatementRun(prepared_, options).run_into(result, arrays_of(input));
+}
+
+void Statement::run_onto_device(DeviceQueryResult& result, const Queries& input,
+                                const RunOptions& options) const {
+    StatementRun(prepared_, options).run_into(result, arrays_of(input));
+}
+
+std::size_t Statement::run_into(const ResultView& result, const Queries& input,
+                                const RunOptions& options) const {
+    return StatementRun(prepared_, options).run_into(&result, arrays_of(input));
+}
+
+std::size_t Statement::run_onto_host(const ResultView& result, const DeviceQueries& input,
+                                     const RunOptions& options) const {
+    return StatementRun(prepared_, options).run_into(&result, arrays_of(input));
 }
 
 QueryStream Statement::stream(const RunOptions& options) const {
-    return QueryStream(std::make_unique<Execution>(prepared_, options));
+    return QueryStream(std::make_unique<StatementRun>(prepared_, options));
 }
 
 } // namespace texeldb

@@ -1,8 +1,8 @@
 // Where a statement's rows and columns come from, for callers that carry more than its types.
 
-#include "api/prepared.hpp"
 #include "base/fail.hpp"
 #include "plan/nulls.hpp"
+#include "run/statement/prepared.hpp"
 
 #include <algorithm>
 
@@ -32,8 +32,8 @@ Statement Statement::with_row_ids() const {
         fail(ErrorKind::usage, "the statement aggregates, so its rows have no ids");
     }
     const sql::Query& query = prepared_->query;
-    return Statement(
-        std::make_shared<const Prepared>(prepared_->engine, query.text.all(), query.input, true));
+    return Statement(std::make_shared<const PreparedStatement>(
+        prepared_->executor, query.text.all(), query.input, true));
 }
 
 } // namespace texeldb

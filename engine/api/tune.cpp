@@ -1,5 +1,5 @@
 #include "base/fail.hpp"
-#include "device/opencl.hpp"
+#include "device/discover.hpp"
 #include "probe/timing.hpp"
 #include "tune/sample_queries.hpp"
 #include "tune/winners.hpp"
@@ -24,9 +24,9 @@ struct Load {
 };
 
 /// The best of three timings, each of enough launches to take a while.
-double seconds_per_launch(cl_command_queue queue, const std::function<void()>& launch) {
+double seconds_per_launch(Stream& stream, const std::function<void()>& launch) {
     const auto seconds_for = [&](std::size_t launches) {
-        return seconds_to_finish(queue, [&] {
+        return seconds_to_finish(stream, [&] {
             for (std::size_t i = 0; i < launches; ++i) {
                 launch();
             }
@@ -53,6 +53,8 @@ public:
             fail(ErrorKind::device, "there is nothing to tune without OpenCL; {}",
                  untuned_.describe());
         }
+        device_ = open_device(untuned_.queue(), {}).device;
+        stream_ = device_->shared_stream();
         report_.device = untuned_.device();
         const Database host(pack, {.device = "host"});
         for (const Table& table : pack.tables()) {
@@ -131,7 +133,7 @@ private:
             const OpenTable table = db.table(load.table.name());
             DeviceResult result;
             seconds +=
-                seconds_per_launch(db.queue(), [&] { table.lookup_into(result, load.queries); });
+                seconds_per_launch(*stream_, [&] { table.lookup_into(result, load.queries); });
             lookups += static_cast<double>(result.size());
         }
         return seconds > 0 ? lookups / seconds : 0;
@@ -152,7 +154,7 @@ private:
                 }
             }
             return {candidate, options_.prepare_launch
-                                   ? 1 / seconds_per_launch(db.queue(), options_.prepare_launch(db))
+                                   ? 1 / seconds_per_launch(*stream_, options_.prepare_launch(db))
                                    : batch_rate(db)};
         } catch (const Error& error) {
             return {candidate, 0, error.what()};
@@ -172,6 +174,8 @@ private:
     const Pack& pack_;
     const TuneOptions& options_;
     Database untuned_;
+    std::shared_ptr<const Device> device_;
+    std::unique_ptr<Stream> stream_; ///< On the queue of every candidate.
     std::vector<Load> loads_;
     TuneReport report_;
 };

@@ -36,6 +36,9 @@ std::vector<T> large_vector(std::size_t size, T value = {}) {
     return vector;
 }
 
+/// `memcpy` for large blocks that this core will not read again: into staging, and out of it.
+void copy_past_cache(void* to, const void* from, std::size_t bytes);
+
 inline void fetch_soon([[maybe_unused]] const void* address) {
 #ifdef __GNUC__
     __builtin_prefetch(address);

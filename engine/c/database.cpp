@@ -113,8 +113,8 @@ texeldb_status texeldb_upload(const texeldb_database* database, const texeldb_ar
 void texeldb_upload_free(texeldb_array* resident) {
     if (resident != nullptr) {
         forget_upload(*resident);
-        release(resident->buffer);
-        release(resident->null_buffer);
+        Buffer::adopt(resident->buffer);
+        Buffer::adopt(resident->null_buffer);
         *resident = {};
     }
 }

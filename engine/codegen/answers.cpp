@@ -27,7 +27,7 @@ std::vector<std::string> AnswerWriter::input_parameters(std::string_view qualifi
         }
     }
     if (plan_.statement) {
-        parameters.push_back(fmt::format("__global const ulong*{} known", qualifier));
+        parameters.push_back(fmt::format("__global const ulong*{} bindings", qualifier));
         parameters.emplace_back("ulong position");
     }
     return parameters;
@@ -203,7 +203,7 @@ void AnswerWriter::write_node(NodeId id) {
 
 void AnswerWriter::write_struct(const std::set<NodeId>& valued, const std::set<NodeId>& flagged) {
     out_.open("typedef struct");
-    // Only a statement sets these, but Mesa 22 miscopies a struct that holds nothing but bytes.
+    // Few plans set these, but Mesa 22 miscopies a struct that holds nothing but bytes.
     out_.line("uint fault, reached, missed;");
     for (const NodeId id : valued) {
         out_.line("{} v{};", raw_field_type(plan_.nodes[id].type), id);
@@ -260,8 +260,8 @@ void AnswerWriter::write_function() {
     flagged.insert(plan_.masks.begin(), plan_.masks.end());
     if (plan_.statement) {
         flagged.insert(plan_.statement->kept);
-        operations_.write_helpers();
     }
+    operations_.write_helpers();
     for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
         if (live_[id]) {
             write_accessors(id);
@@ -284,6 +284,7 @@ void AnswerWriter::write_function() {
         out_.line("answer.v{}_null = true;", plan_.statement->kept);
     } else {
         out_.line("texeldb_answer answer;");
+        out_.line("answer.fault = answer.reached = answer.missed = 0;");
     }
     for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
         if (live_[id]) {
@@ -310,7 +311,7 @@ void AnswerWriter::open_kernel(const std::vector<std::string>& more_parameters) 
     for (std::size_t i = 0; i < plan_.masks.size(); ++i) {
         parameters.push_back(fmt::format("__global uchar* restrict mask{}", i));
     }
-    if (plan_.statement) {
+    if (takes_report(plan_)) {
         parameters.insert(parameters.end(),
                           {"volatile __global uint* report", "ulong chunk_begin", "uint slots"});
     }

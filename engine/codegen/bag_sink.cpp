@@ -74,9 +74,9 @@ public:
                     : fmt::format("{} ^ {:#x}ul", sum, order_flip(source_)));
         }
         if (!is_real()) {
-            return is_checked()
-                       ? fmt::format("texeldb_narrow({}, {}, faults, bag)", sum, is_signed(source_))
-                       : sum;
+            return is_checked() ? fmt::format("texeldb_narrow({}, {}, report, bag - chunk_begin)",
+                                              sum, is_signed(source_))
+                                : sum;
         }
         const std::string mean =
             fmt::format("texeldb_divide_{0}({1}, ({0})max({2}, 1u))", type(), sum, count);
@@ -249,8 +249,7 @@ private:
 
     void open_kernel() {
         const auto offsets = plan_.bags->offsets;
-        std::vector<std::string> parameters{offsets ? "ulong ids" : "ulong each",
-                                            "volatile __global uint* faults"};
+        std::vector<std::string> parameters{offsets ? "ulong ids" : "ulong each"};
         if (offsets) {
             parameters.push_back(
                 fmt::format("__global const {}* restrict offsets", field_type(*offsets)));
@@ -277,8 +276,8 @@ private:
         out_.line("const bool in_order = begin <= end && end <= ids;");
         out_.line("const bool fits = in_order && end - begin <= {};", shape_.longest_bag);
         out_.open("if (!fits)");
-        out_.line("texeldb_report(faults, in_order ? {} : {}, bag);",
-                  static_cast<int>(BagFault::too_long), static_cast<int>(BagFault::bad_offsets));
+        out_.line("texeldb_report(report, in_order ? {} : {}, bag - chunk_begin);",
+                  static_cast<int>(BagSink::too_long), static_cast<int>(BagSink::bad_offsets));
         out_.close();
         out_.line("const uint size = fits && number < count ? (uint)(end - begin) : 0;");
     }

@@ -2,6 +2,12 @@
 
 namespace texeldb::detail {
 
+bool BindingsLayout::is_read_by(const Plan& plan) {
+    return plan.statement->placeholders != 0 || !plan.statement->lists.empty() ||
+           plan.uses(Operator::known_string) || plan.uses(Operator::rank) ||
+           plan.uses(Operator::address);
+}
+
 std::size_t BindingsLayout::list(std::size_t number) const {
     std::size_t word = placeholder(parts_.placeholders);
     for (const auto& earlier : std::span(parts_.lists).first(number)) {

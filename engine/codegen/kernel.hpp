@@ -41,18 +41,14 @@ struct LaunchShape {
     }
 };
 
-/// A bag kernel keeps, for each of these, the least number of a bag that has it.
-enum class BagFault : std::uint8_t { overflow, bad_offsets, too_long };
-inline constexpr std::size_t bag_fault_count = 3;
-
 /// Its arguments are, in order:
 ///
 ///     the tables, ulong first answer, uint count of answers,
 ///     for each input its values and, if it is nullable, its nulls,
-///     for a statement: `known`, ulong position of index 0,
+///     for a statement: `bindings`, ulong position of index 0,
 ///     each output, each mask,
-///     for a statement: `report`, ulong index that its faults count from, uint slots,
-///     for fixed bags: ulong length, faults; for ragged: ulong count of ids, faults, offsets.
+///     if it `takes_report`: `report`, ulong index that its faults count from, uint slots,
+///     for fixed bags: ulong length; for ragged: ulong count of ids, offsets.
 struct KernelSource {
     static constexpr const char* name = "texeldb_batch";
 
@@ -60,6 +56,11 @@ struct KernelSource {
     LaunchShape shape;
     std::size_t fetches_per_input = 0; ///< Roughly; it bounds how much one launch may take on.
 };
+
+/// The same for a plan and for each of its parts.
+inline bool takes_report(const Plan& plan) {
+    return plan.groups || plan.reporting.checks + plan.reporting.joins != 0 || plan.bags;
+}
 
 /// Longer bags are left to the host.
 std::size_t longest_bag(const Plan& plan, const KernelTarget& target);

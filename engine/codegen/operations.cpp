@@ -2,7 +2,6 @@
 
 #include "accessors/row_accessors.hpp"
 #include "codegen/bindings_layout.hpp"
-#include "column/exact.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -122,9 +121,41 @@ std::string loses_digits(const Operand& a, Type to) {
     return fmt::format("texeldb_has_more_digits(abs({}), {})", a.number(), digits_of(to));
 }
 
+/// The digits and the exponent's bias of a float type.
+std::string format_of(Type real) {
+    const int exponent_bits = static_cast<int>(8 * size_of(real)) - digits_of(real);
+    return fmt::format("{}, {}", digits_of(real), (1 << (exponent_bits - 1)) - 1);
+}
+
+/// A `texeldb_floor`.
+std::string floor_of(const Operand& a, Type to) {
+    if (is_time(to)) {
+        const auto ratio = [](Type x, Type y) {
+            return long_literal(
+                std::max<std::int64_t>(tick_nanoseconds(x) / tick_nanoseconds(y), 1));
+        };
+        return fmt::format("texeldb_floor_time({}, {}, {})", a.value, ratio(a.type, to),
+                           ratio(to, a.type));
+    }
+    const std::string number =
+        is_float(a.type)
+            ? fmt::format("texeldb_split_float({}, {})", a.bits(), format_of(a.type))
+            : fmt::format("texeldb_split_integer({}, {})", a.bits(), is_signed(a.type));
+    return is_float(to) ? fmt::format("texeldb_floor_float({}, {})", number, format_of(to))
+                        : fmt::format("texeldb_floor_integer({}, {})", number, is_signed(to));
+}
+
+std::string fits_as_listed(NodeId floor, std::size_t ways) {
+    return fmt::format("(({}u >> n{}_floor.fit & 1) != 0)", ways, floor);
+}
+
 std::string fails(const Operation& operation, const Operand& a, const Operand& b) {
     if (operation.op == Operator::known_string) {
-        return a.value + " >= known[0]";
+        return a.value + " >= bindings[0]";
+    }
+    if (operation.op == Operator::floor) {
+        return fmt::format("texeldb_is_blurred(texeldb_split_float({}, {}))", a.bits(),
+                           format_of(a.type));
     }
     if (operation.op == Operator::cast) {
         return (operation.detail == exactly ? loses_digits : cast_fails)(a, operation.type);
@@ -154,12 +185,17 @@ std::string order_key_of(Type type, const std::string& value) {
 }
 
 void OperationWriter::write_helpers() {
-    out_.include("accessors/real.cl", real_substitutions(Type::float32));
-    out_.include("batch/statement.cl");
+    if (plan_.statement) {
+        out_.include("accessors/real.cl", real_substitutions(Type::float32));
+        out_.include("batch/statement.cl");
+    }
+    if (plan_.uses(Operator::floor)) {
+        out_.include("batch/floor.cl");
+    }
 }
 
 std::string OperationWriter::list(std::size_t number) const {
-    return fmt::format("known + {}, {}", BindingsLayout(*plan_.statement).list(number),
+    return fmt::format("bindings + {}, {}", BindingsLayout(*plan_.statement).list(number),
                        plan_.statement->lists[number]->size());
 }
 
@@ -196,14 +232,15 @@ NodeValue OperationWriter::write(NodeId id, const Constant& constant) {
 
 NodeValue OperationWriter::write(NodeId id, const Placeholder& placeholder) {
     const std::size_t word = BindingsLayout::placeholder(placeholder.number);
-    return declare(id, fmt::format("known[{}]", word), fmt::format("known[{}] != 0", word + 1));
+    return declare(id, fmt::format("bindings[{}]", word),
+                   fmt::format("bindings[{}] != 0", word + 1));
 }
 
 NodeValue OperationWriter::write(NodeId id, const Position& /*position*/) {
     return declare(id, "position + index", "false");
 }
 
-std::string OperationWriter::bits_of(const Operation& operation,
+std::string OperationWriter::bits_of(NodeId id, const Operation& operation,
                                      std::span<const NodeId> nodes) const {
     const Operand a{operation.operands[0], values_[nodes.front()].value};
     const Operand b{operation.operands[1], values_[nodes.back()].value};
@@ -233,15 +270,20 @@ std::string OperationWriter::bits_of(const Operation& operation,
         return fmt::format("texeldb_calendar({}, {})", a.value, operation.detail);
     case Operator::random:
         return fmt::format("texeldb_random({}, {})", a.bits(), b.bits());
+    case Operator::floor:
+        return fmt::format("n{}_floor.bits", id);
+    case Operator::fit:
+        return fits_as_listed(nodes[1], operation.detail);
     case Operator::element:
         return element(plan_.nodes[nodes[0]].type, a.value, operation.detail);
     case Operator::known_string:
         return a.value;
     case Operator::rank:
-        return fmt::format("((__global const uint*)(known + {}))[{}]",
+        return fmt::format("((__global const uint*)(bindings + {}))[{}]",
                            BindingsLayout(*plan_.statement).ranks(), a.value);
     case Operator::address:
-        return fmt::format("known[{} + {}]", BindingsLayout(*plan_.statement).addresses(), a.value);
+        return fmt::format("bindings[{} + {}]", BindingsLayout(*plan_.statement).addresses(),
+                           a.value);
     default:
         return arithmetic(operation.op, a, b);
     }
@@ -261,7 +303,7 @@ NodeValue OperationWriter::write(NodeId id, const Compute& compute) {
     if (compute.op == Operator::quotient || compute.op == Operator::remainder) {
         null += fmt::format(" | ({} == 0)", b.value);
     }
-    const std::string bits = bits_of(operation, compute.arguments);
+    const std::string bits = bits_of(id, operation, compute.arguments);
     if (compute.check) {
         out_.line("uint n{}_fault = {} ? {} : ({}) ? {} : 0;", id, null, or_zero(fault),
                   compute.op == Operator::address
@@ -271,6 +313,11 @@ NodeValue OperationWriter::write(NodeId id, const Compute& compute) {
                   operation.fault);
         fault = fmt::format("n{}_fault", id);
         null += fmt::format(" | ({} != 0)", fault);
+    }
+    if (compute.op == Operator::floor) {
+        out_.line("texeldb_floor n{}_floor = {};", id,
+                  floor_of({operation.operands[0], a.value}, operation.type));
+        null += " | " + fits_as_listed(id, operation.detail);
     }
     NodeValue made = declare(id, bits, null);
     made.fault = fault;

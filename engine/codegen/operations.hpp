@@ -13,7 +13,7 @@ struct NodeValue {
     std::string fault{}; ///< As `Datum::fault`; empty if it can have none.
 };
 
-/// Writes the nodes that only statements have. Each declares what it needs, named after its number.
+/// Writes the nodes that compute. Each declares what it needs, named after its number.
 ///
 /// None of those variables is `const`. Clang tries to fold each use of one, down through all the
 /// others that it is made from, and forgets its failures: a chain of n would take 2^n steps.
@@ -37,7 +37,7 @@ public:
 private:
     NodeValue declare(NodeId id, const std::string& bits, const std::string& null);
     NodeValue write_lazy(NodeId id, const Compute& compute);
-    [[nodiscard]] std::string bits_of(const Operation& operation,
+    [[nodiscard]] std::string bits_of(NodeId id, const Operation& operation,
                                       std::span<const NodeId> nodes) const;
     /// The arguments that name one of the plan's lists: where it is, and its length.
     [[nodiscard]] std::string list(std::size_t number) const;

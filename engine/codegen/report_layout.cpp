@@ -49,8 +49,8 @@ bool needs_long_atomics(const Plan& plan) {
 }
 
 ReportLayout::ReportLayout(const Plan& plan)
-    : tallies_word(1 + plan.statement->checks),
-      rows_word(round_up(tallies_word + 2 * plan.statement->joins, 2)) {
+    : tallies_word(1 + plan.reporting.checks + plan.reporting.joins),
+      rows_word(round_up(tallies_word + 2 * plan.reporting.joins, 2)) {
     if (!plan.groups) {
         return;
     }
@@ -117,7 +117,7 @@ std::vector<Datum> ReportLayout::key_of(const GroupSink& sink, std::size_t numbe
 Report ReportLayout::read(const Plan& plan, std::span<const std::uint32_t> words,
                           std::uint64_t position) const {
     Report report(plan);
-    const std::span faults = words.subspan(1, plan.statement->checks);
+    const std::span faults = words.subspan(1, tallies_word - 1);
     if (const auto first = std::ranges::max_element(faults); first != faults.end() && *first != 0) {
         report.fault = {position + ~*first, static_cast<std::size_t>(first - faults.begin())};
     }

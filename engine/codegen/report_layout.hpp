@@ -4,9 +4,9 @@
 
 namespace texeldb::detail {
 
-/// The array `report` of a statement's kernel, in 32-bit words that start at 0: its `Trouble`s; for
-/// each check, the complement of the first row that failed it; for each join, its rows and misses;
-/// and a row of words for each group.
+/// The array `report` of a kernel, in 32-bit words that start at 0: its `Trouble`s; for
+/// each check and then each join, the complement of the first row that failed it; for each join,
+/// its rows and misses; and a row of words for each group.
 ///
 /// Where the keys span few values, a group's row is numbered by them. Otherwise the rows are the
 /// slots of a hash table, and start with their key.

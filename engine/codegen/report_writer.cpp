@@ -19,10 +19,14 @@ void ReportWriter::write_row() {
         out_.line("own_tallies[{}] += answer.reached >> {} & 1;", 2 * join, join);
         out_.line("own_tallies[{}] += answer.missed >> {} & 1;", 2 * join + 1, join);
     }
-    if (plan_.statement && plan_.statement->checks != 0) {
-        out_.open("if (answer.fault != 0)");
-        out_.line("atomic_max(report + answer.fault, ~(uint)(index - chunk_begin));");
-        out_.close();
+    const Reporting& reporting = plan_.reporting;
+    if (reporting.checks != 0) {
+        out_.line("if (answer.fault != 0) texeldb_report(report, answer.fault - 1, index - "
+                  "chunk_begin);");
+    }
+    for (std::size_t join = 0; reporting.refuses_misses && join < reporting.joins; ++join) {
+        out_.line("if (answer.missed >> {} & 1) texeldb_report(report, {}, index - chunk_begin);",
+                  join, reporting.checks + join);
     }
 }
 

@@ -5,8 +5,7 @@
 
 namespace texeldb::detail {
 
-/// Writes the parts of a sink that report a statement's faults and count its joins' misses.
-/// For a plain lookup it writes nothing.
+/// Writes the parts of a sink that report faults and count joins' misses, if the plan has any.
 class ReportWriter {
 public:
     ReportWriter(SourceWriter& out, const Plan& plan) : out_(out), plan_(plan) {}
@@ -19,7 +18,7 @@ public:
 
 private:
     [[nodiscard]] std::size_t tallies() const {
-        return plan_.statement && plan_.statement->tallying ? 2 * plan_.statement->joins : 0;
+        return plan_.reporting.counts_misses ? 2 * plan_.reporting.joins : 0;
     }
 
     SourceWriter& out_;

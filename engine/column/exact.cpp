@@ -32,7 +32,7 @@ template <std::integral To>
 Floor floor_as(double value) {
     using Limits = std::numeric_limits<To>;
     if (std::isnan(value)) {
-        return {0, Fit::nan};
+        return floor_of(Limits::max(), Fit::nan);
     }
     if (value < static_cast<double>(Limits::min())) {
         return floor_of(Limits::min(), Fit::below_all);
@@ -52,7 +52,7 @@ Floor step_down(To rounded) {
 template <std::floating_point To>
 Floor floor_as(double value) {
     if (std::isnan(value)) {
-        return {0, Fit::nan};
+        return floor_of(std::numeric_limits<To>::quiet_NaN(), Fit::nan);
     }
     const auto rounded = static_cast<To>(value);
     return rounded > value ? step_down(rounded)

@@ -40,13 +40,14 @@ struct Floor {
         exact,
         above,     ///< The other value lies between this one and the next, or beyond the last.
         below_all, ///< There is no such value; `bits` holds the least.
-        nan,
+        nan,       ///< `bits` holds a NaN or, of an integer type, the greatest.
     };
 
     std::uint64_t bits = 0; ///< As the type stores it.
     Fit fit = Fit::exact;
 };
 
+/// kernels/batch/floor.cl is its twin.
 /// `target` is a `widened` type other than float16, and `comparable` with the column's.
 Floor floor_in(Type target, const ColumnView& column, std::size_t index);
 

@@ -10,6 +10,7 @@ class KeptRows {
 public:
     explicit KeptRows(std::span<const std::uint8_t> dropped);
 
+    [[nodiscard]] std::size_t size() const { return kept_before_.back(); }
     [[nodiscard]] SharedBytes of(const SharedBytes& array, std::size_t row_bytes) const;
 
 private:

@@ -1,10 +1,8 @@
 #pragma once
 
-#include "device/opencl.hpp"
+#include "device/stream.hpp"
 
 #include <texeldb/device.hpp>
-
-#include <memory>
 
 namespace texeldb::detail {
 
@@ -18,55 +16,55 @@ inline bool is_pocl_cpu(const DeviceInfo& device) {
 inline bool is_llvmpipe(const DeviceInfo& device) { return device.name.starts_with("llvmpipe"); }
 inline bool is_nvidia(const DeviceInfo& device) { return device.platform == "NVIDIA CUDA"; }
 
-/// A device with a context and a queue on it. Copies share them.
+/// Texels that kernels fetch through a card's texture unit.
+struct TextureShape {
+    std::size_t width = 0;
+    std::size_t height = 0; ///< 0 for one row, over a buffer.
+    bool as_floats = false;
+};
+
+/// An open device. With `Stream`, it is all that the engine knows of the hardware and its driver.
+/// Any number of threads may use it. It must outlive its streams, but not its memory or events.
 class Device {
 public:
-    /// Makes a context and a queue of its own.
-    explicit Device(DeviceInfo info);
-    /// Joins the application's.
-    explicit Device(cl_command_queue queue);
+    enum class Access : std::uint8_t { read_write, read_only };
+
+    explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+    virtual ~Device() = default;
 
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
     [[nodiscard]] bool is_gpu() const { return info_.kind != DeviceKind::cpu; }
-    [[nodiscard]] cl_context context() const { return context_.get(); }
-    /// For work on resident arrays. It may be out of order, or held up by the application's work.
-    [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
+    /// Whether kernels have an atomic minimum and maximum of 64 bits.
+    [[nodiscard]] virtual bool has_long_atomics() const = 0;
+    /// Whether a kernel may ask for larger work-groups than its `most_work_items`.
+    [[nodiscard]] virtual bool takes_any_required_size() const = 0;
 
-    /// An in-order queue that nobody else uses.
-    [[nodiscard]] Queue make_queue() const;
-    [[nodiscard]] Buffer make_buffer(std::size_t bytes,
-                                     cl_mem_flags flags = CL_MEM_READ_WRITE) const;
+    [[nodiscard]] virtual Buffer make_buffer(std::size_t bytes,
+                                             Access access = Access::read_write) const = 0;
+    /// A read-only buffer with these bytes in it, which needs no stream.
+    [[nodiscard]] virtual Buffer make_constants(std::span<const std::byte> bytes) const = 0;
+    [[nodiscard]] virtual Buffer make_texture(const TextureShape& shape,
+                                              const Buffer& over) const = 0;
+    /// Host memory that the device can reach without the driver copying it first.
+    [[nodiscard]] virtual std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) const = 0;
+    [[nodiscard]] virtual bool is_pinned(const void* first, std::size_t bytes) const = 0;
 
-    /// A failure carries the compiler's log.
-    [[nodiscard]] Program build(const std::string& source, const std::string& options) const;
-    /// The same through the disk cache, for a source that includes no file.
-    [[nodiscard]] Program cached_program(const std::string& source,
-                                         const std::string& options) const;
-    /// One of the engine's own kernels, through that cache.
-    [[nodiscard]] Kernel build_cached(const std::string& source, const char* kernel) const;
-    [[nodiscard]] std::size_t most_work_items(cl_kernel kernel) const;
-    /// NVIDIA's driver reports 256 work-items as the most for every kernel, yet fits a kernel to
-    /// whatever size it requires. This tries that, once.
-    [[nodiscard]] bool takes_any_required_size() const;
+    /// Compiles source in the dialect of kernels/, through the disk cache.
+    [[nodiscard]] virtual std::unique_ptr<Kernel> build(const std::string& source,
+                                                        const char* name) const = 0;
+
+    /// On the queue that the application shares, whose own work may hold it up.
+    [[nodiscard]] virtual std::unique_ptr<Stream> shared_stream() const = 0;
+    /// On a queue that nobody else uses meanwhile.
+    [[nodiscard]] virtual std::unique_ptr<Stream> own_stream() const = 0;
+    [[nodiscard]] virtual std::unique_ptr<Gate> make_gate() const = 0;
+
+    /// Whether its streams can use them.
+    [[nodiscard]] virtual bool owns(const Buffer& buffer) const = 0;
+    [[nodiscard]] virtual bool owns(const Event& event) const = 0;
 
 private:
-    [[nodiscard]] Program from_binary(const std::string& binary, const std::string& options) const;
-    [[nodiscard]] std::string binary_of(cl_program program) const;
-
     DeviceInfo info_;
-    Context context_;
-    Queue queue_;
 };
-
-Event write_buffer(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes,
-                   const void* from, std::span<const cl_event> waits = {});
-Event read_buffer(cl_command_queue queue, cl_mem buffer, std::size_t bytes, void* to,
-                  std::span<const cl_event> waits = {});
-Event launch(cl_command_queue queue, cl_kernel kernel, std::size_t global_size,
-             std::size_t group_size, std::span<const cl_event> waits = {});
-
-/// Host memory that the device can reach without the driver copying it first. The queue maps it.
-std::shared_ptr<std::byte> allocate_pinned(const Device& device, const Queue& queue,
-                                           std::size_t bytes);
 
 } // namespace texeldb::detail

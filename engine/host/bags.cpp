@@ -104,7 +104,7 @@ void reduce_element(const Bag& bag, Reduction reduction, std::size_t number, Col
 
 } // namespace
 
-void reduce_bags(const Plan& plan, std::span<const ColumnView> values, const HostBatch& batch,
+void reduce_bags(const Plan& plan, std::span<const ColumnView> values, const Batch& batch,
                  Chunk chunk) {
     const BagSink& sink = *plan.bags;
     const ColumnView* const weights = sink.weight ? &values[*sink.weight] : nullptr;
@@ -117,13 +117,13 @@ void reduce_bags(const Plan& plan, std::span<const ColumnView> values, const Hos
         for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
             const Output& output = plan.outputs[i];
             for (Bag bag = bag_of(output.node); bag.element < output.type.length; ++bag.element) {
-                reduce_element(bag, sink.reduction, number, output.type, batch.outputs[i]);
+                reduce_element(bag, sink.reduction, number, output.type, batch.written[i]);
             }
         }
         for (std::size_t i = 0; i < plan.masks.size(); ++i) {
             const bool null =
                 sink.reduction != Reduction::sum && bag_of(plan.masks[i]).count() == 0;
-            batch.masks[i][number] = null ? 1 : 0;
+            batch.written[plan.mask_array(i)][number] = std::byte{null};
         }
     }
 }

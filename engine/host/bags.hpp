@@ -1,12 +1,12 @@
 #pragma once
 
-#include "plan/host_batch.hpp"
+#include "plan/batch.hpp"
 
 namespace texeldb::detail {
 
 /// Reduces the bags of a chunk into the batch's outputs.
 /// `values` holds each plan node's values for the ids of those bags.
-void reduce_bags(const Plan& plan, std::span<const ColumnView> values, const HostBatch& batch,
+void reduce_bags(const Plan& plan, std::span<const ColumnView> values, const Batch& batch,
                  Chunk chunk);
 
 } // namespace texeldb::detail

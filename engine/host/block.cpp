@@ -4,15 +4,15 @@
 
 namespace texeldb::detail {
 
-Block::Block(const Setting& setting, AdaptedInputs inputs, std::uint64_t position, std::size_t size)
-    : finders_(setting.finders), plan_(setting.plan), bindings_(setting.bindings),
+Block::Block(const Shared& shared, ChunkInputs inputs, std::uint64_t position, std::size_t size)
+    : finders_(shared.finders), plan_(shared.plan), bindings_(shared.bindings),
       inputs_(std::move(inputs)), position_(position), size_(size), faults_(plan_.nodes.size()) {
     for (const Node& node : plan_.nodes) {
-        if (!setting.live[values_.size()]) {
+        if (!shared.live[values_.size()]) {
             values_.emplace_back();
             continue;
         }
-        if (plan_.statement && node.as<Compute>() == nullptr) {
+        if (plan_.reporting.checks != 0 && node.as<Compute>() == nullptr) {
             inherit_faults(node);
         }
         values_.push_back(
@@ -69,13 +69,13 @@ Datum Block::look_beyond(const Operation& operation, NodeId argument, std::size_
                                            order_key(operation.operands[0], value))};
     }
     if (operation.op == Operator::rank) {
-        return {bindings_.ranks.at(value.bits)};
+        return {bindings_->ranks.at(value.bits)};
     }
     if (operation.op == Operator::address) {
-        const std::uint64_t address = bindings_.addresses.at(value.bits);
+        const std::uint64_t address = bindings_->addresses.at(value.bits);
         return address != Bindings::no_address ? Datum{address} : Datum{0, true, operation.fault};
     }
-    return value.bits < bindings_.string_count ? value : Datum{0, true, operation.fault};
+    return value.bits < bindings_->string_count ? value : Datum{0, true, operation.fault};
 }
 
 ColumnView Block::evaluate(const Input& input, ColumnType /*type*/) {
@@ -96,7 +96,7 @@ ColumnView Block::evaluate(const Constant& constant, ColumnType type) {
 }
 
 ColumnView Block::evaluate(const Placeholder& placeholder, ColumnType type) {
-    return evaluate(Constant{bindings_.parameters[placeholder.number]}, type);
+    return evaluate(Constant{bindings_->parameters[placeholder.number]}, type);
 }
 
 ColumnView Block::evaluate(const Position& /*position*/, ColumnType type) {

@@ -2,8 +2,7 @@
 
 #include "host/grid.hpp"
 #include "host/rows.hpp"
-#include "plan/adapter.hpp"
-#include "plan/bindings.hpp"
+#include "plan/batch.hpp"
 
 #include <map>
 #include <mutex>
@@ -31,14 +30,14 @@ private:
 class Block {
 public:
     /// What the blocks of a batch share.
-    struct Setting {
+    struct Shared {
         std::span<const std::unique_ptr<Finder>> finders;
         const Plan& plan;
         std::vector<bool> live;
-        const Bindings& bindings;
+        const Bindings* bindings;
     };
 
-    Block(const Setting& setting, AdaptedInputs inputs, std::uint64_t position, std::size_t size);
+    Block(const Shared& shared, ChunkInputs inputs, std::uint64_t position, std::size_t size);
 
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::span<const ColumnView> values() const { return values_; }
@@ -103,8 +102,8 @@ private:
 
     std::span<const std::unique_ptr<Finder>> finders_;
     const Plan& plan_;
-    const Bindings& bindings_;
-    AdaptedInputs inputs_;
+    const Bindings* bindings_;
+    ChunkInputs inputs_;
     std::uint64_t position_;
     std::size_t size_;
     ColumnView last_filter_;

@@ -9,21 +9,22 @@
 namespace texeldb::detail {
 namespace {
 
-void copy_answers(const Plan& plan, std::span<const ColumnView> values, const HostBatch& batch,
+void copy_answers(const Plan& plan, std::span<const ColumnView> values, const Batch& batch,
                   Chunk chunk) {
     for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
         const std::size_t width = plan.outputs[i].type.bytes();
-        std::memcpy(batch.outputs[i] + chunk.begin * width, values[plan.outputs[i].node].data(),
+        std::memcpy(batch.written[i] + chunk.begin * width, values[plan.outputs[i].node].data(),
                     chunk.size() * width);
     }
     for (std::size_t i = 0; i < plan.masks.size(); ++i) {
-        std::memcpy(batch.masks[i] + chunk.begin, values[plan.masks[i]].nulls(), chunk.size());
+        std::memcpy(batch.written[plan.mask_array(i)] + chunk.begin, values[plan.masks[i]].nulls(),
+                    chunk.size());
     }
 }
 
 std::optional<Fault> first_fault(const Plan& plan, const Block& block, std::uint64_t position) {
     const std::vector<NodeId> sources = plan.fault_sources();
-    const ColumnView kept = block.values()[plan.statement->kept];
+    const ColumnView kept = plan.statement ? block.values()[plan.statement->kept] : ColumnView();
     for (std::size_t i = 0; i < block.size(); ++i) {
         for (const NodeId id : sources) {
             if (block.fault(id, i) != 0 && !kept.is_null(i)) {
@@ -34,13 +35,17 @@ std::optional<Fault> first_fault(const Plan& plan, const Block& block, std::uint
     return std::nullopt;
 }
 
-void tally_joins(const Plan& plan, const Block& block, std::span<JoinTally> joins) {
+void tally_joins(const Plan& plan, const Block& block, std::uint64_t position, Report& report) {
     for (NodeId id = 0; id < plan.nodes.size(); ++id) {
         const auto* const tally = plan.nodes[id].as<Tally>();
         for (std::size_t i = 0; tally != nullptr && i < block.size(); ++i) {
             const Datum missed = datum_at(block.values()[id], i);
-            joins[tally->join].rows += missed.null ? 0 : 1;
-            joins[tally->join].misses += missed.bits;
+            report.joins[tally->join].rows += missed.null ? 0 : 1;
+            report.joins[tally->join].misses += missed.bits;
+            if (missed.is_true() && plan.reporting.refuses_misses &&
+                (!report.fault || position + i < report.fault->row)) {
+                report.fault = {position + i, plan.reporting.checks + tally->join};
+            }
         }
     }
 }
@@ -65,6 +70,20 @@ void accumulate(const Plan& plan, const Block& block, Groups& groups) {
     }
 }
 
+Report report_on(const Plan& plan, const Block& block, std::uint64_t position) {
+    Report report(plan);
+    if (plan.reporting.checks != 0) {
+        report.fault = first_fault(plan, block, position);
+    }
+    if (plan.reporting.tallies()) {
+        tally_joins(plan, block, position, report);
+    }
+    if (plan.groups) {
+        accumulate(plan, block, report.groups);
+    }
+    return report;
+}
+
 } // namespace
 
 HostEvaluator::HostEvaluator(const std::vector<Table>& tables) {
@@ -75,45 +94,19 @@ HostEvaluator::HostEvaluator(const std::vector<Table>& tables) {
 
 HostEvaluator::~HostEvaluator() = default;
 
-void HostEvaluator::for_each_block(const Request& request, const HostBatch& batch,
-                                   const Bindings& bindings, std::uint64_t position,
-                                   const std::function<void(const Block&, Chunk)>& sink) const {
+void HostEvaluator::run(const Plan& plan, const Batch& batch, ReportCollector& reports) const {
     constexpr std::size_t block_size = 4096;
-    const Block::Setting setting{finders_, request.plan, request.plan.live_nodes(), bindings};
+    const Block::Shared shared{finders_, plan, plan.live_nodes(), batch.bindings};
     // Starting a thread costs as much as a block or two.
     const std::size_t threads = 1 + batch.first_input(batch.count) / (4 * block_size);
     ChunkDealer(batch, block_size).run(std::min(threads, core_count()), [&](Chunk chunk) {
         const std::size_t begin = batch.first_input(chunk.begin);
-        const std::size_t end = batch.first_input(chunk.end);
-        sink(Block(setting, request.adapter.adapt(batch.arrays, begin, end), position + begin,
-                   end - begin),
-             chunk);
-    });
-}
-
-void HostEvaluator::run(const Request& request, const HostBatch& batch) const {
-    const Plan& plan = request.plan;
-    for_each_block(request, batch, {}, 0, [&](const Block& block, Chunk chunk) {
+        const Block block(shared, batch.inputs_of(chunk), batch.position + begin,
+                          batch.first_input(chunk.end) - begin);
         (plan.bags ? reduce_bags : copy_answers)(plan, block.values(), batch, chunk);
-    });
-}
-
-void HostEvaluator::run(const Request& request, const HostBatch& batch, const Bindings& bindings,
-                        std::uint64_t position, ReportCollector& reports) const {
-    const Plan& plan = request.plan;
-    for_each_block(request, batch, bindings, position, [&](const Block& block, Chunk chunk) {
-        Report report(plan);
-        if (plan.statement->checks != 0) {
-            report.fault = first_fault(plan, block, position + chunk.begin);
+        if (plan.reports() && !plan.bags) {
+            reports.add(report_on(plan, block, batch.position + begin));
         }
-        if (plan.statement->tallying) {
-            tally_joins(plan, block, report.joins);
-        }
-        if (plan.groups) {
-            accumulate(plan, block, report.groups);
-        }
-        copy_answers(plan, block.values(), batch, chunk);
-        reports.add(std::move(report));
     });
 }
 

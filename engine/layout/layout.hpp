@@ -103,9 +103,13 @@ struct TableLayout {
     [[nodiscard]] std::string describe() const;
 };
 
+/// Assumed where no measurement shows the edge of the last cache.
+inline constexpr std::size_t usual_cache_bytes = 24'000'000;
+
+/// By default, for a typical GPU.
 struct LayoutOptions {
     GridLayout grid_layout = GridLayout::automatic;
-    std::size_t cache_bytes = 0;
+    std::size_t cache_bytes = usual_cache_bytes;
     bool for_gpu = true;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "plan/arguments.hpp"
 
 #include <algorithm>
 
@@ -40,19 +41,18 @@ std::vector<std::size_t> chosen_columns(const TableData& table,
     return columns;
 }
 
-NodeId add_match(Request& request, const Subject& subject, std::span<const ColumnView> arrays,
+NodeId add_match(Plan& plan, const Subject& subject, std::span<const ColumnView> arrays,
                  bool by_row) {
     Match match{.table = subject.number,
                 .by_row = by_row || subject.table.kind() == TableKind::rows};
     const std::vector<Parameter> parameters = parameters_of(subject.table, by_row);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
-        const auto added =
-            request.adapter.add_parameter(request.plan, subject.table, parameters[i], arrays[i]);
+        const auto added = add_argument(plan, subject.table, parameters[i], arrays[i]);
         match.arguments.push_back(added.value);
         match.just_above = added.just_above;
     }
-    const NodeId node = request.plan.add({match, Type::uint32});
-    request.plan.masks = {node};
+    const NodeId node = plan.add({match, Type::uint32});
+    plan.masks = {node};
     return node;
 }
 
@@ -62,37 +62,53 @@ void add_cell(Plan& plan, const TableData& table, NodeId match, std::size_t numb
     const bool is_sum = plan.bags && plan.bags->reduction == Reduction::sum;
     plan.add_output(column.name(), cell, {result, column.type().length},
                     column.nulls().empty() || is_sum ? match : cell);
+    plan.outputs.back().unit = column.unit();
 }
 
-NodeId add_grid_argument(Request& request, const Subject& subject, const Parameter& parameter,
+void add_row(Plan& plan, const Subject& subject, std::span<const ColumnView> arrays,
+             const LookupOptions& options) {
+    const TableData& table = subject.table;
+    const NodeId match = add_match(plan, subject, arrays, options.by_row);
+    for (const std::size_t column : chosen_columns(table, options.columns, options.by_row)) {
+        if (options.values) {
+            add_cell(plan, table, match, column, table.columns[column].type().element);
+        }
+    }
+    if (options.row_numbers) {
+        plan.add_output("row", match, Type::uint32, match);
+        plan.ends_with_rows = true;
+    }
+}
+
+NodeId add_grid_argument(Plan& plan, const Subject& subject, const Parameter& parameter,
                          const ColumnView& given) {
     const TableData& grid = subject.table;
-    const NodeId input = request.adapter.add_parameter(request.plan, grid, parameter, given).value;
+    const NodeId input = add_argument(plan, grid, parameter, given).value;
     if (parameter.role != Parameter::Role::coordinate) {
         return input;
     }
     const std::size_t axis = grid.axis_index(parameter.name);
     return Coordinate::is_needed(grid, axis, given.type().element)
-               ? request.plan.add({Coordinate{subject.number, axis, input}, Type::float64})
+               ? plan.add({Coordinate{subject.number, axis, input}, Type::float64})
                : input;
 }
 
 /// With `inverted`, that parameter gives a channel's value instead of a coordinate.
-std::vector<NodeId> add_grid_arguments(Request& request, const Subject& subject,
+std::vector<NodeId> add_grid_arguments(Plan& plan, const Subject& subject,
                                        std::span<const ColumnView> arrays,
                                        const Inverse* inverted) {
     std::vector<NodeId> arguments;
     for (const Parameter& parameter : subject.table.parameters()) {
         const ColumnView& given = arrays[arguments.size()];
-        arguments.push_back(inverted != nullptr && parameter.name == inverted->axis
-                                ? request.adapter.add_numbers(request.plan, inverted->channel,
-                                                              subject.table.real_type(), given)
-                                : add_grid_argument(request, subject, parameter, given));
+        arguments.push_back(
+            inverted != nullptr && parameter.name == inverted->axis
+                ? add_numbers(plan, inverted->channel, subject.table.real_type(), given)
+                : add_grid_argument(plan, subject, parameter, given));
     }
     return arguments;
 }
 
-void add_inversion(Request& request, const Subject& subject, std::span<const ColumnView> arrays,
+void add_inversion(Plan& plan, const Subject& subject, std::span<const ColumnView> arrays,
                    const LookupOptions& options) {
     const TableData& table = subject.table;
     const Inverse& inverse = *options.inverse;
@@ -106,23 +122,22 @@ void add_inversion(Request& request, const Subject& subject, std::span<const Col
     if (options.gradient || !options.columns.empty()) {
         fail(ErrorKind::usage, "an inverse gives its axis alone, without channels or a gradient");
     }
-    const NodeId node = request.plan.add(
-        {Inversion{subject.number, add_grid_arguments(request, subject, arrays, &inverse),
-                   static_cast<std::size_t>(found - declared.begin())},
-         table.real_type()});
-    request.plan.masks = {node};
+    const NodeId node =
+        plan.add({Inversion{subject.number, add_grid_arguments(plan, subject, arrays, &inverse),
+                            static_cast<std::size_t>(found - declared.begin())},
+                  table.real_type()});
+    plan.masks = {node};
     if (options.values) {
-        request.plan.add_output(inverse.axis, node, table.real_type(), node);
+        plan.add_output(inverse.axis, node, table.real_type(), node);
     }
 }
 
-void add_sample(Request& request, const Subject& subject, std::span<const ColumnView> arrays,
+void add_sample(Plan& plan, const Subject& subject, std::span<const ColumnView> arrays,
                 const LookupOptions& options) {
     const TableData& table = subject.table;
     const Type real = table.real_type();
-    Plan& plan = request.plan;
     const NodeId sample = plan.add(
-        {Sample{subject.number, add_grid_arguments(request, subject, arrays, nullptr)}, real});
+        {Sample{subject.number, add_grid_arguments(plan, subject, arrays, nullptr)}, real});
     plan.masks = {sample};
     const std::vector<std::size_t> channels = chosen_columns(table, options.columns, false);
     for (const std::size_t column : channels) {
@@ -133,6 +148,7 @@ void add_sample(Request& request, const Subject& subject, std::span<const Column
         if (options.values) {
             const NodeId node = plan.add({Channel{sample, column}, real});
             plan.add_output(name, node, real, table.lattice.has_holes[column] ? node : sample);
+            plan.outputs.back().unit = table.columns[column].unit();
         }
     }
     const std::size_t axes = options.gradient ? table.definition.axes.size() : 0;
@@ -166,14 +182,23 @@ std::optional<Type> reduced_type(Type type, Reduction reduction, bool weighted) 
     return is_signed(type) ? Type::int64 : Type::uint64;
 }
 
+/// Narrower integers cannot overflow 64 bits in a bag that a device takes.
+bool can_overflow(const Plan& bags) {
+    return bags.bags->reduction == Reduction::sum &&
+           std::ranges::any_of(bags.outputs, [&](const Output& output) {
+               return size_of(bags.nodes[output.node].type.element) == 8 &&
+                      is_integer(output.type.element);
+           });
+}
+
 } // namespace
 
 std::vector<Parameter> parameters_of(const TableData& table, bool by_row) {
     return by_row ? std::vector<Parameter>{{"row"}} : table.parameters();
 }
 
-Request request_lookup(const Subject& subject, std::span<const ColumnView> arrays,
-                       const LookupOptions& options) {
+Plan plan_lookup(const Subject& subject, std::span<const ColumnView> arrays,
+                 const LookupOptions& options) {
     const TableData& table = subject.table;
     const bool is_grid = table.kind() == TableKind::grid;
     if (is_grid && (options.by_row || options.row_numbers)) {
@@ -184,25 +209,20 @@ Request request_lookup(const Subject& subject, std::span<const ColumnView> array
     }
     check_lengths(arrays, parameters_of(table, options.by_row), false);
 
-    Request request{{}, InputAdapter(subject.dictionary)};
-    if (is_grid) {
-        (options.inverse ? add_inversion : add_sample)(request, subject, arrays, options);
-        return request;
+    Plan plan;
+    (!is_grid          ? add_row
+     : options.inverse ? add_inversion
+                       : add_sample)(plan, subject, arrays, options);
+    if (options.strict) {
+        plan.add({Tally{plan.masks[0]}, Type::boolean});
+        plan.reporting.joins = 1;
+        plan.reporting.refuses_misses = true;
     }
-    const NodeId match = add_match(request, subject, arrays, options.by_row);
-    for (const std::size_t column : chosen_columns(table, options.columns, options.by_row)) {
-        if (options.values) {
-            add_cell(request.plan, table, match, column, table.columns[column].type().element);
-        }
-    }
-    if (options.row_numbers) {
-        request.plan.add_output("row", match, Type::uint32, match);
-    }
-    return request;
+    return plan;
 }
 
-Request request_bags(const Subject& subject, std::span<const ColumnView> arrays,
-                     std::optional<Type> offsets, bool weighted, const BagOptions& options) {
+Plan plan_bags(const Subject& subject, std::span<const ColumnView> arrays, bool ragged,
+               bool weighted, const BagOptions& options) {
     const TableData& table = subject.table;
     if (table.kind() == TableKind::grid) {
         fail(ErrorKind::usage, "it is a grid, which has no rows to put in bags");
@@ -212,10 +232,9 @@ Request request_bags(const Subject& subject, std::span<const ColumnView> arrays,
     }
     check_lengths(arrays, parameters_of(table, options.by_row), weighted);
 
-    Request request{{}, InputAdapter(subject.dictionary)};
-    Plan& plan = request.plan;
-    plan.bags = BagSink{options.reduction, offsets};
-    const NodeId match = add_match(request, subject, arrays, options.by_row);
+    Plan plan;
+    plan.bags = BagSink{options.reduction, ragged ? std::optional(Type::uint64) : std::nullopt};
+    const NodeId match = add_match(plan, subject, arrays, options.by_row);
     for (const std::size_t number : chosen_columns(table, options.columns, false)) {
         const Column& column = table.columns[number];
         if (const auto type = reduced_type(column.type().element, options.reduction, weighted)) {
@@ -230,9 +249,15 @@ Request request_bags(const Subject& subject, std::span<const ColumnView> arrays,
     }
     if (weighted) {
         const Type real = plan.needs_fp64() ? Type::float64 : Type::float32;
-        plan.bags->weight = request.adapter.add_numbers(plan, "weights", real, arrays.back());
+        plan.bags->weight = add_numbers(plan, "weights", real, arrays.back());
     }
-    return request;
+    plan.reporting.checks = ragged || can_overflow(plan) ? BagSink::check_count : 0;
+    for (Node& node : plan.nodes) {
+        if (auto* const key = std::get_if<Compute>(&node.operation)) {
+            key->check.reset();
+        }
+    }
+    return plan;
 }
 
 } // namespace texeldb::detail

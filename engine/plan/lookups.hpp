@@ -1,31 +1,24 @@
 #pragma once
 
-#include "plan/adapter.hpp"
+#include "plan/plan.hpp"
 
+/// Plans for the calls on one table.
 namespace texeldb::detail {
-
-/// A plan, and the way from the caller's arrays to its inputs.
-struct Request {
-    Plan plan;
-    InputAdapter adapter;
-};
 
 /// The table that a call is about.
 struct Subject {
     const TableData& table;
     std::size_t number; ///< In its pack.
-    std::shared_ptr<const Dictionary> dictionary;
 };
 
 /// What the queries of a call stand for.
 std::vector<Parameter> parameters_of(const TableData& table, bool by_row);
 
-/// These look only at the types and lengths of `arrays`. With `row_numbers`, they are the last
-/// output.
-Request request_lookup(const Subject& subject, std::span<const ColumnView> arrays,
-                       const LookupOptions& options);
-/// `arrays` are the ids and then, if `weighted`, the weights.
-Request request_bags(const Subject& subject, std::span<const ColumnView> arrays,
-                     std::optional<Type> offsets, bool weighted, const BagOptions& options);
+/// These look only at the types, lengths and masks of `arrays`.
+Plan plan_lookup(const Subject& subject, std::span<const ColumnView> arrays,
+                 const LookupOptions& options);
+/// `arrays` are the ids and then, if `weighted`, the weights. It checks no id: `plan_lookup` does.
+Plan plan_bags(const Subject& subject, std::span<const ColumnView> arrays, bool ragged,
+               bool weighted, const BagOptions& options);
 
 } // namespace texeldb::detail

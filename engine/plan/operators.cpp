@@ -1,7 +1,6 @@
 #include "plan/operators.hpp"
 
 #include "column/calendar.hpp"
-#include "column/exact.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -180,6 +179,20 @@ double random_fraction(std::uint64_t seed, std::uint64_t step) {
     return static_cast<double>(output(output(seed, 0), step) >> 11) * 0x1p-53;
 }
 
+Checked place_exactly(const Operation& operation, Datum value) {
+    const ColumnView one(operation.operands[0], &value.bits, 1);
+    if ((operation.detail & fails_if_blurred) != 0 && is_blurred(one, 0)) {
+        return std::nullopt;
+    }
+    const bool asks_fit = operation.op == Operator::fit;
+    const Floor floor = floor_in(asks_fit ? operation.operands[1] : operation.type, one, 0);
+    const bool listed = (operation.detail & fits(floor.fit)) != 0;
+    if (asks_fit) {
+        return truth(listed);
+    }
+    return listed ? null_datum : datum_at({operation.type, &floor.bits, 1}, 0);
+}
+
 Checked apply_to_values(const Operation& operation, Datum a, Datum b) {
     const Type from = operation.operands[0];
     switch (operation.op) {
@@ -201,6 +214,9 @@ Checked apply_to_values(const Operation& operation, Datum a, Datum b) {
         return whole(calendar_part(static_cast<CalendarPart>(operation.detail), a.integer()));
     case Operator::random:
         return real_datum(Type::float64, random_fraction(a.bits, b.bits));
+    case Operator::floor:
+    case Operator::fit:
+        return place_exactly(operation, a);
     default:
         if (is_float(from)) {
             return real_datum(from, real_arithmetic(operation, real_of(from, a), real_of(from, b)));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "column/values.hpp"
+#include "column/exact.hpp"
 
 #include <array>
 
@@ -37,6 +37,9 @@ enum class Operator : std::uint8_t {
     previous, ///< The next float down.
     calendar, ///< The `CalendarPart` in the detail, of a number of days.
     random,
+    floor,        ///< As `floor_in`. The detail is a set of `fits` that make it null, and
+                  ///< `fails_if_blurred`.
+    fit,          ///< Of a value and its `floor`: whether it fits in one of the ways in the detail.
     element,      ///< Of a vector; the detail is its place.
     known_string, ///< Fails on a code that stands for no string.
     rank,         ///< A string's place in the order of all the known ones.
@@ -46,6 +49,12 @@ enum class Operator : std::uint8_t {
 /// As a cast's detail: it also fails on an integer that the float would round, and on a float so
 /// large that several integers round to it.
 inline constexpr std::size_t exactly = 1;
+
+template <class... Fits>
+constexpr std::size_t fits(Fits... each) {
+    return ((std::size_t{1} << static_cast<unsigned>(each)) | ...);
+}
+inline constexpr std::size_t fails_if_blurred = 16;
 
 enum class CalendarPart : std::uint8_t { year, month, day };
 

@@ -43,8 +43,7 @@ struct Signer {
     }
 
     void add_parts(const detail::StatementParts& parts) {
-        add_all(parts.kept, parts.placeholders, parts.checks, parts.joins,
-                std::size_t{parts.tallying}, parts.lists.size());
+        add_all(parts.kept, parts.placeholders, parts.lists.size());
         std::ranges::for_each(parts.lists, [&](const auto& list) { add(list->size()); });
     }
 };
@@ -134,6 +133,13 @@ void Plan::add_output(std::string name, NodeId node, ColumnType type, NodeId nul
     outputs.push_back({std::move(name), node, type, mask});
 }
 
+std::vector<std::size_t> Plan::row_bytes() const {
+    std::vector<std::size_t> bytes(outputs.size() + masks.size(), 1);
+    std::ranges::transform(outputs, bytes.begin(),
+                           [](const Output& out) { return out.type.bytes(); });
+    return bytes;
+}
+
 std::size_t Plan::table_of(NodeId node) const {
     return std::visit(
         [](const auto& operation) -> std::size_t {
@@ -170,6 +176,9 @@ std::vector<NodeId> Plan::fault_sources() const {
         }
     }
     std::ranges::copy(results(), std::back_inserter(ids));
+    if (!statement) {
+        ids.push_back(masks[0]);
+    }
     return ids;
 }
 
@@ -181,7 +190,7 @@ std::vector<bool> Plan::live_nodes() const {
     for (NodeId id = nodes.size(); id-- > 0;) {
         const Node& node = nodes[id];
         if (live[id] || node.as<Filter>() != nullptr ||
-            (node.as<Tally>() != nullptr && statement->tallying)) {
+            (node.as<Tally>() != nullptr && reporting.tallies())) {
             need(id);
             std::ranges::for_each(node.arguments(), need);
         }
@@ -193,8 +202,8 @@ Plan Plan::with_outputs(std::size_t begin, std::size_t end) const {
     Plan part = *this;
     part.outputs.clear();
     part.masks.resize(!statement || masks_dropped_rows() ? 1 : 0);
-    if (statement && begin != 0) {
-        part.statement->tallying = false;
+    if (begin != 0) {
+        part.reporting.counts_misses = part.reporting.refuses_misses = false;
     }
     for (const Output& output : std::span(outputs).subspan(begin, end - begin)) {
         if (output.mask == Output::no_mask) {
@@ -208,7 +217,8 @@ Plan Plan::with_outputs(std::size_t begin, std::size_t end) const {
 
 std::string Plan::signature() const {
     Signer signer;
-    signer.add_all(inputs.size(), nodes.size(), outputs.size(), masks);
+    signer.add_all(inputs.size(), nodes.size(), outputs.size(), masks, reporting.checks,
+                   std::size_t{reporting.counts_misses}, std::size_t{reporting.refuses_misses});
     for (const InputType& input : inputs) {
         signer.add_all(input.type, std::size_t{input.nullable});
     }
@@ -249,6 +259,12 @@ std::vector<CoordinateForm> Plan::coordinate_forms(const TableData& grid,
         }
     }
     return forms;
+}
+
+bool Plan::uses(Operator op) const {
+    return std::ranges::any_of(nodes, [&](const Node& node) {
+        return node.as<Compute>() != nullptr && node.as<Compute>()->op == op;
+    });
 }
 
 bool Plan::needs_fp64() const {

@@ -123,6 +123,7 @@ struct Output {
     NodeId node = 0;
     ColumnType type; ///< The node's, unless a bag's reduction widens it.
     std::size_t mask = 0;
+    std::string unit{};
 };
 
 /// Reduces the outputs over bags of inputs, instead of giving a row for each input.
@@ -135,6 +136,9 @@ struct BagSink {
 
     /// One launch cannot be cut short, so longer bags are left to the host.
     static constexpr std::size_t longest_on_device = std::size_t{1} << 20;
+
+    /// What can be wrong with a bag: the checks of a plan that has any.
+    enum Check : std::uint8_t { overflow, bad_offsets, too_long, check_count };
 
     Reduction reduction = Reduction::sum;
     std::optional<Type> offsets{}; ///< Their type, if the bags are ragged.
@@ -171,24 +175,34 @@ struct GroupSink {
 struct StatementParts {
     NodeId kept = 0; ///< The last filter.
     std::size_t placeholders = 0;
-    std::size_t checks = 0;
-    std::size_t joins = 0;
-    bool tallying = false; ///< Whether the `Tally` nodes count.
     /// Ascending `order_key`s, for nodes to search. They are data to a kernel, not source.
     std::vector<std::shared_ptr<const std::vector<std::uint64_t>>> lists{};
 };
 
+/// What a plan tells of its rows, besides their answers.
+struct Reporting {
+    std::size_t checks = 0; ///< Ways in which a row can fail.
+    std::size_t joins = 0;  ///< `Tally` nodes.
+    bool counts_misses = false;
+    /// Whether a join's miss is a failure too, which is numbered after the checks.
+    bool refuses_misses = false;
+
+    [[nodiscard]] bool tallies() const { return joins != 0 && (counts_misses || refuses_misses); }
+};
+
 /// What a batch computes: a graph of typed, nullable expressions, and the arrays it fills.
 struct Plan {
-    std::vector<InputType> inputs;
-    std::vector<Node> nodes;
-    std::vector<Output> outputs;
+    std::vector<InputType> inputs{};
+    std::vector<Node> nodes{};
+    std::vector<Output> outputs{};
     /// The nodes whose nulls are written. Outputs that are null together share one.
     /// The first says which queries have no answer, or which rows a statement dropped if it can.
-    std::vector<NodeId> masks;
-    std::optional<BagSink> bags;
-    std::optional<GroupSink> groups;
-    std::optional<StatementParts> statement;
+    std::vector<NodeId> masks{};
+    std::optional<BagSink> bags{};
+    std::optional<GroupSink> groups{};
+    std::optional<StatementParts> statement{};
+    Reporting reporting{};
+    bool ends_with_rows = false; ///< Whether the last output is a result's `rows`.
 
     NodeId add(Node node) {
         nodes.push_back(std::move(node));
@@ -198,6 +212,14 @@ struct Plan {
     /// The output is null exactly where `null_with` is.
     void add_output(std::string name, NodeId node, ColumnType type, NodeId null_with);
 
+    /// The arrays that a batch fills are the outputs and then the masks. These give the bytes of a
+    /// row in each, and the place of a mask among them.
+    [[nodiscard]] std::vector<std::size_t> row_bytes() const;
+    [[nodiscard]] std::size_t mask_array(std::size_t mask) const { return outputs.size() + mask; }
+    /// Whether a run has a `Report` to give.
+    [[nodiscard]] bool reports() const {
+        return groups || reporting.checks != 0 || reporting.tallies();
+    }
     [[nodiscard]] bool masks_dropped_rows() const {
         return statement && !masks.empty() && masks[0] == statement->kept;
     }
@@ -216,6 +238,7 @@ struct Plan {
     [[nodiscard]] Plan with_outputs(std::size_t begin, std::size_t end) const;
     /// Equal for plans that compute the same from the same pack.
     [[nodiscard]] std::string signature() const;
+    [[nodiscard]] bool uses(Operator op) const;
     /// Whether it does arithmetic in float64, as opposed to moving and comparing it.
     [[nodiscard]] bool needs_fp64() const;
     /// Of a `Compute` node.

@@ -103,7 +103,7 @@ void ReportCollector::add(Report report) {
         total_.fault = report.fault;
     }
     if (total_.fault) {
-        throw Faulted();
+        throw Faulted(*total_.fault);
     }
     for (std::size_t join = 0; join < report.joins.size(); ++join) {
         total_.joins[join].rows += report.joins[join].rows;

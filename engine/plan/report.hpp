@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-/// What a statement finds out about a stretch of rows, besides any rows of its result.
+/// What a plan finds out about a stretch of rows, besides any rows of its result.
 namespace texeldb::detail {
 
 using MeasureKind = GroupSink::Measure::Kind;
@@ -61,13 +61,20 @@ struct Fault {
     std::size_t check = 0;
 };
 
+/// Ends a batch. Whoever made the plan knows what its checks mean, and makes an `Error` of this.
+struct Faulted : std::exception {
+    explicit Faulted(Fault first) : fault(first) {}
+
+    Fault fault;
+};
+
 struct JoinTally {
     std::uint64_t rows = 0;
     std::uint64_t misses = 0;
 };
 
 struct Report {
-    explicit Report(const Plan& plan) : joins(plan.statement->joins), groups(plan) {}
+    explicit Report(const Plan& plan) : joins(plan.reporting.joins), groups(plan) {}
 
     std::optional<Fault> fault; ///< The first.
     std::vector<JoinTally> joins;
@@ -77,14 +84,12 @@ struct Report {
 /// Adds up the reports of a batch's chunks, from any number of threads.
 class ReportCollector {
 public:
-    /// Thrown to stop the batch. Chunks are dealt in order and those in hand finish, so the total
-    /// then has the batch's first fault.
-    struct Faulted : std::exception {};
-
     explicit ReportCollector(const Plan& plan) : total_(plan) {}
 
+    /// Throws `Faulted` to stop the batch. Chunks are dealt in order and those in hand finish, so
+    /// the total then has the batch's first fault.
     void add(Report report);
-    [[nodiscard]] const Report& total() const { return total_; }
+    Report& total() { return total_; }
 
 private:
     std::mutex mutex_;

@@ -23,18 +23,16 @@ constexpr double allowed_seconds = 0.065;
 constexpr double slowest_seconds_per_read = 1e-8;
 
 /// Pages that were never written may all be one page of zeros, which always hits.
-void fill(cl_command_queue queue, cl_mem buffer, std::size_t from, std::size_t to) {
-    const cl_float pattern = 1.2345F;
-    enqueue("fill a buffer", {}, clEnqueueFillBuffer, queue, buffer, &pattern, sizeof pattern, from,
-            to - from);
-    check(clFinish(queue), "fill a buffer");
+void fill(Stream& stream, const Buffer& buffer, std::size_t from, std::size_t to) {
+    stream.fill(buffer, from, to - from, 0x3F);
+    stream.drain();
 }
 
 bool is_quick_enough(const Device& device, RateMeter& meter) {
     constexpr std::size_t bytes = 4096;
     const Buffer table = device.make_buffer(bytes);
-    fill(meter.queue(), table.get(), 0, bytes);
-    return meter.seconds_per_read(table.get(), bytes) < slowest_seconds_per_read;
+    fill(meter.stream(), table, 0, bytes);
+    return meter.seconds_per_read(table, bytes) < slowest_seconds_per_read;
 }
 
 std::optional<std::size_t> estimate(const Device& device) {
@@ -49,8 +47,8 @@ std::optional<std::size_t> estimate(const Device& device) {
         if (watch.seconds() > allowed_seconds) {
             break;
         }
-        fill(meter.queue(), table.get(), points.empty() ? 0 : points.back().bytes, bytes);
-        points.push_back({bytes, meter.seconds_per_read(table.get(), bytes)});
+        fill(meter.stream(), table, points.empty() ? 0 : points.back().bytes, bytes);
+        points.push_back({bytes, meter.seconds_per_read(table, bytes)});
     }
     return last_cache_bytes(points);
 }

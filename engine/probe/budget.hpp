@@ -1,11 +1,9 @@
 #pragma once
 
 #include "device/device.hpp"
+#include "layout/layout.hpp"
 
 namespace texeldb::detail {
-
-/// Assumed where no measurement shows the edge of the last cache.
-inline constexpr std::size_t usual_cache_bytes = 24'000'000;
 
 /// The bytes that tables may take and still be read at the last cache level's rate: the answer of
 /// a full probe, or else an estimate that is made once, in at most about 80 ms.

@@ -18,11 +18,11 @@ public:
     LatencyMeter(const Device& device, const StoragePlan& plan)
         : kernel_(device, plan, "latency", TimedKernel::Spread::one_group) {}
 
-    double seconds_per_read(cl_mem table, std::size_t bytes) {
+    double seconds_per_read(const Buffer& table, std::size_t bytes) {
         // No private cache holds more, and a `RateMeter` has filled the shared ones.
         constexpr std::size_t most_warmed_bytes = std::size_t{1} << 20;
-        kernel_.set(table, static_cast<cl_uint>(bytes / texel_bytes),
-                    static_cast<cl_uint>(std::min(bytes, most_warmed_bytes) / texel_bytes));
+        kernel_.set({table, static_cast<std::uint32_t>(bytes / texel_bytes),
+                     static_cast<std::uint32_t>(std::min(bytes, most_warmed_bytes) / texel_bytes)});
         const double overhead = std::min(kernel_.time(0), kernel_.time(0));
         // The chain outlasts the rest of the launch, so that taking that off leaves little error.
         const double wanted = std::max(curve_launch_seconds, 4 * overhead);
@@ -33,7 +33,7 @@ public:
 
 private:
     TimedKernel kernel_;
-    cl_uint rounds_ = 1024;
+    std::uint32_t rounds_ = 1024;
 };
 
 void keep_best(CostCurve& curve, std::size_t index, const CostCurve::Point& point) {

@@ -20,11 +20,11 @@ constexpr std::size_t tile_height = 16;
 constexpr std::size_t most_sites = 256; ///< As in the kernel.
 
 /// The texels to miss at, shuffled so that no prefetcher can follow.
-std::vector<cl_uint> sites_of(const MissTarget& target) {
-    std::vector<cl_uint> sites;
+std::vector<std::uint32_t> sites_of(const MissTarget& target) {
+    std::vector<std::uint32_t> sites;
     for (std::size_t y = 0; y < target.height; y += tile_height) {
         for (std::size_t x = 0; x + tile_width <= target.width; x += tile_width) {
-            sites.push_back(static_cast<cl_uint>(y * target.width + x + MissMap::missed_x));
+            sites.push_back(static_cast<std::uint32_t>(y * target.width + x + MissMap::missed_x));
         }
     }
     std::ranges::shuffle(sites, std::minstd_rand());
@@ -47,11 +47,8 @@ public:
           // Of the same storage, since images may have a cache of their own.
           other_(make_store(device, target, evicting_bytes / texel_bytes)),
           sites_(sites_of(target)),
-          device_sites_(device.make_buffer(sites_.size() * sizeof(cl_uint))),
+          device_sites_(device.make_constants(std::as_bytes(std::span(sites_)))),
           kernel_(device, table_.plan(), "pairs", TimedKernel::Spread::one_group) {
-        wait_for(write_buffer(kernel_.queue(), device_sites_.get(), 0,
-                              sites_.size() * sizeof(cl_uint), sites_.data())
-                     .get());
         aim(0);
         // The least of several, since some drivers compile at the first launch.
         const double once = std::min({time(), time(), time()});
@@ -60,21 +57,22 @@ public:
 
     /// `second` is the texel read after the first tile's miss, counted along the rows.
     double seconds_per_pair(std::size_t second) {
-        aim(static_cast<cl_int>(second) - static_cast<cl_int>(MissMap::missed_x));
+        aim(static_cast<std::int32_t>(second) - static_cast<std::int32_t>(MissMap::missed_x));
         return time() / static_cast<double>(launches_ * sites_.size());
     }
 
 private:
-    double time() { return kernel_.time(static_cast<cl_uint>(sites_.size()), launches_); }
+    double time() { return kernel_.time(static_cast<std::uint32_t>(sites_.size()), launches_); }
 
-    void aim(cl_int offset) {
-        kernel_.set(table_.memory(), other_.memory(), static_cast<cl_uint>(other_.plan().texels),
-                    device_sites_.get(), offset);
+    void aim(std::int32_t offset) {
+        kernel_.set({table_.memory(), other_.memory(),
+                     static_cast<std::uint32_t>(other_.plan().texels), device_sites_,
+                     static_cast<std::uint32_t>(offset)});
     }
 
     TexelStore table_;
     TexelStore other_;
-    std::vector<cl_uint> sites_;
+    std::vector<std::uint32_t> sites_;
     Buffer device_sites_;
     TimedKernel kernel_;
     std::size_t launches_ = 1;

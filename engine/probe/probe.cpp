@@ -22,35 +22,30 @@ constexpr std::array miss_targets{MissTarget{Storage::image, 7000, 1},
                                   MissTarget{Storage::image, 2048, 256},
                                   MissTarget{Storage::buffer, 32768, 1}};
 
-Device open_device(const ProbeOptions& options) {
-    if (options.queue != nullptr) {
-        check_not_forked();
-        return Device(options.queue);
-    }
-    const DeviceList list = list_devices();
-    const DeviceChoice choice = choose_device(list, options.device);
-    if (!choice.index) {
+std::shared_ptr<const Device> device_to_probe(const ProbeOptions& options) {
+    const OpenedDevice opened = open_device(options.queue, options.device);
+    if (!opened.device) {
         fail(ErrorKind::device,
              "the probe needs an OpenCL device, but the choice fell on the host ({}); "
              "'texeldb devices' lists what there is",
-             choice.reason);
+             opened.reason);
     }
-    return Device(list.devices[*choice.index]);
+    return opened.device;
 }
 
 class Prober {
 public:
     explicit Prober(const ProbeOptions& options)
-        : options_(options), device_(open_device(options)), report_{device_.info()} {}
+        : options_(options), device_(device_to_probe(options)), report_{device_->info()} {}
 
     ProbeReport run() {
         for (const Storage storage : all_storages) {
             stage("reads from the " + to_string(storage), [&](const Proceed& proceed) {
-                report_.curves.push_back(measure_curves(device_, largest_store(storage), proceed));
+                report_.curves.push_back(measure_curves(*device_, largest_store(storage), proceed));
             });
         }
         if (report_.curves.empty()) {
-            fail(ErrorKind::device, "nothing could be measured on {}: {}", device_.info().name,
+            fail(ErrorKind::device, "nothing could be measured on {}: {}", device_->info().name,
                  join(report_.notes, "; "));
         }
         const StorageCurves& first = report_.curves.front();
@@ -58,12 +53,13 @@ public:
             stage(fmt::format("misses in a {} x {} {}", target.width, target.height,
                               to_string(target.storage)),
                   [&](const Proceed& proceed) {
-                      report_.misses.push_back(map_misses(device_, target, first.latency, proceed));
+                      report_.misses.push_back(
+                          map_misses(*device_, target, first.latency, proceed));
                   });
         }
         report_.cache_bytes = last_cache_bytes(first.throughput.points);
         if (report_.cache_bytes) {
-            remember_cache_budget(device_.info(), *report_.cache_bytes);
+            remember_cache_budget(device_->info(), *report_.cache_bytes);
         }
         return report_;
     }
@@ -100,7 +96,7 @@ private:
     }
 
     [[nodiscard]] TexelStore largest_store(Storage storage) const {
-        const DeviceInfo& info = device_.info();
+        const DeviceInfo& info = device_->info();
         const auto plan_for = [&](std::size_t bytes) {
             return StoragePlan::make(storage, bytes / texel_bytes, true, 0, info);
         };
@@ -110,12 +106,12 @@ private:
             bytes /= 2;
         }
         const TexelRow row = probe_texels(bytes / texel_bytes);
-        return {device_, plan_for(row.bytes()), row};
+        return {*device_, plan_for(row.bytes()), row};
     }
 
     const ProbeOptions& options_;
     Stopwatch watch_;
-    Device device_;
+    std::shared_ptr<const Device> device_;
     ProbeReport report_;
     std::size_t stages_begun_ = 0;
 };

@@ -14,26 +14,26 @@ public:
                 Spread spread);
 
     /// Sets the arguments after the first three.
-    template <class... Values>
-    void set(const Values&... values) {
-        ArgumentSetter(kernel_.get(), 3).add(values...);
+    void set(std::initializer_list<Kernel::Argument> rest) {
+        arguments_.resize(3);
+        arguments_.insert(arguments_.end(), rest);
     }
 
     /// The seconds that the launches take, back to back, with a seed that they have not had before.
-    double time(cl_uint rounds, std::size_t launches = 1);
+    double time(std::uint32_t rounds, std::size_t launches = 1);
     /// How many rounds take about this long, found by launches that start from `guess`.
-    cl_uint rounds_for(double seconds, cl_uint guess = 1);
+    std::uint32_t rounds_for(double seconds, std::uint32_t guess = 1);
 
     [[nodiscard]] std::size_t items() const { return items_; }
-    [[nodiscard]] cl_command_queue queue() const { return queue_.get(); }
+    Stream& stream() { return *stream_; }
 
 private:
-    Kernel kernel_;
-    Queue queue_;
+    std::unique_ptr<Kernel> kernel_;
+    std::unique_ptr<Stream> stream_;
     std::size_t group_;
     std::size_t items_;
-    Buffer sums_;
-    cl_uint seed_ = 0;
+    std::vector<Kernel::Argument> arguments_;
+    std::uint32_t seed_ = 0;
 };
 
 /// Times random reads by the whole device.
@@ -42,14 +42,14 @@ public:
     RateMeter(const Device& device, const StoragePlan& plan, double launch_seconds);
 
     /// Within the table's first `bytes`, with which it leaves the caches filled.
-    double seconds_per_read(cl_mem table, std::size_t bytes);
+    double seconds_per_read(const Buffer& table, std::size_t bytes);
 
-    [[nodiscard]] cl_command_queue queue() const { return kernel_.queue(); }
+    Stream& stream() { return kernel_.stream(); }
 
 private:
     TimedKernel kernel_;
     double launch_seconds_;
-    cl_uint rounds_ = 1;
+    std::uint32_t rounds_ = 1;
 };
 
 } // namespace texeldb::detail

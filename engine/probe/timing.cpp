@@ -6,10 +6,10 @@
 
 namespace texeldb::detail {
 
-double seconds_to_finish(cl_command_queue queue, const std::function<void()>& enqueue) {
+double seconds_to_finish(Stream& stream, const std::function<void()>& enqueue) {
     const Stopwatch stopwatch;
     enqueue();
-    check(clFinish(queue), "finish its work");
+    stream.drain();
     return stopwatch.seconds();
 }
 

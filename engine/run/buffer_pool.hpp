@@ -9,24 +9,14 @@ namespace texeldb::detail {
 
 /// Keeps the buffers that a call needs only while it lasts for the next call, since a driver can
 /// take longer to make one than a kernel takes to fill it. Any number of threads may use it.
-class BufferPool {
+class BufferPool : public std::enable_shared_from_this<BufferPool> {
 public:
-    struct Loan {
-        Buffer buffer;
-        std::size_t bytes = 0;
-
-        [[nodiscard]] cl_mem get() const { return buffer.get(); }
-    };
-
-    explicit BufferPool(const Device& device) : device_(device) {}
-
-    Loan borrow(std::size_t bytes);
-    /// Only once the device is done with it. After an error work may be pending, so the loan is
-    /// just dropped, and OpenCL frees the buffer when that work has ended.
-    void give_back(Loan loan);
+    /// The buffer comes back when the stream has ended its work, and the caller has let go of it.
+    Buffer borrow(const Device& device, Stream& stream, std::size_t bytes);
 
 private:
-    const Device& device_;
+    std::pair<std::size_t, Buffer> take(const Device& device, std::size_t bytes);
+
     std::mutex mutex_;
     std::multimap<std::size_t, Buffer> idle_;
 };

@@ -11,28 +11,27 @@ class Compactor {
 public:
     struct Kept {
         std::size_t count = 0;
-        BufferPool::Loan rows; ///< Their numbers.
+        Buffer rows; ///< Their numbers.
     };
 
-    Compactor(const Device& device, const Launcher& launcher, BufferPool& pool);
+    Compactor(const Device& device, const Launcher& launcher);
 
-    /// Blocks. `dropped` has a byte for each row, and is complete.
-    [[nodiscard]] Kept list(cl_command_queue queue, cl_mem dropped, std::size_t rows) const;
-    /// Enqueues a copy of the kept rows.
-    Event take(cl_command_queue queue, const Kept& kept, ColumnType type, cl_mem from,
-               cl_mem to) const;
+    /// Blocks until it has their count. `dropped` has a byte for each row.
+    [[nodiscard]] Kept list(Stream& stream, BufferPool& pool, const Buffer& dropped,
+                            std::size_t rows) const;
+    void take(Stream& stream, const Kept& kept, std::size_t row_bytes, const Buffer& from,
+              const Buffer& to) const;
 
 private:
-    template <class... Arguments>
-    Event run(cl_command_queue queue, const Kernel& kernel, std::size_t items,
-              const Arguments&... arguments) const;
+    /// The first argument is filled in with the first work-item of each launch.
+    void run(Stream& stream, const Kernel& kernel, std::size_t items,
+             std::vector<Kernel::Argument> arguments) const;
 
+    const Device& device_;
     const Launcher& launcher_;
-    BufferPool& pool_;
-    Kernel list_kept_;
-    Kernel take_rows_;
+    std::unique_ptr<Kernel> list_kept_;
+    std::unique_ptr<Kernel> take_rows_;
     std::size_t group_size_;
-    mutable std::mutex mutex_; ///< Held from a kernel's first argument until it is enqueued.
 };
 
 } // namespace texeldb::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lazy.hpp"
 #include "base/recent_cache.hpp"
 #include "codegen/kernel.hpp"
 #include "storage/store.hpp"
@@ -9,37 +10,29 @@ namespace texeldb::detail {
 /// A plan's arrays and the memory for its answers, all on the device.
 struct DeviceBatch {
     struct Input {
-        cl_mem values = nullptr;
-        cl_mem nulls = nullptr;
+        Buffer values{};
+        Buffer nulls{};
     };
 
     std::vector<Input> inputs{};
-    std::vector<cl_mem> outputs{};
-    std::vector<cl_mem> masks{};
-    std::size_t count = 0; ///< Of answers.
-    std::size_t input_count = 0;
-    cl_mem offsets = nullptr;
-    cl_mem faults = nullptr; ///< Only if `can_fault`.
+    std::vector<Buffer> written{}; ///< As `Plan::row_bytes` lists them.
+    std::size_t begin = 0;         ///< Its answers start at this index of the arrays.
+    std::size_t count = 0;
+    std::uint64_t position = 0; ///< Of index 0, among the rows that faults and `rowid` count.
 
-    // For a statement.
-    std::size_t begin = 0;      ///< Its `count` rows start at this index of the arrays.
-    std::uint64_t position = 0; ///< Of index 0.
-    cl_mem known = nullptr;
-    cl_mem report = nullptr;
-    std::size_t slots = 0;
+    std::size_t ids_per_answer = 1; ///< For ragged bags, on average.
+    std::size_t ids = 0;
+    Buffer offsets{};
+
+    Buffer bindings{};
+    Buffer report{};
+    std::size_t slots = 0; ///< Of the report's hash table.
 };
-
-/// The first bag with each `BagFault`, or `no_row`.
-using BagFaults = std::array<std::uint32_t, bag_fault_count>;
-inline constexpr BagFaults no_faults{no_row, no_row, no_row};
-
-/// Whether the plan's kernel can find something wrong with the data.
-bool can_fault(const Plan& plan);
 
 /// A kernel is promised only 1024 bytes of arguments, and an array may bring a mask.
 inline constexpr std::size_t most_inputs = 40;
 
-/// Turns plans into kernels, keeps those of recent plans, and enqueues them. Any number of threads
+/// Turns plans into kernels, keeps those of recent plans, and launches them. Any number of threads
 /// may use it.
 class Launcher {
 public:
@@ -47,27 +40,33 @@ public:
     Launcher(const Device& device, const TexelStore& store, const std::vector<TableLayout>& layouts,
              const Tuning& tuning, double fetches_per_launch);
 
-    /// Gives the event of the last launch, which follows all the others and is flushed.
-    Event enqueue(const Plan& plan, const DeviceBatch& batch, cl_command_queue queue,
-                  std::span<const cl_event> waits) const;
+    void launch(const Plan& plan, const DeviceBatch& batch, Stream& stream) const;
 
+    [[nodiscard]] const Device& device() const { return device_; }
     [[nodiscard]] const KernelTarget& target() const { return target_; }
     /// How many work-items a launch may have if each makes that many fetches.
     [[nodiscard]] std::size_t affordable(std::size_t fetches, std::size_t group_size) const;
 
 private:
-    struct Part;
-    struct Compiled;
+    /// The kernel for some of a plan's outputs.
+    struct Part {
+        std::unique_ptr<Kernel> kernel;
+        LaunchShape shape;
+        std::size_t fetches_per_input = 0;
+        std::vector<std::size_t> written; ///< The places of its arrays among the whole plan's.
+    };
 
+    [[nodiscard]] std::vector<Part> compile(const Plan& plan) const;
     [[nodiscard]] Part compile(const Plan& plan, std::size_t begin, std::size_t end) const;
-    void set_arrays(const Plan& plan, const Part& part, const DeviceBatch& batch) const;
+    [[nodiscard]] std::vector<Kernel::Argument> arguments_for(const Plan& plan, const Part& part,
+                                                              const DeviceBatch& batch) const;
 
     const Device& device_;
-    cl_mem tables_;
+    Buffer tables_;
     const std::vector<TableLayout>& layouts_;
     KernelTarget target_;
     double fetches_per_launch_;
-    mutable RecentCache<std::string, Compiled> compiled_;
+    mutable RecentCache<std::string, Lazy<std::vector<Part>>> compiled_;
 };
 
 } // namespace texeldb::detail

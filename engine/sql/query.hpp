@@ -24,8 +24,6 @@ struct StatementPlan {
 
     /// Whether it tells apart the strings of that input which the pack lacks.
     [[nodiscard]] bool needs_every_string(std::size_t input) const;
-    [[nodiscard]] bool uses(Operator op) const;
-    [[nodiscard]] bool orders_strings() const { return uses(Operator::rank); }
 };
 
 /// What a `Placeholder` holds: the value of a `?` in one type, or how that value fits the type.

@@ -14,11 +14,11 @@ public:
     /// The one given, but not as floats if some word would not survive that.
     [[nodiscard]] const StoragePlan& plan() const { return plan_; }
     /// The kernel argument.
-    [[nodiscard]] cl_mem memory() const { return image_ ? image_.get() : buffer_.get(); }
+    [[nodiscard]] const Buffer& memory() const { return image_ ? image_ : buffer_; }
 
 private:
     /// False if it stopped at a word that a float image could change.
-    bool upload(const Device& device, const Queue& queue, const TexelRow& row);
+    bool upload(const Device& device, const TexelRow& row);
 
     StoragePlan plan_;
     Buffer buffer_;

@@ -7,27 +7,22 @@
 
 namespace texeldb::detail {
 
-/// Where the pieces of a row are made, and the copies that take them to the device. A large row for
-/// a discrete card gets two pinned rooms, so that one is filled while the card reads the other.
+/// Host memory in which the pieces of a row are made on their way to the device. A large row for a
+/// discrete card gets two pinned slots, so that one is filled while the card reads the other.
 class UploadRing {
 public:
-    UploadRing(const Device& device, const Queue& queue, const TexelRow& row);
-    ~UploadRing();
-    UploadRing(const UploadRing&) = delete;
-    UploadRing& operator=(const UploadRing&) = delete;
+    UploadRing(const Device& device, const TexelRow& row);
 
-    /// Waits until a room is free.
+    /// Waits until a slot is free. What `stream` has been given so far is taken to read the last.
     std::byte* take_next();
-    /// The room last taken is not free until this copy ends.
-    void hold_for(Event copy);
-    void wait_for_all();
+    Stream& stream() { return *stream_; }
 
 private:
-    Queue queue_;
-    std::size_t room_bytes_;
+    std::size_t slot_bytes_;
     std::shared_ptr<std::byte> memory_;
-    std::vector<std::vector<Event>> copies_; ///< For each room.
+    std::vector<Event> copies_; ///< The last from each slot.
     std::size_t taken_ = 0;
+    std::unique_ptr<Stream> stream_; ///< Ends before the memory does.
 };
 
 } // namespace texeldb::detail

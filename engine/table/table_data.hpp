@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/lazy.hpp"
 #include "table/grid/lattice.hpp"
 #include "table/index/key_index.hpp"
 #include "table/index/segments.hpp"
@@ -22,7 +23,8 @@ struct TableData {
     // What `index_table` works out from that.
     std::optional<KeyIndex> keys{};
     Segments segments{}; ///< Of a range or as-of table.
-    Lattice lattice{};   ///< Of a grid.
+    Lazy<bool> lacks_least_bound{};
+    Lattice lattice{}; ///< Of a grid.
 
     [[nodiscard]] TableKind kind() const;
     [[nodiscard]] std::size_t rows() const { return columns.empty() ? 0 : columns[0].size(); }

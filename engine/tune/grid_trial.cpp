@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace texeldb::detail {
 namespace {
@@ -17,56 +18,29 @@ constexpr std::size_t least_bytes = std::size_t{1} << 20;
 constexpr std::size_t distinct_queries = std::size_t{1} << 17;
 constexpr std::size_t most_answer_bytes = std::size_t{64} << 20;
 
-/// A table's lookup, resident queries for it, and room for their answers.
-class Load {
-public:
-    Load(const Device& device, const Table& table, std::size_t number)
-        : queue(device.make_queue()) {
-        const std::vector<Column> queries = sample_queries(table, distinct_queries);
-        const std::vector<ColumnView> views(queries.begin(), queries.end());
-        const Request request = request_lookup({*table.data(), number, nullptr}, views, {});
-        plan = request.plan;
-        if (request.adapter.is_direct()) {
-            make_arrays(device, queries);
-        }
-    }
-
-    const Queue queue;
-    Plan plan;
-    DeviceBatch batch; ///< Empty if the host would have to convert the queries.
-
-private:
-    void make_arrays(const Device& device, std::span<const Column> queries) {
-        std::size_t bytes = plan.masks.size();
-        std::ranges::for_each(plan.outputs, [&](const Output& out) { bytes += out.type.bytes(); });
-        const std::size_t repeats = std::clamp<std::size_t>(
-            most_answer_bytes / bytes / distinct_queries, 1, device.info().compute_units);
-        batch.count = batch.input_count = repeats * distinct_queries;
-        const auto add = [&](std::size_t width) {
-            return buffers_.emplace_back(device.make_buffer(batch.count * width)).get();
-        };
-        for (const Column& column : queries) {
-            batch.inputs.push_back({add(column.type().bytes())});
-            fill(batch.inputs.back().values, column.bytes(), repeats);
-        }
-        for (const Output& output : plan.outputs) {
-            batch.outputs.push_back(add(output.type.bytes()));
-        }
-        batch.masks.resize(plan.masks.size());
-        std::ranges::generate(batch.masks, [&] { return add(1); });
-    }
-
-    void fill(cl_mem buffer, std::span<const std::byte> part, std::size_t repeats) const {
-        wait_for(write_buffer(queue.get(), buffer, 0, part.size(), part.data()).get());
+/// Resident queries for a plan, and room for their answers.
+DeviceBatch make_load(const Device& device, Stream& stream, const Plan& plan,
+                      std::span<const Column> queries) {
+    const std::vector<std::size_t> widths = plan.row_bytes();
+    const std::size_t repeats = std::clamp<std::size_t>(
+        most_answer_bytes / std::reduce(widths.begin(), widths.end()) / distinct_queries, 1,
+        device.info().compute_units);
+    DeviceBatch load{.count = repeats * distinct_queries};
+    for (const Column& column : queries) {
+        const std::size_t part = column.bytes().size();
+        const Buffer buffer = device.make_buffer(repeats * part);
+        stream.write(buffer, 0, column.bytes());
         for (std::size_t done = 1; done < repeats; done *= 2) {
-            enqueue("repeat its queries", {}, clEnqueueCopyBuffer, queue.get(), buffer, buffer,
-                    std::size_t{0}, done * part.size(),
-                    std::min(done, repeats - done) * part.size());
+            stream.copy(buffer, buffer, done * part, std::min(done, repeats - done) * part);
         }
+        load.inputs.push_back({buffer});
     }
-
-    std::vector<Buffer> buffers_;
-};
+    for (const std::size_t width : widths) {
+        load.written.push_back(device.make_buffer(load.count * width));
+    }
+    stream.finish();
+    return load;
+}
 
 std::string trial_key(const TableLayout& layout) {
     return fmt::format("{} axes, {} words, {}, {}, {}", layout.nodes.axes.size(),
@@ -74,14 +48,17 @@ std::string trial_key(const TableLayout& layout) {
                        layout.describe(), std::bit_width(layout.bytes));
 }
 
-double lookups_per_second(const Launcher& launcher, const Load& load) {
+double lookups_per_second(const Device& device, const Launcher& launcher, const Table& table,
+                          std::size_t number) {
+    const std::vector<Column> queries = sample_queries(table, distinct_queries);
+    const Plan plan = plan_lookup({*table.data(), number}, Queries(queries).columns, {});
+    const auto stream = device.own_stream();
+    const DeviceBatch load = make_load(device, *stream, plan, queries);
     const auto time_one = [&] {
-        return seconds_to_finish(load.queue.get(), [&] {
-            launcher.enqueue(load.plan, load.batch, load.queue.get(), {});
-        });
+        return seconds_to_finish(*stream, [&] { launcher.launch(plan, load, *stream); });
     };
     time_one(); // It compiles.
-    return static_cast<double>(load.batch.count) / best_within(0.005, time_one);
+    return static_cast<double>(load.count) / best_within(0.005, time_one);
 }
 
 } // namespace
@@ -101,15 +78,12 @@ std::optional<std::size_t> grid_to_try(const std::vector<TableLayout>& layouts) 
 
 void try_grid(const Device& device, const TexelRow& row, const std::vector<TableLayout>& layouts,
               std::size_t table, double fetches_per_launch, StorageChoice& choice) {
-    std::optional<Load> load;
     const auto rate_under = [&](const StoragePlan& plan) {
         return kept_rate(device, plan, trial_key(layouts[table]), [&] {
-            if (!load) {
-                load.emplace(device, layouts[table].table, table);
-            }
             const TexelStore store(device, plan, row);
-            return lookups_per_second(Launcher(device, store, layouts, {}, fetches_per_launch),
-                                      *load);
+            return lookups_per_second(device,
+                                      Launcher(device, store, layouts, {}, fetches_per_launch),
+                                      layouts[table].table, table);
         });
     };
     if (choice.plans.size() > 1 &&

@@ -31,21 +31,22 @@ TexelRow stand_in(std::size_t texels) {
 double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
     plan.texels = row.texels();
     const TexelStore store(device, plan, row);
-    const Kernel kernel = device.build_cached(kernel_file("accessors/common.cl") + plan.source() +
-                                                  kernel_file("probe/fetch_rate.cl"),
-                                              "texeldb_fetch_rate");
-    const std::size_t group = std::min<std::size_t>(128, device.most_work_items(kernel.get()));
+    const auto kernel = device.build(kernel_file("accessors/common.cl") + plan.source() +
+                                         kernel_file("probe/fetch_rate.cl"),
+                                     "texeldb_fetch_rate");
+    const std::size_t group = std::min<std::size_t>(128, kernel->most_work_items());
     const std::size_t items = group * device.info().compute_units * (device.is_gpu() ? 16 : 2);
-    const Buffer sums = device.make_buffer(items * sizeof(cl_uint));
-    const Queue queue = device.make_queue();
-    const auto seconds_for = [&](cl_uint rounds) {
-        ArgumentSetter(kernel.get())
-            .add(store.memory(), static_cast<cl_uint>(plan.texels), rounds, sums.get());
-        return seconds_to_finish(queue.get(),
-                                 [&] { launch(queue.get(), kernel.get(), items, group); });
+    const Buffer sums = device.make_buffer(items * sizeof(std::uint32_t));
+    const auto stream = device.own_stream();
+    const auto seconds_for = [&](std::uint32_t rounds) {
+        return seconds_to_finish(*stream, [&] {
+            stream->launch(
+                *kernel, items, group,
+                {{store.memory(), static_cast<std::uint32_t>(plan.texels), rounds, sums}});
+        });
     };
     seconds_for(1); // Some drivers compile at the first launch.
-    cl_uint rounds = 2;
+    std::uint32_t rounds = 2;
     while (seconds_for(rounds) < 0.001 && rounds < 1U << 20) {
         rounds *= 2;
     }

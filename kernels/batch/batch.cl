@@ -17,14 +17,14 @@ TEXELDB_INLINE ulong2 texeldb_widen(ulong value, bool is_signed) {
     return (ulong2)(value, is_signed ? 0 - (value >> 63) : 0);
 }
 
-// Notes the first bag with a fault. `fault` is a BagFault of engine/codegen/kernel.hpp.
-TEXELDB_INLINE void texeldb_report(volatile __global uint* faults, uint fault, ulong bag) {
-    atomic_min(faults + fault, (uint)min(bag, 0xFFFFFFFEul));
+// Notes the first row of a chunk that fails a check, as engine/codegen/report_layout.hpp says.
+TEXELDB_INLINE void texeldb_report(volatile __global uint* report, uint check, ulong row) {
+    atomic_max(report + 1 + check, ~(uint)row);
 }
 
-TEXELDB_INLINE ulong texeldb_narrow(ulong2 sum, bool is_signed, volatile __global uint* faults, ulong bag) {
+TEXELDB_INLINE ulong texeldb_narrow(ulong2 sum, bool is_signed, volatile __global uint* report, ulong bag) {
     if (sum.y != texeldb_widen(sum.x, is_signed).y) {
-        texeldb_report(faults, 0, bag);
+        texeldb_report(report, 0, bag);
     }
     return sum.x;
 }

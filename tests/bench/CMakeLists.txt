@@ -7,7 +7,7 @@ add_dependencies(bench_tests texeldb-bench)
 target_compile_definitions(bench_tests PRIVATE TEXELDB_BENCH="$<TARGET_FILE:texeldb-bench>")
 
 if(NOT BUILD_SHARED_LIBS)
-  texeldb_add_test(staging_test SOURCES staging_test.cpp LIBRARIES TexelDB::texeldb texeldb_run)
+  texeldb_add_test(staging_test SOURCES staging_test.cpp LIBRARIES TexelDB::texeldb texeldb_base)
 endif()
 
 find_package(Python3 COMPONENTS Interpreter)

@@ -1,6 +1,6 @@
 // The copy that only a discrete card's batches go through, so that it is tested without one.
 
-#include "run/pinned.hpp"
+#include "base/memory.hpp"
 
 #include <gtest/gtest.h>
 

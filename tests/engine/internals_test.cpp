@@ -5,6 +5,7 @@
 #include "base/parallel.hpp"
 #include "base/thread_pool.hpp"
 #include "device/disk_cache.hpp"
+#include "device/opencl/backend.hpp"
 #include "engine/devices.hpp"
 #include "storage/store.hpp"
 #include "table/table_data.hpp"
@@ -125,18 +126,18 @@ TEST_F(Cache, KeepsWhatARehearsalOfALargeGridMeasured) {
     ASSERT_EQ(grid_to_try(layouts), 0);
 
     const Database db(pack(), storages[0].options());
-    const Device device(db.queue());
+    const auto device = opencl::open(db.queue());
     const StoragePlan works =
         StoragePlan::make(Storage::buffer, row.texels(), false, 0, db.device());
     const StoragePlan too_wide{
         .storage = Storage::image, .texels = row.texels(), .width = 1U << 30};
     StorageChoice choice{{too_wide, works}};
-    try_grid(device, row, layouts, 0, 1e7, choice);
+    try_grid(*device, row, layouts, 0, 1e7, choice);
     EXPECT_EQ(choice.plans[0].storage, Storage::buffer);
 
     int measurements = 0;
     for (int open = 0; open < 2; ++open) {
-        EXPECT_EQ(kept_rate(device, works, "subject", [&] { return 7.0 + measurements++; }), 7);
+        EXPECT_EQ(kept_rate(*device, works, "subject", [&] { return 7.0 + measurements++; }), 7);
     }
 }
 
@@ -152,11 +153,11 @@ TEST(Upload, ToADiscreteCardKeepsEveryPieceInItsPlace) {
 
     DeviceInfo info = Database(Pack(), storages[0].options()).device();
     info.kind = DeviceKind::discrete_gpu;
-    const Device device(info);
-    const TexelStore store(device, StoragePlan::make(Storage::buffer, row.texels(), false, 0, info),
-                           row);
+    const auto device = opencl::open(info);
+    const TexelStore store(*device,
+                           StoragePlan::make(Storage::buffer, row.texels(), false, 0, info), row);
     std::vector<std::uint32_t> read(row.texels() * texel_words);
-    wait_for(read_buffer(device.queue(), store.memory(), row.bytes(), read.data()).get());
+    read_now(*device->own_stream(), store.memory(), 0, std::as_writable_bytes(std::span(read)));
     EXPECT_TRUE(std::ranges::equal(read, std::views::iota(0U, words + 64)));
 }
 

@@ -332,12 +332,12 @@ TEST(OwnQueue, MayBeOutOfOrderAndHeldUp) {
     EXPECT_EQ(texts(db.download(result)["v"]), (Strings{"9 10 11 12", "5 6 7 8", "null"}));
 }
 
-TEST(Resident, OtherTypesAreConvertedOnTheHostWithANote) {
+TEST(Resident, OtherTypesAreConvertedOnTheDevice) {
     const Database db = on_device(Pack(
         {TableBuilder("t").add({"id", Longs{7, 9}}).add({"v", Longs{2, 8}}).key({"id"}).build()}));
     const Result result = db.download(db.table("t").lookup(db.upload(Doubles{7, 8})));
     EXPECT_EQ(texts(result["v"]), (Strings{"2", "null"}));
-    EXPECT_THAT(result.note, mentions("converted on the host"));
+    EXPECT_EQ(result.note, "");
 }
 
 TEST(Fork, AChildGetsAnErrorInsteadOfHanging) {

@@ -1,3 +1,4 @@
+#include "device/opencl/backend.hpp"
 #include "probe/budget.hpp"
 #include "probe/inference.hpp"
 
@@ -174,7 +175,8 @@ TEST(CacheBudget, IsEstimatedOnceAndGivesWayToAProbe) {
     const DeviceList list = list_devices();
     DeviceInfo info = list.devices.at(choose_device(list).index.value());
     info.driver = std::to_string(std::random_device{}()); // Nothing is stored for this one.
-    const Device device(info);
+    const auto opened = opencl::open(info);
+    const Device& device = *opened;
     const std::size_t estimate = cache_budget(device);
     EXPECT_THAT(estimate, AllOf(Ge(512U << 10), Le(conclusive_bytes / 2)));
     EXPECT_EQ(cache_budget(device), estimate);

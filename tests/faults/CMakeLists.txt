@@ -3,7 +3,7 @@ target_include_directories(fault_layer PRIVATE ${PROJECT_SOURCE_DIR}/tests ${Ope
 target_compile_definitions(fault_layer PRIVATE CL_TARGET_OPENCL_VERSION=300)
 
 add_library(fault_rig STATIC rig.cpp)
-target_link_libraries(fault_rig PUBLIC texeldb_device fault_layer)
+target_link_libraries(fault_rig PUBLIC texeldb_device texeldb_opencl fault_layer)
 
 add_library(pack_specimens STATIC exercise.cpp specimens.cpp)
 target_link_libraries(pack_specimens PUBLIC texeldb_archive)

@@ -3,7 +3,7 @@
 
 #include "faults/rig.hpp"
 
-#include "device/opencl.hpp"
+#include <CL/cl.h>
 
 #include <future>
 
@@ -121,7 +121,7 @@ TEST_F(FailingDevice, TheLayerSeesEveryKindOfHandle) {
     const Database db(shop(), quiet_options());
     const DeviceResult result = db.table("items").lookup(db.upload(Longs{0}));
     const auto pinned = db.allocate_pinned(16);
-    const auto program = detail::Program::adopt(db.build("__kernel void run() {}"));
+    const auto program = Handle<cl_program>::adopt(db.build("__kernel void run() {}"));
     using testing::Key;
     EXPECT_THAT(layer::references(),
                 testing::ElementsAre(Key("context"), Key("event"), Key("kernel"), Key("mapping"),
@@ -161,7 +161,7 @@ TEST_F(FailingDevice, NamesTheTableAndDeviceWhenNothingBuilds) {
 TEST_F(FailingDevice, AFailedWaitOutlastsItsCopy) {
     const Database db(shop(), quiet_options());
     const DeviceColumn column = db.upload(Longs{1, 2, 3});
-    const Event gate = detail::create("make an event", clCreateUserEvent, db.context());
+    const Event gate = Event::adopt(clCreateUserEvent(db.context(), nullptr));
     cl_event waits = gate.get();
     ASSERT_EQ(clEnqueueBarrierWithWaitList(db.queue(), 1, &waits, nullptr), CL_SUCCESS);
 

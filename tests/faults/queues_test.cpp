@@ -3,16 +3,18 @@
 
 #include "faults/rig.hpp"
 
-#include "device/device.hpp"
+#include "device/stream.hpp"
+
+#include <CL/cl.h>
 
 namespace texeldb::test {
 namespace {
 
 class Queues : public Layered {
 protected:
-    static detail::Queue another_queue(const Database& db) {
-        return detail::create("make a queue", clCreateCommandQueue, db.context(), db.device().id,
-                              cl_command_queue_properties{0});
+    static Handle<cl_command_queue> another_queue(const Database& db) {
+        return Handle<cl_command_queue>::adopt(
+            clCreateCommandQueue(db.context(), db.device().id, 0, nullptr));
     }
 
     static Event unflushed_marker(cl_command_queue queue, std::span<const cl_event> waits = {}) {
@@ -28,12 +30,12 @@ protected:
                                const std::function<Event()>& make_wait,
                                const std::function<void(const Event&)>& then) {
         const DeviceColumn column = db.upload(ids);
-        const DeviceColumn converted_on_host = db.upload(Doubles(ids.size()));
+        const DeviceColumn converted = db.upload(Doubles(ids.size()));
         const OpenTable items = db.table("items");
         then(items.lookup(column, {.wait_for = {make_wait().get()}}).done);
         then(items.reduce(DeviceBags{.ids = column, .length = 1}, {.wait_for = {make_wait().get()}})
                  .done);
-        then(items.lookup(converted_on_host, {.wait_for = {make_wait().get()}}).done);
+        then(items.lookup(converted, {.wait_for = {make_wait().get()}}).done);
         for (const std::string select : {"id FROM input", "id + 1 FROM input",
                                          "id FROM input WHERE id > 0", "count(*) FROM input"}) {
             DeviceQueryResult rows;
@@ -46,23 +48,23 @@ protected:
 
 TEST_F(Queues, AreFlushedBeforeACallWaitsForTheirEvents) {
     const Database db(shop(), quiet_options());
-    const detail::Queue other = another_queue(db);
+    const Handle<cl_command_queue> other = another_queue(db);
     for (const Longs& ids : {Longs{0, 977}, Longs{}}) {
         call_every_way(
             db, ids, [&] { return unflushed_marker(other.get()); },
-            [](const Event& done) { detail::wait_for(done.get()); });
+            [](const Event& done) { done->wait(); });
     }
     EXPECT_EQ(layer::take_stalls(), 0);
 }
 
 TEST_F(Queues, MayWaitForTheEventOfAnyCall) {
     const Database db(shop(), quiet_options());
-    const detail::Queue other = another_queue(db);
+    const Handle<cl_command_queue> other = another_queue(db);
     for (const Longs& ids : {Longs{0, 977}, Longs{}}) {
         call_every_way(
             db, ids, [&] { return unflushed_marker(db.queue()); },
             [&](const Event& done) {
-                detail::wait_for(unflushed_marker(other.get(), std::array{done.get()}).get());
+                unflushed_marker(other.get(), std::array{done.get()})->wait();
             });
     }
     EXPECT_EQ(layer::take_stalls(), 0);
@@ -71,7 +73,7 @@ TEST_F(Queues, MayWaitForTheEventOfAnyCall) {
 TEST_F(Queues, PassOnAFailureThatHasAlreadyHappened) {
     const Database db(shop(), quiet_options());
     const DeviceColumn ids = db.upload(Longs{0});
-    const Event failed = detail::create("make an event", clCreateUserEvent, db.context());
+    const Event failed = Event::adopt(clCreateUserEvent(db.context(), nullptr));
     clSetUserEventStatus(failed.get(), CL_OUT_OF_RESOURCES);
     EXPECT_THAT(
         error_of([&] { return db.table("items").lookup(ids, {.wait_for = {failed.get()}}); }),
@@ -102,18 +104,21 @@ TEST_F(Queues, NeverGetAPooledBufferThatAFailedRunStillWrites) {
     const Statement statement = db.prepare("SELECT id + 1 FROM input", {{"id", Type::int64}});
     DeviceQueryResult rows;
     statement.run_into(rows, ids);
-    const std::ptrdiff_t with_its_report = layer::references().at("memory");
+    const auto on_its_own_queue = [&] { return texts(statement.run(Longs{1, 2}).columns[0]); };
+    EXPECT_EQ(on_its_own_queue(), (Strings{"2", "3"}));
+    const std::ptrdiff_t with_one_report = layer::references().at("memory");
 
     // The report's clearing is left behind the gate.
-    const Event gate = detail::create("make an event", clCreateUserEvent, db.context());
+    const Event gate = Event::adopt(clCreateUserEvent(db.context(), nullptr));
     layer::inject({.function = "clEnqueueNDRangeKernel"});
     EXPECT_THROW(statement.run_into(rows, ids, {.wait_for = {gate.get()}}), Error);
-    EXPECT_EQ(layer::references().at("memory"), with_its_report - 1);
+    EXPECT_EQ(on_its_own_queue(), (Strings{"2", "3"}));
+    EXPECT_EQ(layer::references().at("memory"), with_one_report + 1);
 
     clSetUserEventStatus(gate.get(), CL_COMPLETE);
     statement.run_into(rows, ids);
     EXPECT_EQ(texts(db.download(rows.columns[0])), (Strings{"2", "3"}));
-    EXPECT_EQ(layer::references().at("memory"), with_its_report);
+    EXPECT_EQ(layer::references().at("memory"), with_one_report + 1);
 }
 
 using Kernels = Layered;

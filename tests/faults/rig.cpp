@@ -1,6 +1,6 @@
 #include "faults/rig.hpp"
 
-#include "device/device.hpp"
+#include "device/opencl/events.hpp"
 
 namespace texeldb::test {
 namespace {
@@ -75,16 +75,23 @@ Answers sum_resident_bags(const Database& db) {
 }
 
 Answers run_own_kernel(const Database& db) {
-    const auto program = detail::Program::adopt(db.build(R"(
+    const auto program = Handle<cl_program>::adopt(db.build(R"(
         #include "texeldb.cl"
         __kernel void run(TEXELDB db, __global long* ids) {
             ids[get_global_id(0)] = items_find(db, ids[get_global_id(0)]).stock;
         })"));
-    const auto kernel = detail::create("make a kernel", clCreateKernel, program.get(), "run");
+    namespace opencl = detail::opencl;
+    const auto kernel =
+        opencl::create<opencl::cl::Kernel>("make a kernel", clCreateKernel, program.get(), "run");
     const DeviceColumn column = db.upload(present);
-    db.bind(kernel.get(), 0);
-    detail::ArgumentSetter(kernel.get(), 1).add(column.values.get());
-    detail::wait_for(detail::launch(db.queue(), kernel.get(), present.size(), 1).get());
+    db.bind(kernel(), 0);
+    opencl::set_argument(kernel(), 1, column.values.get());
+    const std::size_t items = present.size();
+    opencl::cl::Event done;
+    opencl::check(clEnqueueNDRangeKernel(db.queue(), kernel(), 1, nullptr, &items, nullptr, 0,
+                                         nullptr, &done()),
+                  "launch a kernel");
+    opencl::await(done());
     return {texts(db.download(column))};
 }
 

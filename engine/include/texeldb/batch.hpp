@@ -71,8 +71,8 @@ enum class Reduction : std::uint8_t { sum, mean, min, max };
 TEXELDB_API std::string to_string(Reduction reduction);
 TEXELDB_API Reduction parse_reduction(std::string_view text);
 
-/// Told how many queries of a host batch are answered, from one thread at a time.
-/// Returning false stops the batch with an error of kind `cancelled`.
+/// Told how many queries of a batch are answered, from one thread at a time. Returning false stops
+/// the batch with an error of kind `cancelled`. A call that is given one always blocks.
 using Progress = std::function<bool(std::size_t done, std::size_t total)>;
 
 struct LookupOptions {

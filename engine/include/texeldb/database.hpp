@@ -76,9 +76,9 @@ TEXELDB_API std::vector<TablePlacement> placements(const Pack& pack, const Tunin
 
 /// One table of an open database, which it keeps open. Any number of threads may use it at once.
 ///
-/// Calls on host arrays block, but for the `_async` ones. Calls on resident arrays are enqueued on
-/// the database's queue and return at once, unless they are strict or can fail on the data (ragged
-/// bags, 64-bit sums).
+/// Calls that leave their answers on the host block, but for the `_async` ones. Those from resident
+/// arrays to a resident result are enqueued on the database's queue and return at once, unless they
+/// report progress, are strict, or can fail on the data (ragged bags, 64-bit sums, floats as keys).
 class TEXELDB_API OpenTable {
 public:
     [[nodiscard]] const Table& table() const;
@@ -92,15 +92,25 @@ public:
     /// written. The call sets each column's name, type and size.
     void lookup_into(DeviceResult& result, const DeviceQueries& queries,
                      const LookupOptions& options = {}) const;
+    void lookup_into(DeviceResult& result, const Queries& queries,
+                     const LookupOptions& options = {}) const;
 
     /// Writes into the caller's host memory, and returns what `Result::note` would say.
     std::string lookup_into(const ResultView& result, const Queries& queries,
                             const LookupOptions& options = {}) const;
+    std::string lookup_into(const ResultView& result, const DeviceQueries& queries,
+                            const LookupOptions& options = {}) const;
 
+    /// The same for bags.
     [[nodiscard]] Result reduce(const Bags& bags, const BagOptions& options = {}) const;
     [[nodiscard]] DeviceResult reduce(const DeviceBags& bags, const BagOptions& options = {}) const;
     void reduce_into(DeviceResult& result, const DeviceBags& bags,
                      const BagOptions& options = {}) const;
+    void reduce_into(DeviceResult& result, const Bags& bags, const BagOptions& options = {}) const;
+    std::string reduce_into(const ResultView& result, const Bags& bags,
+                            const BagOptions& options = {}) const;
+    std::string reduce_into(const ResultView& result, const DeviceBags& bags,
+                            const BagOptions& options = {}) const;
 
     /// The calls on host arrays, in the background. They return at once, and touch no array before
     /// the events in `wait_for` complete. The arrays must outlive the call, so none may be a

@@ -2,6 +2,7 @@
 
 #include <texeldb/export.hpp>
 
+#include <memory>
 #include <utility>
 
 // The same declarations as in <CL/cl.h>, so that these headers neither need it nor care which
@@ -19,46 +20,47 @@ using cl_event = struct _cl_event*;
 namespace texeldb {
 
 namespace detail {
-TEXELDB_API void retain(cl_context handle) noexcept;
-TEXELDB_API void retain(cl_command_queue handle) noexcept;
-TEXELDB_API void retain(cl_mem handle) noexcept;
-TEXELDB_API void retain(cl_program handle) noexcept;
-TEXELDB_API void retain(cl_kernel handle) noexcept;
-TEXELDB_API void retain(cl_event handle) noexcept;
-TEXELDB_API void release(cl_context handle) noexcept;
-TEXELDB_API void release(cl_command_queue handle) noexcept;
-TEXELDB_API void release(cl_mem handle) noexcept;
-TEXELDB_API void release(cl_program handle) noexcept;
-TEXELDB_API void release(cl_kernel handle) noexcept;
-TEXELDB_API void release(cl_event handle) noexcept;
+class DeviceMemory;
+class DeviceEvent;
+
+/// Each takes over the caller's reference if it `adopts`, and otherwise takes one of its own.
+TEXELDB_API std::shared_ptr<const DeviceMemory> hold(cl_mem raw, bool adopts);
+TEXELDB_API std::shared_ptr<const DeviceEvent> hold(cl_event raw, bool adopts);
+TEXELDB_API std::shared_ptr<const void> hold(cl_context raw, bool adopts);
+TEXELDB_API std::shared_ptr<const void> hold(cl_command_queue raw, bool adopts);
+TEXELDB_API std::shared_ptr<const void> hold(cl_program raw, bool adopts);
+TEXELDB_API std::shared_ptr<const void> hold(cl_kernel raw, bool adopts);
+/// Takes a reference for `adopt` to give back. The handle may be null.
+TEXELDB_API void retain(cl_mem raw);
 } // namespace detail
 
-/// Holds one reference to an OpenCL object, or nothing.
+/// Keeps an OpenCL object alive, or holds nothing. Copies share it.
 template <class Raw>
 class Handle {
 public:
+    /// What the engine sees of the object, whichever back end made it.
+    using Object = decltype(detail::hold(Raw{}, false));
+
     Handle() = default;
     /// Takes a reference of its own; the caller keeps theirs.
-    Handle(Raw raw) : raw_(raw) { detail::retain(raw_); }
-    Handle(const Handle& other) : Handle(other.raw_) {}
-    Handle(Handle&& other) noexcept : raw_(std::exchange(other.raw_, nullptr)) {}
-    Handle& operator=(Handle other) noexcept {
-        std::swap(raw_, other.raw_);
-        return *this;
-    }
-    ~Handle() { detail::release(raw_); }
+    Handle(Raw raw) : Handle(raw != nullptr ? detail::hold(raw, false) : nullptr, raw) {}
+    Handle(Object object, Raw raw) : object_(std::move(object)), raw_(raw) {}
 
     /// Takes over the caller's reference, such as the one that a `clCreate…` call returns.
     static Handle adopt(Raw raw) {
-        Handle handle;
-        handle.raw_ = raw;
-        return handle;
+        return {raw != nullptr ? detail::hold(raw, true) : nullptr, raw};
     }
 
-    [[nodiscard]] Raw get() const { return raw_; }
-    explicit operator bool() const { return raw_ != nullptr; }
+    [[nodiscard]] Raw get() const { return object_ ? raw_ : nullptr; }
+    explicit operator bool() const { return object_ != nullptr; }
+    const Object& operator->() const { return object_; }
+
+    friend bool operator==(const Handle& a, const Handle& b) {
+        return a.object_ == b.object_ || (a.get() != nullptr && a.get() == b.get());
+    }
 
 private:
+    Object object_;
     Raw raw_ = nullptr;
 };
 

@@ -7,8 +7,8 @@
 namespace texeldb {
 
 namespace detail {
-class Prepared;
-class Execution;
+class PreparedStatement;
+class StatementRun;
 } // namespace detail
 
 /// A column of a statement's input or result.
@@ -37,6 +37,7 @@ struct RunOptions {
     std::vector<cl_event> wait_for{};
     /// Counts the input rows of the batch in hand, or all the rows of a table or a range.
     Progress progress{};
+    bool strict = false; ///< A row that reaches a join and matches nothing is an error.
 };
 
 /// How one join fared.
@@ -87,9 +88,9 @@ public:
 
 private:
     friend class Statement;
-    explicit QueryStream(std::unique_ptr<detail::Execution> execution);
+    explicit QueryStream(std::unique_ptr<detail::StatementRun> run);
 
-    std::unique_ptr<detail::Execution> execution_;
+    std::unique_ptr<detail::StatementRun> run_;
 };
 
 /// A SQL statement, planned for one database, which it keeps open. Its kernel is built at the first
@@ -141,14 +142,33 @@ public:
     /// It returns at once, unless the statement can drop rows, aggregates, or can fail on the data.
     void run_into(DeviceQueryResult& result, const DeviceQueries& input,
                   const RunOptions& options = {}) const;
+    /// Writes into the caller's host memory, and gives the number of rows. Each column needs room
+    /// for them, and a mask if it can be null. Strings are the pack's codes. `missing` is not used.
+    std::size_t run_into(const ResultView& result, const Queries& input,
+                         const RunOptions& options = {}) const;
+    // The crossings between host and device. As templates, they lose the tie for an input of `{}`.
+    template <class = void>
+    void run_into(DeviceQueryResult& result, const Queries& input,
+                  const RunOptions& options = {}) const {
+        run_onto_device(result, input, options);
+    }
+    template <class = void>
+    std::size_t run_into(const ResultView& result, const DeviceQueries& input,
+                         const RunOptions& options = {}) const {
+        return run_onto_host(result, input, options);
+    }
 
     [[nodiscard]] QueryStream stream(const RunOptions& options = {}) const;
 
 private:
     friend class Database;
-    explicit Statement(std::shared_ptr<const detail::Prepared> prepared);
+    explicit Statement(std::shared_ptr<const detail::PreparedStatement> prepared);
+    void run_onto_device(DeviceQueryResult& result, const Queries& input,
+                         const RunOptions& options) const;
+    std::size_t run_onto_host(const ResultView& result, const DeviceQueries& input,
+                              const RunOptions& options) const;
 
-    std::shared_ptr<const detail::Prepared> prepared_;
+    std::shared_ptr<const detail::PreparedStatement> prepared_;
 };
 
 } // namespace texeldb

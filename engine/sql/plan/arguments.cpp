@@ -1,7 +1,6 @@
 #include "sql/plan/arguments.hpp"
 
 #include "column/exact.hpp"
-#include "plan/adapter.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "sql/plan/graph.hpp"
 
-/// Placing a value of one type exactly among the values of another: table/exact.hpp with nodes.
+/// Placing a value of one type exactly among the values of another: column/exact.hpp with nodes.
 namespace texeldb::detail::sql {
 
 /// As `Floor`: the greatest value of a type that is not above some other value, and how it fits.

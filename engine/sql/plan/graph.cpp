@@ -199,12 +199,12 @@ StatementPlan Graph::schedule(std::span<const NodeId> steps, Plan sink) const {
         std::ranges::for_each(plan.groups->measures, place);
     }
     for (const Node& node : plan.nodes) {
-        parts.joins += node.as<Tally>() != nullptr ? 1 : 0;
+        plan.reporting.joins += node.as<Tally>() != nullptr ? 1 : 0;
         if (const auto* const placeholder = node.as<Placeholder>()) {
             parts.placeholders = std::max(parts.placeholders, placeholder->number + 1);
         }
     }
-    parts.checks = planned.checks.size();
+    plan.reporting.checks = planned.checks.size();
     plan.statement = std::move(parts);
     return planned;
 }
@@ -214,12 +214,6 @@ bool StatementPlan::needs_every_string(std::size_t input) const {
         const auto* const compute = node.as<Compute>();
         return compute != nullptr && compute->op == Operator::known_string &&
                plan.nodes[compute->arguments[0]].as<Input>()->number == input;
-    });
-}
-
-bool StatementPlan::uses(Operator op) const {
-    return std::ranges::any_of(plan.nodes, [&](const Node& node) {
-        return node.as<Compute>() != nullptr && node.as<Compute>()->op == op;
     });
 }
 

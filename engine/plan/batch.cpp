@@ -1,0 +1,88 @@
+#include "plan/batch.hpp"
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "column/encode.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail {
+
+ChunkInputs Batch::inputs_of(Chunk chunk) const {
+    ChunkInputs inputs;
+    for (const ColumnView& array : arrays) {
+        ColumnView& view = inputs.views.emplace_back(
+            array.slice(first_input(chunk.begin), first_input(chunk.end)));
+        if (needs_encoding(view, *dictionary)) {
+            view = inputs.encoded.emplace_back(encode_strings(view, dictionary));
+        }
+    }
+    return inputs;
+}
+
+std::size_t Batch::longest_bag() const {
+    std::size_t longest = offsets.empty() ? ids_per_answer : 0;
+    for (std::size_t i = 1; i < offsets.size(); ++i) {
+        longest = std::max<std::size_t>(longest, offsets[i] - offsets[i - 1]);
+    }
+    return longest;
+}
+
+void ChunkDealer::run(std::size_t threads, const std::function<void(Chunk)>& work) {
+    const std::size_t size = std::max(batch_.count, batch_.first_input(batch_.count));
+    run_workers(std::min(threads, (size + most_ - 1) / most_), [&](std::size_t) {
+        try {
+            for (auto chunk = next(0); chunk; chunk = next(chunk->size())) {
+                work(*chunk);
+            }
+        } catch (...) {
+            stopped_ = true;
+            throw;
+        }
+    });
+}
+
+std::optional<Chunk> ChunkDealer::next(std::size_t just_finished) {
+    const std::scoped_lock lock(mutex_);
+    finished_ += just_finished;
+    if (just_finished > 0 && !stopped_ && batch_.progress &&
+        !batch_.progress(finished_, batch_.count)) {
+        stopped_ = true;
+        fail(ErrorKind::cancelled, "cancelled after {} of {} queries", finished_, batch_.count);
+    }
+    if (stopped_ || dealt_ == batch_.count) {
+        return std::nullopt;
+    }
+    const std::size_t begin = dealt_;
+    const auto more = std::views::iota(begin + 1, std::min(batch_.count, begin + most_));
+    dealt_ += 1 + static_cast<std::size_t>(
+                      std::ranges::partition_point(more,
+                                                   [&](std::size_t answer) {
+                                                       return batch_.first_input(answer + 1) -
+                                                                  batch_.first_input(begin) <=
+                                                              most_;
+                                                   }) -
+                      more.begin());
+    return Chunk{begin, dealt_};
+}
+
+std::vector<std::uint64_t> checked_offsets(const ColumnView& offsets, std::size_t ids) {
+    std::vector<std::uint64_t> wide(offsets.size());
+    for (std::size_t i = 0; i < wide.size(); ++i) {
+        const Floor floor = floor_in(Type::uint64, offsets, i);
+        wide[i] = floor.bits;
+        if (floor.fit != Floor::Fit::exact || wide[i] > ids || (i > 0 && wide[i] < wide[i - 1])) {
+            fail(ErrorKind::data,
+                 "offset {} is {}, but offsets must ascend from 0 to at most {}, the number of ids",
+                 i, offsets.format(i), ids);
+        }
+    }
+    return wide;
+}
+
+void refuse_overflow(std::size_t bag) {
+    fail(ErrorKind::data, "a sum of bag {} does not fit in 64 bits; weights of 1 sum it in float64",
+         bag);
+}
+
+} // namespace texeldb::detail

@@ -1,0 +1,90 @@
+#pragma once
+
+#include "host/evaluator.hpp"
+#include "run/arrays.hpp"
+#include "run/compactor.hpp"
+#include "run/staging_ring.hpp"
+#include "run/workspace.hpp"
+
+#include <texeldb/pack.hpp>
+
+namespace texeldb::detail {
+
+/// Where answers go: new host memory, the caller's, or the device.
+using Destination = std::variant<Result*, const ResultView*, DeviceResult*>;
+
+/// One batch of a lookup, of bags or of a statement.
+struct Job {
+    Plan plan;
+    /// One for each of the plan's inputs and then, for ragged bags, the offsets. All are on one
+    /// side.
+    std::vector<Array> arrays{};
+    Batch batch{}; ///< Without its arrays and offsets, which the executor fills in.
+    std::vector<Event> waits{};
+    Workspace* workspace = nullptr; ///< A statement's own.
+    bool stays_on_host = false;
+};
+
+struct Finished {
+    Report report;
+    std::size_t rows = 0;
+    std::string note{}; ///< As `Result::note`.
+};
+
+/// A pack's tables on a device, and the means to launch plans on them.
+struct DeviceTables {
+    DeviceTables(std::shared_ptr<const Device> its_device, std::vector<TableLayout> its_layouts,
+                 TexelStore its_store, const Tuning& tuning, double fetches_per_launch)
+        : device(std::move(its_device)), layouts(std::move(its_layouts)),
+          store(std::move(its_store)),
+          launcher(*device, store, layouts, tuning, fetches_per_launch),
+          ring(*device, tuning.chunk_queries) {}
+
+    const std::shared_ptr<const Device> device;
+    const std::vector<TableLayout> layouts;
+    const TexelStore store;
+    const Launcher launcher;
+    const StagingRing ring;
+    Lazy<Compactor> compactor;
+    mutable Workspace workspace; ///< For lookups and bags.
+};
+
+/// Runs every plan over a pack's tables: on the device if it can, and otherwise on the host, from
+/// arrays on either to answers on either. Any number of threads may use it.
+class Executor {
+public:
+    /// Without `tables`, `why_host` says why there is no device.
+    Executor(Pack pack, std::unique_ptr<const DeviceTables> tables, std::string why_host);
+
+    /// Throws `Faulted` for the first row that fails one of the plan's checks.
+    Finished run(Job job, Destination destination) const;
+    /// Puts a statement's columns, whose strings are the pack's codes, where a job would have.
+    void deliver(std::span<const Column> columns, std::vector<Array> read,
+                 Destination destination) const;
+    /// Why the device cannot run the plan, as `Result::note`; empty if it can, or if there is none.
+    [[nodiscard]] std::string obstacle(const Plan& plan, std::size_t longest_bag = 0) const;
+
+    /// Refuses a resident array that cannot be read here.
+    void check(const Array& array, std::string_view what) const;
+    /// These block, and come after all that is in the shared queue.
+    [[nodiscard]] DeviceColumn upload(const ColumnView& column) const;
+    [[nodiscard]] Column download(const DeviceColumn& column, std::size_t begin,
+                                  std::size_t end) const;
+
+    [[nodiscard]] const Pack& pack() const { return pack_; }
+    [[nodiscard]] const std::shared_ptr<const Dictionary>& dictionary() const;
+    /// Null on the host.
+    [[nodiscard]] const DeviceTables* tables() const { return tables_.get(); }
+    /// Throws on the host: `what` needs a device.
+    [[nodiscard]] const DeviceTables& require_device(std::string_view what) const;
+
+private:
+    class Run;
+
+    Pack pack_;
+    HostEvaluator host_;
+    std::unique_ptr<const DeviceTables> tables_;
+    std::string why_host_;
+};
+
+} // namespace texeldb::detail

@@ -1,0 +1,129 @@
+#include "run/lookups.hpp"
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "plan/lookups.hpp"
+
+#include <algorithm>
+
+namespace texeldb::detail {
+namespace {
+
+std::vector<ColumnView> checked_views(const Executor& executor, std::span<const Array> arrays) {
+    std::vector<ColumnView> views;
+    for (const Array& array : arrays) {
+        if (array.resident != nullptr) {
+            executor.check(array, fmt::format("query column {}", views.size() + 1));
+        }
+        views.push_back(array.view);
+    }
+    return views;
+}
+
+std::string cell_text(const Executor& executor, const Array& array, std::size_t row) {
+    if (array.resident != nullptr) {
+        return cell_text(executor, ColumnView(executor.download(*array.resident, row, row + 1)), 0);
+    }
+    ColumnView view = array.view;
+    if (view.type() == Type::string && !view.holds_text() && view.dictionary() == nullptr) {
+        view = {view.type(), view.data(), view.size(), view.nulls(), executor.dictionary().get()};
+    }
+    return view.is_null(row) ? "null" : view.format(row);
+}
+
+[[noreturn]] void refuse_query(const Executor& executor, const TableData& table,
+                               std::span<const Array> queries, const LookupOptions& options,
+                               std::size_t checks, Fault fault) {
+    const std::vector<Parameter> parameters = parameters_of(table, options.by_row);
+    if (fault.check < checks) {
+        const Array& keys = queries[fault.check];
+        fail(ErrorKind::data,
+             "query column '{}' holds {}, and {}; give integers, from a source that has all their "
+             "digits",
+             parameters[fault.check].name, cell_text(executor, keys, fault.row),
+             why_blurred(keys.view.type().element));
+    }
+    std::vector<std::string> parts;
+    for (const Parameter& parameter : parameters) {
+        const bool is_inverted = options.inverse && options.inverse->axis == parameter.name;
+        parts.push_back(fmt::format("{} = {}",
+                                    is_inverted ? options.inverse->channel : parameter.name,
+                                    cell_text(executor, queries[parts.size()], fault.row)));
+    }
+    fail(ErrorKind::data, "query {} ({}) has no answer", fault.row, join(parts));
+}
+
+std::size_t count_bags(const BasicBags<Array>& bags, std::size_t ids) {
+    if ((bags.length != 0) == bags.offsets.has_value()) {
+        fail(ErrorKind::usage, "bags need either a length or offsets");
+    }
+    if (bags.offsets) {
+        const ColumnView& offsets = bags.offsets->view;
+        if (offsets.type().is_vector() || !is_integer(offsets.type().element) ||
+            offsets.size() == 0 || offsets.nulls() != nullptr) {
+            fail(ErrorKind::data,
+                 "the offsets are {} of {}, but must be integers without nulls, one more than "
+                 "there are bags",
+                 offsets.size(), to_string(offsets.type()));
+        }
+        return offsets.size() - 1;
+    }
+    if (ids % bags.length != 0) {
+        fail(ErrorKind::data, "{} ids are not whole bags of {}", ids, bags.length);
+    }
+    return ids / bags.length;
+}
+
+} // namespace
+
+std::string run_lookup(const Executor& executor, std::size_t table,
+                       const std::vector<Array>& queries, const LookupOptions& options,
+                       Destination destination) {
+    const TableData& data = *executor.pack().tables()[table].data();
+    Job job{.plan = plan_lookup({data, table}, checked_views(executor, queries), options),
+            .arrays = queries,
+            .batch = {.count = queries[0].view.size(), .progress = options.progress},
+            .waits = {options.wait_for.begin(), options.wait_for.end()}};
+    const std::size_t checks = job.plan.reporting.checks;
+    try {
+        return executor.run(std::move(job), destination).note;
+    } catch (const Faulted& faulted) {
+        refuse_query(executor, data, queries, options, checks, faulted.fault);
+    }
+}
+
+std::string run_bags(const Executor& executor, std::size_t table, const BasicBags<Array>& bags,
+                     const BagOptions& options, Destination destination) {
+    const std::vector<Array>& ids = bags.ids.columns;
+    Job job{.plan = {}, .arrays = ids, .waits = {options.wait_for.begin(), options.wait_for.end()}};
+    if (bags.weights) {
+        job.arrays.push_back(*bags.weights);
+    }
+    job.plan = plan_bags({*executor.pack().tables()[table].data(), table},
+                         checked_views(executor, job.arrays), bags.offsets.has_value(),
+                         bags.weights.has_value(), options);
+    job.batch = {.count = count_bags(bags, ids[0].view.size()),
+                 .ids_per_answer = bags.length,
+                 .progress = options.progress};
+    if (bags.offsets) {
+        executor.check(*bags.offsets, "the array of offsets");
+        job.arrays.push_back(*bags.offsets);
+    }
+    // A bag's kernel knows no id by its number, so a lookup goes first if one can be refused.
+    const auto is_real = [](const Array& array) { return is_float(array.view.type().element); };
+    if (options.strict || std::ranges::any_of(ids, is_real)) {
+        Result on_host;
+        DeviceResult on_device;
+        at_place("among the bags' ids", [&] {
+            run_lookup(executor, table, ids,
+                       {.values = false,
+                        .by_row = options.by_row,
+                        .strict = options.strict,
+                        .wait_for = options.wait_for},
+                       ids[0].resident != nullptr ? Destination(&on_device) : &on_host);
+        });
+    }
+    return executor.run(std::move(job), destination).note;
+}
+
+} // namespace texeldb::detail

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "run/executor.hpp"
+
+namespace texeldb::detail {
+
+/// `options.storage`, or what the environment asks for in its place.
+Storage wanted_storage(const Options& options);
+
+/// Lays the tables out for the device and uploads them, with the layout and the storage that were
+/// asked for, that won a tuning, or that a short measurement favours. `reason` is told which.
+std::unique_ptr<DeviceTables> load_tables(const std::shared_ptr<const Device>& device,
+                                          const std::vector<Table>& tables, const Options& asked,
+                                          std::string& reason);
+
+} // namespace texeldb::detail
