@@ -21,6 +21,10 @@ if(TEXELDB_BUILD_TOOLS AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHAR
   add_subdirectory(fuzz)
 endif()
 
+if(UNIX AND NOT BUILD_SHARED_LIBS)
+  add_subdirectory(languages)
+endif()
+
 if(TARGET texeldb_bench)
   add_subdirectory(bench)
 endif()

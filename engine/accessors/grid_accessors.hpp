@@ -33,7 +33,7 @@ std::vector<std::string> grid_parameters(const TableData& table,
 
 /// Writes, with a member `cN` of type PREFIX_blend for column N:
 ///
-///     PREFIX_sample PREFIX_sample_at(db, key..., coordinate... [, __local PREFIX_exchange*])
+///     PREFIX_sample PREFIX_sample_at(db, key..., coordinate... [, LOCAL PREFIX_exchange*])
 ///     REAL PREFIX_inverseN_at(db, key..., coordinate...)
 ///     PREFIX_prefetch_index(db, key..., coordinate...)     if the shape prefetches
 ///     PREFIX_prefetch_values(db, key..., coordinate...)

@@ -18,11 +18,12 @@ class PublicWriter {
 public:
     PublicWriter(SourceWriter& out, const TableLayout& layout, const TableNames& names,
                  std::size_t number)
-        : out_(out), layout_(layout), table_(layout.data()), names_(names), name_(names.table),
-          prefix_(fmt::format("texeldb_t{}", number)), real_(real_name(table_.real_type())) {}
+        : out_(out), layout_(layout), table_(layout.data()), names_(marked_as_users(names)),
+          name_(names_.table), prefix_(fmt::format("texeldb_t{}", number)),
+          real_(real_name(table_.real_type())) {}
 
     void write(bool fp64) {
-        out_.line("// ---- {}: a {} table ----\n", name_, to_string(table_.kind()));
+        out_.line("// ---- {}: a {} table ----\n", name_.substr(1), to_string(table_.kind()));
         out_.line("#define {}_ROWS {}u\n", name_, table_.rows());
         if (table_.kind() != TableKind::grid) {
             write_rows();
@@ -36,9 +37,8 @@ public:
 private:
     void write_function(const std::string& type, const std::string& name,
                         const std::string& parameters, const std::string& result) {
-        out_.open("TEXELDB_INLINE {} {}(TEXELDB db, {})", type, name, parameters);
-        out_.line("return {};", result);
-        out_.close();
+        out_.block(fmt::format("INLINE {} {}(TEXELDB db, {})", type, name, parameters),
+                   "return " + result + ";");
     }
 
     void write_rows() {
@@ -47,11 +47,11 @@ private:
             shape.fields.emplace_back(column, names_.columns[column]);
         }
         write_row_accessors(out_, layout_, prefix_, shape);
-        write_function(shape.type, name_ + "_at", "ulong row",
-                       fmt::format("{0}_read(db, row < {1}_ROWS ? (uint)row : 0, row < {1}_ROWS)",
+        write_function(shape.type, name_ + "_at", "u64 row",
+                       fmt::format("{0}_read(db, row < {1}_ROWS ? u32(row) : 0, row < {1}_ROWS)",
                                    prefix_, name_));
-        write_function(shape.type, name_ + "_at_unchecked", "ulong row",
-                       prefix_ + "_read(db, (uint)row, true)");
+        write_function(shape.type, name_ + "_at_unchecked", "u64 row",
+                       prefix_ + "_read(db, u32(row), true)");
         if (table_.kind() != TableKind::rows) {
             const std::vector<std::string> parameters = find_parameters(table_);
             write_function(shape.type, name_ + "_find", join(parameters),
@@ -60,7 +60,7 @@ private:
         }
         for (const auto& [column, field] : shape.fields) {
             write_function(field_type(table_.columns[column].type()), name_ + "_" + field,
-                           "ulong row", fmt::format("{}_at(db, row).{}", name_, field));
+                           "u64 row", fmt::format("{}_at(db, row).{}", name_, field));
         }
     }
 
@@ -69,8 +69,9 @@ private:
         std::iota(shape.inverses.begin(), shape.inverses.end(), 0);
         for (std::size_t axis = 0; axis < names_.axes.size(); ++axis) {
             const double origin = table_.lattice.axes[axis].origin;
-            out_.line("#define {}_{}_ORIGIN ({}) // {}", name_, names_.axes[axis],
-                      real_literal(origin, table_.real_type()), origin);
+            // Users may want a constant expression. An origin is always a float32.
+            out_.line("#define {}_{}_ORIGIN ({:.9e}{})", name_, names_.axes[axis], origin,
+                      real_ == "float" ? "f" : "");
         }
         write_grid_accessors(out_, layout_, prefix_, shape);
         write_sampler(name_ + "_row", name_ + "_interpolate", false);
@@ -82,31 +83,30 @@ private:
 
     void write_sampler(const std::string& type, const std::string& function, bool with_gradient) {
         const std::size_t axes = with_gradient ? names_.axes.size() : 0;
-        out_.open("typedef struct");
-        out_.line("bool found;");
-        for (const std::size_t column : table_.value_columns()) {
-            out_.line("{} {};", real_, names_.columns[column]);
-            out_.line("bool {}_null;", names_.columns[column]);
-            if (with_gradient) {
-                out_.line("{} {}_gradient[{}];", real_, names_.columns[column], axes);
-            }
-        }
-        out_.close(" " + type + ";");
-
-        const std::vector<std::string> parameters = grid_parameters(table_);
-        out_.open("TEXELDB_INLINE {} {}(TEXELDB db, {})", type, function, join(parameters));
-        out_.line("const {0}_sample sample = {0}_sample_at(db, {1});", prefix_,
-                  names_of(parameters));
-        out_.line("{} answer;", type);
-        out_.line("answer.found = sample.found;");
+        std::vector<std::string> members{"bool found"};
         for (const std::size_t column : table_.value_columns()) {
             const std::string& field = names_.columns[column];
-            out_.line("answer.{}_null = !sample.found | texeldb_is_nan_{}(sample.c{}.value);",
-                      field, real_, column);
-            out_.line("answer.{0} = answer.{0}_null ? 0 : sample.c{1}.value;", field, column);
+            members.insert(members.end(), {real_ + " " + field, "bool " + field + "_null"});
+            if (with_gradient) {
+                members.push_back(fmt::format("{} {}_gradient[{}]", real_, field, axes));
+            }
+        }
+        out_.structure(type, members);
+
+        const std::vector<std::string> parameters = grid_parameters(table_);
+        out_.open("INLINE {} {}(TEXELDB db, {})", type, function, join(parameters));
+        out_.line("const {0}_sample taken = {0}_sample_at(db, {1});", prefix_,
+                  names_of(parameters));
+        out_.line("{} answer;", type);
+        out_.line("answer.found = taken.found;");
+        for (const std::size_t column : table_.value_columns()) {
+            const std::string& field = names_.columns[column];
+            out_.line("answer.{}_null = !taken.found OR texeldb_is_nan_{}(taken.c{}.value);", field,
+                      real_, column);
+            out_.line("answer.{0} = answer.{0}_null ? 0 : taken.c{1}.value;", field, column);
             for (std::size_t axis = 0; axis < axes; ++axis) {
                 out_.line("answer.{0}_gradient[{1}] = answer.{0}_null ? 0 : "
-                          "texeldb_canonical_{2}(sample.c{3}.gradient[{1}]);",
+                          "texeldb_canonical_{2}(taken.c{3}.gradient[{1}]);",
                           field, axis, real_, column);
             }
         }
@@ -115,19 +115,15 @@ private:
     }
 
     void write_inverses() {
-        out_.open("typedef struct");
-        out_.line("bool found;");
-        out_.line("{} value;", real_);
-        out_.close(fmt::format(" {}_inverse;", name_));
+        out_.structure(name_ + "_inverse", {"bool found", real_ + " value"});
         const std::vector<std::string> parameters = grid_parameters(table_);
         for (std::size_t inverse = 0; inverse < names_.inverses.size(); ++inverse) {
-            out_.open("TEXELDB_INLINE {}_inverse {}(TEXELDB db, {})", name_,
-                      names_.inverses[inverse], join(parameters));
+            out_.open("INLINE {}_inverse {}(TEXELDB db, {})", name_, names_.inverses[inverse],
+                      join(parameters));
             out_.line("const {} x = {}_inverse{}_at(db, {});", real_, prefix_, inverse,
                       names_of(parameters));
-            out_.line("{}_inverse answer;", name_);
-            out_.line("answer.found = !texeldb_is_nan_{}(x);", real_);
-            out_.line("answer.value = answer.found ? x : 0;");
+            out_.line("const bool found = !texeldb_is_nan_{}(x);", real_);
+            out_.line("const {}_inverse answer = {{found, found ? x : 0}};", name_);
             out_.line("return answer;");
             out_.close();
         }
@@ -137,7 +133,7 @@ private:
     /// or a variable that happens to have an accessor's name is not touched.
     void write_refusals() {
         const std::string why =
-            fmt::format("texeldb_table_{}_is_float64_but_this_device_has_no_fp64", name_);
+            fmt::format("texeldb_table_{}_is_float64_but_this_device_has_no_fp64", name_.substr(1));
         out_.line("typedef struct {0} {1}_row, {1}_gradient_row, {1}_inverse;", why, name_);
         std::vector<std::string> functions = names_.inverses;
         functions.insert(functions.end(), {name_ + "_interpolate", name_ + "_gradient"});
@@ -149,7 +145,7 @@ private:
     SourceWriter& out_;
     const TableLayout& layout_;
     const TableData& table_;
-    const TableNames& names_;
+    TableNames names_;
     const std::string& name_;
     std::string prefix_;
     std::string real_;
@@ -170,13 +166,13 @@ std::uint64_t hash_contents(const TableData& table, std::uint64_t hash) {
 } // namespace
 
 Header make_header(const std::vector<TableLayout>& layouts, const std::string& storage_source,
-                   bool fp64) {
+                   bool fp64, std::string_view prelude) {
     std::vector<Table> tables;
     std::ranges::transform(layouts, std::back_inserter(tables), &TableLayout::table);
     const std::vector<TableNames> names = name_tables(tables);
 
     SourceWriter out;
-    out.include("prelude/opencl.cl");
+    out.include(prelude);
     out.include("accessors/common.cl");
     out.once(storage_source);
     std::uint64_t hash = 0;
@@ -187,11 +183,12 @@ Header make_header(const std::vector<TableLayout>& layouts, const std::string& s
     std::string marker = fmt::format("{}{:016x}", marker_prefix, hash_text(out.text(), hash));
     out.line("// Tells bind() which header this is. When linking several units, define");
     out.line("// TEXELDB_NO_MARKER in all but one.");
-    out.line("#ifndef TEXELDB_NO_MARKER\n__kernel void {}(__global int* unused) {{}}\n#endif\n",
+    out.line("#ifndef TEXELDB_NO_MARKER\nKERNEL void {}(GLOBAL i32* unused) {{}}\n#endif\n",
              marker);
     return {"// texeldb.cl: generated accessors. They fit one open database; do not edit them.\n\n"
             "#ifndef TEXELDB_CL\n#define TEXELDB_CL\n\n" +
-                shielded_from_macros(out.text(), names) + "#endif\n",
+                shielded_from_macros(with_reserved_words(out.text(), kernel_file(prelude)), names) +
+                "#endif\n",
             std::move(marker)};
 }
 

@@ -14,8 +14,8 @@ struct Header {
 
 inline constexpr std::string_view marker_prefix = "texeldb_header_";
 
-/// `storage_source` defines `TEXELDB` and the two fetch functions.
+/// `storage_source` defines `TEXELDB` and the fetch functions, in the prelude's language.
 Header make_header(const std::vector<TableLayout>& layouts, const std::string& storage_source,
-                   bool fp64);
+                   bool fp64, std::string_view prelude = "prelude/opencl.cl");
 
 } // namespace texeldb::detail

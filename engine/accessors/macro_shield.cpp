@@ -1,15 +1,17 @@
 #include "accessors/macro_shield.hpp"
 
 #include "accessors/tokens.hpp"
+#include "base/text.hpp"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 namespace texeldb::detail {
 namespace {
 
-using Words = std::set<std::string>;
+using Words = std::set<std::string, std::less<>>;
 
 bool starts_with_letter(std::string_view token) {
     return (token[0] >= 'a' && token[0] <= 'z') || (token[0] >= 'A' && token[0] <= 'Z');
@@ -41,7 +43,42 @@ Words own_words(std::string_view text) {
     return words;
 }
 
+Words defined_words(std::string_view prelude) {
+    const std::vector<std::string_view> tokens = tokens_of(prelude);
+    Words words;
+    for (std::size_t i = 2; i + 1 < tokens.size(); ++i) {
+        const bool is_function = tokens[i - 2] == "INLINE" && tokens[i + 1] == "(";
+        if ((is_function || tokens[i - 1] == "define" || tokens[i - 1] == "using") &&
+            !lower_case(tokens[i]).starts_with("texeldb")) {
+            words.emplace(tokens[i]);
+        }
+    }
+    return words;
+}
+
 } // namespace
+
+TableNames marked_as_users(TableNames names) {
+    const auto mark = [](std::string& name) { name.insert(0, "@"); };
+    mark(names.table);
+    std::ranges::for_each(names.columns, mark);
+    std::ranges::for_each(names.inverses, mark);
+    return names;
+}
+
+std::string with_reserved_words(std::string_view text, std::string_view prelude) {
+    const Words words = defined_words(prelude);
+    std::string renamed;
+    const char* copied = text.data();
+    for (const std::string_view token : tokens_of(text)) {
+        renamed.append(copied, token.data());
+        copied = token.data();
+        if (words.contains(token) && !renamed.ends_with('@') && !renamed.ends_with("::")) {
+            renamed += token[0] <= 'Z' ? "TEXELDB_" : "texeldb_";
+        }
+    }
+    return replace_all(renamed.append(copied, text.data() + text.size()), "@", "");
+}
 
 std::string shielded_from_macros(const std::string& text, const std::vector<TableNames>& tables) {
     Words words = own_words(text);

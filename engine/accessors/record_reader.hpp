@@ -9,12 +9,12 @@ namespace texeldb::detail {
 /// and gives expressions for the fields. It serves one block of generated code.
 class RecordReader {
 public:
-    /// `place` names a uint variable.
+    /// `place` names a u32 variable.
     RecordReader(SourceWriter& out, std::string place) : out_(out), place_(std::move(place)) {}
 
-    /// A uint or ulong: an integer, extended to 64 bits by its base, or a float's bits.
+    /// A u32 or u64: an integer, extended to 64 bits by its base, or a float's bits.
     std::string number(const BitField& field);
-    /// A uint4 with a field of up to 128 bits at its start.
+    /// A u32x4 with a field of up to 128 bits at its start.
     std::string bits(const BitField& field);
     /// The number of the texel where a wider field starts.
     [[nodiscard]] std::string first_texel(const BitField& field) const;
@@ -28,13 +28,13 @@ private:
     std::set<std::string> fetched_;
 };
 
-/// "long key0", "uint key1": the parameters for a table's key.
+/// "i64 key0", "u32 key1": the parameters for a table's key.
 std::vector<std::string> key_parameters(const TableData& table);
 
-/// Declares the ulong `hash` from those parameters.
+/// Declares the u64 `hash` from those parameters.
 void write_hash(SourceWriter& out, const TableData& table);
 
-/// Declares the uint `slot` from those parameters, and clears the bool `found` if the key is
+/// Declares the u32 `slot` from those parameters, and clears the bool `found` if the key is
 /// absent. `reader` must read at that slot.
 void write_slot_search(SourceWriter& out, const TableLayout& layout, const std::string& slot,
                        RecordReader& reader);

@@ -3,8 +3,39 @@
 #include "accessors/record_reader.hpp"
 #include "base/text.hpp"
 
+#include <bit>
+
 namespace texeldb::detail {
 namespace {
+
+/// Whether kernels get it as one of their language's own vectors.
+bool is_native_vector(ColumnType type) {
+    return type.element != Type::float16 && type.element != Type::float64 &&
+           (type.length == 3 || (std::has_single_bit(type.length) && type.length <= 16));
+}
+
+/// The struct that holds a vector in an array `s`.
+std::string array_type(ColumnType type) {
+    static constexpr std::array names{"bool",   "char", "short", "int", "long",  "uchar",
+                                      "ushort", "uint", "ulong", "f16", "float", "f64"};
+    return fmt::format("texeldb_{}_x{}", names.at(static_cast<std::size_t>(type.element)),
+                       type.length);
+}
+
+void include_vector(SourceWriter& out, ColumnType type) {
+    const std::size_t bits = 8 * size_of(type.element);
+    // A shader's narrowest integer has 32 bits, so the sign must be spread over those.
+    const std::string element = is_signed(type.element) && bits < 32
+                                    ? fmt::format("i32(u32(bits) << {0}) >> {0}", 32 - bits)
+                                    : "bits";
+    out.include("accessors/vector.cl",
+                {{"$NAME", array_type(type)},
+                 {"$ELEMENT", scalar_type(type.element)},
+                 {"$LENGTH", std::to_string(type.length)},
+                 {"$TEXELS", std::to_string(divide_up(type.bytes(), texel_bytes))},
+                 {"$BITS", std::to_string(bits)},
+                 {"$FROM_BITS", from_bits(type.element, element)}});
+}
 
 class RowAccessorWriter {
 public:
@@ -18,7 +49,8 @@ public:
             out_.include("accessors/hash.cl");
         }
         if (is_searched() && rows_.cell_step == 0) {
-            out_.include("accessors/search.cl", {{"$KEY", key_type()}});
+            out_.include("accessors/search.cl",
+                         real_substitutions(rows_.firsts.wide ? Type::float64 : Type::float32));
         }
         write_struct();
         write_read();
@@ -33,39 +65,35 @@ public:
 
 private:
     [[nodiscard]] bool is_searched() const { return !table_.segments.begins.empty(); }
-    [[nodiscard]] std::string key_type() const { return rows_.firsts.wide ? "ulong" : "uint"; }
+    [[nodiscard]] std::string key_type() const { return rows_.firsts.wide ? "u64" : "u32"; }
 
     void write_struct() {
-        for (const auto& [column, name] : shape_.fields) {
-            declare_field_type(out_, table_.columns[column].type());
-        }
-        out_.open("typedef struct");
-        out_.line("bool found;");
-        out_.line("uint row{};", shape_.prefetches ? ", place" : "");
+        std::vector<std::string> members{"bool found",
+                                         shape_.prefetches ? "u32 row, place" : "u32 row"};
         for (const auto& [column, name] : shape_.fields) {
             const ColumnType type = table_.columns[column].type();
-            out_.line("{} {};", shape_.raw_vectors ? raw_field_type(type) : field_type(type), name);
-            out_.line("bool {}_null;", name);
+            if (type.is_vector() && !shape_.raw_vectors) {
+                include_vector(out_, type);
+            }
+            members.push_back((shape_.raw_vectors ? raw_field_type : field_type)(type) + " " +
+                              name);
+            members.push_back("bool " + name + "_null");
         }
-        out_.close(fmt::format(" {};", shape_.type));
+        out_.structure(shape_.type, members);
     }
 
     void write_read() {
-        out_.open("TEXELDB_INLINE {} {}_read(TEXELDB db, uint number, bool found)", shape_.type,
-                  prefix_);
-        if (rows_.place_of_row_word) {
-            out_.line("const uint place = texeldb_word(db, {}u + number);",
-                      *rows_.place_of_row_word);
-        } else {
-            out_.line("const uint place = number;");
-        }
+        out_.open("INLINE {} {}_read(TEXELDB db, u32 number, bool found)", shape_.type, prefix_);
+        const auto list = rows_.place_of_row_word;
+        out_.line("const u32 place = {};",
+                  list ? fmt::format("texeldb_word(db, {}u + number)", *list) : "number");
         RecordReader reader(out_, "place");
         write_fields(reader, "number");
         out_.close();
     }
 
     void write_find() {
-        out_.open("TEXELDB_INLINE {} {}_find(TEXELDB db, {}, bool found{})", shape_.type, prefix_,
+        out_.open("INLINE {} {}_find(TEXELDB db, {}, bool found{})", shape_.type, prefix_,
                   join(find_parameters(table_)), is_searched() ? ", bool above" : "");
         RecordReader reader(out_, "place");
         if (is_searched()) {
@@ -84,16 +112,17 @@ private:
     void write_sought() {
         const Type type = table_.searched_column().type().element;
         if (!is_float(type)) {
-            out_.line("const ulong sought = (ulong)value ^ {:#x}ul;", order_flip(type));
+            out_.line("const u64 sought = u64(value) ^ {};", u64_literal(order_flip(type)));
             return;
         }
         const bool single = type == Type::float32;
         const std::uint64_t top = single ? 0x80000000 : sign_bit;
         const std::string bits = to_bits(type, "value");
-        out_.line("const ulong sought = texeldb_order_{}({}, {:#x}u);", single ? "uint" : "ulong",
-                  bits, top);
-        out_.line("found &= ({} & {:#x}u) <= {:#x}u;", bits, top - 1,
-                  single ? 0x7F800000 : 0x7FF0000000000000);
+        const std::string key = unsigned_type(size_of(type));
+        out_.line("const u64 sought = texeldb_order_{0}({1}, {0}({2}));", key, bits,
+                  u64_literal(top));
+        out_.line("found = found AND (({1} & {0}({2})) <= {0}({3}));", key, bits,
+                  u64_literal(top - 1), u64_literal(single ? 0x7F800000 : 0x7FF0000000000000));
     }
 
     void write_cell_search() {
@@ -102,13 +131,13 @@ private:
             write_slot_search(out_, layout_, "slot", slot);
         }
         write_sought();
-        out_.line("const ulong origin = {};", slot.number(layout_.slots.origin));
-        out_.line("const uint begin = (uint){};", slot.number(layout_.slots.begin));
-        out_.line("const uint cells = (uint){} - begin;", slot.number(layout_.slots.end));
-        out_.line("found &= (sought >= origin) & (cells != 0);");
-        out_.line("uint place = found ? begin + (uint)min((sought - origin) / {}ul, (ulong)(cells "
-                  "- 1)) : 0;",
-                  rows_.cell_step);
+        out_.line("const u64 origin = {};", slot.number(layout_.slots.origin));
+        out_.line("const u32 begin = u32({});", slot.number(layout_.slots.begin));
+        out_.line("const u32 cells = u32({}) - begin;", slot.number(layout_.slots.end));
+        out_.line("found = found AND (sought >= origin) AND (cells != 0);");
+        out_.line(
+            "u32 place = found ? begin + u32(min((sought - origin) / {}, u64(cells - 1))) : 0;",
+            u64_literal(rows_.cell_step));
     }
 
     /// Declares `search` and `sought`, and `distance`, which is that as the search's keys have it.
@@ -118,8 +147,8 @@ private:
         if (table_.keys) {
             RecordReader slot(out_, "slot");
             write_slot_search(out_, layout_, "slot", slot);
-            out_.line("search.begin = (uint){};", slot.number(layout_.slots.begin));
-            out_.line("search.end = (uint){};", slot.number(layout_.slots.end));
+            out_.line("search.begin = u32({});", slot.number(layout_.slots.begin));
+            out_.line("search.end = u32({});", slot.number(layout_.slots.end));
             out_.line("search.first_root = slot;");
         } else {
             out_.line("search.begin = 0;");
@@ -127,15 +156,16 @@ private:
             out_.line("search.first_root = 0;");
         }
         write_sought();
-        out_.line("const {0} distance = ({0})min(sought - {1:#x}ul, (ulong)~({0})0);", key_type(),
-                  rows_.firsts.base);
+        out_.line("const {0} distance = {0}(min(sought - {1}, u64(~{0}(0))));", key_type(),
+                  u64_literal(rows_.firsts.base));
     }
 
     void write_search() {
         prepare_search();
-        out_.line("const uint rank = texeldb_rank_{}(db, search, distance);", key_type());
-        out_.line("found &= (sought >= {:#x}ul) & (rank > search.begin);", rows_.firsts.base);
-        out_.line("uint place = found ? rank - 1 : 0;");
+        out_.line("const u32 rank = texeldb_rank_{}(db, search, distance);", key_type());
+        out_.line("found = found AND (sought >= {}) AND (rank > search.begin);",
+                  u64_literal(rows_.firsts.base));
+        out_.line("u32 place = found ? rank - 1 : 0;");
     }
 
     void write_end_check(RecordReader& reader) {
@@ -146,10 +176,10 @@ private:
         out_.open("if (sought == {})", before.number(rows_.last));
         out_.line("found = {} != {};", tail, int{Segments::nobody});
         out_.line("moved = {} == {};", tail, int{Segments::next_segment});
-        out_.line("place += moved;");
+        out_.line("place += u32(moved);");
         out_.close();
         out_.close();
-        out_.line("found &= moved | (sought <= {});", reader.number(rows_.last));
+        out_.line("found = found AND (moved OR (sought <= {}));", reader.number(rows_.last));
     }
 
     /// Every fetch is made whether or not the row was found: without branches, a compiler can
@@ -157,14 +187,14 @@ private:
     void write_fields(RecordReader& reader, const std::string& row_number) {
         out_.line("{} answer;", shape_.type);
         out_.line("answer.found = found;");
-        out_.line("answer.row = found ? (uint){} : 0;", row_number);
+        out_.line("answer.row = found ? u32({}) : 0;", row_number);
         if (shape_.prefetches) {
             out_.line("answer.place = place;");
         }
         for (const auto& [column, name] : shape_.fields) {
             const ColumnLayout& fields = rows_.columns[column];
             const ColumnType type = table_.columns[column].type();
-            out_.line("answer.{}_null = !found | ({} != 0);", name, reader.number(fields.null));
+            out_.line("answer.{}_null = !found OR ({} != 0);", name, reader.number(fields.null));
             if (type.is_vector()) {
                 write_vector(reader, fields.value, type, name);
             } else {
@@ -180,21 +210,23 @@ private:
                       const std::string& name) {
         const bool wide = is_wide(type.bytes());
         const std::string source = wide ? reader.first_texel(field) : reader.bits(field);
-        const auto unless_null = [&](const std::string& texel) {
-            return fmt::format("answer.{}_null ? (uint4)(0) : {}", name, texel);
-        };
         if (shape_.raw_vectors) {
-            out_.line("answer.{} = {};", name, wide ? source : unless_null(source));
+            out_.line("answer.{} = {}{};", name,
+                      wide ? "" : "answer." + name + "_null ? texeldb_four_of(0u) : ", source);
             return;
         }
-        const std::size_t texels = divide_up(type.bytes(), texel_bytes);
         out_.open("");
-        out_.line("union {{ uint4 texels[{}]; {} value; }} vector;", texels, field_type(type));
-        out_.open("for (uint i = 0; i < {}; ++i)", texels);
-        out_.line("vector.texels[i] = {};",
-                  unless_null(wide ? "texeldb_texel(db, " + source + " + i)" : source));
-        out_.close();
-        out_.line("answer.{} = vector.value;", name);
+        out_.line("const {0} parts = {0}_read(db, {1}, answer.{2}_null);", array_type(type),
+                  wide ? "texeldb_four_of(0u), " + source : source + ", 0u", name);
+        if (!is_native_vector(type)) {
+            out_.line("answer.{} = parts;", name);
+        } else if (type.length > 4) {
+            out_.line("answer.{} = TO_LONG_VECTOR({}, parts);", name, type.length);
+        } else {
+            for (std::size_t i = 0; i < type.length; ++i) {
+                out_.line("answer.{}.{} = parts.s[{}];", name, "xyzw"[i], i);
+            }
+        }
         out_.close();
     }
 
@@ -203,7 +235,7 @@ private:
         if (!is_guided && !(table_.keys && table_.keys->hash)) {
             return;
         }
-        out_.open("TEXELDB_INLINE void {}_prefetch_index(TEXELDB db, {})", prefix_,
+        out_.open("INLINE void {}_prefetch_index(TEXELDB db, {})", prefix_,
                   join(find_parameters(table_)));
         if (is_guided) {
             out_.line("bool found = true;");
@@ -229,12 +261,12 @@ private:
             fields.push_back(rows_.columns[column].value);
         }
         std::set<std::pair<std::uint32_t, std::uint32_t>> asked;
-        out_.open("TEXELDB_INLINE void {}_prefetch_values(TEXELDB db, uint place)", prefix_);
+        out_.open("INLINE void {}_prefetch_values(TEXELDB db, u32 place)", prefix_);
         for (const auto& [records, first_bit, bits, base] : fields) {
             for (std::uint32_t bit = first_bit; bit < first_bit + std::min(bits, 4 * line_bits);
                  bit += line_bits) {
                 if (asked.emplace(records.first_word, bit / line_bits).second) {
-                    out_.line("texeldb_prefetch(db, {}u + (uint)((ulong)place * {} / 32));",
+                    out_.line("texeldb_prefetch(db, {}u + u32(u64(place) * {} / 32));",
                               records.first_word + bit / 32, records.stride_bits);
                 }
             }
@@ -252,11 +284,17 @@ private:
 
 } // namespace
 
-std::string raw_field_type(ColumnType type) {
-    if (!type.is_vector()) {
-        return field_type(type);
+std::string field_type(ColumnType type) {
+    if (!type.is_vector() || !is_native_vector(type)) {
+        return type.is_vector() ? array_type(type) : scalar_type(type.element);
     }
-    return is_wide(type.bytes()) ? "uint" : "uint4";
+    const std::string own = fmt::format("{}_vector({})", scalar_type(type.element), type.length);
+    return type.length <= 4 ? own : fmt::format("LONG_VECTOR({}, {})", own, array_type(type));
+}
+
+std::string raw_field_type(ColumnType type) {
+    const char* const vector = is_wide(type.bytes()) ? "u32" : "u32x4";
+    return type.is_vector() ? vector : scalar_type(type.element);
 }
 
 std::vector<std::string> find_parameters(const TableData& table) {

@@ -9,7 +9,7 @@ namespace texeldb::detail {
 struct RowShape {
     std::string type;
     std::vector<std::pair<std::size_t, std::string>> fields{}; ///< Column numbers and names.
-    /// For the engine's kernels: a vector is a uint4 of bits or, if wider, its first texel's
+    /// For the engine's kernels: a vector is a u32x4 of bits or, if wider, its first texel's
     /// number.
     bool raw_vectors = false;
     bool prefetches = false; ///< The struct then has the `place` of its record too.
@@ -17,6 +17,8 @@ struct RowShape {
 
 constexpr bool is_wide(std::size_t bytes) { return bytes > texel_bytes; }
 
+/// The type of a field that users see, and of one in a shape with `raw_vectors`.
+std::string field_type(ColumnType type);
 std::string raw_field_type(ColumnType type);
 
 /// The parameters for a key and a value, after `db`.
@@ -24,10 +26,10 @@ std::vector<std::string> find_parameters(const TableData& table);
 
 /// Writes the struct and, for a table that is not a grid:
 ///
-///     PREFIX_read(db, uint number, bool found)
+///     PREFIX_read(db, u32 number, bool found)
 ///     PREFIX_find(db, key..., value, bool found, bool above)     unless it is a row table
 ///     PREFIX_prefetch_index(db, key..., value)                   if the shape prefetches
-///     PREFIX_prefetch_values(db, uint place)
+///     PREFIX_prefetch_values(db, u32 place)
 ///
 /// If `found` is false already, so is the answer's. `above` says that the value sought lies just
 /// above the one given. A key table has neither.

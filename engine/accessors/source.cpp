@@ -5,29 +5,28 @@
 #include <cmath>
 
 namespace texeldb::detail {
-namespace {
-
-std::string scalar_type(Type type) {
-    static constexpr std::array names{
-        "bool",  "char",        "short", "int",         "long", "uchar", "ushort", "uint",
-        "ulong", "texeldb_f16", "float", "texeldb_f64", "int",  "long",  "uint",   "long"};
-    return names.at(static_cast<std::size_t>(type));
-}
-
-bool is_native_vector(ColumnType type) {
-    return type.element != Type::float16 && type.element != Type::float64 &&
-           (type.length == 3 || (std::has_single_bit(type.length) && type.length <= 16));
-}
-
-} // namespace
 
 void SourceWriter::write(std::string_view content) {
     text_.append(content.starts_with('#') ? 0 : 4 * depth_, ' ').append(content).append("\n");
 }
 
+void SourceWriter::block(std::string_view head, std::string_view statement) {
+    open("{}", head);
+    write(statement);
+    close();
+}
+
+void SourceWriter::structure(std::string_view name, const std::vector<std::string>& members) {
+    open("STRUCT({})", name);
+    for (const std::string& member : members) {
+        write(member + ";");
+    }
+    close(";");
+}
+
 void SourceWriter::open_unrolled(std::string_view counter, std::size_t count) {
-    line("#pragma unroll");
-    open("for (uint {0} = 0; {0} < {1}; ++{0})", counter, count);
+    line("UNROLL");
+    open("for (u32 {0} = 0; {0} < {1}; ++{0})", counter, count);
 }
 
 void SourceWriter::close(std::string_view after) {
@@ -45,63 +44,61 @@ void SourceWriter::once(const std::string& text) {
     }
 }
 
-std::string field_type(ColumnType type) {
-    std::string scalar = scalar_type(type.element);
-    if (!type.is_vector()) {
-        return scalar;
-    }
-    if (is_native_vector(type)) {
-        return scalar + std::to_string(type.length);
-    }
-    return fmt::format("{}{}_x{}", scalar.starts_with("texeldb_") ? "" : "texeldb_", scalar,
-                       type.length);
-}
-
-void declare_field_type(SourceWriter& out, ColumnType type) {
-    if (type.is_vector() && !is_native_vector(type)) {
-        out.once(fmt::format("typedef struct {{\n    {} s[{}];\n}} {};\n",
-                             scalar_type(type.element), type.length, field_type(type)));
-    }
+std::string scalar_type(Type type) {
+    static constexpr std::array names{"bool", "i8",  "i16", "i32",         "i64",   "u8",
+                                      "u16",  "u32", "u64", "texeldb_f16", "float", "texeldb_f64",
+                                      "i32",  "i64", "u32", "i64"};
+    return names.at(static_cast<std::size_t>(type));
 }
 
 std::string unsigned_type(std::size_t bytes) {
-    static constexpr std::array names{"uchar", "ushort", "uint", "ulong", "uint4"};
+    static constexpr std::array names{"u8", "u16", "u32", "u64", "u32x4"};
     return names.at(static_cast<std::size_t>(std::countr_zero(bytes)));
 }
 
 std::string argument_type(Type type) {
     return is_float(type) || type == Type::uint64 || type == Type::string ? scalar_type(type)
-                                                                          : "long";
+                                                                          : "i64";
 }
 
 std::string from_bits(Type type, const std::string& bits) {
     switch (type) {
     case Type::float16:
-        return fmt::format("texeldb_f16_from_bits((ushort)({}))", bits);
+        return fmt::format("texeldb_f16_from_bits(u16({}))", bits);
     case Type::float32:
-        return fmt::format("as_float((uint)({}))", bits);
+        return fmt::format("as_float(u32({}))", bits);
     case Type::float64:
-        return fmt::format("texeldb_f64_from_bits({})", bits);
+        return fmt::format("texeldb_f64_from_bits(u64({}))", bits);
+    case Type::boolean:
+        return fmt::format("(({}) != 0)", bits);
     default:
-        return fmt::format("({})({})", scalar_type(type), bits);
+        return fmt::format("{}({})", scalar_type(type), bits);
     }
 }
 
 std::string to_bits(Type type, const std::string& value) {
     if (type == Type::float32) {
-        return fmt::format("as_uint({})", value);
+        return fmt::format("as_u32({})", value);
     }
-    return is_float(type) ? value + ".bits" : fmt::format("(ulong){}", value);
+    return is_float(type) ? value + ".bits" : fmt::format("u64({})", value);
+}
+
+std::string u64_literal(std::uint64_t value) {
+    return value >> 32 == 0 ? fmt::format("u64({:#x}u)", value)
+                            : fmt::format("U64({:#x}u, {:#x}u)", value >> 32, value & 0xFFFFFFFF);
 }
 
 std::string real_name(Type real) { return real == Type::float32 ? "float" : "double"; }
 
+// As bits, since shaders have no hexadecimal floats and no common way to write a double.
 std::string real_literal(double value, Type real) {
+    const auto finite = [](auto x) { return std::isinf(x) ? std::nextafter(x, 0.0F) : x; };
     if (real == Type::float32) {
-        const auto narrow = static_cast<float>(value);
-        return fmt::format("{:a}f", std::isinf(narrow) ? std::nextafter(narrow, 0.0F) : narrow);
+        return fmt::format("as_float({:#x}u /* {} */)",
+                           std::bit_cast<std::uint32_t>(finite(static_cast<float>(value))), value);
     }
-    return fmt::format("{:a}", std::isinf(value) ? std::nextafter(value, 0.0) : value);
+    return fmt::format("as_double({} /* {} */)",
+                       u64_literal(std::bit_cast<std::uint64_t>(finite(value))), value);
 }
 
 Substitutions real_substitutions(Type real) {

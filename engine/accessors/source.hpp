@@ -10,8 +10,8 @@
 
 namespace texeldb::detail {
 
-/// Collects OpenCL source, indented. Nothing that a user named may be given to it unless it went
-/// through `name_tables`.
+/// Collects source in the dialect of kernels/README.md, indented. Nothing that a user named may be
+/// given to it unless it went through `name_tables`.
 class SourceWriter {
 public:
     template <class... Args>
@@ -26,6 +26,11 @@ public:
         write(head.empty() ? "{" : head + " {");
         ++depth_;
     }
+
+    /// A block that holds one statement.
+    void block(std::string_view head, std::string_view statement);
+    /// Members are declarations, such as "bool found".
+    void structure(std::string_view name, const std::vector<std::string>& members);
 
     /// An unrolled loop whose `counter` runs from 0.
     void open_unrolled(std::string_view counter, std::size_t count);
@@ -46,23 +51,22 @@ private:
     std::set<std::string> included_;
 };
 
-/// The type of a field: "int", "texeldb_f64", "float4", "texeldb_uchar_x5".
-std::string field_type(ColumnType type);
-/// Declares that type if OpenCL does not have it.
-void declare_field_type(SourceWriter& out, ColumnType type);
-
-/// "uchar", "ushort", "uint" or "ulong".
+/// "i32", "texeldb_f64". A vector has that of its elements.
+std::string scalar_type(Type type);
+/// "u8", "u16", "u32", "u64" or "u32x4".
 std::string unsigned_type(std::size_t bytes);
 /// The type that accessors take a query's value in. Integers are wide, so that none is cut short.
 std::string argument_type(Type type);
 
-/// An expression of `field_type` from an unsigned one with its bits, and the reverse.
+/// An expression of `scalar_type` from an unsigned one with its bits, and the reverse.
 std::string from_bits(Type type, const std::string& bits);
 std::string to_bits(Type type, const std::string& value);
 
+std::string u64_literal(std::uint64_t value);
+
 /// "float" or "double".
 std::string real_name(Type real);
-/// An exact literal of that type.
+/// An exact constant of that type.
 std::string real_literal(double value, Type real);
 /// The placeholders of the files in kernels/ that are written for either precision.
 Substitutions real_substitutions(Type real);

@@ -63,7 +63,7 @@ std::string StoragePlan::obstacle(const DeviceInfo& device) const {
 }
 
 std::string StoragePlan::source() const {
-    return kernel_file("accessors/storage_" + replace_all(to_string(storage), "-", "_") + ".cl",
+    return kernel_file("storage/opencl_" + replace_all(to_string(storage), "-", "_") + ".cl",
                        {{"$WIDTH", std::to_string(width)},
                         {"$RESTRICT", may_restrict ? " restrict" : ""},
                         {"$READ", as_floats ? "read_imagef" : "read_imageui"}});

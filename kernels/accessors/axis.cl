@@ -1,7 +1,7 @@
 // Placing a $REAL coordinate on an axis.
 
 // An axis, one curve of a family, or an input curve. Nearly all of it is known at compile time.
-typedef struct {
+STRUCT(texeldb_line_$REAL) {
     texeldb_search_$KEY knots;
     $REAL first;
     $REAL last;
@@ -19,51 +19,70 @@ typedef struct {
     bool computed; // The knots follow exactly from these two parts of the step.
     $REAL step_high;
     $REAL step_low;
-} texeldb_line_$REAL;
+};
 
 // Where a coordinate fell. Without an answer it still names a cell that is safe to read.
-typedef struct {
+STRUCT(texeldb_span_$REAL) {
     bool inside;
     bool nearer_high;
-    uint low;
-    uint high;
+    u32 low;
+    u32 high;
     $REAL t; // The fraction of the way from knot `low` to knot `high`.
     $REAL width;
     $REAL rate; // How fast t changes with the coordinate.
-} texeldb_span_$REAL;
+};
 
-TEXELDB_INLINE $REAL texeldb_fetch_$REAL(TEXELDB db, uint word) {
+// A cell: the numbers of its two knots, and the knots.
+STRUCT(texeldb_cell_ends_$REAL) {
+    u32 low;
+    u32 high;
+    $REAL from;
+    $REAL to;
+};
+
+INLINE texeldb_line_$REAL texeldb_blank_line_$REAL(void) {
+    const texeldb_line_$REAL blank = {
+        {0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 0, 0, false, false, false, 0, false, false, false, false, 0, 0, false, false, 0, 0};
+    return blank;
+}
+
+INLINE $REAL texeldb_fetch_$REAL(TEXELDB db, u32 word) {
     return as_$REAL(texeldb_fetch_$KEY(db, word));
 }
 
-TEXELDB_INLINE $REAL texeldb_knot_$REAL(TEXELDB db, texeldb_line_$REAL line, uint i) {
-    if (line.computed) {
-        return fma(($REAL)(int)i, line.step_high, fma(($REAL)(int)i, line.step_low, line.first));
+INLINE $REAL texeldb_knot_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 i) {
+    if (STRICT_FLOATS && line.computed) {
+        return fma(to_$REAL(i32(i)), line.step_high, fma(to_$REAL(i32(i)), line.step_low, line.first));
     }
     // Where a value lies beside its knot, the same fetch serves for both.
-    const uint word = line.knots.keys_word + i * line.knots.stride;
-    const $KEY key = line.knots.stride == 1 ? texeldb_word(db, word)
-                                            : texeldb_join_$KEY(texeldb_pair(db, word));
+    const u32 word = line.knots.keys_word + i * line.knots.stride;
+    $KEY key;
+    if (line.knots.stride == 1) {
+        key = $KEY(texeldb_word(db, word));
+    } else {
+        const u32x2 pair = texeldb_pair(db, word);
+        key = texeldb_join_$KEY(pair.x, pair.y);
+    }
     return as_$REAL(texeldb_unorder_$KEY(key, TEXELDB_SIGN_$REAL));
 }
 
-TEXELDB_INLINE uint texeldb_last_cell_$REAL(texeldb_line_$REAL line) {
+INLINE u32 texeldb_last_cell_$REAL(texeldb_line_$REAL line) {
     return max(line.knots.end, line.knots.begin + 2) - 2;
 }
 
 // 1, but 0 on an axis of one point.
-TEXELDB_INLINE uint texeldb_cell_length_$REAL(texeldb_line_$REAL line) {
-    return line.knots.end - line.knots.begin > 1;
+INLINE u32 texeldb_cell_length_$REAL(texeldb_line_$REAL line) {
+    return u32(line.knots.end - line.knots.begin > 1);
 }
 
-TEXELDB_INLINE $REAL texeldb_distance_$REAL(texeldb_line_$REAL line, $REAL from, $REAL to) {
+INLINE $REAL texeldb_distance_$REAL(texeldb_line_$REAL line, $REAL from, $REAL to) {
     return line.logarithmic ? texeldb_log_ratio_$REAL(to, from) : to - from;
 }
 
 // Moves a coordinate by whole periods onto the line, or as near as they bring it.
 // fmod is exact, so they cost no accuracy.
-TEXELDB_INLINE $REAL texeldb_unwind_$REAL(texeldb_line_$REAL line, $REAL x) {
-    TEXELDB_UNFUSED
+INLINE $REAL texeldb_unwind_$REAL(texeldb_line_$REAL line, $REAL x) {
+    UNFUSED
     // Either convention of longitudes keeps within a turn of 0, and fill values such as -999 do not.
     const bool repeats = texeldb_is_finite_$REAL(x) && (line.wraps || fabs(x) <= line.period);
     if (line.period == 0 || !repeats || (x >= line.first && x <= line.last)) {
@@ -71,77 +90,80 @@ TEXELDB_INLINE $REAL texeldb_unwind_$REAL(texeldb_line_$REAL line, $REAL x) {
     }
     const $REAL start = line.wraps ? line.first : (line.first + line.last - line.period) * 0.5f;
     $REAL moved = fmod(x, line.period) + (start - fmod(start, line.period));
-    for (int turn = 0; turn < 2; ++turn) {
+    for (i32 turn = 0; turn < 2; ++turn) {
         moved = moved < start ? moved + line.period : moved;
         moved = moved - line.period >= start ? moved - line.period : moved;
     }
     // Adding a period rounds, which must not lose an end.
-    const $REAL slack = line.period * (sizeof($REAL) == 4 ? 0x1p-23f : 0x1p-52f);
+    const $REAL slack = line.period * texeldb_two_to($WORDS == 1 ? -23 : -52);
     const $REAL within = texeldb_clamp_$REAL(moved, line.first, line.last);
     return line.wraps || fabs(moved - within) <= slack ? within : moved;
 }
 
-TEXELDB_INLINE bool texeldb_accepts_$REAL(texeldb_line_$REAL line, $REAL x) {
+INLINE bool texeldb_accepts_$REAL(texeldb_line_$REAL line, $REAL x) {
     const bool reaches = texeldb_is_finite_$REAL(x) && (x > 0 || !line.logarithmic);
     return !texeldb_is_nan_$REAL(x) &&
            (line.clamps || (x >= line.first && x <= line.last) || (line.extrapolates && reaches));
 }
 
-TEXELDB_INLINE $KEY texeldb_sought_$REAL(texeldb_line_$REAL line, $REAL x) {
-    return texeldb_order_$KEY(as_$KEY(x), TEXELDB_SIGN_$REAL) - line.lower_side_holds;
+INLINE $KEY texeldb_sought_$REAL(texeldb_line_$REAL line, $REAL x) {
+    return texeldb_order_$KEY(as_$KEY(x), TEXELDB_SIGN_$REAL) - $KEY(line.lower_side_holds);
 }
 
 // The cell that holds x, unless the line is not searched and rounding makes the guess miss.
-TEXELDB_INLINE uint texeldb_guess_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
-    TEXELDB_UNFUSED
-    uint cell;
+INLINE u32 texeldb_guess_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+    UNFUSED
+    u32 cell;
     if (line.searched) {
-        const uint rank = texeldb_rank_$KEY(db, line.knots, texeldb_sought_$REAL(line, x));
+        const u32 rank = texeldb_rank_$KEY(db, line.knots, texeldb_sought_$REAL(line, x));
         cell = max(rank, line.knots.begin + 1) - 1;
     } else {
         const $REAL within = line.extrapolates ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
         const $REAL guess = ((line.guess_log ? log2(within) : within) - line.guess_from) * line.guess_scale;
-        cell = (int)(line.guess_log ? texeldb_clamp_$REAL(guess, 0, 0x1p30f) : guess);
+        cell = u32(i32(line.guess_log ? texeldb_clamp_$REAL(guess, 0, texeldb_two_to(30)) : guess));
     }
     return min(cell, texeldb_last_cell_$REAL(line));
 }
 
 // The cell that holds x, on a line where no rounding can make a guess miss by half a cell: one
 // comparison with the nearest knot settles it.
-TEXELDB_INLINE uint texeldb_even_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+INLINE u32 texeldb_even_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
     const $REAL within = line.extrapolates ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
-    const uint nearest = (int)fma(within - line.guess_from, line.guess_scale, ($REAL)0.5f);
-    return min(nearest - (within < texeldb_knot_$REAL(db, line, nearest)), texeldb_last_cell_$REAL(line));
+    const u32 nearest = u32(i32(fma(within - line.guess_from, line.guess_scale, to_$REAL(0.5f))));
+    return min(nearest - u32(within < texeldb_knot_$REAL(db, line, nearest)), texeldb_last_cell_$REAL(line));
+}
+
+INLINE texeldb_cell_ends_$REAL texeldb_ends_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 low, u32 high) {
+    const texeldb_cell_ends_$REAL cell = {low, high, texeldb_knot_$REAL(db, line, low), texeldb_knot_$REAL(db, line, high)};
+    return cell;
 }
 
 // The cell that holds x, and its knots, which confirm it.
-TEXELDB_INLINE uint texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x,
-                                            $REAL* from, $REAL* to) {
-    const uint last_cell = texeldb_last_cell_$REAL(line);
-    uint cell = line.even ? texeldb_even_cell_$REAL(db, line, x) : texeldb_guess_cell_$REAL(db, line, x);
-    *from = texeldb_knot_$REAL(db, line, cell);
-    *to = texeldb_knot_$REAL(db, line, cell + texeldb_cell_length_$REAL(line));
-    while (!line.searched && !line.even && ((x < *from && cell > 0) || (x >= *to && cell < last_cell))) {
-        cell = x < *from ? cell - 1 : cell + 1;
-        *from = texeldb_knot_$REAL(db, line, cell);
-        *to = texeldb_knot_$REAL(db, line, cell + 1);
+INLINE texeldb_cell_ends_$REAL texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+    const u32 last_cell = texeldb_last_cell_$REAL(line);
+    u32 low = line.even ? texeldb_even_cell_$REAL(db, line, x) : texeldb_guess_cell_$REAL(db, line, x);
+    texeldb_cell_ends_$REAL cell = texeldb_ends_$REAL(db, line, low, low + texeldb_cell_length_$REAL(line));
+    while (!line.searched && !line.even && ((x < cell.from && low > 0) || (x >= cell.to && low < last_cell))) {
+        low = x < cell.from ? low - 1 : low + 1;
+        cell = texeldb_ends_$REAL(db, line, low, low + 1);
     }
     return cell;
 }
 
-// Where `asked` lies in the cell that starts at knot `low`, or beyond it at an end of the line.
-TEXELDB_INLINE texeldb_span_$REAL texeldb_span_in_$REAL(texeldb_line_$REAL line, uint low, $REAL from, $REAL to,
-                                                        $REAL asked) {
-    TEXELDB_UNFUSED
+// Where `asked` lies in a cell, or beyond it at an end of the line.
+INLINE texeldb_span_$REAL texeldb_span_in_$REAL(texeldb_line_$REAL line, texeldb_cell_ends_$REAL cell, $REAL asked) {
+    UNFUSED
     const $REAL x = line.clamps ? texeldb_clamp_$REAL(asked, line.first, line.last) : asked;
+    const $REAL from = cell.from;
+    const $REAL to = cell.to;
     texeldb_span_$REAL span;
     span.inside = true;
-    span.low = low;
+    span.low = cell.low;
     span.high = span.low + texeldb_cell_length_$REAL(line);
     span.width = texeldb_distance_$REAL(line, from, to);
 
     // Short of the next knot, t stays short of 1: that knot's neighbours have no say yet.
-    const $REAL almost_one = as_$REAL(as_$KEY(($REAL)1) - 1);
+    const $REAL almost_one = as_$REAL(as_$KEY(to_$REAL(1)) - 1);
     const $REAL way = texeldb_distance_$REAL(line, from, x);
     const $REAL inverse = 1 / span.width;
     const $REAL t = line.extrapolates ? texeldb_divide_$REAL(way, span.width)
@@ -158,24 +180,21 @@ TEXELDB_INLINE texeldb_span_$REAL texeldb_span_in_$REAL(texeldb_line_$REAL line,
     return span;
 }
 
-TEXELDB_INLINE texeldb_span_$REAL texeldb_locate_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL given) {
-    const $REAL asked = texeldb_unwind_$REAL(line, given);
+INLINE texeldb_span_$REAL texeldb_locate_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL given) {
+    const $REAL asked = texeldb_unwind_$REAL(line, rounded(given));
     const bool inside = texeldb_accepts_$REAL(line, asked);
     const $REAL x = inside ? asked : line.first;
     // A search takes a coordinate as it is, so one beyond a step at an end stays on its own side.
     const $REAL sought = line.clamps && !line.searched ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
-    $REAL from;
-    $REAL to;
-    const uint cell = texeldb_find_cell_$REAL(db, line, sought, &from, &to);
-    texeldb_span_$REAL span = texeldb_span_in_$REAL(line, cell, from, to, x);
+    texeldb_span_$REAL span = texeldb_span_in_$REAL(line, texeldb_find_cell_$REAL(db, line, sought), x);
     span.inside = inside;
     return span;
 }
 
 // The same for a coordinate that has found its place on an input curve.
-TEXELDB_INLINE texeldb_span_$REAL texeldb_locate_after_$REAL(TEXELDB db, texeldb_span_$REAL before, uint values_word,
+INLINE texeldb_span_$REAL texeldb_locate_after_$REAL(TEXELDB db, texeldb_span_$REAL before, u32 values_word,
                                                              texeldb_line_$REAL line) {
-    TEXELDB_UNFUSED
+    UNFUSED
     const $REAL from = texeldb_fetch_$REAL(db, values_word + before.low * $WORDS);
     const $REAL to = texeldb_fetch_$REAL(db, values_word + before.high * $WORDS);
     texeldb_span_$REAL span = texeldb_locate_$REAL(db, line, texeldb_lerp_$REAL(from, to, before.t));
@@ -185,7 +204,7 @@ TEXELDB_INLINE texeldb_span_$REAL texeldb_locate_after_$REAL(TEXELDB db, texeldb
 }
 
 // The span at fraction t of the cell that starts at knot `low`.
-TEXELDB_INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line_$REAL line, uint low, $REAL t) {
+INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 low, $REAL t) {
     texeldb_span_$REAL span;
     span.inside = true;
     span.nearer_high = t > 0.5f;
@@ -199,8 +218,8 @@ TEXELDB_INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line
 }
 
 // Good enough to say which nodes to prefetch. Only its ends are set.
-TEXELDB_INLINE texeldb_span_$REAL texeldb_rough_span_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
-    texeldb_span_$REAL span = {0};
+INLINE texeldb_span_$REAL texeldb_rough_span_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+    texeldb_span_$REAL span = {false, false, 0, 0, 0, 0, 0};
     if (line.searched) {
         // A scan would wait for the very knots that are to be prefetched.
         span.low = max(texeldb_guide_$KEY(db, line.knots, texeldb_sought_$REAL(line, x)).x, 1u) - 1;

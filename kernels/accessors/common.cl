@@ -2,87 +2,100 @@
 
 // float16 and float64 travel as bits, so that they need no extension. They are structs, so that
 // using one as a number by mistake does not compile.
-typedef struct {
-    ushort bits;
-} texeldb_f16;
+STRUCT(texeldb_f16) {
+    u16 bits;
+};
 
-typedef struct {
-    ulong bits;
-} texeldb_f64;
+STRUCT(texeldb_f64) {
+    u64 bits;
+};
 
-TEXELDB_INLINE texeldb_f16 texeldb_f16_from_bits(ushort bits) {
+INLINE texeldb_f16 texeldb_f16_from_bits(u16 bits) {
     const texeldb_f16 value = {bits};
     return value;
 }
 
-TEXELDB_INLINE texeldb_f64 texeldb_f64_from_bits(ulong bits) {
+INLINE texeldb_f64 texeldb_f64_from_bits(u64 bits) {
     const texeldb_f64 value = {bits};
     return value;
 }
 
-TEXELDB_INLINE float texeldb_f16_to_float(texeldb_f16 value) {
-    const uint magnitude = value.bits & 0x7FFFu;
-    const uint rebias = magnitude >= 0x7C00u ? 0x70000000u : 0x38000000u;
-    const uint bits =
-        magnitude < 0x400u ? as_uint((float)magnitude * 0x1p-24f) : (magnitude << 13) + rebias;
-    return as_float(bits | (value.bits & 0x8000u) << 16);
+INLINE float texeldb_two_to(i32 power) { return as_float(u32(127 + power) << 23); }
+
+INLINE float texeldb_f16_to_float(texeldb_f16 value) {
+    const u32 magnitude = u32(value.bits) & 0x7FFFu;
+    const u32 rebias = magnitude >= 0x7C00u ? 0x70000000u : 0x38000000u;
+    const u32 bits =
+        magnitude < 0x400u ? as_u32(to_float(magnitude) * texeldb_two_to(-24)) : (magnitude << 13) + rebias;
+    return as_float(bits | (u32(value.bits) & 0x8000u) << 16);
 }
 
 // Rounds to nearest, ties to even.
-TEXELDB_INLINE float texeldb_f64_to_float(texeldb_f64 value) {
-    const uint sign_bit = (uint)(value.bits >> 32) & 0x80000000u;
-    const int exponent = (int)(value.bits >> 52 & 0x7FF) - 896;
-    const ulong fraction = value.bits & 0xFFFFFFFFFFFFFul;
+INLINE float texeldb_f64_to_float(texeldb_f64 value) {
+    const u32 sign_bit = u32(value.bits >> 32) & 0x80000000u;
+    const i32 exponent = i32(u32(value.bits >> 52) & 0x7FFu) - 896;
+    const u64 fraction = value.bits & U64(0xFFFFFu, 0xFFFFFFFFu);
     if (exponent >= 255) {
         return as_float(sign_bit | (exponent == 1151 && fraction != 0 ? 0x7FC00000u : 0x7F800000u));
     }
-    const int dropped = exponent > 0 ? 29 : min(30 - exponent, 62);
-    const ulong digits = fraction | 1ul << 52;
-    const ulong kept = (digits + (1ul << (dropped - 1)) - 1 + (digits >> dropped & 1)) >> dropped;
-    return as_float(sign_bit | (((uint)max(exponent - 1, 0) << 23) + (uint)kept));
+    const i32 dropped = exponent > 0 ? 29 : min(30 - exponent, 62);
+    const u64 digits = fraction | u64(1) << 52;
+    const u64 kept = (digits + (u64(1) << (dropped - 1)) - 1 + (digits >> dropped & u64(1))) >> dropped;
+    return as_float(sign_bit | ((u32(max(exponent - 1, 0)) << 23) + u32(kept)));
 }
 
-TEXELDB_INLINE texeldb_f64 texeldb_f64_from_float(float value) {
-    const uint magnitude = as_uint(value) & 0x7FFFFFFFu;
-    const uint denormal_by = max(clz(magnitude), 8u) - 8;
-    const ulong rebias = magnitude >= 0x7F800000u ? 1792 : 896 - denormal_by;
-    const ulong bits = ((ulong)(magnitude << denormal_by) << 29) + (rebias << 52);
-    return texeldb_f64_from_bits((magnitude == 0 ? 0 : bits) | (ulong)(as_uint(value) >> 31) << 63);
+INLINE texeldb_f64 texeldb_f64_from_float(float value) {
+    const u32 magnitude = as_u32(value) & 0x7FFFFFFFu;
+    const u32 denormal_by = max(clz(magnitude), 8u) - 8;
+    const u64 rebias = u64(magnitude >= 0x7F800000u ? 1792u : 896 - denormal_by);
+    const u64 bits = (u64(magnitude << denormal_by) << 29) + (rebias << 52);
+    return texeldb_f64_from_bits((magnitude == 0 ? u64(0) : bits) | u64(as_u32(value) >> 31) << 63);
 }
 
-#ifdef cl_khr_fp64
-TEXELDB_INLINE double texeldb_f64_to_double(texeldb_f64 value) { return as_double(value.bits); }
+#if HAS_FP64
+INLINE double texeldb_f64_to_double(texeldb_f64 value) { return as_double(value.bits); }
 
-TEXELDB_INLINE texeldb_f64 texeldb_f64_from_double(double value) {
-    return texeldb_f64_from_bits(as_ulong(value));
-}
+INLINE texeldb_f64 texeldb_f64_from_double(double value) { return texeldb_f64_from_bits(as_u64(value)); }
 #endif
 
-// Word `word % 4` of a texel.
-TEXELDB_INLINE uint texeldb_pick(uint4 texel, uint word) {
-    const uint2 pair = word & 2 ? texel.zw : texel.xy;
-    return word & 1 ? pair.y : pair.x;
+INLINE u32x4 texeldb_four_of(u32 word) { return u32x4(word, word, word, word); }
+
+INLINE u32x4 texeldb_two_of(u32x2 pair) { return u32x4(pair.x, pair.y, pair.x, pair.y); }
+
+// The pair of a texel's words that holds word `word % 4`.
+INLINE u32x2 texeldb_pick_pair(u32x4 texel, u32 word) {
+    return (word & 2u) != 0 ? u32x2(texel.z, texel.w) : u32x2(texel.x, texel.y);
 }
 
-// A texel with the pair of words that holds word `word % 4` in front.
-TEXELDB_INLINE uint4 texeldb_pick_pair(uint4 texel, uint word) {
-    return word & 2 ? texel.zwzw : texel;
+// Word `word % 4` of a texel.
+INLINE u32 texeldb_pick(u32x4 texel, u32 word) {
+    const u32x2 pair = texeldb_pick_pair(texel, word);
+    return (word & 1u) != 0 ? u32(pair.y) : u32(pair.x);
+}
+
+// Element `index` of a texel of elements with that many bits.
+INLINE u64 texeldb_unpack(u32x4 texel, u32 index, u32 bits) {
+    if (bits == 64) {
+        const u32x2 pair = texeldb_pick_pair(texel, 2 * index);
+        return join_words(pair.x, pair.y);
+    }
+    return u64(texeldb_pick(texel, index * bits / 32) >> index * bits % 32 & 0xFFFFFFFFu >> (32 - bits));
 }
 
 // Floats as unsigned integers in the same order, with -0 and +0 as one. `top` is the sign bit.
 // Comparing these is exact whatever the device does with denormals, and needs no fp64.
-TEXELDB_INLINE uint texeldb_order_uint(uint bits, uint top) {
-    return bits & top ? top - (bits ^ top) : top + bits;
+INLINE u32 texeldb_order_u32(u32 bits, u32 top) {
+    return (bits & top) != 0 ? top - (bits ^ top) : top + bits;
 }
 
-TEXELDB_INLINE ulong texeldb_order_ulong(ulong bits, ulong top) {
-    return bits & top ? top - (bits ^ top) : top + bits;
+INLINE u64 texeldb_order_u64(u64 bits, u64 top) {
+    return (bits & top) != 0 ? top - (bits ^ top) : top + bits;
 }
 
-TEXELDB_INLINE uint texeldb_unorder_uint(uint key, uint top) {
-    return key & top ? key ^ top : top | (top - key);
+INLINE u32 texeldb_unorder_u32(u32 key, u32 top) {
+    return (key & top) != 0 ? key ^ top : top | (top - key);
 }
 
-TEXELDB_INLINE ulong texeldb_unorder_ulong(ulong key, ulong top) {
-    return key & top ? key ^ top : top | (top - key);
+INLINE u64 texeldb_unorder_u64(u64 key, u64 top) {
+    return (key & top) != 0 ? key ^ top : top | (top - key);
 }

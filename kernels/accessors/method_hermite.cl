@@ -1,20 +1,20 @@
 // A cubic or pchip curve, from the values and slopes at the ends of a cell.
 
-TEXELDB_INLINE bool $GRID_is_high(const texeldb_span_$REAL* spans, uint corner, uint axis) {
+INLINE bool $GRID_is_high(const texeldb_span_$REAL spans[$AXES], u32 corner, u32 axis) {
     return corner == 1;
 }
 
 // `nodes` holds the low value, its slope, the high value and its slope.
-TEXELDB_INLINE $GRID_blend $GRID_combine(const texeldb_span_$REAL* spans, const $REAL* nodes, bool in_logs) {
-    TEXELDB_UNFUSED
+INLINE $GRID_blend $GRID_combine(const texeldb_span_$REAL spans[$AXES], const $REAL nodes[4], bool in_logs) {
+    UNFUSED
     const $REAL t = spans[0].t;
     $GRID_bounds bounds = $GRID_no_bounds();
-    $GRID_widen(&bounds, nodes[0], t != 1);
-    $GRID_widen(&bounds, nodes[2], t != 0);
+    bounds = $GRID_widen(bounds, nodes[0], t != 1);
+    bounds = $GRID_widen(bounds, nodes[2], t != 0);
     const $REAL low = $GRID_term(nodes[0], bounds, in_logs);
     const $REAL high = $GRID_term(nodes[2], bounds, in_logs);
-    const $REAL low_slope = nodes[1] * spans[0].width;
-    const $REAL high_slope = nodes[3] * spans[0].width;
+    const $REAL low_slope = rounded(nodes[1] * spans[0].width);
+    const $REAL high_slope = rounded(nodes[3] * spans[0].width);
     const $REAL cubed = low_slope + high_slope - 2 * (high - low);
     const $REAL squared = high - low - low_slope - cubed;
 

@@ -1,10 +1,9 @@
 // The nearest node; halfway, the lower one.
 
-TEXELDB_INLINE bool $GRID_is_high(const texeldb_span_$REAL* spans, uint corner, uint axis) {
+INLINE bool $GRID_is_high(const texeldb_span_$REAL spans[$AXES], u32 corner, u32 axis) {
     return spans[axis].nearer_high;
 }
 
-TEXELDB_INLINE $GRID_blend $GRID_combine(const texeldb_span_$REAL* spans, const $REAL* nodes, bool in_logs) {
-    const $GRID_blend blend = {nodes[0], {0}};
-    return $GRID_finish(blend, spans, $GRID_no_bounds(), false, false);
+INLINE $GRID_blend $GRID_combine(const texeldb_span_$REAL spans[$AXES], const $REAL nodes[1], bool in_logs) {
+    return $GRID_finish($GRID_flat(nodes[0]), spans, $GRID_no_bounds(), false, false);
 }

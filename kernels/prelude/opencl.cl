@@ -2,17 +2,134 @@
 
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#endif
-
-#define TEXELDB_INLINE static inline __attribute__((always_inline, unused))
-
-// Whether the kernel is being compiled for a CPU by Clang, as PoCL does.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
-#define TEXELDB_ON_CPU 1
+#define HAS_FP64 1
 #else
-#define TEXELDB_ON_CPU 0
+#define HAS_FP64 0
 #endif
 
-// Starts every function that rounds, so that it gives the same bits wherever it is inlined.
-// At file scope the pragma would change the code after this header too.
-#define TEXELDB_UNFUSED _Pragma("OPENCL FP_CONTRACT OFF")
+#define STRICT_FLOATS true
+#define INLINE static inline __attribute__((always_inline, unused))
+#define STRUCT(name) typedef struct name name; struct name
+#define UNROLL _Pragma("unroll")
+#define AND &
+#define OR |
+
+// At file scope the pragma would change the code after a header too.
+#define UNFUSED _Pragma("OPENCL FP_CONTRACT OFF")
+#define rounded(x) (x)
+
+// A type's name is a macro only where a bracket follows it.
+typedef char i8;
+typedef short i16;
+typedef int i32;
+typedef long i64;
+typedef uchar u8;
+typedef ushort u16;
+typedef uint u32;
+typedef ulong u64;
+typedef uint2 u32x2;
+typedef uint4 u32x4;
+#define i8(x) ((char)(x))
+#define i16(x) ((short)(x))
+#define i32(x) ((int)(x))
+#define i64(x) ((long)(x))
+#define u8(x) ((uchar)(x))
+#define u16(x) ((ushort)(x))
+#define u32(x) ((uint)(x))
+#define u64(x) ((ulong)(x))
+#define u32x2(x, y) ((uint2)((uint)(x), (uint)(y)))
+#define u32x4(x, y, z, w) ((uint4)((uint)(x), (uint)(y), (uint)(z), (uint)(w)))
+#define to_float(x) ((float)(x))
+#define to_double(x) ((double)(x))
+#define as_u32(x) as_uint(x)
+#define as_u64(x) as_ulong(x)
+#define U64(high, low) ((ulong)(high) << 32 | (low))
+#define join_words(low, high) as_ulong((uint2)(low, high))
+
+#define i8_vector(n) char##n
+#define i16_vector(n) short##n
+#define i32_vector(n) int##n
+#define i64_vector(n) long##n
+#define u8_vector(n) uchar##n
+#define u16_vector(n) ushort##n
+#define u32_vector(n) uint##n
+#define u64_vector(n) ulong##n
+#define float_vector(n) float##n
+#define LONG_VECTOR(vector, array) vector
+#define TO_LONG_VECTOR(n, array) vload##n(0, array.s)
+
+// For a CPU by Clang, as PoCL compiles.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define ON_CPU 1
+
+// texeldb_pass_marks of accessors/search.cl, in one vector.
+INLINE uint2 texeldb_pass_marks_on_cpu(uint4 entry, uint bound, uint mark) {
+    const uchar16 marks = as_uchar16(entry);
+    const ulong2 below = as_ulong2(marks < (uchar)bound);
+    const ulong2 tied = as_ulong2(marks >= (uchar)bound & marks <= (uchar)mark);
+    const uint passed = (uint)(popcount(below.x >> 32) + popcount(below.y)) / 8;
+    return (uint2)(passed, (passed < 12) & ((tied.x >> 32 | tied.y) == 0));
+}
+
+#define VECTORISE_BY_8 _Pragma("clang loop vectorize_width(8) interleave_count(1) unroll(disable)")
+#else
+#define ON_CPU 0
+#define VECTORISE_BY_8
+#endif
+
+// For the engine's own kernels.
+#define KERNEL __kernel
+#define KERNEL_OF_SIZE(items) __kernel __attribute__((reqd_work_group_size(items, 1, 1)))
+#define GLOBAL __global
+#define LOCAL __local
+#define LOCAL_VARIABLE __local
+#define RESTRICT restrict
+#define ALIGNED(bytes) __attribute__((aligned(bytes)))
+#define UNROLL_BY_4 _Pragma("unroll 4")
+#define ASM __asm__
+#define global_id() get_global_id(0)
+#define global_size() get_global_size(0)
+#define group_id() get_group_id(0)
+#define local_id() get_local_id(0)
+#define local_size() get_local_size(0)
+#define local_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define full_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define ENABLE_WIDE_ATOMICS _Pragma("OPENCL EXTENSION cl_khr_int64_extended_atomics : enable")
+#define atomic_max_u64(place, value) atom_max(place, value)
+
+// For the batch kernels that are still written in OpenCL C.
+#ifndef TEXELDB_CL
+#define TEXELDB_INLINE INLINE
+#define TEXELDB_UNFUSED UNFUSED
+#define TEXELDB_ON_CPU ON_CPU
+#define texeldb_order_uint texeldb_order_u32
+#define texeldb_order_ulong texeldb_order_u64
+#define texeldb_unorder_ulong texeldb_unorder_u64
+#define texeldb_put_u32x4 texeldb_put_uint4
+#define texeldb_take_u8 texeldb_take_uchar
+#define texeldb_put_u8 texeldb_put_uchar
+#define texeldb_take_u16 texeldb_take_ushort
+#define texeldb_put_u16 texeldb_put_ushort
+#define texeldb_take_u32 texeldb_take_uint
+#define texeldb_put_u32 texeldb_put_uint
+#define texeldb_take_u64 texeldb_take_ulong
+#define texeldb_put_u64 texeldb_put_ulong
+#define texeldb_add_overflows_i64 texeldb_add_overflows_long
+#define texeldb_subtract_overflows_i64 texeldb_subtract_overflows_long
+#define texeldb_multiply_overflows_i64 texeldb_multiply_overflows_long
+#define texeldb_quotient_overflows_i64 texeldb_quotient_overflows_long
+#define texeldb_quotient_i64 texeldb_quotient_long
+#define texeldb_remainder_i64 texeldb_remainder_long
+#define texeldb_floor_quotient_i64 texeldb_floor_quotient_long
+#define texeldb_sum_i64_local texeldb_sum_long_local
+#define texeldb_sum_i64_global texeldb_sum_long_global
+#define texeldb_add_overflows_u64 texeldb_add_overflows_ulong
+#define texeldb_subtract_overflows_u64 texeldb_subtract_overflows_ulong
+#define texeldb_multiply_overflows_u64 texeldb_multiply_overflows_ulong
+#define texeldb_quotient_overflows_u64 texeldb_quotient_overflows_ulong
+#define texeldb_quotient_u64 texeldb_quotient_ulong
+#define texeldb_remainder_u64 texeldb_remainder_ulong
+#define texeldb_floor_quotient_u64 texeldb_floor_quotient_ulong
+#define texeldb_sum_u64_local texeldb_sum_ulong_local
+#define texeldb_sum_u64_global texeldb_sum_ulong_global
+#endif

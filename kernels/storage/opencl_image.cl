@@ -5,14 +5,14 @@
 __constant sampler_t texeldb_sampler =
     CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
 
-TEXELDB_INLINE uint4 texeldb_texel(TEXELDB db, uint texel) {
+INLINE uint4 texeldb_texel(TEXELDB db, uint texel) {
     return as_uint4($READ(db, texeldb_sampler, (int2)((int)(texel % $WIDTH), (int)(texel / $WIDTH))));
 }
 
-TEXELDB_INLINE uint texeldb_word(TEXELDB db, uint word) {
+INLINE uint texeldb_word(TEXELDB db, uint word) {
     return texeldb_pick(texeldb_texel(db, word / 4), word);
 }
 
-TEXELDB_INLINE uint2 texeldb_pair(TEXELDB db, uint even_word) {
-    return texeldb_pick_pair(texeldb_texel(db, even_word / 4), even_word).xy;
+INLINE uint2 texeldb_pair(TEXELDB db, uint even_word) {
+    return texeldb_pick_pair(texeldb_texel(db, even_word / 4), even_word);
 }

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "accessors/grid_accessors.hpp"
+
+namespace texeldb::detail {
+
+/// Writes one grid's accessors. Each of its jobs has a file.
+class GridWriter {
+public:
+    GridWriter(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
+               const GridShape& shape)
+        : out_(out), layout_(layout), table_(layout.data()), rules_(table_.definition),
+          nodes_(layout.nodes), prefix_(prefix), shape_(shape),
+          real_(real_name(table_.real_type())), axes_(rules_.axes.size()),
+          fetches_(node_fetches(layout)), unit_(unsigned_type(fetches_.bytes)) {}
+
+    void write();
+
+private:
+    [[nodiscard]] std::string literal(double value) const {
+        return real_literal(value, table_.real_type());
+    }
+
+    // grid_accessors.cpp: the shared code, inverses and prefetches.
+    void include_for_grid(std::string_view file, Substitutions more = {});
+    void include_shared_code();
+    void write_inverse(std::size_t number);
+    [[nodiscard]] std::string as_knot(std::size_t axis) const;
+    void open_prefetch(std::string_view what);
+    void write_index_prefetch();
+    void write_node_prefetch();
+
+    // grid_axes.cpp: from a key and coordinates to a cell.
+    [[nodiscard]] bool is_fine(std::size_t axis) const;
+    [[nodiscard]] bool snaps(std::size_t axis) const;
+    void include_for_float64(std::size_t axis);
+    void open_line(const std::string& function, const LineLayout& line, Edge edge);
+    void write_lines(std::size_t number);
+    void write_curve_search();
+    void declare_cell();
+    [[nodiscard]] std::string line_of(std::size_t axis) const;
+    void declare_fine_nodes(std::size_t axis);
+    void write_span(std::size_t axis);
+    void write_locate();
+
+    // grid_nodes.cpp: from a cell to its nodes and their blend.
+    [[nodiscard]] std::string offset_of(std::size_t axis, std::string_view end) const;
+    void write_fetch();
+    void write_corner_fetches(std::size_t word);
+    [[nodiscard]] std::string fetched_real(std::size_t word) const;
+    void write_channel(std::size_t column, std::size_t channel);
+    void write_sample_body();
+    void write_sample();
+
+    SourceWriter& out_;
+    const TableLayout& layout_;
+    const TableData& table_;
+    const TableDefinition& rules_;
+    const NodesLayout& nodes_;
+    const std::string& prefix_;
+    const GridShape& shape_;
+    std::string real_;
+    std::size_t axes_;
+    NodeFetches fetches_;
+    std::string unit_;
+};
+
+} // namespace texeldb::detail
