@@ -25,10 +25,12 @@
 #define HAS_FP64 1
 #define ON_CPU 0
 #define STRICT_FLOATS true
+#define FLOAT_OVERLOADS 0
 #define STRUCT(name) struct name
 #define AND &
 #define OR |
 
+using widest_real = double;
 using i8 = signed char;
 using i16 = short;
 using i32 = int;

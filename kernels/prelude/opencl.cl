@@ -3,11 +3,14 @@
 #ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define HAS_FP64 1
+#define widest_real double
 #else
 #define HAS_FP64 0
+#define widest_real float
 #endif
 
 #define STRICT_FLOATS true
+#define FLOAT_OVERLOADS 0
 #define INLINE static inline __attribute__((always_inline, unused))
 #define STRUCT(name) typedef struct name name; struct name
 #define UNROLL _Pragma("unroll")
