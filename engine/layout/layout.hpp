@@ -6,7 +6,7 @@
 
 #include <texeldb/database.hpp>
 
-/// Where each part of each table lies in the row of texels. docs/architecture.md has a picture.
+/// Where each part of each table lies in the row of texels. docs/design-notes.md says why.
 namespace texeldb::detail {
 
 /// What a slot of the key index leads to. An empty slot repeats some other slot's key, which
