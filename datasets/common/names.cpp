@@ -73,8 +73,6 @@ std::string suffix_of(const fs::path& file) {
     return suffix == ".gz" ? lower_case(file.stem().extension().string()) : suffix;
 }
 
-Names numbered_names(std::size_t count) { return distinct_names(Names(count)); }
-
 Names distinct_names(Names names) {
     std::unordered_set<std::string> taken(names.begin(), names.end());
     std::unordered_map<std::string, std::size_t> uses;

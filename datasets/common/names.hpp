@@ -13,8 +13,6 @@ std::string listed(const Names& names);
 /// In lower case, with its dot, and looking through ".gz".
 std::string suffix_of(const fs::path& file);
 
-/// c0, c1 and so on.
-Names numbered_names(std::size_t count);
 /// Numbers the empty names by their position, and gives repeats a suffix: x, x_2.
 Names distinct_names(Names names);
 Names names_of(const std::vector<Column>& columns);

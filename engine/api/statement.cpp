@@ -60,14 +60,14 @@ void Statement::run_onto_device(DeviceQueryResult& result, const Queries& input,
     StatementRun(prepared_, options).run_into(result, arrays_of(input));
 }
 
-std::size_t Statement::run_into(const ResultView& result, const Queries& input,
+WrittenRows Statement::run_into(const ResultView& result, const Queries& input,
                                 const RunOptions& options) const {
-    return StatementRun(prepared_, options).run_into(&result, arrays_of(input));
+    return StatementRun(prepared_, options).run_into(result, arrays_of(input));
 }
 
-std::size_t Statement::run_onto_host(const ResultView& result, const DeviceQueries& input,
+WrittenRows Statement::run_onto_host(const ResultView& result, const DeviceQueries& input,
                                      const RunOptions& options) const {
-    return StatementRun(prepared_, options).run_into(&result, arrays_of(input));
+    return StatementRun(prepared_, options).run_into(result, arrays_of(input));
 }
 
 QueryStream Statement::stream(const RunOptions& options) const {

@@ -28,13 +28,6 @@ void check_extent(const void* memory, std::size_t rows, ColumnType type, std::st
     }
 }
 
-Type element_of(texeldb_type type) {
-    if (type == TEXELDB_TIMESTAMP_NS) {
-        return Type::timestamp_ns;
-    }
-    return type == TEXELDB_TEXT ? Type::string : static_cast<Type>(type - 1);
-}
-
 } // namespace
 
 static_assert(static_cast<int>(Type::boolean) + 1 == TEXELDB_BOOL &&
@@ -48,7 +41,9 @@ ColumnType column_type(texeldb_type type, std::uint32_t vector_length, std::stri
     if (type < TEXELDB_BOOL || type > TEXELDB_TIMESTAMP_NS) {
         fail(ErrorKind::usage, "`{}` has the type {}; give one such as TEXELDB_INT32", name, type);
     }
-    const Type element = element_of(type);
+    const Type element = type == TEXELDB_TIMESTAMP_NS ? Type::timestamp_ns
+                         : type == TEXELDB_TEXT       ? Type::string
+                                                      : static_cast<Type>(type - 1);
     if (vector_length > (is_number(element) ? limits::vector_length : 1)) {
         fail(ErrorKind::usage, "`{}` has vectors of {} {}, but a vector is 1 to {} numbers", name,
              vector_length, texeldb_type_name(type), limits::vector_length);
@@ -66,56 +61,79 @@ void check_memory(const void* values, std::size_t rows, ColumnType type, std::st
 
 texeldb_array array_of(const Column& column) {
     const ColumnView view(column);
-    texeldb_array array =
-        texeldb_host_array(type_code(view.type().element), view.data(), view.size());
-    array.vector_length = view.type().length;
-    array.nulls = view.nulls();
-    return array;
+    return {type_code(view.type().element),
+            view.type().length,
+            view.size(),
+            view.data(),
+            view.nulls(),
+            nullptr,
+            nullptr};
 }
 
 texeldb_array array_of(const DeviceColumn& column) {
-    texeldb_array array =
-        texeldb_device_array(type_code(column.type.element), column.values.get(), column.size);
-    array.vector_length = column.type.length;
-    array.null_buffer = column.nulls.get();
-    return array;
+    return {type_code(column.type.element),
+            column.type.length,
+            column.size,
+            nullptr,
+            nullptr,
+            column.values.get(),
+            column.nulls.get()};
 }
 
 texeldb_field field_of(const std::string& name, ColumnType type, const char* unit) {
     return {name.c_str(), type_code(type.element), type.length, unit};
 }
 
-bool any_resident(std::span<const texeldb_array> arrays) {
-    return std::ranges::any_of(arrays, is_resident);
+ResultView view_of(const texeldb_outputs* outputs) {
+    const texeldb_outputs given = read_sized(&required(outputs, "outputs"), "outputs");
+    check_memory(given.missing, given.rows, Type::boolean, "outputs->missing");
+    const std::size_t numbered = given.row_numbers != nullptr ? given.rows : 0;
+    check_memory(given.row_numbers, numbered, Type::uint32, "outputs->row_numbers");
+    ResultView view{.missing = {given.missing, given.rows}, .rows = {given.row_numbers, numbered}};
+    for (const texeldb_output& output :
+         list_of(given.columns, given.column_count, "outputs->columns")) {
+        const std::string name = fmt::format("outputs->columns[{}]", view.columns.size());
+        if (output.type == TEXELDB_TEXT) {
+            fail(ErrorKind::usage, "`{}` is text, but answers are TEXELDB_STRING codes", name);
+        }
+        const ColumnType type = column_type(output.type, output.vector_length, name);
+        check_memory(output.values, output.rows, type, name);
+        view.columns.emplace_back(type, output.values, output.rows, output.nulls);
+    }
+    return view;
 }
 
-ColumnView HostArrays::operator()(const texeldb_array& array, std::string_view name) {
+texeldb_array_details ArrayReader::details_of(const texeldb_array& array, std::string_view name) {
+    const auto* const details = static_cast<const texeldb_array_details*>(array.values);
+    return array.type == TEXELDB_DETAILED ? read_sized(&required(details, name), name)
+                                          : texeldb_array_details{0, array, nullptr};
+}
+
+void ArrayReader::fill(ColumnView& view, const texeldb_array_details& details,
+                       std::string_view name) {
+    const texeldb_array& array = details.array;
     const ColumnType type = column_type(array.type, array.vector_length, name);
-    if (array.buffer != nullptr || array.null_buffer != nullptr) {
-        fail(ErrorKind::usage, "`{}` has a buffer on the device, but must be on the host", name);
+    if (array.buffer != nullptr || array.null_buffer != nullptr || details.written != nullptr) {
+        fail(ErrorKind::usage, "`{}` has a buffer or an event, but must be on the host", name);
     }
-    if (array.type == TEXELDB_TEXT) {
-        check_memory(array.values, array.rows, Text::laid_out_as, name);
-        return view_text(array);
+    const bool is_text = array.type == TEXELDB_TEXT;
+    check_memory(array.values, array.rows, is_text ? Text::laid_out_as : type, name);
+    view = {type, array.values, array.rows, array.nulls};
+    if (is_text) {
+        const std::span texts(static_cast<const Text*>(array.values), array.rows);
+        const bool has_nulls =
+            array.nulls != nullptr || std::ranges::count(texts, nullptr, &Text::characters) > 0;
+        std::vector<std::uint8_t>& mask = masks_.emplace_back(has_nulls ? array.rows : 0);
+        for (std::size_t row = 0; row < mask.size(); ++row) {
+            mask[row] = texts[row].characters == nullptr || view.is_null(row);
+        }
+        view = ColumnView(texts).with_nulls(mask);
     }
-    check_memory(array.values, array.rows, type, name);
-    return {type, array.values, array.rows, array.nulls};
 }
 
-ColumnView HostArrays::view_text(const texeldb_array& array) {
-    const std::span texts(static_cast<const Text*>(array.values), array.rows);
-    std::vector<std::uint8_t>& mask = masks_.emplace_back();
-    if (array.nulls != nullptr || std::ranges::count(texts, nullptr, &Text::characters) > 0) {
-        mask.resize(array.rows);
-    }
-    for (std::size_t row = 0; row < mask.size(); ++row) {
-        mask[row] =
-            texts[row].characters == nullptr || (array.nulls != nullptr && array.nulls[row] != 0);
-    }
-    return ColumnView(texts).with_nulls(mask);
-}
-
-DeviceColumn ResidentArrays::operator()(const texeldb_array& array, std::string_view name) const {
+void ArrayReader::fill(DeviceColumn& view, const texeldb_array_details& details,
+                       std::string_view name) {
+    const texeldb_array& array = details.array;
     const ColumnType type = column_type(array.type, array.vector_length, name);
     if (array.values != nullptr || array.nulls != nullptr) {
         fail(ErrorKind::usage,
@@ -127,7 +145,7 @@ DeviceColumn ResidentArrays::operator()(const texeldb_array& array, std::string_
              name);
     }
     check_extent(array.buffer, array.rows, type, name);
-    return {type, array.rows, array.buffer, array.null_buffer};
+    view = {type, array.rows, array.buffer, array.null_buffer, {}, {}, details.written};
 }
 
 } // namespace texeldb::detail::c
@@ -146,4 +164,8 @@ texeldb_array texeldb_host_array(texeldb_type type, const void* values, size_t r
 
 texeldb_array texeldb_device_array(texeldb_type type, cl_mem buffer, size_t rows) {
     return {type, 1, rows, nullptr, nullptr, buffer, nullptr};
+}
+
+texeldb_array texeldb_detailed_array(const texeldb_array_details* details) {
+    return texeldb_host_array(TEXELDB_DETAILED, details, 0);
 }

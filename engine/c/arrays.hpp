@@ -18,37 +18,50 @@ texeldb_array array_of(const Column& column);
 texeldb_array array_of(const DeviceColumn& column);
 texeldb_field field_of(const std::string& name, ColumnType type, const char* unit = "");
 
-inline bool is_resident(const texeldb_array& array) { return array.buffer != nullptr; }
-bool any_resident(std::span<const texeldb_array> arrays);
+/// A caller's host memory for answers.
+ResultView view_of(const texeldb_outputs* outputs);
 
-/// Checks a caller's host arrays and gives views, which are valid while it lives.
-class HostArrays {
+/// Checks a caller's arrays, and gives views that are valid while it lives.
+class ArrayReader {
 public:
-    using Array = ColumnView;
-    ColumnView operator()(const texeldb_array& array, std::string_view name);
+    explicit ArrayReader(const Pack& pack) : pack_(pack) {}
+
+    /// `Array` is `ColumnView` for an array on the host, or `DeviceColumn`.
+    template <class Array>
+    Array read(const texeldb_array& array, std::string_view name) {
+        const texeldb_array_details details = details_of(array, name);
+        Array view;
+        fill(view, details, name);
+        check_codes(details.array, pack_, name);
+        return view;
+    }
+
+    /// Calls `action` with the arrays as `Queries`, or as `DeviceQueries` if any is on the device.
+    template <class Action>
+    auto visit(const texeldb_array* first, std::size_t count, std::string_view name,
+               const Action& action) {
+        const std::span arrays = list_of(first, count, name);
+        const auto all_as = [&]<class Array>(BasicQueries<Array> all) {
+            for (const texeldb_array& array : arrays) {
+                const std::string place = fmt::format("{}[{}]", name, all.columns.size());
+                all.columns.push_back(read<Array>(array, place));
+            }
+            return all;
+        };
+        const bool resident = std::ranges::any_of(arrays, [&](const texeldb_array& array) {
+            return details_of(array, name).array.buffer != nullptr;
+        });
+        return resident ? action(all_as(DeviceQueries())) : action(all_as(Queries()));
+    }
 
 private:
-    ColumnView view_text(const texeldb_array& array);
+    static texeldb_array_details details_of(const texeldb_array& array, std::string_view name);
+    void fill(ColumnView& view, const texeldb_array_details& details, std::string_view name);
+    static void fill(DeviceColumn& view, const texeldb_array_details& details,
+                     std::string_view name);
 
-    std::vector<std::vector<std::uint8_t>> masks_;
+    const Pack& pack_;
+    std::vector<std::vector<std::uint8_t>> masks_; ///< Of text that has NULLs.
 };
-
-/// The same for resident ones.
-struct ResidentArrays {
-    using Array = DeviceColumn;
-    DeviceColumn operator()(const texeldb_array& array, std::string_view name) const;
-};
-
-template <class Arrays>
-BasicQueries<typename Arrays::Array> read_all(Arrays& read, std::span<const texeldb_array> arrays,
-                                              const Pack& pack, std::string_view name) {
-    BasicQueries<typename Arrays::Array> all;
-    for (const texeldb_array& array : arrays) {
-        const std::string place = fmt::format("{}[{}]", name, all.columns.size());
-        all.columns.push_back(read(array, place));
-        check_codes(array, pack, place);
-    }
-    return all;
-}
 
 } // namespace texeldb::detail::c

@@ -16,7 +16,7 @@ constexpr std::array<KindRules, 3> kinds{{
     {"a lookup",
      TEXELDB_STRICT | TEXELDB_BY_ROW | TEXELDB_ROW_NUMBERS | TEXELDB_NO_VALUES | TEXELDB_GRADIENT},
     {"bags", TEXELDB_STRICT | TEXELDB_BY_ROW},
-    {"a statement", TEXELDB_COUNT_MISSES},
+    {"a statement", TEXELDB_STRICT | TEXELDB_COUNT_MISSES},
 }};
 
 void refuse_if(bool misplaced, std::string_view field, std::string_view call) {
@@ -35,41 +35,9 @@ std::span<Opaque* const> objects_of(Opaque* const* items, std::size_t count,
     return {items, count};
 }
 
-Value value_of(const ColumnView& cell, std::string_view name) {
-    if (cell.size() != 1 || cell.type().is_vector()) {
-        fail(ErrorKind::usage, "`{}` has {} rows of {}, but a parameter is one value", name,
-             cell.size(), to_string(cell.type()));
-    }
-    if (cell.is_null(0)) {
-        return {};
-    }
-    const Type type = cell.type().element;
-    switch (type) {
-    case Type::boolean:
-        return cell.number(0) != 0;
-    case Type::int64:
-        return *static_cast<const std::int64_t*>(cell.data());
-    case Type::uint64:
-        return *static_cast<const std::uint64_t*>(cell.data());
-    case Type::date:
-        return *static_cast<const Date*>(cell.data());
-    case Type::timestamp:
-        return *static_cast<const Timestamp*>(cell.data());
-    case Type::timestamp_ns:
-        return *static_cast<const TimestampNs*>(cell.data());
-    case Type::string:
-        if (!cell.holds_text()) {
-            fail(ErrorKind::usage, "`{}` is a code; give a string as TEXELDB_TEXT", name);
-        }
-        return std::string(cell.text(0));
-    default:
-        return is_float(type) ? Value(cell.number(0)) : static_cast<std::int64_t>(cell.number(0));
-    }
-}
-
 } // namespace
 
-Call::Call(const texeldb_call_options* options, Kind kind, bool resident)
+Call::Call(const texeldb_call_options* options, Kind kind)
     : given_(read_sized(options, "options")) {
     const KindRules& rules = kinds.at(static_cast<std::size_t>(kind));
     const std::uint32_t misplaced_flags = given_.flags & ~rules.flags;
@@ -81,8 +49,12 @@ Call::Call(const texeldb_call_options* options, Kind kind, bool resident)
     refuse_if(inverse && kind != Kind::lookup, "inverse_axis", rules.name);
     refuse_if(given_.column_count > 0 && kind == Kind::statement, "columns", rules.name);
     refuse_if(given_.parameter_count > 0 && kind != Kind::statement, "parameters", rules.name);
-    refuse_if(given_.recycle != nullptr && !resident, "recycle", "a result on the host");
-    refuse_if(given_.buffer_count > 0 && !resident, "buffers", "a result on the host");
+}
+
+const Call& Call::onto_host() const {
+    refuse_if(given_.recycle != nullptr, "recycle", "a result on the host");
+    refuse_if(given_.buffer_count > 0, "buffers", "a result on the host");
+    return *this;
 }
 
 LookupOptions Call::lookup_options() const {
@@ -111,19 +83,29 @@ BagOptions Call::bag_options(texeldb_reduction reduction) const {
             .progress = progress()};
 }
 
-RunOptions Call::run_options() const {
-    RunOptions options{
-        .count_misses = has(TEXELDB_COUNT_MISSES), .wait_for = waits(), .progress = progress()};
-    HostArrays read;
+RunOptions Call::run_options(const Pack& pack) const {
+    RunOptions options{.count_misses = has(TEXELDB_COUNT_MISSES),
+                       .wait_for = waits(),
+                       .progress = progress(),
+                       .strict = has(TEXELDB_STRICT)};
+    ArrayReader reader(pack);
     for (const texeldb_array& parameter :
          list_of(given_.parameters, given_.parameter_count, "options->parameters")) {
         const std::string name = fmt::format("options->parameters[{}]", options.parameters.size());
-        options.parameters.push_back(value_of(read(parameter, name), name));
+        const auto cell = reader.read<ColumnView>(parameter, name);
+        if (cell.type() == Type::string && !cell.holds_text()) {
+            fail(ErrorKind::usage, "`{}` is a code; give a string as TEXELDB_TEXT", name);
+        }
+        options.parameters.push_back(at_place("`" + name + "`", [&] { return to_value(cell); }));
     }
     return options;
 }
 
-DeviceResult Call::buffers(const std::function<std::size_t()>& count_columns) const {
+std::optional<DeviceResult> Call::buffers() const {
+    const auto own = objects_of(given_.buffers, given_.buffer_count, "options->buffers");
+    if (own.empty() && given_.recycle == nullptr) {
+        return std::nullopt;
+    }
     DeviceResult start;
     if (given_.recycle != nullptr) {
         const texeldb_result& earlier = object_of(given_.recycle, "options->recycle");
@@ -132,15 +114,8 @@ DeviceResult Call::buffers(const std::function<std::size_t()>& count_columns) co
         }
         start = earlier.resident->answers;
     }
-    const auto own = objects_of(given_.buffers, given_.buffer_count, "options->buffers");
-    if (own.empty()) {
-        return start;
-    }
-    if (const std::size_t count = count_columns(); count != own.size()) {
-        fail(ErrorKind::data, "`options->buffers` has {} buffers, but the result has {} columns",
-             own.size(), count);
-    }
-    start.columns.resize(own.size());
+    start.fixed_columns = !own.empty();
+    start.columns.resize(own.empty() ? start.columns.size() : own.size());
     for (std::size_t i = 0; i < own.size(); ++i) {
         DeviceColumn& column = start.columns[i];
         column.values = own[i];

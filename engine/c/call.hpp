@@ -8,15 +8,16 @@ namespace texeldb::detail::c {
 class Call {
 public:
     enum class Kind : std::uint8_t { lookup, bags, statement };
-    Call(const texeldb_call_options* options, Kind kind, bool resident);
+    Call(const texeldb_call_options* options, Kind kind);
 
     [[nodiscard]] LookupOptions lookup_options() const;
     [[nodiscard]] BagOptions bag_options(texeldb_reduction reduction) const;
-    [[nodiscard]] RunOptions run_options() const;
+    [[nodiscard]] RunOptions run_options(const Pack& pack) const;
 
-    /// The buffers that a resident call starts from: recycled ones, and the caller's own. Only for
-    /// those does it ask how many columns the result will have.
-    [[nodiscard]] DeviceResult buffers(const std::function<std::size_t()>& count_columns) const;
+    /// The buffers for a resident result, if any are given: recycled ones, and the caller's own.
+    [[nodiscard]] std::optional<DeviceResult> buffers() const;
+    /// Refuses those buffers.
+    [[nodiscard]] const Call& onto_host() const;
 
 private:
     [[nodiscard]] bool has(std::uint32_t flag) const { return (given_.flags & flag) != 0; }

@@ -4,6 +4,7 @@
 #include "base/parallel.hpp"
 
 #include <deque>
+#include <map>
 #include <mutex>
 
 namespace texeldb::detail::c {
@@ -12,11 +13,17 @@ namespace {
 /// Nothing tells the library when the caller is done with encoded codes.
 constexpr std::size_t most_encoded = 1024;
 
+struct CodeSource {
+    std::uint64_t pack = 0; ///< Its checksum.
+    std::size_t bytes = 0;  ///< A buffer's handle stands for one.
+    std::optional<std::uint64_t> hash{};
+};
+
 struct Registry {
-    std::mutex mutex;
-    CodeSources sources;
-    std::deque<CodeSources::iterator> encoded;
-    std::map<std::uintptr_t, CodeSources::iterator> uploads;
+    std::recursive_mutex mutex; ///< Dropping a `KnownCodes` takes it too.
+    std::multimap<std::uintptr_t, CodeSource> sources;
+    std::deque<KnownCodes> encoded;
+    std::map<cl_mem, std::pair<DeviceColumn, KnownCodes>> uploads;
 };
 
 Registry& registry() {
@@ -39,93 +46,63 @@ bool holds_codes(const texeldb_array& array) {
 
 std::uint64_t identity_of(const Pack& pack) { return pack.file().value().checksum; }
 
-/// A buffer's handle stands for one byte.
-CodeSources::value_type entry_for(const texeldb_array& array, const Pack& pack) {
-    return {address_of(array),
-            {identity_of(pack), std::max<std::size_t>(host_codes(array).size_bytes(), 1)}};
-}
-
-/// Of two entries at one address, the later one.
-std::optional<CodeSources::value_type> entry_at(std::uintptr_t address) {
-    Registry& all = registry();
-    const std::scoped_lock lock(all.mutex);
-    const auto after = all.sources.upper_bound(address);
-    if (after == all.sources.begin() ||
-        address - std::prev(after)->first >= std::prev(after)->second.bytes) {
-        return std::nullopt;
+KnownCodes remember(const texeldb_array& array, const Pack& pack,
+                    std::optional<std::uint64_t> hash = {}) {
+    if (!holds_codes(array)) {
+        return {};
     }
-    return *std::prev(after);
+    const std::scoped_lock lock(registry().mutex);
+    const std::size_t bytes = std::max<std::size_t>(host_codes(array).size_bytes(), 1);
+    const auto entry =
+        registry().sources.emplace(address_of(array), CodeSource{identity_of(pack), bytes, hash});
+    return {nullptr, [entry](void*) {
+                const std::scoped_lock later(registry().mutex);
+                registry().sources.erase(entry);
+            }};
 }
 
+/// Of two entries at one address, the later one counts.
 bool is_from_another(const texeldb_array& array, const Pack& pack) {
-    const auto entry = entry_at(address_of(array));
-    if (!entry || entry->second.pack == identity_of(pack)) {
+    std::unique_lock lock(registry().mutex);
+    const auto after = registry().sources.upper_bound(address_of(array));
+    if (after == registry().sources.begin()) {
         return false;
     }
-    const auto& [address, source] = *entry;
+    const auto [address, source] = *std::prev(after);
+    lock.unlock();
     const std::span bytes = std::as_bytes(host_codes(array));
-    return !source.hash || (address == address_of(array) && bytes.size() >= source.bytes &&
-                            hash_bytes(bytes.first(source.bytes)) == *source.hash);
+    return address_of(array) - address < source.bytes && source.pack != identity_of(pack) &&
+           (!source.hash || (address == address_of(array) && bytes.size() >= source.bytes &&
+                             hash_bytes(bytes.first(source.bytes)) == *source.hash));
 }
 
 } // namespace
 
-KnownCodes::~KnownCodes() {
-    if (entries_.empty()) {
-        return;
-    }
-    Registry& all = registry();
-    const std::scoped_lock lock(all.mutex);
-    for (const auto& entry : entries_) {
-        all.sources.erase(entry);
-    }
-}
-
-void KnownCodes::add(std::span<const texeldb_array> arrays, const Pack& pack) {
-    if (std::ranges::none_of(arrays, holds_codes)) {
-        return;
-    }
-    entries_.reserve(entries_.size() + arrays.size());
-    Registry& all = registry();
-    const std::scoped_lock lock(all.mutex);
+void remember_codes(std::span<const texeldb_array> arrays, const Pack& pack,
+                    std::vector<KnownCodes>& known) {
     for (const texeldb_array& array : arrays) {
-        if (holds_codes(array)) {
-            entries_.push_back(all.sources.insert(entry_for(array, pack)));
-        }
-    }
-}
-
-void remember_upload(const texeldb_array& resident, const Pack& pack) {
-    forget_upload(resident);
-    if (holds_codes(resident)) {
-        Registry& all = registry();
-        const std::scoped_lock lock(all.mutex);
-        all.uploads[address_of(resident)] = all.sources.insert(entry_for(resident, pack));
-    }
-}
-
-void forget_upload(const texeldb_array& resident) {
-    Registry& all = registry();
-    const std::scoped_lock lock(all.mutex);
-    if (const auto upload = all.uploads.extract(address_of(resident))) {
-        all.sources.erase(upload.mapped());
+        known.push_back(remember(array, pack));
     }
 }
 
 void remember_encoded(std::span<const std::uint32_t> codes, const Pack& pack) {
-    if (codes.empty()) {
-        return;
+    KnownCodes known = remember(texeldb_host_array(TEXELDB_STRING, codes.data(), codes.size()),
+                                pack, hash_bytes(std::as_bytes(codes)));
+    const std::scoped_lock lock(registry().mutex);
+    registry().encoded.push_back(std::move(known));
+    if (registry().encoded.size() > most_encoded) {
+        registry().encoded.pop_front();
     }
-    const CodeSource source{identity_of(pack), codes.size_bytes(),
-                            hash_bytes(std::as_bytes(codes))};
-    Registry& all = registry();
-    const std::scoped_lock lock(all.mutex);
-    all.encoded.push_back(
-        all.sources.emplace(reinterpret_cast<std::uintptr_t>(codes.data()), source));
-    if (all.encoded.size() > most_encoded) {
-        all.sources.erase(all.encoded.front());
-        all.encoded.pop_front();
-    }
+}
+
+void remember_upload(DeviceColumn column, const texeldb_array& array, const Pack& pack) {
+    const std::scoped_lock lock(registry().mutex);
+    registry().uploads.emplace(array.buffer, std::pair(std::move(column), remember(array, pack)));
+}
+
+void forget_upload(const texeldb_array& array) {
+    const std::scoped_lock lock(registry().mutex);
+    registry().uploads.erase(array.buffer);
 }
 
 void check_codes(const texeldb_array& array, const Pack& pack, std::string_view name) {

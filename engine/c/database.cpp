@@ -98,14 +98,10 @@ texeldb_status texeldb_upload(const texeldb_database* database, const texeldb_ar
     return guarded(__func__, [&] {
         const texeldb_array source = required(host, "host"); // The two may be one.
         cleared(resident, "resident");
-        HostArrays read;
         const Database& open = object_of(database, "database").database;
-        const ColumnView values = read(source, "host");
-        check_codes(source, open.pack(), "host");
-        const DeviceColumn column = open.upload(values);
-        remember_upload(array_of(column), open.pack());
-        retain(column.values.get());
-        retain(column.nulls.get());
+        const DeviceColumn column =
+            open.upload(ArrayReader(open.pack()).read<ColumnView>(source, "host"));
+        remember_upload(column, array_of(column), open.pack());
         *resident = array_of(column);
     });
 }
@@ -113,8 +109,6 @@ texeldb_status texeldb_upload(const texeldb_database* database, const texeldb_ar
 void texeldb_upload_free(texeldb_array* resident) {
     if (resident != nullptr) {
         forget_upload(*resident);
-        Buffer::adopt(resident->buffer);
-        Buffer::adopt(resident->null_buffer);
         *resident = {};
     }
 }

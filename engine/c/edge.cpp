@@ -22,23 +22,8 @@ texeldb_status keep(texeldb_status status, const char* function, const char* cau
     return status;
 }
 
-texeldb_status status_of(ErrorKind kind) {
-    switch (kind) {
-    case ErrorKind::usage:
-        return TEXELDB_ERROR_USAGE;
-    case ErrorKind::data:
-        return TEXELDB_ERROR_DATA;
-    case ErrorKind::file:
-        return TEXELDB_ERROR_FILE;
-    case ErrorKind::device:
-        return TEXELDB_ERROR_DEVICE;
-    case ErrorKind::build:
-        return TEXELDB_ERROR_BUILD;
-    case ErrorKind::cancelled:
-        return TEXELDB_ERROR_CANCELLED;
-    }
-    return TEXELDB_ERROR_INTERNAL;
-}
+static_assert(static_cast<int>(ErrorKind::usage) + 1 == TEXELDB_ERROR_USAGE &&
+              static_cast<int>(ErrorKind::cancelled) + 1 == TEXELDB_ERROR_CANCELLED);
 
 } // namespace
 
@@ -46,7 +31,7 @@ texeldb_status report_exception(const char* function) noexcept {
     try {
         throw;
     } catch (const Error& error) {
-        return keep(status_of(error.kind()), function, error.what());
+        return keep(static_cast<texeldb_status>(error.kind()) + 1, function, error.what());
     } catch (const std::bad_alloc&) {
         return keep(TEXELDB_ERROR_MEMORY, function, "out of memory");
     } catch (const std::length_error&) {

@@ -47,7 +47,7 @@ struct texeldb_pack : texeldb::detail::c::Tagged {
     texeldb::Pack pack;
     std::vector<const char*> table_names;
     std::vector<texeldb::detail::c::TableFields> tables;
-    texeldb::detail::c::KnownCodes known_codes;
+    std::vector<texeldb::detail::c::KnownCodes> known_codes;
 };
 
 struct texeldb_database : texeldb::detail::c::Tagged {
@@ -69,8 +69,12 @@ struct texeldb_result : texeldb::detail::c::Tagged {
     };
 
     static constexpr char tag[] = "texeldb_result";
-    texeldb_result(texeldb::Pack source, texeldb::Result answers, Joins statement_joins = {});
-    explicit texeldb_result(Resident answers, Joins statement_joins = {});
+    /// A result on the host keeps only the pack, so that it holds no memory of the device.
+    texeldb_result(const texeldb::Database& source, texeldb::Result answers)
+        : texeldb_result(source.pack(), std::move(answers), {}) {}
+    texeldb_result(texeldb::Pack source, texeldb::Result answers, Joins statement_joins);
+    texeldb_result(const texeldb::Database& source, texeldb::DeviceResult answers,
+                   Joins statement_joins = {});
 
     texeldb::Pack pack;
     texeldb::Result host;
@@ -84,8 +88,8 @@ struct texeldb_result : texeldb::detail::c::Tagged {
     std::optional<texeldb_array> row_numbers;
     std::vector<texeldb_join_count> join_counts;
     const char* note = "";
+    std::size_t rows = 0;
 
-    [[nodiscard]] std::size_t rows() const;
     [[nodiscard]] std::size_t column_index(const char* name) const;
 
 private:
@@ -94,7 +98,7 @@ private:
     void point_at_pack_codes();
 
     std::vector<std::vector<std::uint32_t>> pack_codes_;
-    texeldb::detail::c::KnownCodes known_codes_;
+    std::vector<texeldb::detail::c::KnownCodes> known_codes_;
 };
 
 // NOLINTEND(readability-identifier-naming)

@@ -25,7 +25,7 @@ texeldb_pack::texeldb_pack(Pack opened) : Tagged(tag), pack(std::move(opened)) {
     tables.reserve(pack.tables().size());
     for (const Table& table : pack.tables()) {
         table_names.push_back(table.name().c_str());
-        known_codes.add(tables.emplace_back(table).column_values, pack);
+        remember_codes(tables.emplace_back(table).column_values, pack, known_codes);
     }
 }
 
@@ -83,8 +83,8 @@ texeldb_status texeldb_pack_encode(const texeldb_pack* pack, const char* const* 
                                    size_t count, uint32_t* codes) {
     return guarded(__func__, [&] {
         const texeldb_pack& self = object_of(pack, "pack");
-        HostArrays read;
-        const ColumnView texts = read(
+        ArrayReader reader(self.pack);
+        const auto texts = reader.read<ColumnView>(
             texeldb_host_array(TEXELDB_TEXT, static_cast<const void*>(strings), count), "strings");
         check_memory(codes, count, Type::uint32, "codes");
         const Column encoded = self.pack.encode(texts);

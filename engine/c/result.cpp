@@ -7,9 +7,6 @@ using namespace texeldb::detail::c;
 
 namespace {
 
-const char* name_of(const Column& column) { return column.name().c_str(); }
-const char* name_of(const DeviceColumn& column) { return column.name.c_str(); }
-
 /// The column, once it is known to be on the host and to have that row.
 const Column& column_with_row(const texeldb_result* result, const char* name, std::size_t row) {
     const texeldb_result& self = object_of(result, "result");
@@ -17,8 +14,8 @@ const Column& column_with_row(const texeldb_result* result, const char* name, st
     if (self.resident) {
         fail(ErrorKind::usage, "the result is on the device; use texeldb_result_download first");
     }
-    if (row >= self.rows()) {
-        fail(ErrorKind::usage, "there is no row {} in a result of {} rows", row, self.rows());
+    if (row >= self.rows) {
+        fail(ErrorKind::usage, "there is no row {} in a result of {} rows", row, self.rows);
     }
     return self.host.columns[index];
 }
@@ -44,7 +41,7 @@ Result on_the_host(const texeldb_result& result) {
 template <class Answers>
 void texeldb_result::point_at(const Answers& answers) {
     for (const auto& column : answers.columns) {
-        names.push_back(name_of(column));
+        names.push_back(std::invoke(&std::decay_t<decltype(column)>::name, column).c_str());
         columns.push_back(array_of(column));
     }
     if (answers.rows) {
@@ -52,9 +49,10 @@ void texeldb_result::point_at(const Answers& answers) {
     }
     note = answers.note.c_str();
     if (!joins) {
-        missing = array_of(answers.missing);
+        rows = missing.emplace(array_of(answers.missing)).rows;
         return;
     }
+    rows = columns.empty() ? 0 : columns[0].rows;
     for (const JoinCount& join : *joins) {
         join_counts.push_back({join.name.c_str(), join.rows, join.misses});
     }
@@ -83,21 +81,14 @@ texeldb_result::texeldb_result(Pack source, Result answers, Joins statement_join
       joins(std::move(statement_joins)) {
     point_at(host);
     point_at_pack_codes();
-    known_codes_.add(columns, pack);
+    remember_codes(columns, pack, known_codes_);
 }
 
-texeldb_result::texeldb_result(Resident answers, Joins statement_joins)
-    : Tagged(tag), pack(answers.database.pack()), resident(std::move(answers)),
+texeldb_result::texeldb_result(const Database& source, DeviceResult answers, Joins statement_joins)
+    : Tagged(tag), pack(source.pack()), resident({source, std::move(answers)}),
       joins(std::move(statement_joins)) {
     point_at(resident->answers);
-    known_codes_.add(columns, pack);
-}
-
-std::size_t texeldb_result::rows() const {
-    if (missing) {
-        return missing->rows;
-    }
-    return columns.empty() ? 0 : columns[0].rows;
+    remember_codes(columns, pack, known_codes_);
 }
 
 std::size_t texeldb_result::column_index(const char* name) const {
@@ -114,7 +105,7 @@ texeldb_status texeldb_result_inspect(const texeldb_result* result, texeldb_resu
     return guarded(__func__, [&] {
         const texeldb_result& self = object_of(result, "result");
         write_sized(info, {.struct_size = 0,
-                           .rows = self.rows(),
+                           .rows = self.rows,
                            .column_names = self.names.data(),
                            .columns = self.columns.data(),
                            .column_count = self.columns.size(),

@@ -45,17 +45,6 @@ struct texeldb_statement : Tagged {
         }
     }
 
-    [[nodiscard]] std::unique_ptr<texeldb_result> run_resident(const DeviceQueries& arrays,
-                                                               const Call& call) const {
-        DeviceResult start = call.buffers([&] { return columns.size(); });
-        DeviceQueryResult rows{.columns = std::move(start.columns), .done = start.done};
-        statement.run_into(rows, arrays, call.run_options());
-        return std::make_unique<texeldb_result>(
-            texeldb_result::Resident{
-                database, {.columns = rows.columns, .note = rows.note, .done = rows.done}},
-            rows.joins);
-    }
-
     Database database;
     Statement statement;
     std::vector<texeldb_field> input;
@@ -116,44 +105,62 @@ texeldb_status texeldb_statement_run(const texeldb_statement* statement, const t
                                      texeldb_result** result) {
     return create(__func__, result, [&] {
         const texeldb_statement& self = object_of(statement, "statement");
-        const auto arrays = list_of(input, array_count, "input");
-        const Call call(options, Call::Kind::statement, any_resident(arrays));
-        if (any_resident(arrays)) {
-            ResidentArrays read;
-            return self.run_resident(read_all(read, arrays, self.database.pack(), "input"), call);
-        }
-        if (arrays.empty()) {
-            return result_of(self.database.pack(), self.statement.run(call.run_options()));
-        }
-        HostArrays read;
-        return result_of(self.database.pack(),
-                         self.statement.run(read_all(read, arrays, self.database.pack(), "input"),
-                                            call.run_options()));
+        const Pack& pack = self.database.pack();
+        const Call call(options, Call::Kind::statement);
+        const auto run = [&]<class Array>(const BasicQueries<Array>& arrays) {
+            const std::optional<DeviceResult> given = call.buffers();
+            if (!given && std::is_same_v<Array, ColumnView>) {
+                return result_of(pack, self.statement.run(arrays, call.run_options(pack)));
+            }
+            const DeviceResult start = given.value_or(DeviceResult());
+            DeviceQueryResult rows{
+                .columns = start.columns, .done = start.done, .fixed_columns = start.fixed_columns};
+            self.statement.run_into(rows, arrays, call.run_options(pack));
+            return std::make_unique<texeldb_result>(
+                self.database,
+                DeviceResult{.columns = rows.columns, .note = rows.note, .done = rows.done},
+                rows.joins);
+        };
+        return ArrayReader(pack).visit(input, array_count, "input", run);
+    });
+}
+
+texeldb_status texeldb_statement_run_into(const texeldb_statement* statement,
+                                          const texeldb_array* input, size_t array_count,
+                                          const texeldb_call_options* options,
+                                          const texeldb_outputs* outputs,
+                                          texeldb_result** written) {
+    return create(__func__, written, [&] {
+        const texeldb_statement& self = object_of(statement, "statement");
+        const Pack& pack = self.database.pack();
+        const RunOptions how = Call(options, Call::Kind::statement).onto_host().run_options(pack);
+        const WrittenRows done =
+            ArrayReader(pack).visit(input, array_count, "input", [&](const auto& arrays) {
+                return self.statement.run_into(view_of(outputs), arrays, how);
+            });
+        auto result = result_of(pack, {.joins = done.joins, .note = done.note});
+        result->rows = done.rows;
+        return result;
     });
 }
 
 texeldb_status texeldb_stream_open(const texeldb_statement* statement,
                                    const texeldb_call_options* options, texeldb_stream** stream) {
     return create(__func__, stream, [&] {
-        const Call call(options, Call::Kind::statement, false);
         const texeldb_statement& self = object_of(statement, "statement");
-        return std::make_unique<texeldb_stream>(self.database.pack(),
-                                                self.statement.stream(call.run_options()));
+        const Pack& pack = self.database.pack();
+        const RunOptions how = Call(options, Call::Kind::statement).onto_host().run_options(pack);
+        return std::make_unique<texeldb_stream>(pack, self.statement.stream(how));
     });
 }
 
 texeldb_status texeldb_stream_add(texeldb_stream* stream, const texeldb_array* input,
                                   size_t array_count, texeldb_result** result) {
     return create(__func__, result, [&] {
-        QueryStream& running = object_of(stream, "stream").stream;
-        const auto arrays = list_of(input, array_count, "input");
-        if (any_resident(arrays)) {
-            ResidentArrays read;
-            return result_of(stream->pack,
-                             running.add(read_all(read, arrays, stream->pack, "input")));
-        }
-        HostArrays read;
-        return result_of(stream->pack, running.add(read_all(read, arrays, stream->pack, "input")));
+        texeldb_stream& self = object_of(stream, "stream");
+        return ArrayReader(self.pack).visit(input, array_count, "input", [&](const auto& arrays) {
+            return result_of(self.pack, self.stream.add(arrays));
+        });
     });
 }
 

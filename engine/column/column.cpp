@@ -2,6 +2,8 @@
 #include "base/limits.hpp"
 #include "column/values.hpp"
 
+#include <texeldb/statement.hpp>
+
 #include <algorithm>
 
 namespace texeldb {
@@ -141,6 +143,33 @@ void Column::require_element(Type asked) const {
     if (asked != type_.element && asked != stored) {
         fail(ErrorKind::data, "column '{}' holds {}, not {}", name_, to_string(type_),
              to_string(asked));
+    }
+}
+
+Value to_value(const ColumnView& cell) {
+    if (cell.size() != 1 || cell.type().is_vector()) {
+        fail(ErrorKind::usage, "it has {} rows of {}, but a parameter is one value", cell.size(),
+             to_string(cell.type()));
+    }
+    if (cell.is_null(0)) {
+        return {};
+    }
+    switch (const Type type = cell.type().element) {
+    case Type::boolean:
+        return cell.number(0) != 0;
+    case Type::uint64:
+        return detail::integer_at(cell, 0);
+    case Type::date:
+        return detail::load<Date>(cell.data(), 0);
+    case Type::timestamp:
+        return detail::load<Timestamp>(cell.data(), 0);
+    case Type::timestamp_ns:
+        return detail::load<TimestampNs>(cell.data(), 0);
+    case Type::string:
+        return std::string(cell.text(0));
+    default:
+        return is_float(type) ? Value(cell.number(0))
+                              : static_cast<std::int64_t>(detail::integer_at(cell, 0));
     }
 }
 

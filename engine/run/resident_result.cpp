@@ -66,6 +66,10 @@ ResidentResult::ResidentResult(DeviceResult& result, const Device& device, const
 
 std::vector<ResidentResult::Place> ResidentResult::places_of(DeviceResult& result) {
     const std::size_t count = plan_.outputs.size() - (plan_.ends_with_rows ? 1 : 0);
+    if (result.fixed_columns && result.columns.size() != count) {
+        fail(ErrorKind::data, "the call has {} buffers, but its result has {} columns",
+             result.columns.size(), count);
+    }
     std::vector<Place> places;
     const auto add = [&](DeviceColumn& column, bool is_given, std::size_t output,
                          std::string_view field) {

@@ -44,6 +44,7 @@ TEST_F(CApi, RefusesEveryNullPointer) {
     expect_nulls_refused(texeldb_lookup, db, "drag", &speeds, 1, nullptr, &new_result);
     expect_nulls_refused(texeldb_lookup_into, db, "drag", &speeds, 1, nullptr, &outputs);
     expect_nulls_refused(texeldb_reduce, db, "airports", &bags, nullptr, &new_result);
+    expect_nulls_refused(texeldb_reduce_into, db, "airports", &bags, nullptr, &outputs);
     expect_nulls_refused(texeldb_result_inspect, result, &result_info);
     expect_nulls_refused(texeldb_result_column, result, "city", TEXELDB_ANY_TYPE, &array);
     expect_nulls_refused(texeldb_result_text, result, "city", 0, &text, &length);
@@ -126,7 +127,10 @@ TEST_F(CApi, RefusesWrongOptions) {
     EXPECT_THAT(with(&Options::wait_count, 1U), mentions("`options->wait_for` is NULL"));
     EXPECT_THAT(with(&Options::inverse_axis, "speed"), mentions("inverse_channel` is NULL"));
     EXPECT_THAT(with(&Options::parameter_count, 1U), mentions("parameters` does not apply"));
-    EXPECT_THAT(with(&Options::buffer_count, 1U), mentions("not apply to a result on the host"));
+    EXPECT_THAT(with(&Options::buffer_count, 1U), mentions("`options->buffers` is NULL"));
+    const auto outputs = sized<texeldb_outputs>();
+    EXPECT_THAT(outcome(texeldb_lookup_into(db, "drag", &speeds, 1, &options, &outputs)),
+                mentions("not apply to a result on the host"));
 
     auto how = sized<texeldb_options>();
     how.storage = 4;

@@ -27,6 +27,14 @@ protected:
     const std::string long_input = "{ echo n,x; yes 1,0123456789 | head -n 600000; echo 0.5,0; }";
 };
 
+TEST_F(Query, StrictNamesTheFirstRowThatAJoinMisses) {
+    EXPECT_THAT(failure_of(1, query(cost, "orders.csv --strict -o out.csv")),
+                mentions("row 1", "'p'"));
+    EXPECT_THAT(files(), Not(testing::Contains("out.csv")));
+    EXPECT_EQ(output_of(query(cost, "- --strict"), "part,n\n42,2\n"),
+              "name,cost\n\"nut, hex\",8\n");
+}
+
 TEST_F(Query, PrintsTheRowsAndCountsEachJoinsMisses) {
     const Outcome outcome = run(query(cost, "orders.csv"));
     EXPECT_EQ(outcome.status, 0);

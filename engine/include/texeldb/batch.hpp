@@ -147,6 +147,8 @@ struct TEXELDB_API DeviceResult {
     std::optional<DeviceColumn> rows{};
     std::string note{};
     Event done{}; ///< Completes when the answers are written.
+    /// Makes it an error, before anything is written, if a call has more or fewer `columns`.
+    bool fixed_columns = false;
 
     [[nodiscard]] std::size_t size() const { return missing.size; }
     [[nodiscard]] const DeviceColumn& operator[](std::string_view name) const;

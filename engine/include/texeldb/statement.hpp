@@ -31,6 +31,9 @@ using Schema = std::vector<Field>;
 using Value = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, Date,
                            Timestamp, std::string, TimestampNs>;
 
+/// The one value of an array.
+TEXELDB_API Value to_value(const ColumnView& cell);
+
 struct RunOptions {
     std::vector<Value> parameters{}; ///< One for each `?`, in order.
     bool count_misses = false;       ///< Fills `joins` in the result, at some cost in speed.
@@ -62,12 +65,20 @@ struct TEXELDB_API DeviceQueryResult {
     std::vector<DeviceColumn> columns{};
     std::vector<JoinCount> joins{};
     std::string note{};
-    Event done{}; ///< Completes when the rows are written.
+    Event done{};               ///< Completes when the rows are written.
+    bool fixed_columns = false; ///< As in `DeviceResult`.
 
     [[nodiscard]] std::size_t size() const { return columns.empty() ? 0 : columns[0].size; }
     [[nodiscard]] const DeviceColumn& operator[](std::string_view name) const;
     /// Blocks until `done`, without spinning a core, and throws if the device failed.
     void wait() const;
+};
+
+/// What a `QueryResult` would say of rows that went into the caller's memory.
+struct WrittenRows {
+    std::size_t rows = 0;
+    std::vector<JoinCount> joins{};
+    std::string note{};
 };
 
 /// One run of a statement, a batch at a time, in memory that does not grow with the rows.
@@ -142,9 +153,9 @@ public:
     /// It returns at once, unless the statement can drop rows, aggregates, or can fail on the data.
     void run_into(DeviceQueryResult& result, const DeviceQueries& input,
                   const RunOptions& options = {}) const;
-    /// Writes into the caller's host memory, and gives the number of rows. Each column needs room
-    /// for them, and a mask if it can be null. Strings are the pack's codes. `missing` is not used.
-    std::size_t run_into(const ResultView& result, const Queries& input,
+    /// Writes into the caller's host memory. Each column needs room for the rows, and a mask if it
+    /// can be null. Strings are the pack's codes. `missing` is not used.
+    WrittenRows run_into(const ResultView& result, const Queries& input,
                          const RunOptions& options = {}) const;
     // The crossings between host and device. As templates, they lose the tie for an input of `{}`.
     template <class = void>
@@ -153,7 +164,7 @@ public:
         run_onto_device(result, input, options);
     }
     template <class = void>
-    std::size_t run_into(const ResultView& result, const DeviceQueries& input,
+    WrittenRows run_into(const ResultView& result, const DeviceQueries& input,
                          const RunOptions& options = {}) const {
         return run_onto_host(result, input, options);
     }
@@ -165,7 +176,7 @@ private:
     explicit Statement(std::shared_ptr<const detail::PreparedStatement> prepared);
     void run_onto_device(DeviceQueryResult& result, const Queries& input,
                          const RunOptions& options) const;
-    std::size_t run_onto_host(const ResultView& result, const DeviceQueries& input,
+    WrittenRows run_onto_host(const ResultView& result, const DeviceQueries& input,
                               const RunOptions& options) const;
 
     std::shared_ptr<const detail::PreparedStatement> prepared_;

@@ -6,7 +6,10 @@
 //   nothing. Pointers that a handle gives out are valid until it is freed.
 // - Any number of threads may use a `const` handle at once.
 // - A struct that begins with `struct_size` may grow. Set that to its `sizeof`; zero is the default
-//   of every other field, and NULL options are all defaults. The other structs never change.
+//   of every other field, and NULL options are all defaults.
+// - The other structs come in lists, so their size never changes. What is new about an array goes
+// in
+//   its `texeldb_array_details`; about the others, in the sized struct that points to their list.
 // - Text is UTF-8, paths too.
 
 #ifndef TEXELDB_TEXELDB_H
@@ -70,8 +73,9 @@ TEXELDB_API void texeldb_set_thread_limit(size_t threads);
 
 typedef int32_t texeldb_type;
 enum {
-    TEXELDB_ANY_TYPE = 0, ///< Only where a type is checked.
-    TEXELDB_BOOL = 1,     ///< One byte, 0 or 1.
+    TEXELDB_DETAILED = -1, ///< Only in an array from `texeldb_detailed_array`.
+    TEXELDB_ANY_TYPE = 0,  ///< Only where a type is checked.
+    TEXELDB_BOOL = 1,      ///< One byte, 0 or 1.
     TEXELDB_INT8 = 2,
     TEXELDB_INT16 = 3,
     TEXELDB_INT32 = 4,
@@ -107,6 +111,16 @@ typedef struct texeldb_array {
 TEXELDB_API texeldb_array texeldb_host_array(texeldb_type type, const void* values, size_t rows);
 TEXELDB_API texeldb_array texeldb_device_array(texeldb_type type, struct _cl_mem* buffer,
                                                size_t rows);
+
+/// An array, with what a `texeldb_array` has no room for.
+typedef struct texeldb_array_details {
+    size_t struct_size;
+    texeldb_array array;
+    struct _cl_event* written; ///< On the device: what must complete before it is read.
+} texeldb_array_details;
+
+/// An array to pass in the place of `details->array`. Its `values` point to the details.
+TEXELDB_API texeldb_array texeldb_detailed_array(const texeldb_array_details* details);
 
 /// What a column, or one of the values of a query, is.
 typedef struct texeldb_field {
@@ -278,14 +292,15 @@ TEXELDB_API texeldb_status texeldb_bind(const texeldb_database* database, struct
 
 // ---- Lookups and bags
 //
-// The arrays of one call are all on the host, and it blocks and gives a result on the host; or all
-// on the device, and it is enqueued on the database's queue and gives a resident result.
+// The arrays of one call are all on the host or all on the device, and its result is where they are
+// unless you give it memory on the other side. A call that stays on the device is enqueued on the
+// database's queue, and returns at once unless it has `progress` or can fail on the data.
 
-/// Told how much of a host batch is done, from one thread at a time. Return 0 to go on.
+/// Told how much of a batch is done, from one thread at a time. Return 0 to go on.
 typedef int (*texeldb_progress)(size_t done, size_t total, void* user);
 
 enum {
-    TEXELDB_STRICT = 1,       ///< A query or id with no answer is an error that names it.
+    TEXELDB_STRICT = 1,       ///< A query, id or joined row with no match is an error.
     TEXELDB_BY_ROW = 2,       ///< Queries are row numbers, although the table has a key or range.
     TEXELDB_ROW_NUMBERS = 4,  ///< Lookups: also give the number of each row found.
     TEXELDB_NO_VALUES = 8,    ///< Lookups: give no columns, only whether and which rows match.
@@ -309,10 +324,10 @@ typedef struct texeldb_call_options {
     /// What must complete before the arrays are read.
     struct _cl_event* const* wait_for;
     size_t wait_count;
-    /// Resident calls: an earlier resident result, whose buffers the new one may overwrite and
-    /// share. It is still yours to free.
+    /// An earlier resident result, whose buffers the new one may overwrite and share. It is still
+    /// yours to free.
     const texeldb_result* recycle;
-    /// Resident calls: your own buffer for each column of the result. One that is too small,
+    /// Your own buffer for each column of the result. One that is too small,
     /// read-only or otherwise in use is an error, and then none is written.
     struct _cl_mem* const* buffers;
     size_t buffer_count;
@@ -332,19 +347,19 @@ typedef struct texeldb_output {
     uint32_t vector_length; ///< 0 means 1.
     size_t rows;
     void* values;
-    uint8_t* nulls; ///< Needed only if the column can be null where the query was found.
+    uint8_t* nulls; ///< Needed if the column can be null other than where `missing` is.
 } texeldb_output;
 
 typedef struct texeldb_outputs {
     size_t struct_size;
     const texeldb_output* columns;
     size_t column_count;
-    size_t rows;           ///< Of the next two.
+    size_t rows;           ///< Of the next two, which a statement does not use.
     uint8_t* missing;      ///< Set to 1 where a query has no answer, and otherwise to 0.
     uint32_t* row_numbers; ///< For `TEXELDB_ROW_NUMBERS`.
 } texeldb_outputs;
 
-/// Answers host queries into your own memory, which saves allocating and touching new pages.
+/// Answers into your own host memory, which saves allocating and touching new pages.
 TEXELDB_API texeldb_status texeldb_lookup_into(const texeldb_database* database, const char* table,
                                                const texeldb_array* queries, size_t array_count,
                                                const texeldb_call_options* options,
@@ -369,6 +384,10 @@ TEXELDB_API texeldb_status texeldb_reduce(const texeldb_database* database, cons
                                           const texeldb_bags* bags,
                                           const texeldb_call_options* options,
                                           texeldb_result** result);
+TEXELDB_API texeldb_status texeldb_reduce_into(const texeldb_database* database, const char* table,
+                                               const texeldb_bags* bags,
+                                               const texeldb_call_options* options,
+                                               const texeldb_outputs* outputs);
 
 // ---- Results
 
@@ -442,6 +461,11 @@ TEXELDB_API texeldb_status texeldb_statement_run(const texeldb_statement* statem
                                                  const texeldb_array* input, size_t array_count,
                                                  const texeldb_call_options* options,
                                                  texeldb_result** result);
+/// Writes the rows into your own host memory, which may have room for more. `written` has no
+/// columns: it tells the number of rows, the joins' counts and the note.
+TEXELDB_API texeldb_status texeldb_statement_run_into(
+    const texeldb_statement* statement, const texeldb_array* input, size_t array_count,
+    const texeldb_call_options* options, const texeldb_outputs* outputs, texeldb_result** written);
 
 /// Starts a run that goes a batch at a time, in memory that does not grow with the rows. A stream
 /// belongs to one thread at a time, and its results are on the host.

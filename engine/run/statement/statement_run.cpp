@@ -339,7 +339,7 @@ QueryResult StatementRun::run(const std::vector<Array>& input) {
     return totals_ ? finish() : std::move(rows);
 }
 
-std::size_t StatementRun::run_into(Destination destination, const std::vector<Array>& input) {
+std::size_t StatementRun::write(Destination destination, const std::vector<Array>& input) {
     require_input(!input.empty());
     if (!totals_) {
         Step step = query_.rows
@@ -362,9 +362,14 @@ std::size_t StatementRun::run_into(Destination destination, const std::vector<Ar
 
 void StatementRun::run_into(DeviceQueryResult& result, const std::vector<Array>& input) {
     (void)executor_.require_device("a resident result");
-    DeviceResult made{.columns = result.columns, .done = result.done};
-    run_into(&made, input);
-    result = {std::move(made.columns), joins_, prepared_->note, made.done};
+    DeviceResult made{
+        .columns = result.columns, .done = result.done, .fixed_columns = result.fixed_columns};
+    write(&made, input);
+    result = {std::move(made.columns), joins_, prepared_->note, made.done, made.fixed_columns};
+}
+
+WrittenRows StatementRun::run_into(const ResultView& result, const std::vector<Array>& input) {
+    return {write(&result, input), joins_, prepared_->note};
 }
 
 } // namespace texeldb::detail

@@ -18,10 +18,12 @@ public:
     /// A whole run. For a table or a range, the input is empty.
     QueryResult run(const std::vector<Array>& input);
     void run_into(DeviceQueryResult& result, const std::vector<Array>& input);
-    /// Gives the number of rows.
-    std::size_t run_into(Destination destination, const std::vector<Array>& input);
+    WrittenRows run_into(const ResultView& result, const std::vector<Array>& input);
 
 private:
+    /// Gives the number of rows.
+    std::size_t write(Destination destination, const std::vector<Array>& input);
+
     /// The strings that a batch's codes stand for, and the values that its plan runs with.
     struct Bound {
         sql::Strings strings;

@@ -68,7 +68,8 @@ private:
 };
 
 RunOptions run_options(const Arguments& arguments, const Statement& statement) {
-    RunOptions options{.count_misses = !arguments.has("no-summary")};
+    RunOptions options{.count_misses = !arguments.has("no-summary"),
+                       .strict = arguments.has("strict")};
     for (const std::string& text : arguments.all("param")) {
         options.parameters.push_back(text.empty() ? Value() : Value(text));
     }
@@ -148,6 +149,8 @@ Command query_command() {
                  "Standard error gets each join's count of misses.",
         .groups = {{"Statement",
                     {{"param", "VALUE", "the value of the next ?; an empty one is null", true},
+                     {"strict", "",
+                      "fail at the first row that reaches a join and matches nothing"},
                      {"explain", "",
                       "print the plan, the bytes fetched for each row and the kernel; run nothing"},
                      {"no-summary", "", "do not count rows and misses, which saves some time"}}},

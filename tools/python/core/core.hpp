@@ -6,6 +6,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
@@ -40,6 +41,8 @@ struct Array {
 };
 
 using Arrays = std::vector<const Array*>;
+/// The arrays of one call, on the host or on the device.
+using CallArrays = std::variant<Arrays, std::vector<DeviceColumn>>;
 
 std::vector<ColumnView> views_of(const Arrays& arrays);
 /// Those of the longest.
@@ -74,6 +77,24 @@ private:
     std::atomic<bool> stopped_ = false;
 };
 
+/// Calls `action(queries, options)` under a watch. A call on resident arrays is not watched unless
+/// it has an observer, since one that reports progress cannot return at once.
+template <class CallOptions, class Action>
+auto watched(const CallArrays& arrays, CallOptions options, nb::handle observer,
+             const Action& action) {
+    Watch watch;
+    const auto* const host = std::get_if<Arrays>(&arrays);
+    if (host != nullptr || !observer.is_none()) {
+        options.progress = watch.progress();
+    }
+    if (host == nullptr) {
+        return watch.run([&] { return action(DeviceQueries(std::get<1>(arrays)), options); }, 0,
+                         observer);
+    }
+    return watch.run([&] { return action(Queries(views_of(*host)), options); },
+                     host->empty() ? Watch::unknown : rows_of(*host), observer);
+}
+
 /// Text that may not be UTF-8, such as a message that quotes a file.
 nb::str lenient_text(std::string_view text);
 nb::list lenient_texts(const std::vector<std::string>& texts);
@@ -92,6 +113,7 @@ std::vector<cl_event> events_at(const std::vector<std::uintptr_t>& addresses);
 
 void bind_arrays(nb::module_& module);
 void bind_packs(nb::module_& module);
+void bind_calls(nb::module_& module);
 void bind_database(nb::module_& module);
 void bind_statements(nb::module_& module);
 

@@ -1,3 +1,4 @@
+#include "base/os.hpp"
 #include "core.hpp"
 
 #include <texeldb/match.hpp>
@@ -137,9 +138,21 @@ nb::bytes to_bytes(const Pack& pack) {
     return nb::bytes(bytes.data(), bytes.size());
 }
 
+/// `write` gets the path of a draft, which takes the file's place if it returns.
+nb::object replace_file(const Path& path, const nb::callable& write) {
+    texeldb::detail::os::Replacement replacement(path);
+    nb::object result = write(replacement.temporary());
+    {
+        const Released released;
+        replacement.commit();
+    }
+    return result;
+}
+
 } // namespace
 
 void bind_packs(nb::module_& module) {
+    module.def("replace_file", replace_file);
     bind_tables(module);
     nb::class_<Pack>(module, "Pack")
         .def_static(

@@ -54,43 +54,11 @@ nb::tuple read_input(const std::filesystem::path& file, const Database& database
                           lenient_texts(finished.notes()));
 }
 
-template <class T>
-T first_of(const ColumnView& column) {
-    return *static_cast<const T*>(column.data());
-}
-
-Value value_of(const ColumnView& one) {
-    if (one.size() != 1 || one.type().is_vector()) {
-        throw Error(ErrorKind::usage, "a parameter is a single value");
-    }
-    if (one.is_null(0)) {
-        return {};
-    }
-    switch (one.type().element) {
-    case Type::boolean:
-        return one.number(0) != 0;
-    case Type::int64:
-        return first_of<std::int64_t>(one);
-    case Type::uint64:
-        return first_of<std::uint64_t>(one);
-    case Type::date:
-        return first_of<Date>(one);
-    case Type::timestamp:
-        return first_of<Timestamp>(one);
-    case Type::timestamp_ns:
-        return first_of<TimestampNs>(one);
-    case Type::string:
-        return std::string(one.text(0));
-    default:
-        return is_integer(one.type().element) ? Value(static_cast<std::int64_t>(one.number(0)))
-                                              : Value(one.number(0));
-    }
-}
-
-void init_options(RunOptions* self, const Arrays& parameters, bool count_misses,
+void init_options(RunOptions* self, const Arrays& parameters, bool count_misses, bool strict,
                   const std::vector<std::uintptr_t>& wait_for) {
-    RunOptions options{.count_misses = count_misses, .wait_for = events_at(wait_for)};
-    std::ranges::transform(views_of(parameters), std::back_inserter(options.parameters), value_of);
+    RunOptions options{
+        .count_misses = count_misses, .wait_for = events_at(wait_for), .strict = strict};
+    std::ranges::transform(views_of(parameters), std::back_inserter(options.parameters), to_value);
     new (self) RunOptions(std::move(options));
 }
 
@@ -102,34 +70,40 @@ nb::list describe(const std::vector<JoinCount>& joins) {
     return counts;
 }
 
-QueryResult run(const Statement& statement, const Arrays& input, RunOptions options,
+QueryResult run(const Statement& statement, const Arrays& input, const RunOptions& options,
                 nb::handle observer) {
-    Watch watch;
-    options.progress = watch.progress();
-    if (!statement.takes_input()) {
-        return watch.run([&] { return statement.run(options); }, Watch::unknown, observer);
-    }
-    return watch.run([&] { return statement.run(views_of(input), options); }, rows_of(input),
-                     observer);
+    return watched(input, options, observer, [&](const auto& rows, const RunOptions& with) {
+        return statement.run(rows, with);
+    });
 }
 
-nb::tuple run_resident(const Statement& statement, const std::vector<DeviceColumn>& input,
-                       const RunOptions& options, const DeviceResult& reused) {
-    DeviceQueryResult rows{.columns = reused.columns, .done = reused.done};
-    {
-        const Released released;
-        statement.run_into(rows, input, options);
-    }
+nb::tuple run_into(const Statement& statement, const ResultView& out, const CallArrays& input,
+                   const RunOptions& options, nb::handle observer) {
+    const WrittenRows written =
+        watched(input, options, observer, [&](const auto& rows, const RunOptions& with) {
+            return statement.run_into(out, rows, with);
+        });
+    return nb::make_tuple(written.rows, written.note, describe(written.joins));
+}
+
+nb::tuple run_resident(const Statement& statement, const DeviceResult& reused,
+                       const CallArrays& input, const RunOptions& options, nb::handle observer) {
+    const DeviceQueryResult written =
+        watched(input, options, observer, [&](const auto& rows, const RunOptions& with) {
+            DeviceQueryResult result{.columns = reused.columns, .done = reused.done};
+            statement.run_into(result, rows, with);
+            return result;
+        });
     return nb::make_tuple(
-        DeviceResult{.columns = rows.columns, .note = rows.note, .done = rows.done},
-        describe(rows.joins));
+        DeviceResult{.columns = written.columns, .note = written.note, .done = written.done},
+        describe(written.joins));
 }
 
 /// A stream with the watch that it reports to.
 class WatchedStream {
 public:
     WatchedStream(const Statement& statement, RunOptions options)
-        : stream_(statement.stream(watched(std::move(options)))) {}
+        : stream_(statement.stream(reporting(std::move(options)))) {}
 
     QueryResult add(const Arrays& input) {
         return watch_.run([&] { return stream_.add(views_of(input)); }, rows_of(input));
@@ -145,7 +119,7 @@ public:
     }
 
 private:
-    RunOptions watched(RunOptions options) {
+    RunOptions reporting(RunOptions options) {
         options.progress = watch_.progress();
         return options;
     }
@@ -176,7 +150,8 @@ void bind_statements(nb::module_& module) {
         .def("with_row_ids", &Statement::with_row_ids, WithoutGil())
         .def("explain", &Statement::explain, WithoutGil())
         .def("run", run, "input"_a, "options"_a, "observer"_a.none())
-        .def("run_resident", run_resident);
+        .def("run_into", run_into, "out"_a, "input"_a, "options"_a, "observer"_a.none())
+        .def("run_resident", run_resident, "reused"_a, "input"_a, "options"_a, "observer"_a.none());
     module.def("read_input", read_input);
     nb::class_<WatchedStream>(module, "Stream")
         .def(nb::init<const Statement&, RunOptions>(), WithoutGil())

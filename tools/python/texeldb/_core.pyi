@@ -3,7 +3,7 @@ are addresses, 0 for none."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,11 +13,14 @@ _Offsets: TypeAlias = NDArray[np.int64]
 _Flags: TypeAlias = list[tuple[str, list[str]]]
 _Joins: TypeAlias = list[tuple[str, int, int]]
 _Observer: TypeAlias = Callable[[int, int], object] | None
+_Arrays: TypeAlias = list[Array] | list[DeviceColumn]
+_T = TypeVar("_T")
 
 version: str
 
 def set_thread_limit(threads: int, /) -> None: ...
 def thread_limit() -> int: ...
+def replace_file(path: Path, write: Callable[[Path], _T], /) -> _T: ...
 
 class Dictionary:
     def __init__(self) -> None: ...
@@ -109,6 +112,9 @@ class Result:
     rows: Column | None
     note: str
 
+class ResultView:
+    def __init__(self, columns: list[Array], missing: Array | None, rows: Array | None) -> None: ...
+
 class DeviceColumn:
     name: str
     rows: int
@@ -127,9 +133,11 @@ class DeviceResult:
 
 def wait_for(events: Sequence[int], /) -> None: ...
 
-class LookupOptions:
+class LookupCall:
     def __init__(
         self,
+        database: Database,
+        table: str,
         columns: list[str] | None,
         row_numbers: bool,
         by_row: bool,
@@ -138,45 +146,30 @@ class LookupOptions:
         strict: bool,
         wait_for: list[int],
     ) -> None: ...
-
-class BagOptions:
-    def __init__(
-        self, reduction: str, columns: list[str], by_row: bool, strict: bool, wait_for: list[int], /
-    ) -> None: ...
-
-class OpenTable:
-    def lookup(
-        self, queries: list[Array], options: LookupOptions, observer: _Observer
-    ) -> Result: ...
-    def lookup_into(
-        self,
-        columns: list[Array],
-        missing: Array,
-        rows: Array | None,
-        queries: list[Array],
-        options: LookupOptions,
-        observer: _Observer,
-    ) -> str: ...
-    def reduce(
-        self,
-        ids: list[Array],
-        length: int,
-        offsets: Array | None,
-        weights: Array | None,
-        options: BagOptions,
-        observer: _Observer,
-    ) -> Result: ...
-    def lookup_resident(
-        self, queries: list[DeviceColumn], options: LookupOptions, reused: DeviceResult, /
+    def answer(self, arrays: list[Array], observer: _Observer) -> Result: ...
+    def answer_into(self, out: ResultView, arrays: _Arrays, observer: _Observer) -> str: ...
+    def answer_resident(
+        self, reused: DeviceResult, arrays: _Arrays, observer: _Observer
     ) -> DeviceResult: ...
-    def reduce_resident(
+
+class BagCall:
+    def __init__(
         self,
-        ids: list[DeviceColumn],
+        database: Database,
+        table: str,
+        reduction: str,
+        columns: list[str],
+        by_row: bool,
+        weighted: bool,
         length: int,
-        offsets: DeviceColumn | None,
-        weights: DeviceColumn | None,
-        options: BagOptions,
-        reused: DeviceResult,
+        strict: bool,
+        wait_for: list[int],
+        /,
+    ) -> None: ...
+    def answer(self, arrays: list[Array], observer: _Observer) -> Result: ...
+    def answer_into(self, out: ResultView, arrays: _Arrays, observer: _Observer) -> str: ...
+    def answer_resident(
+        self, reused: DeviceResult, arrays: _Arrays, observer: _Observer
     ) -> DeviceResult: ...
 
 def devices() -> list[dict[str, Any]]: ...
@@ -195,7 +188,6 @@ class Database:
         launch_budget: float | None,
     ) -> Database: ...
     def describe(self) -> str: ...
-    def table(self, name: str, /) -> OpenTable: ...
     def header(self) -> str: ...
     def pinned(self, size: int, /) -> _Bytes: ...
     def build(self, source: str, name: str, folders: list[Path], options: str, /) -> int: ...
@@ -205,7 +197,7 @@ class Database:
 
 class RunOptions:
     def __init__(
-        self, parameters: list[Array], count_misses: bool, wait_for: Sequence[int], /
+        self, parameters: list[Array], count_misses: bool, strict: bool, wait_for: Sequence[int], /
     ) -> None: ...
 
 class QueryResult:
@@ -229,8 +221,11 @@ class Statement:
     def with_row_ids(self) -> Statement: ...
     def explain(self) -> str: ...
     def run(self, input: list[Array], options: RunOptions, observer: _Observer) -> QueryResult: ...
+    def run_into(
+        self, out: ResultView, input: _Arrays, options: RunOptions, observer: _Observer
+    ) -> tuple[int, str, _Joins]: ...
     def run_resident(
-        self, input: list[DeviceColumn], options: RunOptions, reused: DeviceResult, /
+        self, reused: DeviceResult, input: _Arrays, options: RunOptions, observer: _Observer
     ) -> tuple[DeviceResult, _Joins]: ...
 
 def read_input(

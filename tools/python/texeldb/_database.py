@@ -121,7 +121,7 @@ class Database(Connection):
     def __iter__(self) -> Iterator[str]:
         return iter(self.pack)
 
-    def __getitem__(self, name: str) -> OpenTable:
+    def __getitem__(self, name: str) -> OpenTable[Self]:
         return OpenTable(self, self.pack[name].name)
 
     def __repr__(self) -> str:
@@ -129,7 +129,7 @@ class Database(Connection):
             return f"<texeldb.Database, {'closed' if self._closed else 'not yet open'}>"
         return f"<texeldb.Database of {', '.join(self)} on {self.device.name}>"
 
-    def table(self, name: str | None = None) -> OpenTable:
+    def table(self, name: str | None = None) -> OpenTable[Self]:
         """The name may be left out if there is only one table."""
         if name is not None:
             return self[name]
@@ -164,7 +164,8 @@ class Database(Connection):
         self, sql: str, input: object = None, params: Sequence[object] = (), **options: Any
     ) -> Result | DeviceResult:
         """Runs a statement on one batch. The arguments are those of `Statement.run`."""
-        return Statement(self, sql).run(input, params, **options)
+        result: Result | DeviceResult = Statement(self, sql).run(input, params, **options)
+        return result
 
     def stream(
         self, sql: str, batches: object = None, params: Sequence[object] = (), **options: Any
@@ -172,7 +173,7 @@ class Database(Connection):
         """Runs a statement a batch at a time. The arguments are those of `Statement.stream`."""
         return Statement(self, sql).stream(batches, params, **options)
 
-    def prepare(self, sql: str, schema: object = None) -> Statement:
+    def prepare(self, sql: str, schema: object = None) -> Statement[Self]:
         """A statement to run later.
 
         With the input's `schema` (a dict of types, an Arrow schema or a batch), it is checked now.

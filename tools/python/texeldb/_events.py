@@ -96,9 +96,3 @@ def wait_for(events: Sequence[Any]) -> None:
         with _lock:
             for event in [each for each in _under_way if each.command_execution_status <= 0]:
                 _release(event)
-
-
-def flush(events: Sequence[Any]) -> None:
-    """A driver need not start on a queue until it is flushed, and another would wait forever."""
-    for queue in {event.command_queue for event in events} - {None}:
-        queue.flush()

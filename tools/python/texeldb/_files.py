@@ -1,19 +1,16 @@
 """Paths, and the formats that pyarrow reads for us."""
 
 import os
-import stat
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO, TypeAlias, TypeVar
 
+from . import _core
 from ._errors import FileError
 from ._optional import require
 
 PathLike: TypeAlias = str | os.PathLike[str]
-
-_ACCESS_LIST = "system.posix_acl_access"
+Written = TypeVar("Written")
 
 
 def is_path(value: object) -> bool:
@@ -50,54 +47,16 @@ def open_parquet(path: Path) -> Any:
         raise FileError(f"{path}: {error}") from None
 
 
-@contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only if the block ends without an error.
+def write_file(path: Path, write: Callable[[BinaryIO], Written]) -> Written:
+    """Replaces the file only if `write` returns. A pipe or a device is written to, not replaced."""
 
-    It gets the old file's owner, group and mode. A pipe or a device is written to, not replaced.
-    """
-    if path.exists() and not path.is_file():
-        with _blaming(path):
-            stream = path.open("wb")
-        with stream:
-            yield stream
-        return
-    target = path.resolve()
-    # In a private folder nobody can open the draft, yet it is made as any new file there would be.
-    with _blaming(path):
-        folder = tempfile.TemporaryDirectory(".tmp", ".texeldb-", target.parent)
-    with folder:
-        draft = Path(folder.name, "draft")
-        with draft.open("xb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        with _blaming(path):
-            if target.exists():
-                _copy_access(target, draft)
-            draft.replace(target)
+    def write_to(target: Path) -> Written:
+        try:
+            file = target.open("wb")
+        except OSError as error:
+            raise FileError(f"{path}: {error.strerror}") from None
+        with file:
+            return write(file)
 
-
-@contextmanager
-def _blaming(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise FileError(f"{path}: {error.strerror}") from None
-
-
-def _copy_access(old: Path, new: Path) -> None:
-    """Only root can give a file away. What one group was allowed must not pass to another."""
-    wanted = old.stat()
-    if hasattr(os, "chown"):
-        for owner, group in ((-1, wanted.st_gid), (wanted.st_uid, -1)):
-            with suppress(OSError):
-                os.chown(new, owner, group)
-    if hasattr(os, "getxattr"):
-        # With an access list, the mode's group bits are a limit on it, not the group's own rights.
-        with suppress(OSError):
-            os.removexattr(new, _ACCESS_LIST)
-        with suppress(OSError):
-            os.setxattr(new, _ACCESS_LIST, os.getxattr(old, _ACCESS_LIST))
-    mode = stat.S_IMODE(wanted.st_mode)
-    new.chmod(mode if new.stat().st_gid == wanted.st_gid else mode & ~stat.S_IRWXG)
+    is_stream = path.exists() and not path.is_file()
+    return write_to(path) if is_stream else _core.replace_file(path, write_to)

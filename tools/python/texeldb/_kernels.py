@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ._events import flush, record, waits_in
+from ._events import record, waits_in
 from ._optional import is_a, require
 from ._resident import DeviceColumn
 from ._session import Connection
@@ -65,7 +65,9 @@ class Kernel:
         arrays = [each for each in given if is_a(each, "pyopencl.array", "Array")]
         lists = [array.events for array in arrays]
         waits = [*(wait_for or ()), *waits_in(lists)]
-        flush(waits)
+        # PyOpenCL enqueues this, so the engine cannot flush the queues that it waits for.
+        for other in {event.command_queue for event in waits} - {None}:
+            other.flush()
         with self._lock:
             for position, argument in enumerate(given):
                 self._set(position, argument)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, TypeAlias, overload
+from typing import Any, Generic, Literal, TypeAlias, TypeVar, overload
 
 from . import _core, _queries
 from ._arrays import about, to_array
@@ -16,24 +16,27 @@ from ._resident import (
     DeviceResult,
     OpenCLArray,
     all_resident,
+    cores_of,
     events_of,
+    left_to_wait_for,
     result_for,
     wrap,
 )
 from ._result import Result
-from ._session import Connection
+from ._session import Owner
 from ._table import Table
 from ._wording import reworded
 
 Progress: TypeAlias = Callable[[int, int], object]
 Resident: TypeAlias = DeviceColumn | OpenCLArray
 Reduction: TypeAlias = Literal["sum", "mean", "min", "max"]
+Answers = TypeVar("Answers", Result, DeviceResult)
 
 
-class OpenTable:
+class OpenTable(Generic[Owner]):
     """One table of an open database. Any number of threads may use it at once, and it pickles."""
 
-    def __init__(self, database: Connection, name: str) -> None:
+    def __init__(self, database: Owner, name: str) -> None:
         self._database = database
         self.name = name
 
@@ -41,7 +44,7 @@ class OpenTable:
         return f"<texeldb.OpenTable {self.name!r}>"
 
     @property
-    def database(self) -> Any:
+    def database(self) -> Owner:
         """The `Database` that it is in."""
         return self._database
 
@@ -49,6 +52,9 @@ class OpenTable:
     def table(self) -> Table:
         """What it holds, and what a query gives."""
         return self._database.pack[self.name]
+
+    @overload
+    def lookup(self, *queries: object, out: Answers, **options: Any) -> Answers: ...
 
     @overload
     def lookup(self, first: Resident, /, *queries: Resident, **options: Any) -> DeviceResult: ...
@@ -64,8 +70,9 @@ class OpenTable:
         gradient: bool = False,
         inverse: tuple[str, str] | None = None,
         by_position: bool = False,
-        out: Result | None = None,
+        out: None = None,
         progress: Progress | None = None,
+        wait_for: Sequence[Any] | None = None,
     ) -> Result: ...
 
     def lookup(  # type: ignore[misc]
@@ -80,6 +87,7 @@ class OpenTable:
         by_position: bool = False,
         out: Result | DeviceResult | None = None,
         progress: Progress | None = None,
+        wait_for: Sequence[Any] | None = None,
     ) -> Result | DeviceResult:
         """Answers a batch of queries. One with no answer gives nulls.
 
@@ -95,9 +103,12 @@ class OpenTable:
             inverse: (axis, channel): the query gives the channel in the place of the axis, and
                 the answer is the axis.
             by_position: a frame's columns meet the parameters in order, whatever their names.
-            out: the result of an earlier call like this one, whose memory is written again.
+            out: the result of an earlier call like this one, whose memory is written again. The
+                answers go where it is, on the host or on the device.
             progress: called now and then with the queries done and their total. It may raise.
+            wait_for: PyOpenCL events that must complete before the queries are read.
         """
+        waits = left_to_wait_for(wait_for, queries)
         with about(f"table {self.name!r}"):
             inverse = None if inverse is None else _axis_and_channel(inverse)
             wanted = _queries.Wanted(self.table._core, bool(by_row), inverse, bool(by_position))
@@ -105,24 +116,17 @@ class OpenTable:
             resident = self._wrapped(given.values) if all_resident(given.values) else []
             converted = None if resident else _queries.convert(given.values, wanted.parameters)
         request = (_listed(columns), bool(row_numbers), bool(by_row), bool(gradient), inverse)
-        waits = events_of(resident, out)
-        options = _core.LookupOptions(*request, bool(strict), addresses_of(waits))
-        database = self._database._core
-        table = database.table(self.name)
-        if converted is None:
-            answers = result_for(database, out)
-            cores = [column._core for column in resident]
-            core = table.lookup_resident(cores, options, answers._core)
-            return answers._fill(core, resident, waits)
-        stamp = (self._database._session.token, self.name, request)
-        if out is None:
-            result = _result_of(table.lookup(converted.arrays, options, progress))
-        else:
-            result = _reusable(out, stamp, converted)
-            note = table.lookup_into(*_outputs(result), converted.arrays, options, progress)
-            result.note = reworded(note)
-        result.shape, result.dims, result._request = converted.shape, given.dims, stamp
-        result._label(_flat_index(given.index, converted.shape))
+        waits += events_of(resident, out)
+        call = _core.LookupCall(
+            self._database._core, self.name, *request, bool(strict), addresses_of(waits)
+        )
+        arrays, shape = (
+            (converted.arrays, converted.shape) if converted else ([], (len(resident[0]),))
+        )
+        result = self._answer(call, request, arrays, resident, waits, out, progress)
+        if isinstance(result, Result):
+            result.shape, result.dims = shape, given.dims
+            result._label(_flat_index(given.index, shape))
         return result
 
     def get(
@@ -133,6 +137,9 @@ class OpenTable:
         if not isinstance(result, Result) or len(result) != 1:
             raise TypeError("get takes the scalars of one query; lookup takes arrays")
         return dict(zip(result, result.to_rows()[0], strict=True)) if result.found.all() else None
+
+    @overload
+    def reduce(self, *ids: object, out: Answers, **options: Any) -> Answers: ...
 
     @overload
     def reduce(self, first: Resident, /, *ids: Resident, **options: Any) -> DeviceResult: ...
@@ -149,7 +156,9 @@ class OpenTable:
         strict: bool = False,
         by_row: bool = False,
         by_position: bool = False,
+        out: None = None,
         progress: Progress | None = None,
+        wait_for: Sequence[Any] | None = None,
     ) -> Result: ...
 
     def reduce(  # type: ignore[misc]
@@ -163,8 +172,9 @@ class OpenTable:
         strict: bool = False,
         by_row: bool = False,
         by_position: bool = False,
-        out: DeviceResult | None = None,
+        out: Result | DeviceResult | None = None,
         progress: Progress | None = None,
+        wait_for: Sequence[Any] | None = None,
     ) -> Result | DeviceResult:
         """Reduces each bag of row numbers or keys to one row, skipping ids that have no row.
 
@@ -172,41 +182,57 @@ class OpenTable:
         are flat, and come with the `length` of every bag or with `offsets`, one more than there are
         bags. `weights` has the form of the ids. The other options are those of `lookup`.
         """
+        waits = left_to_wait_for(wait_for, ids)
         with about(f"table {self.name!r}"):
             wanted = _queries.Wanted(self.table._core, bool(by_row), None, bool(by_position), True)
             bags = _queries.bags_of(ids, wanted, weights, length, offsets)
-            arrays = [*bags.ids, *(x for x in (bags.offsets, bags.weights) if x is not None)]
-            resident = self._wrapped(arrays) if all_resident(arrays) else []
-            if not resident:
-                flat = _queries.convert(bags.ids, wanted.parameters).arrays
-                with about("the offsets"):
-                    bounds = None if bags.offsets is None else to_array(bags.offsets)
-                with about("the weights"):
-                    factors = None if bags.weights is None else to_array(bags.weights, "float32")
-        names = _listed(columns) or []
-        waits = events_of(resident, out)
-        options = _core.BagOptions(
-            text(how, "how"), names, bool(by_row), bool(strict), addresses_of(waits)
+            given = [*bags.ids, *(x for x in (bags.offsets, bags.weights) if x is not None)]
+            resident = self._wrapped(given) if all_resident(given) else []
+            arrays = [] if resident else _arrays_of(bags, wanted)
+        request = (text(how, "how"), _listed(columns) or [], bool(by_row), bags.weights is not None)
+        waits += events_of(resident, out)
+        call = _core.BagCall(
+            self._database._core,
+            self.name,
+            *request,
+            bags.length,
+            bool(strict),
+            addresses_of(waits),
         )
-        database = self._database._core
-        table = database.table(self.name)
-        if resident:
-            cores = [column._core for column in resident]
-            answers = result_for(database, out)
-            core = table.reduce_resident(
-                cores[: len(bags.ids)],
-                bags.length,
-                None if bags.offsets is None else cores[len(bags.ids)],
-                None if bags.weights is None else cores[-1],
-                options,
-                answers._core,
-            )
-            return answers._fill(core, resident, waits)
-        if out is not None:
-            raise TypeError("out is for bags on the device")
-        result = _result_of(table.reduce(flat, bags.length, bounds, factors, options, progress))
-        result._label(bags.index)
+        result = self._answer(call, request, arrays, resident, waits, out, progress)
+        if isinstance(result, Result):
+            result._label(bags.index)
         return result
+
+    def _answer(
+        self,
+        call: _core.LookupCall | _core.BagCall,
+        request: tuple[object, ...],
+        arrays: list[_core.Array],
+        resident: list[DeviceColumn],
+        waits: list[Any],
+        out: object,
+        progress: Progress | None,
+    ) -> Result | DeviceResult:
+        """The queries are `arrays` or `resident`. `request` holds what decides the columns."""
+        queries = cores_of(resident) or arrays
+        if (answers := result_for(self._database._core, resident, out)) is not None:
+            return answers._fill(
+                call.answer_resident(answers._core, queries, progress), resident, waits
+            )
+        stamp = (self._database._session.token, self.name, request)
+        if not isinstance(out, Result):
+            result = _result_of(call.answer(arrays, progress))
+            result._request = stamp
+            return result
+        if out._request != stamp:
+            raise ValueError("out must be the result of a call on this table with the same options")
+        if isinstance(call, _core.LookupCall) and len(out) != (
+            count := len((arrays or resident)[0])
+        ):
+            raise ValueError(f"out has {len(out)} rows, but there are {count} queries")
+        out.note = reworded(call.answer_into(_view_of(out), queries, progress))
+        return out
 
     def _wrapped(self, arrays: Sequence[object]) -> list[DeviceColumn]:
         return [wrap(self._database._core, array) for array in arrays]
@@ -244,15 +270,18 @@ def _result_of(core: _core.Result) -> Result:
     )
 
 
-def _reusable(out: object, stamp: object, queries: _queries.Queries) -> Result:
-    if not isinstance(out, Result) or out._request != stamp:
-        raise ValueError("out must be the result of a lookup on this table with the same options")
-    if len(out) != len(queries.arrays[0]):
-        raise ValueError(f"out has {len(out)} rows, but there are {len(queries.arrays[0])} queries")
-    return out
+def _arrays_of(bags: _queries.Bags, wanted: _queries.Wanted) -> list[_core.Array]:
+    arrays = _queries.convert(bags.ids, wanted.parameters).arrays
+    for name, values, hint in (
+        ("offsets", bags.offsets, "int64"),
+        ("weights", bags.weights, "float32"),
+    ):
+        if values is not None:
+            with about(f"the {name}"):
+                arrays.append(to_array(values, hint))
+    return arrays
 
 
-def _outputs(result: Result) -> tuple[list[_core.Array], _core.Array, _core.Array | None]:
-    assert result._missing is not None
-    rows = None if result._rows is None else array_of(result._rows)
-    return [array_of(column) for column in result.columns], array_of(result._missing), rows
+def _view_of(result: Result) -> _core.ResultView:
+    missing, rows = (None if x is None else array_of(x) for x in (result._missing, result._rows))
+    return _core.ResultView([array_of(column) for column in result.columns], missing, rows)

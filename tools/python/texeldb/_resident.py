@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -171,12 +171,33 @@ class DeviceResult:
             record(done, [self._events], read, arrays, waited)
 
 
-def result_for(database: _core.Database, out: object) -> DeviceResult:
+def result_for(
+    database: _core.Database, inputs: Sequence[DeviceColumn], out: object
+) -> DeviceResult | None:
+    """Where a call's answers go on the device; None if they go to the host."""
     if out is None:
-        return DeviceResult(database)
+        return DeviceResult(database) if inputs else None
+    if isinstance(out, Result):
+        return None
     if not isinstance(out, DeviceResult) or out._database is not database:
-        raise TypeError("with arrays on the device, out must be a DeviceResult of this database")
+        raise TypeError("out must be a Result or a DeviceResult of this database")
     return out
+
+
+def left_to_wait_for(events: Iterable[Any] | None, arguments: Iterable[object]) -> list[Any]:
+    """A caller's events. Arrays on the host are read at once, so for those it waits here."""
+    if events is None:
+        return []
+    listed = list(events) if isinstance(events, Iterable) else [None]
+    if not all(is_a(each, "pyopencl", "Event") for each in listed):
+        raise TypeError("wait_for must be a list of pyopencl.Event")
+    arrays = (
+        x for each in arguments for x in (each.values() if isinstance(each, Mapping) else [each])
+    )
+    if any(is_resident(each) or isinstance(each, DeviceResult) for each in arrays):
+        return listed
+    wait_for(listed)
+    return []
 
 
 def is_resident(values: object) -> bool:
@@ -189,6 +210,10 @@ def all_resident(arrays: Sequence[object]) -> bool:
     if 0 < count < len(arrays):
         raise TypeError("some arrays are on the device and some are not; see Database.upload")
     return count > 0
+
+
+def cores_of(columns: Sequence[DeviceColumn]) -> list[_core.DeviceColumn]:
+    return [column._core for column in columns]
 
 
 def events_of(columns: Sequence[DeviceColumn], out: object = None) -> list[Any]:

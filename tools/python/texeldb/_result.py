@@ -53,6 +53,8 @@ class Result:
     _rows: Column | None = None
     _index: Any = None
     _request: object = None
+    _room: Sequence[Column] = ()
+    """The memory of a statement's columns, which may be longer than they are."""
 
     def __post_init__(self) -> None:
         self.columns = [
@@ -80,7 +82,7 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has codes of its own for its strings, so no lookup may write into it."""
-        return self.__dict__ | {"_request": None}
+        return self.__dict__ | {"_request": None, "_room": ()}
 
     def keys(self) -> list[str]:
         return [column.name for column in self.columns]

@@ -10,7 +10,7 @@ from collections import OrderedDict
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from . import _core
 from ._core import Database as CoreDatabase
@@ -163,3 +163,13 @@ class Connection:
     @property
     def _core(self) -> CoreDatabase:
         return self._session.core
+
+
+# The `Database` of a table or a statement, whose modules cannot import it. Only from Python 3.13 on
+# can a type variable have a default at run time.
+if TYPE_CHECKING:
+    import typing_extensions
+
+    Owner = typing_extensions.TypeVar("Owner", bound=Connection, default=Any)
+else:
+    Owner = TypeVar("Owner")

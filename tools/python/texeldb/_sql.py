@@ -7,34 +7,36 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self, overload
+from typing import Any, BinaryIO, Generic, Self, overload
+
+import numpy as np
 
 from . import _core
 from ._arrays import about, is_scalar, repeated
-from ._column import from_core
+from ._column import Column, array_of, from_core
 from ._errors import DataError, UsageError
 from ._events import addresses_of, wait_for
-from ._files import PathLike, is_text_or_npy, replacing
+from ._files import PathLike, is_text_or_npy, write_file
 from ._from_numpy import of_nulls
 from ._input import Batches, Fields, Input, fields_of, read_rows
-from ._lookup import Progress, Resident
+from ._lookup import Answers, Progress, Resident
 from ._names import ambiguous
 from ._optional import require
 from ._options import text
 from ._passage import Passage
-from ._resident import DeviceResult, events_of, result_for
+from ._resident import DeviceResult, cores_of, events_of, left_to_wait_for, result_for
 from ._result import JoinCount, Result
-from ._session import Connection
+from ._session import Owner
 from ._wording import reworded
 
 
-class Statement:
+class Statement(Generic[Owner]):
     """A SQL statement on one database. Any number of threads may run it at once, and it pickles.
 
     It is planned, and its kernel built, once for each set of input names and types that it meets.
     """
 
-    def __init__(self, database: Connection, sql: str, fields: Fields | None = None) -> None:
+    def __init__(self, database: Owner, sql: str, fields: Fields | None = None) -> None:
         self._database = database
         self.sql = text(sql, "the statement")
         self._fields = fields
@@ -43,13 +45,18 @@ class Statement:
         return f"<texeldb.Statement {self.sql!r}>"
 
     @property
-    def database(self) -> Any:
+    def database(self) -> Owner:
         """The `Database` that it runs on."""
         return self._database
 
     def explain(self, input: object = None) -> str:
         """The plan, the bytes fetched for each row, and the kernel's source."""
         return self._plan(self._fields if input is None else fields_of(input)).explain()
+
+    @overload
+    def run(
+        self, input: object = None, params: Sequence[object] = (), *, out: Answers, **options: Any
+    ) -> Answers: ...
 
     @overload
     def run(  # type: ignore[overload-overlap]
@@ -63,7 +70,10 @@ class Statement:
         params: Sequence[object] = (),
         *,
         count_misses: bool = False,
+        strict: bool = False,
         progress: Progress | None = None,
+        out: None = None,
+        wait_for: Sequence[Any] | None = None,
     ) -> Result: ...
 
     def run(  # type: ignore[misc]
@@ -72,8 +82,10 @@ class Statement:
         params: Sequence[object] = (),
         *,
         count_misses: bool = False,
+        strict: bool = False,
         progress: Progress | None = None,
-        out: DeviceResult | None = None,
+        out: Result | DeviceResult | None = None,
+        wait_for: Sequence[Any] | None = None,
     ) -> Result | DeviceResult:
         """Runs it on one batch, or on none if it is `FROM` a table or a range.
 
@@ -83,32 +95,54 @@ class Statement:
                 Arrays on the device get their result there.
             params: a value for each `?`.
             count_misses: fills `joins` in the result, at some cost in speed.
+            strict: a row that reaches a join and matches nothing is an error.
             progress: called now and then with the rows done and their total. It may raise.
-            out: for arrays on the device, an earlier result whose buffers are written again.
+            out: an earlier result of the statement, whose memory is written again if it has room.
+                The rows go where it is, on the host or on the device.
+            wait_for: PyOpenCL events that must complete before the input is read.
         """
         database = self._database._core
-        if isinstance(input, str | os.PathLike) and is_text_or_npy(Path(input)) and out is None:
+        waits = left_to_wait_for(wait_for, [input])
+        batch, arrays, notes = None, list[_core.Array](), list[str]()
+        if isinstance(input, str | os.PathLike) and is_text_or_npy(Path(input)):
             plan, arrays, notes = read_rows(Path(input), database, self.sql)
             _check_takes_input(plan)
-            return _result_of(plan.run(arrays, _run_options(params, count_misses), progress), notes)
-        batch = None if input is None else Input(input)
-        plan = self._plan(None if batch is None else batch.fields)
-        if batch is not None and batch.is_resident:
-            columns = batch.device_columns(database, plan)
-            waits = events_of(columns, out)
-            options = _run_options(params, count_misses, addresses_of(waits))
-            result = result_for(database, out)
-            core, joins = plan.run_resident([each._core for each in columns], options, result._core)
-            result.joins = [JoinCount(*join) for join in joins]
-            return result._fill(core, columns, waits)
-        if out is not None:
-            raise TypeError("out is for arrays on the device")
-        options = _run_options(params, count_misses)
-        if batch is None:
-            return _result_of(plan.run([], options, progress))
-        passage = self._passage(plan, batch, batch.index is not None)
-        rows = passage.plan.run(passage.arrays(batch), options, progress)
-        return passage.restored(_result_of(rows, batch.notes), batch)
+        else:
+            batch = None if input is None else Input(input)
+            plan = self._plan(None if batch is None else batch.fields)
+        resident = batch.device_columns(database, plan) if batch and batch.is_resident else []
+        answers = result_for(database, resident, out)
+        passage = None
+        if batch and not resident:
+            passage = self._passage(plan, batch, batch.index is not None)
+            if answers is None:
+                plan, arrays, notes = passage.plan, passage.arrays(batch), batch.notes
+            else:  # On the device, the engine's own types are all there is.
+                arrays = batch.arrays(plan)
+        waits += events_of(resident, out)
+        options = _run_options(params, count_misses, strict, addresses_of(waits))
+        given = cores_of(resident) or arrays
+        if answers is not None:
+            core, joins = plan.run_resident(answers._core, given, options, progress)
+            answers.joins = [JoinCount(*join) for join in joins]
+            return answers._fill(core, resident, waits)
+        if isinstance(out, Result):
+            room = self._room_in(out, plan, max(map(len, arrays or resident), default=0))
+            view = _core.ResultView([array_of(column) for column in room], None, None)
+            count, note, joins = plan.run_into(view, given, options, progress)
+            result = _result(
+                [column._head(count) for column in room], (*notes, reworded(note)), joins
+            )
+        else:
+            result = _result_of(plan.run(arrays, options, progress), notes)
+            room = result.columns
+        result._request, result._room = self._stamp(plan), list(room)
+        if passage is not None:
+            passage.restored(result, batch)
+        if isinstance(out, Result):
+            vars(out).update(vars(result))
+            return out
+        return result
 
     def stream(
         self,
@@ -116,6 +150,7 @@ class Statement:
         params: Sequence[object] = (),
         *,
         count_misses: bool = False,
+        strict: bool = False,
         batch_rows: int = 1 << 18,
     ) -> Stream:
         """Runs it a batch at a time, in memory that does not grow with the rows.
@@ -133,7 +168,37 @@ class Statement:
         if source is not None and fields is None:
             raise ValueError("there is no batch to tell the columns; prepare with a schema")
         passage = self._passage(self._plan(fields), sample, bool(source and source.may_have_index))
-        return Stream(self._database._core, passage, source, _run_options(params, count_misses))
+        return Stream(
+            self._database._core, passage, source, _run_options(params, count_misses, strict)
+        )
+
+    def _stamp(self, plan: _core.Statement) -> object:
+        return self._database._session.token, plan.result
+
+    def _room_in(self, out: Result, plan: _core.Statement, rows: int) -> list[Column]:
+        """Columns to write into: the memory of `out`, unless it is shorter than the input."""
+        if out._request != self._stamp(plan):
+            raise ValueError("out must be the result of a statement with the same columns")
+        strings = self._database.pack.encode([])._dictionary
+        room = []
+        for old in out._room:
+            fits = len(old) >= rows
+            values = (
+                old.values
+                if fits
+                else np.empty_like(old.values, shape=(rows, *old.values.shape[1:]))
+            )
+            # Which columns share a mask depends on the input, so each gets its own.
+            nulls = np.zeros(len(values), np.bool_)
+            room.append(
+                replace(
+                    old,
+                    values=values,
+                    nulls=nulls,
+                    _dictionary=strings if old.type == "string" else None,
+                )
+            )
+        return room
 
     def _plan(self, fields: Fields | None) -> _core.Statement:
         plan = self._database._session.prepare(self.sql, fields or ())
@@ -215,15 +280,16 @@ class Stream:
         if self._state != "new":
             raise UsageError(f"the stream has {self._state}, so the file would lack rows")
         parquet = require("pyarrow.parquet", "to_parquet")
-        rows = 0
-        with (
-            replacing(Path(path)) as file,
-            parquet.ParquetWriter(file, self.schema, **options) as writer,
-        ):
-            for table in self._tables():
-                writer.write_table(table)
-                rows += len(table)
-        return rows
+
+        def write(file: BinaryIO) -> int:
+            rows = 0
+            with parquet.ParquetWriter(file, self.schema, **options) as writer:
+                for table in self._tables():
+                    writer.write_table(table)
+                    rows += len(table)
+            return rows
+
+        return write_file(Path(path), write)
 
     def _tables(self) -> Iterator[Any]:
         """The results in the types of the first batch. A value that does not fit is an error."""
@@ -258,7 +324,7 @@ def _added(
             if batch.is_resident:
                 columns = batch.device_columns(database, passage.plan)
                 wait_for(events_of(columns))
-                part = stream.add_resident([column._core for column in columns])
+                part = stream.add_resident(cores_of(columns))
             else:
                 part = stream.add(passage.arrays(batch))
         if not passage.plan.aggregates:
@@ -267,7 +333,7 @@ def _added(
 
 
 def _run_options(
-    params: Sequence[object], count_misses: bool, events: Sequence[int] = ()
+    params: Sequence[object], count_misses: bool, strict: bool, events: Sequence[int] = ()
 ) -> _core.RunOptions:
     if is_scalar(params) or isinstance(params, Mapping):
         raise TypeError("params must be a list or a tuple, with a value for each ?")
@@ -277,10 +343,15 @@ def _run_options(
             if not is_scalar(value):
                 raise TypeError(f"it is a {type(value).__name__}, not a single value")
             values.append(repeated(value, 1))
-    return _core.RunOptions(values, bool(count_misses), events)
+    return _core.RunOptions(values, bool(count_misses), bool(strict), events)
 
 
 def _result_of(core: _core.QueryResult, notes: Sequence[str] = ()) -> Result:
-    columns = [from_core(column) for column in core.columns]
-    note = "\n".join(line for line in (*notes, reworded(core.note)) if line)
-    return Result(columns, (len(columns[0]),), note, [JoinCount(*each) for each in core.joins])
+    return _result([from_core(x) for x in core.columns], (*notes, reworded(core.note)), core.joins)
+
+
+def _result(
+    columns: list[Column], notes: Sequence[str], joins: Sequence[tuple[str, int, int]]
+) -> Result:
+    note = "\n".join(line for line in notes if line)
+    return Result(columns, (len(columns[0]),), note, [JoinCount(*each) for each in joins])
