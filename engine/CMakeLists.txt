@@ -10,7 +10,8 @@ target_link_libraries(texeldb_base PUBLIC fmt::fmt)
 target_link_libraries(texeldb PRIVATE fmt::fmt)
 target_include_directories(texeldb_base SYSTEM PRIVATE ${TEXELDB_XXHASH_INCLUDE_DIR})
 
-file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.cl)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS
+  ${PROJECT_SOURCE_DIR}/kernels/*.cl ${PROJECT_SOURCE_DIR}/kernels/*.txt)
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/generated/embedded_kernels.inc)
 add_custom_command(OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${embedded}

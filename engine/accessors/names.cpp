@@ -1,5 +1,7 @@
 #include "accessors/names.hpp"
 
+#include "base/embedded.hpp"
+#include "base/text.hpp"
 #include "table/table_data.hpp"
 
 #include <algorithm>
@@ -7,53 +9,16 @@
 #include <set>
 
 namespace texeldb::detail {
-
-bool is_reserved_word(const std::string& name) {
-    static const std::regex words(
-        "auto|break|case|const|continue|default|do|else|enum|extern|for|goto|if|inline|register|"
-        "restrict|return|signed|sizeof|static|struct|switch|typedef|union|unsigned|void|volatile|"
-        "while|asm|typeof|true|false|global|local|constant|private|generic|kernel|read_only|"
-        "write_only|read_write|uniform|pipe|complex|imaginary|vec_step|linux|unix|i386|"
-        "(bool|u?char|u?short|u?int|u?long|half|float|double|quad)(2|3|4|8|16)?|"
-        "(image[123]d[a-z_]*|sampler|event|size|ptrdiff|u?intptr|queue|clk_event|ndrange|reserve_"
-        "id)_t|"
-        "NULL|NAN|INFINITY|MAXFLOAT|HUGE_VALF?|MAX_WORK_DIM|CHAR_BIT|"
-        "(S?CHAR|UCHAR|U?SHRT|U?INT|U?LONG|U?INTPTR|SIZE|PTRDIFF)_(MIN|MAX)|"
-        "(FLT|DBL|HALF)_(DIG|MANT_DIG|RADIX|EPSILON|(MIN|MAX)(_10_EXP|_EXP)?)|"
-        "M_(E|LOG2E|LOG10E|LN2|LN10|PI|PI_2|PI_4|1_PI|2_PI|2_SQRTPI|SQRT2|SQRT1_2)(_[FH])?|"
-        "(texeldb|TEXELDB).*|(CLK?|FP|POCL|LLVM|CLANG|IMG|ATOMIC)_[A-Z].*|"
-        "cl(es)?_(khr|ext|nv|amd|intel|arm|clang|APPLE|mem)_.*");
-    return std::regex_match(name, words);
-}
-
-bool is_built_in_function(const std::string& name) {
-    static const std::regex functions(
-        "a?(cos|sin|tan)(h|pi)?|atan2(pi)?|cbrt|ceil|copysign|erfc?|exp(2|10|m1)?|fabs|fdim|floor|"
-        "fma|fmax|fmin|fmod|fract|frexp|hypot|ilogb|ldexp|[lt]gamma|log(2|10|1p|b)?|mad|m(ax|in)"
-        "mag|"
-        "modf|nan|nextafter|pow[nr]?|remainder|remquo|rint|rootn|round|r?sqrt|sincos|trunc|abs|"
-        "r?hadd|clamp|c[lt]z|max|min|rotate|upsample|popcount|m(ad|ul)24|degrees|radians|mix|"
-        "(smooth)?step|sign|signbit|cross|dot|distance|length|normalize|any|all|(bit)?select|"
-        "is((not)?equal|(less|greater)(equal)?|lessgreater|finite|inf|nan|normal|(un)?ordered)|"
-        "v(load|store)(2|3|4|8|16)?|shuffle2?|barrier|prefetch|printf|"
-        "(native|half)_(cos|divide|exp(2|10)?|log(2|10)?|powr|recip|r?sqrt|sin|tan)|"
-        "atom(ic)?_(add|sub|xchg|inc|dec|cmpxchg|min|max|and|or|xor|init|load|store|u?int|u?long|"
-        "half|float|double|(exchange|fetch|flag|compare|work_item|load|store|size|ptrdiff|u?intptr)"
-        ".*)|"
-        "(as|convert)_(u?char|u?short|u?int|u?long|half|float|double|size|ptrdiff).*|"
-        "(get|to)_(work|global|local|private|num|group|image|enqueued|sub|max|fence|pipe|kernel|"
-        "default).*|"
-        "(read|write|reserve|commit)_(image|mem_fence|pipe|read|write).*|v(load|store)a?_half.*|"
-        "(async_)?(work|sub)_group_.*|wait_group_events|mem_fence|memory_(order|scope).*|"
-        "fast_(distance|length|normalize)|(mul|mad)_hi|(add|sub|mad)_sat|abs_diff|lgamma_r|"
-        "bit_reverse|bitfield_.*|dot_(acc|4x8).*|ndrange_[123]D|kernel_(exec|enqueue.*)|"
-        "(enqueue|retain|release)_(kernel|marker|event)|(intel|amd|arm)_.*");
-    return std::regex_match(name, functions);
-}
-
 namespace {
 
 using Names = std::vector<std::string>;
+
+/// A file of kernels/words holds patterns, with spaces between them.
+std::regex any_in(std::string_view file) {
+    std::string patterns = replace_all(replace_all(kernel_file(file), "\n", "|"), " ", "|");
+    patterns.pop_back();
+    return std::regex(patterns);
+}
 
 /// Each run of other characters becomes one underscore.
 std::string spelled(const std::string& name, const std::string& prefix) {
@@ -149,6 +114,16 @@ private:
 };
 
 } // namespace
+
+bool is_reserved_word(const std::string& name) {
+    static const std::regex words = any_in("words/opencl.txt");
+    return std::regex_match(name, words);
+}
+
+bool is_built_in_function(const std::string& name) {
+    static const std::regex functions = any_in("words/opencl_functions.txt");
+    return std::regex_match(name, functions);
+}
 
 std::vector<TableNames> name_tables(const std::vector<Table>& tables) {
     Names given(tables.size());

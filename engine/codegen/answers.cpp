@@ -19,16 +19,15 @@ std::string prefix_of(NodeId id) { return fmt::format("texeldb_n{}", id); }
 std::vector<std::string> AnswerWriter::input_parameters(std::string_view qualifier) const {
     std::vector<std::string> parameters;
     for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
-        parameters.push_back(fmt::format("__global const {}*{} in{}",
-                                         unsigned_type(plan_.inputs[i].type.bytes()), qualifier,
-                                         i));
+        parameters.push_back(fmt::format(
+            "GLOBAL const {}*{} in{}", unsigned_type(plan_.inputs[i].type.bytes()), qualifier, i));
         if (plan_.inputs[i].nullable) {
-            parameters.push_back(fmt::format("__global const uchar*{} in{}_null", qualifier, i));
+            parameters.push_back(fmt::format("GLOBAL const u8*{} in{}_null", qualifier, i));
         }
     }
     if (plan_.statement) {
-        parameters.push_back(fmt::format("__global const ulong*{} bindings", qualifier));
-        parameters.emplace_back("ulong position");
+        parameters.push_back(fmt::format("GLOBAL const u64*{} bindings", qualifier));
+        parameters.emplace_back("u64 position");
     }
     return parameters;
 }
@@ -131,10 +130,10 @@ AnswerWriter::Value AnswerWriter::evaluate(NodeId id, const Match& match) {
     const std::string prefix = prefix_of(id);
     if (match.by_row) {
         const std::string& row = values_[match.arguments[0]].value;
-        out_.line("const bool n{}_fits = {} & ((ulong){} < {}ul);", id, none_null(match.arguments),
+        out_.line("const bool n{}_fits = {} & (u64({}) < {}ul);", id, none_null(match.arguments),
                   row, table.rows());
-        out_.line("const {0}_row n{1} = {0}_read(db, n{1}_fits ? (uint){2} : 0, n{1}_fits);",
-                  prefix, id, row);
+        out_.line("const {0}_row n{1} = {0}_read(db, n{1}_fits ? u32({2}) : 0, n{1}_fits);", prefix,
+                  id, row);
     } else {
         const std::string above =
             match.just_above ? values_[*match.just_above].value + " != 0" : "false";
@@ -178,17 +177,15 @@ AnswerWriter::Value AnswerWriter::evaluate(NodeId id, const Coordinate& coordina
 AnswerWriter::Value AnswerWriter::evaluate(NodeId /*id*/, const Filter& filter) {
     const Value& condition = values_[filter.condition];
     if (can_drop_rows(plan_)) {
-        out_.open("if (({} | !{}){})", condition.null, condition.value,
+        out_.line("if (({} | !{}){}) return answer;", condition.null, condition.value,
                   condition.fault.empty() ? "" : " && " + condition.fault + " == 0");
-        out_.line("return answer;");
-        out_.close();
     }
     return {"", "false"};
 }
 
 AnswerWriter::Value AnswerWriter::evaluate(NodeId /*id*/, const Tally& tally) {
     out_.line("answer.reached |= 1u << {};", tally.join);
-    out_.line("answer.missed |= (uint){} << {};", values_[tally.match].null, tally.join);
+    out_.line("answer.missed |= u32({}) << {};", values_[tally.match].null, tally.join);
     return {};
 }
 
@@ -202,16 +199,15 @@ void AnswerWriter::write_node(NodeId id) {
 }
 
 void AnswerWriter::write_struct(const std::set<NodeId>& valued, const std::set<NodeId>& flagged) {
-    out_.open("typedef struct");
     // Few plans set these, but Mesa 22 miscopies a struct that holds nothing but bytes.
-    out_.line("uint fault, reached, missed;");
+    std::vector<std::string> members{"u32 fault, reached, missed"};
     for (const NodeId id : valued) {
-        out_.line("{} v{};", raw_field_type(plan_.nodes[id].type), id);
+        members.push_back(fmt::format("{} v{}", raw_field_type(plan_.nodes[id].type), id));
     }
     for (const NodeId id : flagged) {
-        out_.line("bool v{}_null;", id);
+        members.push_back(fmt::format("bool v{}_null", id));
     }
-    out_.close(" texeldb_answer;");
+    out_.structure("texeldb_answer", members);
 }
 
 void AnswerWriter::write_fault() {
@@ -238,7 +234,7 @@ void AnswerWriter::write_prefetches(const LookAheadStage& stage, NodeId id) {
 
 void AnswerWriter::write_stage(std::size_t number) {
     const LookAheadStage& stage = stages_[number];
-    out_.open("TEXELDB_INLINE void texeldb_stage{}(TEXELDB db, ulong index, {})", number,
+    out_.open("INLINE void texeldb_stage{}(TEXELDB db, u64 index, {})", number,
               join(input_parameters("")));
     for (NodeId id = 0; id < plan_.nodes.size(); ++id) {
         const auto* const filter = plan_.nodes[id].as<Filter>();
@@ -274,12 +270,12 @@ void AnswerWriter::write_function() {
 
     std::vector<std::string> parameters = input_parameters("");
     for (const NodeId id : exchanges()) {
-        parameters.push_back(fmt::format("__local {}_exchange* exchange{}", prefix_of(id), id));
+        parameters.push_back(fmt::format("LOCAL {}_exchange* exchange{}", prefix_of(id), id));
     }
-    out_.open("TEXELDB_INLINE texeldb_answer texeldb_answer_for(TEXELDB db, ulong index, {})",
+    out_.open("INLINE texeldb_answer texeldb_answer_for(TEXELDB db, u64 index, {})",
               join(parameters));
     if (plan_.statement) {
-        out_.line("TEXELDB_UNFUSED");
+        out_.line("UNFUSED");
         out_.line("texeldb_answer answer = {{0}};");
         out_.line("answer.v{}_null = true;", plan_.statement->kept);
     } else {
@@ -303,24 +299,24 @@ void AnswerWriter::write_function() {
 }
 
 void AnswerWriter::open_kernel(const std::vector<std::string>& more_parameters) {
-    std::vector<std::string> parameters = input_parameters(" restrict");
+    std::vector<std::string> parameters = input_parameters(" RESTRICT");
     for (std::size_t i = 0; i < plan_.outputs.size(); ++i) {
-        parameters.push_back(fmt::format("__global {}* restrict out{}",
+        parameters.push_back(fmt::format("GLOBAL {}* RESTRICT out{}",
                                          unsigned_type(size_of(plan_.outputs[i].type.element)), i));
     }
     for (std::size_t i = 0; i < plan_.masks.size(); ++i) {
-        parameters.push_back(fmt::format("__global uchar* restrict mask{}", i));
+        parameters.push_back(fmt::format("GLOBAL u8* RESTRICT mask{}", i));
     }
     if (takes_report(plan_)) {
         parameters.insert(parameters.end(),
-                          {"volatile __global uint* report", "ulong chunk_begin", "uint slots"});
+                          {"volatile GLOBAL u32* report", "u64 chunk_begin", "u32 slots"});
     }
     parameters.insert(parameters.end(), more_parameters.begin(), more_parameters.end());
-    out_.line("__kernel __attribute__((reqd_work_group_size({}, 1, 1)))", shape_.group_size);
-    out_.open("void {}(TEXELDB db, ulong first, uint count,\n        {})", KernelSource::name,
+    out_.line("KERNEL_OF_SIZE({})", shape_.group_size);
+    out_.open("void {}(TEXELDB db, u64 first, u32 count,\n        {})", KernelSource::name,
               join(parameters, ",\n        "));
     for (const NodeId id : exchanges()) {
-        out_.line("__local {}_exchange exchange{};", prefix_of(id), id);
+        out_.line("LOCAL_VARIABLE {}_exchange exchange{};", prefix_of(id), id);
     }
 }
 

@@ -1,6 +1,7 @@
 // A kernel that reduces the answers of each bag.
 
 #include "accessors/row_accessors.hpp"
+#include "base/text.hpp"
 #include "codegen/answers.hpp"
 
 #include <algorithm>
@@ -9,7 +10,7 @@
 namespace texeldb::detail {
 namespace {
 
-/// How the values of one output are reduced, as OpenCL expressions.
+/// How the values of one output are reduced, as expressions of the dialect.
 class Reducer {
 public:
     Reducer(const Plan& plan, const Output& output)
@@ -31,10 +32,13 @@ public:
         if (is_real()) {
             return real_name(result_);
         }
-        return is_checked() ? "ulong2" : "ulong";
+        return is_checked() ? "texeldb_wide" : "u64";
     }
 
-    [[nodiscard]] std::string start() const { return reduction_ == Reduction::min ? "~0ul" : "0"; }
+    [[nodiscard]] std::string start() const {
+        const char* const zero = is_checked() ? "texeldb_widen(0, false)" : "0";
+        return reduction_ == Reduction::min ? "~u64(0)" : zero;
+    }
 
     /// `value` has the column's `field_type`.
     [[nodiscard]] std::string add(const std::string& sum, const std::string& value) const {
@@ -53,7 +57,7 @@ public:
         return merge(sum, is_float(source_)
                               ? fmt::format("texeldb_contender({}, {:#x}ul, {:#x}ul, {})", bits,
                                             top(), infinity(), reduction_ == Reduction::min)
-                              : fmt::format("{} ^ {:#x}ul", bits, order_flip(source_)));
+                              : bits + " ^ " + u64_literal(order_flip(source_)));
     }
 
     [[nodiscard]] std::string merge(const std::string& a, const std::string& b) const {
@@ -79,7 +83,7 @@ public:
                                 : sum;
         }
         const std::string mean =
-            fmt::format("texeldb_divide_{0}({1}, ({0})max({2}, 1u))", type(), sum, count);
+            fmt::format("texeldb_divide_{0}({1}, to_{0}(max({2}, 1u)))", type(), sum, count);
         return fmt::format("as_{}(texeldb_canonical_{}({}))", unsigned_type(size_of(result_)),
                            type(), reduction_ == Reduction::mean ? mean : sum);
     }
@@ -105,7 +109,7 @@ private:
     [[nodiscard]] std::string as_real(Type type, const std::string& value) const {
         const char* converter = type == Type::float16 ? "texeldb_f16_to_float" : "";
         converter = type == Type::float64 ? "texeldb_f64_to_double" : converter;
-        return fmt::format("({}){}({})", real_name(result_), converter, value);
+        return fmt::format("to_{}({}({}))", real_name(result_), converter, value);
     }
 
     Reduction reduction_;
@@ -153,7 +157,7 @@ public:
         }
         open_kernel();
         for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
-            out_.open("for (uint part = 0; part < {}; ++part)", passes_[pass].parts);
+            out_.open("for (u32 part = 0; part < {}; ++part)", passes_[pass].parts);
             write_loop(pass);
             write_results(pass);
             out_.close();
@@ -185,27 +189,24 @@ private:
         for (const std::size_t output : passes_[pass].outputs) {
             counts.push_back(fmt::format("count{}", output));
         }
-        out_.open("typedef struct");
+        std::vector<std::string> members;
         for_each_sum(pass, [&](const Reducer& sum, const std::string& name, auto...) {
-            out_.line("{} {};", sum.type(), name);
+            members.push_back(sum.type() + " " + name);
         });
-        std::ranges::for_each(counts,
-                              [&](const std::string& name) { out_.line("uint {};", name); });
-        out_.close(fmt::format(" texeldb_sums{};", pass));
+        members.push_back("u32 " + join(counts));
+        out_.structure(fmt::format("texeldb_sums{}", pass), members);
 
-        out_.open("TEXELDB_INLINE texeldb_sums{0} texeldb_start{0}(void)", pass);
+        out_.open("INLINE texeldb_sums{0} texeldb_start{0}(void)", pass);
         out_.line("texeldb_sums{} sums;", pass);
         for_each_sum(pass, [&](const Reducer& sum, const std::string& name, auto...) {
             out_.line("sums.{} = {};", name, sum.start());
         });
-        std::ranges::for_each(counts,
-                              [&](const std::string& name) { out_.line("sums.{} = 0;", name); });
+        out_.line("sums.{} = 0;", join(counts, " = sums."));
         out_.line("return sums;");
         out_.close();
 
-        out_.open(
-            "TEXELDB_INLINE texeldb_sums{0} texeldb_merge{0}(texeldb_sums{0} a, texeldb_sums{0} b)",
-            pass);
+        out_.open("INLINE texeldb_sums{0} texeldb_merge{0}(texeldb_sums{0} a, texeldb_sums{0} b)",
+                  pass);
         for_each_sum(pass, [&](const Reducer& sum, const std::string& name, auto...) {
             out_.line("a.{} = {};", name, sum.merge("a." + name, "b." + name));
         });
@@ -216,10 +217,10 @@ private:
     }
 
     void write_add(std::size_t pass) {
-        out_.open("TEXELDB_INLINE void texeldb_add{0}(TEXELDB db, texeldb_sums{0}* sums, "
-                  "texeldb_answer answer, uint part)",
+        out_.open("INLINE void texeldb_add{0}(TEXELDB db, texeldb_sums{0}* sums, "
+                  "texeldb_answer answer, u32 part)",
                   pass);
-        out_.line("TEXELDB_UNFUSED");
+        out_.line("UNFUSED");
         out_.line("sums->rows += !answer.v{}_null;", plan_.masks[0]);
         const auto weight = plan_.bags->weight;
         for (const std::size_t output : passes_[pass].outputs) {
@@ -228,7 +229,7 @@ private:
                       weight ? fmt::format(" | answer.v{}_null", *weight) : "");
             out_.line("sums->count{0} += !skip{0};", output);
             if (passes_[pass].parts > 1) {
-                out_.line("const uint4 texel = texeldb_texel(db, answer.v{} + part);", node);
+                out_.line("const u32x4 texel = texeldb_texel(db, answer.v{} + part);", node);
             }
         }
         for_each_sum(pass, [&](const Reducer& sum, const std::string& name, std::size_t output,
@@ -237,7 +238,7 @@ private:
             std::string value = fmt::format("answer.v{}", plan_.outputs[output].node);
             if (type.is_vector()) {
                 value =
-                    from_bits(type.element, fmt::format("texeldb_element({}, {}, {})",
+                    from_bits(type.element, fmt::format("texeldb_unpack({}, {}, {})",
                                                         passes_[pass].parts > 1 ? "texel" : value,
                                                         element, 8 * size_of(type.element)));
             }
@@ -249,83 +250,77 @@ private:
 
     void open_kernel() {
         const auto offsets = plan_.bags->offsets;
-        std::vector<std::string> parameters{offsets ? "ulong ids" : "ulong each"};
+        std::vector<std::string> parameters{offsets ? "u64 ids" : "u64 each"};
         if (offsets) {
             parameters.push_back(
-                fmt::format("__global const {}* restrict offsets", field_type(*offsets)));
+                fmt::format("GLOBAL const {}* RESTRICT offsets", field_type(*offsets)));
         }
         answers_.open_kernel(parameters);
         if (shape_.lanes > 1) {
-            out_.open("__local union");
+            out_.open("LOCAL_VARIABLE union");
             for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
                 out_.line("texeldb_sums{0} pass{0}[{1}];", pass, shape_.group_size);
             }
             out_.close(" shared;");
         }
-        out_.line("const uint lane = (uint)get_local_id(0) % {};", shape_.lanes);
-        out_.line("const uint number = (uint)(get_global_id(0) / {});", shape_.lanes);
-        out_.line("const ulong bag = first + min(number, count - 1);");
+        out_.line("const u32 lane = u32(local_id()) % {};", shape_.lanes);
+        out_.line("const u32 number = u32(global_id() / {});", shape_.lanes);
+        out_.line("const u64 bag = first + min(number, count - 1);");
         if (!offsets) {
-            out_.line("const ulong ids = (first + count) * each;");
-            out_.line("const ulong begin = bag * each;");
-            out_.line("const uint size = number < count ? (uint)each : 0;");
+            out_.line("const u64 ids = (first + count) * each;");
+            out_.line("const u64 begin = bag * each;");
+            out_.line("const u32 size = number < count ? u32(each) : 0;");
             return;
         }
-        out_.line("const ulong begin = (ulong)offsets[bag];");
-        out_.line("const ulong end = (ulong)offsets[bag + 1];");
+        out_.line("const u64 begin = u64(offsets[bag]);");
+        out_.line("const u64 end = u64(offsets[bag + 1]);");
         out_.line("const bool in_order = begin <= end && end <= ids;");
         out_.line("const bool fits = in_order && end - begin <= {};", shape_.longest_bag);
-        out_.open("if (!fits)");
-        out_.line("texeldb_report(report, in_order ? {} : {}, bag - chunk_begin);",
+        out_.line("if (!fits) texeldb_report(report, in_order ? {} : {}, bag - chunk_begin);",
                   static_cast<int>(BagSink::too_long), static_cast<int>(BagSink::bad_offsets));
-        out_.close();
-        out_.line("const uint size = fits && number < count ? (uint)(end - begin) : 0;");
+        out_.line("const u32 size = fits && number < count ? u32(end - begin) : 0;");
     }
 
     void write_loop(std::size_t pass) {
         out_.line("texeldb_sums{} sums[{}];", pass, BagSink::lanes);
-        out_.open_unrolled("i", per_lane_);
-        out_.line("sums[i] = texeldb_start{}();", pass);
-        out_.close();
-        out_.open("for (uint run = lane; run * {} < size; run += {})", BagSink::run, shape_.lanes);
+        out_.line("UNROLL for (u32 i = 0; i < {}; ++i) sums[i] = texeldb_start{}();", per_lane_,
+                  pass);
+        out_.open("for (u32 run = lane; run * {} < size; run += {})", BagSink::run, shape_.lanes);
         for (std::size_t i = 0; i < BagSink::run; ++i) {
             answers_.look_ahead(fmt::format("begin + run * {} + {}", BagSink::run, i), "ids - 1");
             answers_.declare(i,
                              fmt::format("begin + min(run * {} + {}, size - 1)", BagSink::run, i));
         }
         for (std::size_t i = 0; i < BagSink::run; ++i) {
-            out_.open("if (run * {} + {} < size)", BagSink::run, i);
-            out_.line("texeldb_add{}(db, &sums[run % {}], answer{}, part);", pass, per_lane_, i);
-            out_.close();
+            out_.line(
+                "if (run * {} + {} < size) texeldb_add{}(db, &sums[run % {}], answer{}, part);",
+                BagSink::run, i, pass, per_lane_, i);
         }
         out_.close();
         if (shape_.lanes > 1) {
-            out_.line("shared.pass{}[get_local_id(0)] = sums[0];", pass);
-            out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
+            out_.line("shared.pass{}[local_id()] = sums[0];", pass);
+            out_.line("local_barrier();");
         }
     }
 
     void write_results(std::size_t pass) {
         out_.open("if (lane == 0 && number < count)");
         if (shape_.lanes > 1) {
-            out_.open_unrolled("i", BagSink::lanes);
-            out_.line("sums[i] = shared.pass{}[get_local_id(0) + i];", pass);
-            out_.close();
+            out_.line(
+                "UNROLL for (u32 i = 0; i < {}; ++i) sums[i] = shared.pass{}[local_id() + i];",
+                BagSink::lanes, pass);
         }
         for (std::size_t width = BagSink::lanes / 2; width > 0; width /= 2) {
-            out_.open_unrolled("i", width);
-            out_.line("sums[i] = texeldb_merge{}(sums[2 * i], sums[2 * i + 1]);", pass);
-            out_.close();
+            out_.line("UNROLL for (u32 i = 0; i < {}; ++i)", width);
+            out_.line("    sums[i] = texeldb_merge{}(sums[2 * i], sums[2 * i + 1]);", pass);
         }
         for_each_sum(pass, [&](const Reducer& sum, const std::string& name, std::size_t output,
                                std::size_t element) {
             const ColumnType type = plan_.outputs[output].type;
             const std::string place = fmt::format("part * {} + {}", elements(output), element);
-            out_.open("if ({} < {})", place, type.length);
-            out_.line("out{}[bag * {} + {}] = ({})({});", output, type.length, place,
-                      unsigned_type(size_of(type.element)),
+            out_.line("if ({} < {}) out{}[bag * {} + {}] = {}({});", place, type.length, output,
+                      type.length, place, unsigned_type(size_of(type.element)),
                       sum.finish("sums[0]." + name, fmt::format("sums[0].count{}", output)));
-            out_.close();
         });
         out_.line("mask0[bag] = {};",
                   plan_.bags->reduction == Reduction::sum ? "0" : "sums[0].rows == 0");
@@ -336,7 +331,7 @@ private:
         }
         out_.close();
         if (shape_.lanes > 1 && (pass + 1 < passes_.size() || passes_[pass].parts > 1)) {
-            out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
+            out_.line("local_barrier();");
         }
     }
 

@@ -44,7 +44,7 @@ public:
 
     void write() {
         if (needs_long_atomics(plan_)) {
-            out_.line("#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable");
+            out_.line("ENABLE_WIDE_ATOMICS");
         }
         out_.include("accessors/hash.cl");
         write_update("global", false);
@@ -63,8 +63,8 @@ private:
         if (place.words == 1) {
             out_.line("atomic_max(row + {}, {});", place.first_word, key);
         } else {
-            out_.line("atom_max((volatile __{} ulong*)(row + {}), {});", space, place.first_word,
-                      key);
+            out_.line("atomic_max_u64((volatile {} u64*)(row + {}), {});",
+                      space == "local" ? "LOCAL" : "GLOBAL", place.first_word, key);
         }
     }
 
@@ -75,15 +75,15 @@ private:
                       place.first_word, to_bits(type, value));
             return;
         }
-        out_.open("if (!texeldb_sum_double_{}(row + {}, {}, {}, {}.bits))", space, place.first_word,
-                  place.limbs, 32 * (ExactSum::unit_limb - place.first_limb), value);
-        out_.line("atomic_or(report, {});", int{ReportLayout::sum_too_narrow});
-        out_.close();
+        out_.line("if (!texeldb_sum_double_{}(row + {}, {}, {}, {}.bits)) atomic_or(report, {});",
+                  space, place.first_word, place.limbs,
+                  32 * (ExactSum::unit_limb - place.first_limb), value,
+                  int{ReportLayout::sum_too_narrow});
     }
 
     void write_update(const std::string& space, bool alone) {
         out_.include("batch/groups.cl", {{"$SPACE", space}, {"$ALONE", alone ? "1" : "0"}});
-        out_.open("TEXELDB_INLINE void texeldb_update_{0}(TEXELDB_WORDS_{0} row, texeldb_answer "
+        out_.open("INLINE void texeldb_update_{0}(TEXELDB_WORDS_{0} row, texeldb_answer "
                   "answer, TEXELDB_WORDS_global report)",
                   space);
         for (std::size_t m = 0; m < sink_.measures.size(); ++m) {
@@ -109,22 +109,19 @@ private:
     }
 
     void write_merge() {
-        out_.open(
-            "TEXELDB_INLINE void texeldb_merge(TEXELDB_WORDS_global row, TEXELDB_WORDS_local own)");
+        out_.open("INLINE void texeldb_merge(TEXELDB_WORDS_global row, TEXELDB_WORDS_local own)");
         for (std::size_t m = 0; m < sink_.measures.size(); ++m) {
             const ReportLayout::Measure& place = layout_.measures[m];
             const MeasureKind kind = sink_.measures[m].kind;
             if (kind == MeasureKind::sum) {
-                out_.open("if (own[{}] != 0)", place.first_word);
-                out_.line("atomic_or(row + {0}, own[{0}]);", place.first_word);
-                out_.close();
-                out_.open("for (uint word = {}; word < {}; ++word)", place.first_word + 1,
-                          place.first_word + place.words);
-                out_.line("texeldb_add_on_global(row + word, own[word]);");
-                out_.close();
+                out_.line("if (own[{0}] != 0) atomic_or(row + {1}, own[{1}]);", place.first_word,
+                          place.first_word);
+                out_.line("for (u32 word = {}; word < {}; ++word) texeldb_add_on_global(row + "
+                          "word, own[word]);",
+                          place.first_word + 1, place.first_word + place.words);
             } else if (kind != MeasureKind::count) {
                 write_maximum("global", place,
-                              fmt::format("*(volatile __local {}*)(own + {})",
+                              fmt::format("*(volatile LOCAL {}*)(own + {})",
                                           unsigned_type(4 * place.words), place.first_word));
             } else if (!place.shared) {
                 out_.line("atomic_add(row + {0}, own[{0}]);", place.first_word);
@@ -134,7 +131,7 @@ private:
     }
 
     [[nodiscard]] static std::string offset_of(const GroupSink::Key& key) {
-        return fmt::format("((ulong)answer.v{} - {:#x}ul)", key.node, key.least);
+        return fmt::format("(u64(answer.v{}) - {:#x}ul)", key.node, key.least);
     }
 
     [[nodiscard]] static std::string null_of(const GroupSink::Key& key) {
@@ -142,10 +139,10 @@ private:
     }
 
     void write_numbered_update() {
-        out_.line("uint group = 0;");
+        out_.line("u32 group = 0;");
         for (std::size_t part = 0; part < sink_.keys.size(); ++part) {
             const GroupSink::Key& key = sink_.keys[part];
-            out_.line("group = group * {}u + ({} ? {}u : (uint){});", layout_.keys[part].values,
+            out_.line("group = group * {}u + ({} ? {}u : u32({}));", layout_.keys[part].values,
                       null_of(key), key.span + 1, offset_of(key));
         }
         const bool is_local = local_.rows != 0;
@@ -155,29 +152,27 @@ private:
 
     /// Opens a block in which `row` is the global row for `key`.
     void open_global_row() {
-        out_.line("const uint slot = texeldb_claim_global(rows, slots, {}, key, {}, {});",
+        out_.line("const u32 slot = texeldb_claim_global(rows, slots, {}, key, {}, {});",
                   layout_.row_words, layout_.key_words, hash_tries);
-        out_.open("if (slot == ~0u)");
-        out_.line("atomic_or(report, {});", int{ReportLayout::table_full});
-        out_.close();
+        out_.line("if (slot == ~0u) atomic_or(report, {});", int{ReportLayout::table_full});
         out_.open("else");
-        out_.line("TEXELDB_WORDS_global row = rows + (ulong)slot * {};", layout_.row_words);
+        out_.line("TEXELDB_WORDS_global row = rows + u64(slot) * {};", layout_.row_words);
     }
 
     void write_hashed_update() {
         constexpr std::size_t bits = ReportLayout::key_bits;
-        out_.line("uint key[{}];", layout_.key_words);
+        out_.line("u32 key[{}];", layout_.key_words);
         for (std::size_t part = 0; part < sink_.keys.size(); ++part) {
             const ReportLayout::Key& place = layout_.keys[part];
             for (std::size_t word = 0; word < place.words; ++word) {
-                out_.line("key[{}] = 1u << {} | ({} ? {}u : (uint)({} >> {}));",
+                out_.line("key[{}] = 1u << {} | ({} ? {}u : u32({} >> {}));",
                           place.first_word + word, bits, null_of(sink_.keys[part]),
                           word + 1 == place.words ? 1U << (bits - 1) : 0,
                           offset_of(sink_.keys[part]), bits * word);
             }
         }
         if (local_.rows != 0) {
-            out_.line("const uint own_slot = texeldb_claim_local(own_rows, {}, {}, key, {}, 4);",
+            out_.line("const u32 own_slot = texeldb_claim_local(own_rows, {}, {}, key, {}, 4);",
                       local_.rows, layout_.row_words, layout_.key_words);
             out_.open("if (own_slot != ~0u)");
             out_.line("texeldb_update_local(own_rows + own_slot * {}, answer, report);",
@@ -192,27 +187,23 @@ private:
 
     void write_clearing() {
         const std::size_t words = local_.copies * local_.copy_words;
-        out_.line("__local uint own_rows[{}] __attribute__((aligned(8)));", words);
+        out_.line("LOCAL_VARIABLE u32 own_rows[{}] ALIGNED(8);", words);
         out_.line("TEXELDB_WORDS_local own_copy = own_rows + item % {} * {};", local_.copies,
                   local_.copy_words);
-        out_.open("for (uint word = item; word < {}; word += {})", words, shape_.group_size);
-        out_.line("own_rows[word] = 0;");
-        out_.close();
-        out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
+        out_.line("texeldb_clear_local(own_rows, {}, {});", words, shape_.group_size);
     }
 
     void write_merging() {
-        out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
-        out_.open("for (uint i = item; i < {}; i += {})", local_.copies * local_.rows,
+        out_.line("local_barrier();");
+        out_.open("for (u32 i = item; i < {}; i += {})", local_.copies * local_.rows,
                   shape_.group_size);
         out_.line("TEXELDB_WORDS_local own = own_rows + i / {0} * {1} + i % {0} * {2};",
                   local_.rows, local_.copy_words, layout_.row_words);
         out_.open("if (own[{}] != 0)", layout_.count_word());
         if (layout_.hashed) {
-            out_.line("uint key[{}];", layout_.key_words);
-            out_.open_unrolled("word", layout_.key_words);
-            out_.line("key[word] = own[word];");
-            out_.close();
+            out_.line("u32 key[{}];", layout_.key_words);
+            out_.line("UNROLL for (u32 word = 0; word < {}; ++word) key[word] = own[word];",
+                      layout_.key_words);
             open_global_row();
             out_.line("texeldb_merge(row, own);");
             out_.close();
@@ -225,25 +216,23 @@ private:
 
     void write_kernel() {
         answers_.open_kernel({});
-        out_.line("const uint item = get_local_id(0);");
+        out_.line("const u32 item = local_id();");
         out_.line("TEXELDB_WORDS_global rows = report + {};", layout_.rows_word);
         report_.write_start();
         if (local_.rows != 0) {
             write_clearing();
         }
-        out_.line("const uint share = ((count - 1) / (uint)get_global_size(0) + 1) * {};",
+        out_.line("const u32 share = ((count - 1) / u32(global_size()) + 1) * {};",
                   shape_.group_size);
-        out_.line("const uint start = (uint)get_group_id(0) * share;");
-        out_.open("for (uint next = start + item; next < min(start + share, count); next += {})",
+        out_.line("const u32 start = u32(group_id()) * share;");
+        out_.open("for (u32 next = start + item; next < min(start + share, count); next += {})",
                   shape_.group_size);
-        out_.line("const ulong index = first + next;");
+        out_.line("const u64 index = first + next;");
         answers_.look_ahead("index");
         answers_.declare(0, "index");
         out_.line("const texeldb_answer answer = answer0;");
         report_.write_row();
-        out_.open("if (answer.v{}_null || answer.fault != 0)", plan_.statement->kept);
-        out_.line("continue;");
-        out_.close();
+        out_.line("if (answer.v{}_null || answer.fault != 0) continue;", plan_.statement->kept);
         layout_.hashed ? write_hashed_update() : write_numbered_update();
         out_.close();
         if (local_.rows != 0) {

@@ -43,12 +43,12 @@ struct LaunchShape {
 
 /// Its arguments are, in order:
 ///
-///     the tables, ulong first answer, uint count of answers,
+///     the tables, u64 first answer, u32 count of answers,
 ///     for each input its values and, if it is nullable, its nulls,
-///     for a statement: `bindings`, ulong position of index 0,
+///     for a statement: `bindings`, u64 position of index 0,
 ///     each output, each mask,
-///     if it `takes_report`: `report`, ulong index that its faults count from, uint slots,
-///     for fixed bags: ulong length; for ragged: ulong count of ids, offsets.
+///     if it `takes_report`: `report`, u64 index that its faults count from, u32 slots,
+///     for fixed bags: u64 length; for ragged: u64 count of ids, offsets.
 struct KernelSource {
     static constexpr const char* name = "texeldb_batch";
 

@@ -16,19 +16,19 @@ struct Operand {
 
     [[nodiscard]] bool is_wide_unsigned() const { return type == Type::uint64; }
     [[nodiscard]] std::string bits() const { return to_bits(type, value); }
-    /// As a number that OpenCL C can compute with.
+    /// As a number that a kernel can compute with.
     [[nodiscard]] std::string number() const {
         if (type == Type::float16 || type == Type::float64) {
             return fmt::format(fmt::runtime(type == Type::float16 ? "texeldb_f16_to_float({})"
                                                                   : "texeldb_f64_to_double({})"),
                                value);
         }
-        return type == Type::boolean ? "(int)" + value : value;
+        return type == Type::boolean ? "i32(" + value + ")" : value;
     }
 };
 
-std::string long_literal(std::int64_t value) {
-    return fmt::format("(long){:#x}ul", static_cast<std::uint64_t>(value));
+std::string i64_literal(std::int64_t value) {
+    return fmt::format("i64({:#x}ul)", static_cast<std::uint64_t>(value));
 }
 
 std::string bits_of_real(Type type, const std::string& number) {
@@ -47,7 +47,7 @@ std::string arithmetic(Operator op, const Operand& a, const Operand& b) {
     const char symbol =
         std::string_view("+-*/")[std::min<std::size_t>(static_cast<std::size_t>(op), 3)];
     if (op == Operator::divide && a.type == Type::float32) {
-        return fmt::format("as_uint(texeldb_divide_float({}, {}))", a.value, b.value);
+        return fmt::format("as_u32(texeldb_divide_float({}, {}))", a.value, b.value);
     }
     if (is_float(a.type)) {
         return bits_of_real(a.type, fmt::format("{} {} {}", a.number(), symbol, b.number()));
@@ -81,17 +81,17 @@ std::string comparison(Operator op, const Operand& a, const Operand& b) {
 std::string cast(const Operand& a, Type to) {
     if (to == Type::boolean) {
         return is_float(a.type)
-                   ? fmt::format("(ulong){} << {} != 0", a.bits(), 65 - 8 * size_of(a.type))
+                   ? fmt::format("u64({}) << {} != 0", a.bits(), 65 - 8 * size_of(a.type))
                    : a.value + " != 0";
     }
     if (a.type == to || (!is_float(a.type) && !is_float(to))) {
         return a.bits();
     }
     if (!is_float(to)) {
-        return fmt::format("({})rint({})", argument_type(to), a.number());
+        return fmt::format("{}(rint({}))", argument_type(to), a.number());
     }
     if (!is_float(a.type)) {
-        return bits_of_real(to, fmt::format("({}){}", real_name(to), a.number()));
+        return bits_of_real(to, fmt::format("to_{}({})", real_name(to), a.number()));
     }
     const std::string single =
         a.type == Type::float64 ? fmt::format("texeldb_f64_to_float({})", a.value) : a.number();
@@ -108,9 +108,9 @@ std::string cast_fails(const Operand& a, Type to) {
                            real_literal(static_cast<double>(greatest) + 1, real));
     }
     const std::string too_high = fmt::format("{} > {:#x}ul", a.bits(), greatest);
-    return a.is_wide_unsigned() ? too_high
-                                : fmt::format("{0} < 0 ? {0} < {1} : {2}", a.number(),
-                                              long_literal(least), too_high);
+    return a.is_wide_unsigned()
+               ? too_high
+               : fmt::format("{0} < 0 ? {0} < {1} : {2}", a.number(), i64_literal(least), too_high);
 }
 
 std::string loses_digits(const Operand& a, Type to) {
@@ -118,7 +118,8 @@ std::string loses_digits(const Operand& a, Type to) {
         const Type real = a.type == Type::float64 ? a.type : Type::float32;
         return fmt::format("!(fabs({}) < {})", a.number(), real_literal(whole_limit(a.type), real));
     }
-    return fmt::format("texeldb_has_more_digits(abs({}), {})", a.number(), digits_of(to));
+    return fmt::format("texeldb_has_more_digits(texeldb_size_{}({}), {})",
+                       a.is_wide_unsigned() ? "u64" : "i64", a.number(), digits_of(to));
 }
 
 /// The digits and the exponent's bias of a float type.
@@ -131,7 +132,7 @@ std::string format_of(Type real) {
 std::string floor_of(const Operand& a, Type to) {
     if (is_time(to)) {
         const auto ratio = [](Type x, Type y) {
-            return long_literal(
+            return i64_literal(
                 std::max<std::int64_t>(tick_nanoseconds(x) / tick_nanoseconds(y), 1));
         };
         return fmt::format("texeldb_floor_time({}, {}, {})", a.value, ratio(a.type, to),
@@ -169,7 +170,7 @@ std::string element(ColumnType vector, const std::string& value, std::size_t pla
     const std::string texel = is_wide(vector.bytes()) ? fmt::format("texeldb_texel(db, {} + {})",
                                                                     value, place / per_texel)
                                                       : value;
-    return fmt::format("texeldb_element({}, {}, {})", texel, place % per_texel, 8 * size);
+    return fmt::format("texeldb_unpack({}, {}, {})", texel, place % per_texel, 8 * size);
 }
 
 std::string or_zero(const std::string& fault) { return fault.empty() ? "0" : fault; }
@@ -177,11 +178,11 @@ std::string or_zero(const std::string& fault) { return fault.empty() ? "0" : fau
 } // namespace
 
 std::string order_key_of(Type type, const std::string& value) {
-    const std::string key = size_of(type) == 8 ? "ulong" : "uint";
+    const std::string key = size_of(type) == 8 ? "u64" : "u32";
     if (is_float(type)) {
         return fmt::format("texeldb_key_{}({})", key, to_bits(type, value));
     }
-    return fmt::format("(({}){} ^ ({}){:#x}ul)", key, value, key, order_key(type, {}));
+    return fmt::format("({}({}) ^ {}({:#x}ul))", key, value, key, order_key(type, {}));
 }
 
 void OperationWriter::write_helpers() {
@@ -210,7 +211,7 @@ std::string OperationWriter::first_fault(const std::string& name, std::span<cons
     if (faults.size() < 2) {
         return faults.empty() ? "" : faults[0];
     }
-    out_.line("uint {} = {};", name, faults[0]);
+    out_.line("u32 {} = {};", name, faults[0]);
     for (const std::string& fault : std::span(faults).subspan(1)) {
         out_.line("{0} = {0} != 0 ? {0} : {1};", name, fault);
     }
@@ -226,8 +227,7 @@ NodeValue OperationWriter::declare(NodeId id, const std::string& bits, const std
 }
 
 NodeValue OperationWriter::write(NodeId id, const Constant& constant) {
-    return declare(id, fmt::format("{:#x}ul", constant.value.bits),
-                   constant.value.null ? "true" : "false");
+    return declare(id, u64_literal(constant.value.bits), constant.value.null ? "true" : "false");
 }
 
 NodeValue OperationWriter::write(NodeId id, const Placeholder& placeholder) {
@@ -279,7 +279,7 @@ std::string OperationWriter::bits_of(NodeId id, const Operation& operation,
     case Operator::known_string:
         return a.value;
     case Operator::rank:
-        return fmt::format("((__global const uint*)(bindings + {}))[{}]",
+        return fmt::format("((GLOBAL const u32*)(bindings + {}))[{}]",
                            BindingsLayout(*plan_.statement).ranks(), a.value);
     case Operator::address:
         return fmt::format("bindings[{} + {}]", BindingsLayout(*plan_.statement).addresses(),
@@ -305,7 +305,7 @@ NodeValue OperationWriter::write(NodeId id, const Compute& compute) {
     }
     const std::string bits = bits_of(id, operation, compute.arguments);
     if (compute.check) {
-        out_.line("uint n{}_fault = {} ? {} : ({}) ? {} : 0;", id, null, or_zero(fault),
+        out_.line("u32 n{}_fault = {} ? {} : ({}) ? {} : 0;", id, null, or_zero(fault),
                   compute.op == Operator::address
                       ? fmt::format("{} == {:#x}ul", bits, Bindings::no_address)
                       : fails(operation, {operation.operands[0], a.value},
@@ -352,7 +352,7 @@ NodeValue OperationWriter::write_lazy(NodeId id, const Compute& compute) {
                             or_zero(a.fault), or_zero(b.fault));
     }
     if (!first.fault.empty() || !a.fault.empty() || !b.fault.empty()) {
-        out_.line("uint n{}_fault = {};", id, fault);
+        out_.line("u32 n{}_fault = {};", id, fault);
         made.fault = fmt::format("n{}_fault", id);
     }
     return made;
@@ -366,9 +366,9 @@ NodeValue OperationWriter::write(NodeId id, const Coordinate& coordinate, const 
     }
     const TimeScale& scale = *grid.definition.axes[coordinate.axis].time;
     return declare(id,
-                   fmt::format("as_ulong(texeldb_in_units(texeldb_moment({}, {}), {}, {}, {}))",
-                               given.value, long_literal(tick_nanoseconds(source)),
-                               long_literal(scale.epoch.microseconds),
+                   fmt::format("as_u64(texeldb_in_units(texeldb_moment({}, {}), {}, {}, {}))",
+                               given.value, i64_literal(tick_nanoseconds(source)),
+                               i64_literal(scale.epoch.microseconds),
                                real_literal(scale.microseconds_per_unit, Type::float64),
                                scale.julian_before_1582),
                    given.null);

@@ -47,7 +47,7 @@ private:
     const std::vector<NodeValue>& values_;
 };
 
-/// As `order_key`: a uint or a ulong.
+/// As `order_key`: a u32 or a u64.
 std::string order_key_of(Type type, const std::string& value);
 
 } // namespace texeldb::detail

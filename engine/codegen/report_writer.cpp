@@ -6,12 +6,9 @@ void ReportWriter::write_start() {
     if (tallies() == 0) {
         return;
     }
-    out_.line("uint own_tallies[{}] = {{0}};", tallies());
-    out_.line("__local uint tallies[{}];", tallies());
-    out_.open("for (uint i = get_local_id(0); i < {}; i += get_local_size(0))", tallies());
-    out_.line("tallies[i] = 0;");
-    out_.close();
-    out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
+    out_.line("u32 own_tallies[{}] = {{0}};", tallies());
+    out_.line("LOCAL_VARIABLE u32 tallies[{}];", tallies());
+    out_.line("texeldb_clear_local(tallies, {}, local_size());", tallies());
 }
 
 void ReportWriter::write_row() {
@@ -31,18 +28,10 @@ void ReportWriter::write_row() {
 }
 
 void ReportWriter::write_end() {
-    if (tallies() == 0) {
-        return;
+    if (tallies() != 0) {
+        out_.line("texeldb_report_tallies(report + {}, tallies, own_tallies, {});",
+                  ReportLayout(plan_).tallies_word, tallies());
     }
-    out_.open_unrolled("i", tallies());
-    out_.open("if (own_tallies[i] != 0)");
-    out_.line("atomic_add(tallies + i, own_tallies[i]);");
-    out_.close();
-    out_.close();
-    out_.line("barrier(CLK_LOCAL_MEM_FENCE);");
-    out_.open("for (uint i = get_local_id(0); i < {}; i += get_local_size(0))", tallies());
-    out_.line("atomic_add(report + {} + i, tallies[i]);", ReportLayout(plan_).tallies_word);
-    out_.close();
 }
 
 } // namespace texeldb::detail

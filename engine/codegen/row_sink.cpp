@@ -10,23 +10,18 @@
 namespace texeldb::detail {
 namespace {
 
-/// Stores elements of the uint4 `bits` from element `first` of the row on, as far as the row goes.
+/// Stores elements of the texel `bits` from element `first` of the row on, as far as the row goes.
 void write_elements(SourceWriter& out, std::size_t output, ColumnType type, const std::string& bits,
                     const std::string& first) {
-    const std::size_t size = size_of(type.element);
-    out.open_unrolled("e", std::min<std::size_t>(type.length, texel_bytes / size));
-    out.open("if ({} + e < {})", first, type.length);
-    out.line("out{}[index * {} + {} + e] = ({})texeldb_element({}, e, {});", output, type.length,
-             first, unsigned_type(size), bits, 8 * size);
-    out.close();
-    out.close();
+    out.line("texeldb_put_elements_u{0}(out{1} + index * {2}, {2}, {3}, {4});",
+             8 * size_of(type.element), output, type.length, first, bits);
 }
 
 /// Stores a value of 1 to 16 bytes in an array of such values.
 void write_put(SourceWriter& out, const std::string& array, const std::string& index,
                std::size_t bytes, const std::string& value) {
-    out.line("texeldb_put_{0}((__global {0}*){1} + {2}, ({0})({3}));", unsigned_type(bytes), array,
-             index, value);
+    out.line("texeldb_put_{0}((GLOBAL {0}*){1} + {2}, {3});", unsigned_type(bytes), array, index,
+             value);
 }
 
 void write_narrow(SourceWriter& out, std::size_t number, const Output& output) {
@@ -39,7 +34,7 @@ void write_narrow(SourceWriter& out, std::size_t number, const Output& output) {
         write_put(out, array, "index", bytes, value);
     } else if (std::has_single_bit(bytes)) {
         write_put(out, array, "index", bytes,
-                  fmt::format("texeldb_element({}, 0, {})", value, 8 * bytes));
+                  fmt::format("texeldb_unpack({}, 0, {})", value, 8 * bytes));
     } else {
         write_elements(out, number, output.type, value, "0");
     }
@@ -48,9 +43,9 @@ void write_narrow(SourceWriter& out, std::size_t number, const Output& output) {
 /// The lanes of a query take its texels in turn, so that they read and write whole cache lines.
 void write_wide(SourceWriter& out, std::size_t number, const Output& output, std::size_t lanes) {
     const std::size_t texels = divide_up(output.type.bytes(), texel_bytes);
-    out.open("for (uint part = lane; part < {}; part += {})", texels, lanes);
-    out.line("const uint4 stored = texeldb_texel(db, answer.v{} + part);", output.node);
-    out.line("const uint4 bits = answer.v{}_null ? (uint4)(0) : stored;", output.node);
+    out.open("for (u32 part = lane; part < {}; part += {})", texels, lanes);
+    out.line("const u32x4 stored = texeldb_texel(db, answer.v{} + part);", output.node);
+    out.line("const u32x4 bits = answer.v{}_null ? texeldb_four_of(0) : stored;", output.node);
     if (output.type.bytes() % texel_bytes == 0) {
         write_put(out, fmt::format("out{}", number), fmt::format("index * {} + part", texels),
                   texel_bytes, "bits");
@@ -95,20 +90,17 @@ constexpr std::size_t block_rows = 8;
 /// they have one of their own.
 void write_block(SourceWriter& out, AnswerWriter& answers, const Plan& plan, std::string_view limit,
                  std::optional<std::string_view> last_input) {
-    out.open("for (ulong index = block; index < {}; ++index)", limit);
+    out.open("for (u64 index = block; index < {}; ++index)", limit);
     answers.look_ahead("index", last_input);
     out.close();
-    out.line("#if TEXELDB_ON_CPU");
-    out.line("#pragma clang loop vectorize_width({}) interleave_count(1) unroll(disable)",
-             block_rows);
-    out.line("#endif");
-    out.open("for (ulong index = block; index < {}; ++index)", limit);
+    out.line("VECTORISE_BY_{}", block_rows);
+    out.open("for (u64 index = block; index < {}; ++index)", limit);
     write_answer(out, answers, plan);
     out.close();
 }
 
 void write_blocks(SourceWriter& out, AnswerWriter& answers, const Plan& plan) {
-    out.line("ulong block = begin;");
+    out.line("u64 block = begin;");
     // Watching for the end is much of the work of reading an array, so whole blocks go first.
     if (std::ranges::none_of(plan.nodes, &Node::as<Sample>)) {
         out.open("for (; block + {0} <= end && block + {1} <= first + count; block += {0})",
@@ -125,14 +117,14 @@ void write_blocks(SourceWriter& out, AnswerWriter& answers, const Plan& plan) {
 /// For a CPU.
 void write_loop(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
                 const LaunchShape& shape) {
-    out.line("const uint lane = 0;");
-    out.line("const ulong begin = first + get_group_id(0) * {};", shape.queries_per_item);
-    out.line("const ulong end = min(begin + {}, first + count);", shape.queries_per_item);
+    out.line("const u32 lane = 0;");
+    out.line("const u64 begin = first + group_id() * {};", shape.queries_per_item);
+    out.line("const u64 end = min(begin + {}, first + count);", shape.queries_per_item);
     if (shape.vectorised) {
         write_blocks(out, answers, plan);
         return;
     }
-    out.open("for (ulong index = begin; index < end; ++index)");
+    out.open("for (u64 index = begin; index < end; ++index)");
     answers.look_ahead("index");
     write_answer(out, answers, plan);
     out.close();
@@ -142,19 +134,18 @@ void write_loop(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
 void write_side_by_side(SourceWriter& out, AnswerWriter& answers, const Plan& plan,
                         const LaunchShape& shape) {
     const std::size_t stride = shape.group_size / shape.lanes;
-    out.line("const uint lane = (uint)get_local_id(0) % {};", shape.lanes);
-    out.line("const uint start = (uint)get_group_id(0) * {} + (uint)get_local_id(0) / {};",
+    out.line("const u32 lane = u32(local_id()) % {};", shape.lanes);
+    out.line("const u32 start = u32(group_id()) * {} + u32(local_id()) / {};",
              stride * shape.queries_per_item, shape.lanes);
-    out.line("// Work-items past the end repeat the last query, so that every fetch is in flight "
-             "before");
-    out.line("// the first branch, and all of them reach any barrier.");
+    // Work-items past the end repeat the last query, so that every fetch is in flight before the
+    // first branch, and all of them reach any barrier.
     for (std::size_t query = 0; query < shape.queries_per_item; ++query) {
         answers.look_ahead(fmt::format("first + start + {}", query * stride));
         answers.declare(query, fmt::format("first + min(start + {}, count - 1)", query * stride));
     }
     for (std::size_t query = 0; query < shape.queries_per_item; ++query) {
         out.open("if (start + {} < count)", query * stride);
-        out.line("const ulong index = first + start + {};", query * stride);
+        out.line("const u64 index = first + start + {};", query * stride);
         out.line("const texeldb_answer answer = answer{};", query);
         write_stores(out, plan, shape.lanes);
         out.close();

@@ -2,56 +2,56 @@
 // each of its work-items $RUN in a row.
 
 // How many rows of the tile are kept before this work-item's, and with them.
-static uint2 kept_before(__global const uchar* dropped, uint begin, uint end, __local uint* counts) {
-    uint own = 0;
-    for (uint row = begin; row < end; ++row) {
+INLINE u32x2 kept_before(GLOBAL const u8* dropped, u32 begin, u32 end, LOCAL u32* counts) {
+    u32 own = 0;
+    for (u32 row = begin; row < end; ++row) {
         own += dropped[row] == 0;
     }
-    counts[get_local_id(0)] = own;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    uint before = 0;
-    for (uint item = 0; item < get_local_id(0); ++item) {
+    counts[local_id()] = own;
+    local_barrier();
+    u32 before = 0;
+    for (u32 item = 0; item < local_id(); ++item) {
         before += counts[item];
     }
-    return (uint2)(before, before + own);
+    return u32x2(before, before + own);
 }
 
 // Without `rows`, it gives each tile's count of kept rows. With them, it takes each tile's first
 // place among them, and lists the kept rows.
-__kernel void list_kept(ulong first_item, uint count, __global const uchar* dropped,
-                        __global uint* tiles, __global uint* rows) {
-    __local uint counts[$MOST_ITEMS];
-    const ulong item = first_item + get_global_id(0);
-    const uint begin = (uint)min(item * $RUN, (ulong)count);
-    const uint end = begin + min(count - begin, (uint)$RUN);
-    const uint2 kept = kept_before(dropped, begin, end, counts);
-    __global uint* tile = tiles + item / get_local_size(0);
+KERNEL void list_kept(u64 first_item, u32 count, GLOBAL const u8* dropped,
+                      GLOBAL u32* tiles, GLOBAL u32* rows) {
+    LOCAL_VARIABLE u32 counts[$MOST_ITEMS];
+    const u64 item = first_item + global_id();
+    const u32 begin = u32(min(item * $RUN, u64(count)));
+    const u32 end = begin + min(count - begin, u32($RUN));
+    const u32x2 kept = kept_before(dropped, begin, end, counts);
+    GLOBAL u32* tile = tiles + item / local_size();
     if (rows != 0) {
-        uint place = *tile + kept.x;
-        for (uint row = begin; row < end; ++row) {
+        u32 place = *tile + kept.x;
+        for (u32 row = begin; row < end; ++row) {
             if (dropped[row] == 0) {
                 rows[place++] = row;
             }
         }
-    } else if (get_local_id(0) == get_local_size(0) - 1) {
+    } else if (local_id() == local_size() - 1) {
         *tile = kept.y;
     }
 }
 
 // A row is `length` units of `unit_bytes`, and a work-item copies one unit.
-__kernel void take_rows(ulong first_item, ulong units, uint length, uint unit_bytes,
-                        __global const uint* rows, __global const uchar* from, __global uchar* to) {
-    const ulong unit = first_item + get_global_id(0);
+KERNEL void take_rows(u64 first_item, u64 units, u32 length, u32 unit_bytes,
+                      GLOBAL const u32* rows, GLOBAL const u8* from, GLOBAL u8* to) {
+    const u64 unit = first_item + global_id();
     if (unit >= units) {
         return;
     }
-    const ulong source = length == 1 ? rows[unit] : (ulong)rows[unit / length] * length + unit % length;
+    const u64 source = length == 1 ? rows[unit] : u64(rows[unit / length]) * length + unit % length;
     if (unit_bytes == 8) {
-        ((__global ulong*)to)[unit] = ((__global const ulong*)from)[source];
+        ((GLOBAL u64*)to)[unit] = ((GLOBAL const u64*)from)[source];
     } else if (unit_bytes == 4) {
-        ((__global uint*)to)[unit] = ((__global const uint*)from)[source];
+        ((GLOBAL u32*)to)[unit] = ((GLOBAL const u32*)from)[source];
     } else if (unit_bytes == 2) {
-        ((__global ushort*)to)[unit] = ((__global const ushort*)from)[source];
+        ((GLOBAL u16*)to)[unit] = ((GLOBAL const u16*)from)[source];
     } else {
         to[unit] = from[source];
     }

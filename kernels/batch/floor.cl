@@ -9,34 +9,34 @@
 // The exponent of an infinity or a NaN.
 #define TEXELDB_NOT_FINITE 4096
 
-typedef struct {
-    ulong bits;
-    uint fit;
-} texeldb_floor;
+STRUCT(texeldb_floor) {
+    u64 bits;
+    u32 fit;
+};
 
 // digits * 2^exponent, with a sign.
-typedef struct {
-    ulong digits;
-    int exponent;
+STRUCT(texeldb_number) {
+    u64 digits;
+    i32 exponent;
     bool negative;
     bool is_nan;
-} texeldb_number;
+};
 
-TEXELDB_INLINE texeldb_floor texeldb_floor_of(ulong bits, uint fit) {
+INLINE texeldb_floor texeldb_floor_of(u64 bits, u32 fit) {
     const texeldb_floor found = {bits, fit};
     return found;
 }
 
-TEXELDB_INLINE texeldb_number texeldb_split_integer(ulong bits, bool is_signed) {
-    const bool negative = is_signed && (long)bits < 0;
+INLINE texeldb_number texeldb_split_integer(u64 bits, bool is_signed) {
+    const bool negative = is_signed && i64(bits) < 0;
     const texeldb_number x = {negative ? 0 - bits : bits, 0, negative, false};
     return x;
 }
 
-TEXELDB_INLINE texeldb_number texeldb_split_float(ulong bits, int digits, int bias) {
-    const ulong one = (ulong)1 << (digits - 1);
-    const int head = (int)(bits >> (digits - 1));
-    const int exponent = head & (2 * bias + 1);
+INLINE texeldb_number texeldb_split_float(u64 bits, i32 digits, i32 bias) {
+    const u64 one = u64(1) << (digits - 1);
+    const i32 head = i32(bits >> (digits - 1));
+    const i32 exponent = head & (2 * bias + 1);
     const bool finite = exponent != 2 * bias + 1;
     const texeldb_number x = {(bits & (one - 1)) | (exponent != 0 ? one : 0),
                               finite ? max(exponent, 1) - bias - digits + 1 : TEXELDB_NOT_FINITE,
@@ -45,41 +45,41 @@ TEXELDB_INLINE texeldb_number texeldb_split_float(ulong bits, int digits, int bi
 }
 
 // Whether several integers round to the float.
-TEXELDB_INLINE bool texeldb_is_blurred(texeldb_number x) { return x.exponent > 0 && x.exponent != TEXELDB_NOT_FINITE; }
+INLINE bool texeldb_is_blurred(texeldb_number x) { return x.exponent > 0 && x.exponent != TEXELDB_NOT_FINITE; }
 
 // The magnitude in units of 2^unit, cut short. It must fit in 64 bits.
-TEXELDB_INLINE texeldb_floor texeldb_cut(texeldb_number x, int unit) {
-    const int up = clamp(x.exponent - unit, 0, 63);
-    const int down = clamp(unit - x.exponent, 0, 63);
-    const ulong kept = unit - x.exponent > 63 ? 0 : x.digits >> down;
+INLINE texeldb_floor texeldb_cut(texeldb_number x, i32 unit) {
+    const i32 up = clamp(x.exponent - unit, 0, 63);
+    const i32 down = clamp(unit - x.exponent, 0, 63);
+    const u64 kept = unit - x.exponent > 63 ? 0 : x.digits >> down;
     return texeldb_floor_of(kept << up, kept << down == x.digits ? TEXELDB_FIT_EXACT : TEXELDB_FIT_ABOVE);
 }
 
-TEXELDB_INLINE texeldb_floor texeldb_floor_integer(texeldb_number x, bool is_signed) {
-    const ulong greatest = ~(ulong)0 >> (is_signed ? 1 : 0);
-    const ulong least = ~greatest;
-    const bool too_large = x.exponent > (int)clz(x.digits);
+INLINE texeldb_floor texeldb_floor_integer(texeldb_number x, bool is_signed) {
+    const u64 greatest = ~u64(0) >> (is_signed ? 1 : 0);
+    const u64 least = ~greatest;
+    const bool too_large = x.exponent > i32(clz(x.digits));
     const texeldb_floor whole = texeldb_cut(x, 0);
     if (x.is_nan) {
         return texeldb_floor_of(greatest, TEXELDB_FIT_NAN);
     }
     if (x.negative) {
-        const ulong size = whole.bits + whole.fit;
+        const u64 size = whole.bits + whole.fit;
         return too_large || size > least ? texeldb_floor_of(least, TEXELDB_FIT_BELOW_ALL) : texeldb_floor_of(0 - size, whole.fit);
     }
     return too_large || whole.bits > greatest ? texeldb_floor_of(greatest, TEXELDB_FIT_ABOVE) : whole;
 }
 
-TEXELDB_INLINE texeldb_floor texeldb_floor_float(texeldb_number x, int digits, int bias) {
-    const ulong one = (ulong)1 << (digits - 1);
-    const ulong infinity = (ulong)(2 * bias + 1) * one;
+INLINE texeldb_floor texeldb_floor_float(texeldb_number x, i32 digits, i32 bias) {
+    const u64 one = u64(1) << (digits - 1);
+    const u64 infinity = u64(2 * bias + 1) * one;
     if (x.is_nan) {
         return texeldb_floor_of(infinity | one >> 1, TEXELDB_FIT_NAN);
     }
     // The exponent of the leading digit. Adding that digit to the bits raises theirs by one.
-    const int top = x.digits == 0 ? 1 - bias : max(x.exponent + 63 - (int)clz(x.digits), 1 - bias);
+    const i32 top = x.digits == 0 ? 1 - bias : max(x.exponent + 63 - i32(clz(x.digits)), 1 - bias);
     texeldb_floor size = texeldb_cut(x, top - digits + 1);
-    size.bits += (ulong)(top + bias - 1) * one;
+    size.bits += u64(top + bias - 1) * one;
     if (top > bias) {
         size.fit = x.exponent == TEXELDB_NOT_FINITE ? TEXELDB_FIT_EXACT : TEXELDB_FIT_ABOVE;
         size.bits = infinity - size.fit;
@@ -88,14 +88,14 @@ TEXELDB_INLINE texeldb_floor texeldb_floor_float(texeldb_number x, int digits, i
 }
 
 // ticks * factor / divisor, one of which is 1.
-TEXELDB_INLINE texeldb_floor texeldb_floor_time(long ticks, long factor, long divisor) {
-    const long greatest = (long)(~(ulong)0 >> 1);
+INLINE texeldb_floor texeldb_floor_time(i64 ticks, i64 factor, i64 divisor) {
+    const i64 greatest = i64(~u64(0) >> 1);
     if (ticks > greatest / factor) {
-        return texeldb_floor_of((ulong)greatest, TEXELDB_FIT_ABOVE);
+        return texeldb_floor_of(u64(greatest), TEXELDB_FIT_ABOVE);
     }
     if (ticks < ~greatest / factor) {
-        return texeldb_floor_of((ulong)~greatest, TEXELDB_FIT_BELOW_ALL);
+        return texeldb_floor_of(u64(~greatest), TEXELDB_FIT_BELOW_ALL);
     }
-    const long rest = ticks % divisor;
-    return texeldb_floor_of((ulong)(ticks / divisor * factor - (rest < 0 ? 1 : 0)), rest == 0 ? TEXELDB_FIT_EXACT : TEXELDB_FIT_ABOVE);
+    const i64 rest = ticks % divisor;
+    return texeldb_floor_of(u64(ticks / divisor * factor - (rest < 0 ? 1 : 0)), rest == 0 ? TEXELDB_FIT_EXACT : TEXELDB_FIT_ABOVE);
 }

@@ -1,34 +1,34 @@
 // Queries are read once and answers written once. Told so, an NVIDIA card keeps the tables in its
-// cache instead of them, which measured 7% faster. OpenCL C has no way to say it, but PTX does.
+// cache instead of them, which measured 7% faster. Only PTX has a way to say it.
 
 #if $PTX
 
-#define TEXELDB_STREAMED(type, carrier, bits, letter)                                              \
-    TEXELDB_INLINE type texeldb_take_##type(__global const type* from) {                           \
-        carrier value;                                                                             \
-        __asm__("ld.global.cs.u" #bits " %0, [%1];" : "=" #letter(value) : "l"(from));             \
-        return (type)value;                                                                        \
-    }                                                                                              \
-    TEXELDB_INLINE void texeldb_put_##type(__global type* to, type value) {                        \
-        __asm__ volatile("st.global.cs.u" #bits " [%0], %1;" ::"l"(to), #letter((carrier)value));  \
+#define TEXELDB_STREAMED(type, carrier, bits, letter)                                      \
+    INLINE type texeldb_take_##type(GLOBAL const type* from) {                             \
+        carrier value;                                                                     \
+        ASM("ld.global.cs.u" #bits " %0, [%1];" : "=" #letter(value) : "l"(from));         \
+        return (type)value;                                                                \
+    }                                                                                      \
+    INLINE void texeldb_put_##type(GLOBAL type* to, type value) {                          \
+        ASM volatile("st.global.cs.u" #bits " [%0], %1;" ::"l"(to), #letter((carrier)value));\
     }
 
-TEXELDB_INLINE void texeldb_put_uint4(__global uint4* to, uint4 value) {
-    __asm__ volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(value.x),
-                     "r"(value.y), "r"(value.z), "r"(value.w));
+INLINE void texeldb_put_u32x4(GLOBAL u32x4* to, u32x4 value) {
+    ASM volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(to), "r"(value.x),
+                 "r"(value.y), "r"(value.z), "r"(value.w));
 }
 
 #else
 
-#define TEXELDB_STREAMED(type, carrier, bits, letter)                                              \
-    TEXELDB_INLINE type texeldb_take_##type(__global const type* from) { return *from; }           \
-    TEXELDB_INLINE void texeldb_put_##type(__global type* to, type value) { *to = value; }
+#define TEXELDB_STREAMED(type, carrier, bits, letter)                                      \
+    INLINE type texeldb_take_##type(GLOBAL const type* from) { return *from; }             \
+    INLINE void texeldb_put_##type(GLOBAL type* to, type value) { *to = value; }
 
-TEXELDB_INLINE void texeldb_put_uint4(__global uint4* to, uint4 value) { *to = value; }
+INLINE void texeldb_put_u32x4(GLOBAL u32x4* to, u32x4 value) { *to = value; }
 
 #endif
 
-TEXELDB_STREAMED(uchar, uint, 8, r)
-TEXELDB_STREAMED(ushort, uint, 16, r)
-TEXELDB_STREAMED(uint, uint, 32, r)
-TEXELDB_STREAMED(ulong, ulong, 64, l)
+TEXELDB_STREAMED(u8, u32, 8, r)
+TEXELDB_STREAMED(u16, u32, 16, r)
+TEXELDB_STREAMED(u32, u32, 32, r)
+TEXELDB_STREAMED(u64, u64, 64, l)

@@ -10,7 +10,7 @@ STRUCT($GRID_exchange) {
 };
 
 INLINE void $GRID_fetch_together(TEXELDB db, const u32* words, $UNIT* values,
-                                         LOCAL $GRID_exchange* exchange) {
+                                 LOCAL $GRID_exchange* exchange) {
     const u32 me = u32(local_id());
     UNROLL
     for (u32 corner = 0; corner < $COUNT; ++corner) {

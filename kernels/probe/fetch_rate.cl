@@ -1,15 +1,16 @@
 // Random fetches, to measure a storage. Like most lookups, each reads a word that says where to
 // read next, then two texels side by side.
 
-__kernel void texeldb_fetch_rate(TEXELDB db, uint texels, uint rounds, __global uint* sums) {
-    uint state = (uint)get_global_id(0) * 0x9E3779B9u + 1;
-    uint sum = 0;
-    for (uint turn = 0; turn < rounds; ++turn) {
+KERNEL void texeldb_fetch_rate(TEXELDB db, u32 texels, u32 rounds, GLOBAL u32* sums) {
+    u32 state = u32(global_id()) * 0x9E3779B9u + 1;
+    u32 sum = 0;
+    for (u32 turn = 0; turn < rounds; ++turn) {
         state = state * 747796405u + 2891336453u;
-        const uint word = texeldb_word(db, (uint)((ulong)state * texels >> 30));
-        const uint next = (uint)((ulong)((state ^ state >> 15 ^ word) * 0x2C1B3C6Du) * texels >> 32);
-        const uint4 pair = texeldb_texel(db, next) + texeldb_texel(db, next ^ 1);
-        sum += pair.x + pair.y + pair.z + pair.w;
+        const u32 word = texeldb_word(db, u32(u64(state) * texels >> 30));
+        const u32 next = u32(u64((state ^ state >> 15 ^ word) * 0x2C1B3C6Du) * texels >> 32);
+        const u32x4 a = texeldb_texel(db, next);
+        const u32x4 b = texeldb_texel(db, next ^ 1);
+        sum += (a.x + b.x) + (a.y + b.y) + (a.z + b.z) + (a.w + b.w);
     }
-    sums[get_global_id(0)] = sum;
+    sums[global_id()] = sum;
 }

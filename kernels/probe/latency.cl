@@ -1,15 +1,15 @@
 // One work-item follows a chain of random reads, each waiting for the one before.
 
-__kernel void texeldb_probe_latency(__global uint* sums, uint rounds, uint seed, TEXELDB db,
-                                    uint texels, uint warmed_texels) {
+KERNEL void texeldb_probe_latency(GLOBAL u32* sums, u32 rounds, u32 seed, TEXELDB db,
+                                  u32 texels, u32 warmed_texels) {
     // A launch may find the nearest cache empty.
-    uint zero = texeldb_sweep(db, 0, warmed_texels);
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    if (get_local_id(0) == 0) {
-        uint state = texeldb_scramble(seed);
-        for (uint turn = 0; turn < rounds; ++turn) {
+    u32 zero = texeldb_sweep(db, 0, warmed_texels);
+    full_barrier();
+    if (local_id() == 0) {
+        u32 state = texeldb_scramble(seed);
+        for (u32 turn = 0; turn < rounds; ++turn) {
             zero = texeldb_after(texeldb_texel(db, texeldb_draw(&state, texels) + zero));
         }
     }
-    sums[get_global_id(0)] = zero;
+    sums[global_id()] = zero;
 }

@@ -44,7 +44,7 @@ TEST_F(CSql, DescribesAStatementThatOutlivesItsDatabase) {
     EXPECT_TRUE(info.takes_input && !info.aggregates);
     const char* plan = nullptr;
     ASSERT_OK(texeldb_statement_explain(statement, &plan));
-    EXPECT_THAT(plan, mentions("airports", "__kernel"));
+    EXPECT_THAT(plan, mentions("airports", "KERNEL_OF_SIZE("));
     EXPECT_EQ(run_with(view(TEXELDB_INT16, std::array<std::int16_t, 1>{10}), &codes),
               "city=San Francisco");
 }

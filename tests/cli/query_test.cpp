@@ -88,7 +88,7 @@ TEST_F(Query, ExplainsWithoutRunning) {
     const std::string overflows = "SELECT 9223372036854775807 + n, price FROM input "
                                   "JOIN parts ON code = part";
     EXPECT_THAT(output_of(query(overflows, "orders.csv --explain")),
-                mentions("look up parts", "Bytes fetched", "__kernel"));
+                mentions("look up parts", "Bytes fetched", "KERNEL_OF_SIZE("));
     EXPECT_THAT(failure_of(1, query(overflows, "orders.csv")), mentions("overflow"));
 }
 

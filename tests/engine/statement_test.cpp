@@ -338,7 +338,8 @@ TEST_F(Preparing, FiltersBeforeLaterLookupsAndFetchesOnlyWhatIsUsed) {
                 testing::ContainsRegex(
                     "2 < rowid.*look up products.*1 < \\$[0-9]+\\.price.*drop.*look up products"));
     EXPECT_THAT(text, testing::Not(testing::HasSubstr("(3)")));
-    EXPECT_THAT(text, mentions("Bytes fetched per row", "from products, for price\n", "__kernel"));
+    EXPECT_THAT(text,
+                mentions("Bytes fetched per row", "from products, for price\n", "KERNEL_OF_SIZE("));
 }
 
 TEST_F(Preparing, KeepsNamesAndLiteralsOutOfTheKernel) {
@@ -348,7 +349,7 @@ TEST_F(Preparing, KeepsNamesAndLiteralsOutOfTheKernel) {
             .explain();
     const std::string source = text.substr(text.find("the kernel would be"));
     EXPECT_THAT(text, mentions("sly"));
-    EXPECT_THAT(source, mentions("__kernel"));
+    EXPECT_THAT(source, mentions("KERNEL_OF_SIZE("));
     EXPECT_THAT(source, testing::Not(testing::HasSubstr("sly;")));
     EXPECT_THAT(source, testing::Not(testing::HasSubstr("/sly")));
 }
