@@ -2,11 +2,19 @@ texeldb_add_test(table_test SOURCES grid_building_test.cpp pack_test.cpp table_t
 texeldb_compile_by_folder(table_test)
 target_compile_definitions(table_test PRIVATE TEXELDB_TEST_PACKS="${PROJECT_SOURCE_DIR}/tests/packs")
 
-foreach(topic rows search grid large kernel build buffers async statement aggregate exact)
+foreach(topic rows search grid large kernel build buffers async statement aggregate exact options
+              conversion)
   texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES TexelDB::texeldb texeldb_opencl)
 endforeach()
 
 target_sources(grid_test PRIVATE coordinates_test.cpp)
+
+# A hundred more kernels, which only the slow checks build.
+set_property(TEST conversion_test APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-*.Slowly*")
+add_test(NAME conversion_test_of_every_pair
+         COMMAND conversion_test --gtest_brief=1 --gtest_filter=*.Slowly*)
+set_tests_properties(conversion_test_of_every_pair PROPERTIES
+  ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}" LABELS install TIMEOUT 1800)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_executable(cache_user cache_user.cpp)
