@@ -251,7 +251,9 @@ Plan plan_bags(const Subject& subject, std::span<const ColumnView> arrays, bool 
         const Type real = plan.needs_fp64() ? Type::float64 : Type::float32;
         plan.bags->weight = add_numbers(plan, "weights", real, arrays.back());
     }
-    plan.reporting.checks = ragged || can_overflow(plan) ? BagSink::check_count : 0;
+    plan.bags->can_overflow = can_overflow(plan);
+    plan.bags->has_doubtful_ids = plan.reporting.checks != 0;
+    plan.reporting.checks = ragged || plan.bags->can_overflow ? BagSink::check_count : 0;
     for (Node& node : plan.nodes) {
         if (auto* const key = std::get_if<Compute>(&node.operation)) {
             key->check.reset();

@@ -17,7 +17,7 @@ std::vector<Parameter> parameters_of(const TableData& table, bool by_row);
 /// These look only at the types, lengths and masks of `arrays`.
 Plan plan_lookup(const Subject& subject, std::span<const ColumnView> arrays,
                  const LookupOptions& options);
-/// `arrays` are the ids and then, if `weighted`, the weights. It checks no id: `plan_lookup` does.
+/// `arrays` are the ids and then, if `weighted`, the weights.
 Plan plan_bags(const Subject& subject, std::span<const ColumnView> arrays, bool ragged,
                bool weighted, const BagOptions& options);
 

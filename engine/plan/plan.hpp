@@ -143,6 +143,10 @@ struct BagSink {
     Reduction reduction = Reduction::sum;
     std::optional<Type> offsets{}; ///< Their type, if the bags are ragged.
     std::optional<NodeId> weight{};
+    bool can_overflow = false;
+    /// Whether an id may be a float too large for a key. A sink knows no id by its number, so it is
+    /// for a lookup of the ids to refuse those first.
+    bool has_doubtful_ids = false;
 };
 
 /// Accumulates measures for each distinct combination of keys, instead of giving a row for each

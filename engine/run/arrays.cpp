@@ -1,7 +1,6 @@
 #include "run/arrays.hpp"
 
 #include "base/fail.hpp"
-#include "base/os.hpp"
 #include "column/encode.hpp"
 
 #include <algorithm>
@@ -62,25 +61,6 @@ DeviceColumn upload(const Device& device, Stream& stream, const ColumnView& colu
             .values = copy(column.data(), column.type().bytes()),
             .nulls = column.nulls() != nullptr ? copy(column.nulls(), 1) : Buffer(),
             .dictionary = column.type() == Type::string ? dictionary : nullptr};
-}
-
-Column download(Stream& stream, const DeviceColumn& column,
-                const std::shared_ptr<const Dictionary>& dictionary, std::size_t begin,
-                std::size_t end) {
-    if (column.written) {
-        column.written->wait();
-    }
-    const auto copy = [&](const Buffer& from, std::size_t row_bytes) {
-        const std::size_t bytes = (end - begin) * row_bytes;
-        const std::shared_ptr<std::byte> memory = os::allocate(bytes);
-        stream.read(from, begin * row_bytes, {memory.get(), bytes});
-        stream.finish();
-        return SharedBytes{memory, bytes};
-    };
-    const auto& strings = column.dictionary ? column.dictionary : dictionary;
-    const Column values(column.name, column.type, copy(column.values, column.type.bytes()),
-                        column.type == Type::string ? strings : nullptr);
-    return column.nulls ? values.with_nulls(copy(column.nulls, 1)) : values;
 }
 
 } // namespace texeldb::detail

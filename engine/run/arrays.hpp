@@ -26,12 +26,9 @@ void check_buffers(const Device& device, const DeviceColumn& column, std::string
 /// Refuses one whose strings are codes of another pack.
 void check_codes(const Dictionary& dictionary, const DeviceColumn& column, std::string_view what);
 
-/// These block. Strings are codes, which stand for those of `dictionary` unless the column knows.
+/// These block. Strings become the codes of `dictionary`.
 Buffer upload(const Device& device, Stream& stream, std::span<const std::byte> bytes);
 DeviceColumn upload(const Device& device, Stream& stream, const ColumnView& column,
                     const std::shared_ptr<const Dictionary>& dictionary);
-Column download(Stream& stream, const DeviceColumn& column,
-                const std::shared_ptr<const Dictionary>& dictionary, std::size_t begin,
-                std::size_t end);
 
 } // namespace texeldb::detail

@@ -19,7 +19,7 @@ std::pair<std::size_t, Buffer> BufferPool::take(const Device& device, std::size_
 
 Buffer BufferPool::borrow(const Device& device, Stream& stream, std::size_t bytes) {
     const std::pair<std::size_t, Buffer> taken = take(device, bytes);
-    Buffer loan({taken.second.operator->().get(),
+    Buffer loan({taken.second.object().get(),
                  [taken, lender = weak_from_this()](const DeviceMemory*) {
                      if (const std::shared_ptr<BufferPool> pool = lender.lock()) {
                          const std::scoped_lock lock(pool->mutex_);

@@ -3,14 +3,10 @@
 #include "base/fail.hpp"
 #include "base/os.hpp"
 #include "codegen/bindings_layout.hpp"
-#include "column/splice.hpp"
 #include "device/discover.hpp"
 #include "pack/pack_data.hpp"
-#include "run/host_result.hpp"
-#include "run/resident_result.hpp"
 
 #include <algorithm>
-#include <deque>
 
 namespace texeldb::detail {
 
@@ -20,85 +16,56 @@ class Executor::Run {
 public:
     Run(const Executor& executor, Job job, Destination destination)
         : executor_(executor), job_(std::move(job)), plan_(job_.plan), batch_(job_.batch),
-          destination_(destination) {
+          delivery_(destination, plan_, job_.arrays, executor.dictionary()) {
         batch_.dictionary = executor.dictionary();
         for (const Array& array : job_.arrays) {
-            if (array.resident != nullptr) {
+            if (array.resident != nullptr && array.resident->written) {
                 job_.waits.push_back(array.resident->written);
             }
         }
-        if (const DeviceResult* const result = resident_result()) {
-            // Its buffers may still be in use.
+        if (const DeviceResult* const result = delivery_.resident()) {
             const Device& device = *tables().device;
             if (result->done && device.owns(result->done) && result->done->is_pending()) {
-                job_.waits.push_back(result->done);
+                job_.waits.push_back(result->done); // Its buffers are still in use.
             }
         }
     }
 
     Finished run() {
-        const bool starts_resident = !job_.arrays.empty() && job_.arrays[0].resident != nullptr;
-        if (!starts_resident) {
-            read_offsets();
+        refuse_too_many_rows();
+        if (!starts_resident() && (!job_.arrays.empty() || delivery_.resident() == nullptr)) {
+            take_host_arrays();
         }
         // Where rows are made up and mostly dropped, filtering on the device spares the link.
         const bool shrinks = job_.arrays.empty() && (plan_.groups || plan_.masks_dropped_rows());
-        if (!(starts_resident || shrinks || resident_result() != nullptr) || !fits_device() ||
-            !try_in_device_memory()) {
+        const bool suits_device_memory =
+            starts_resident() || delivery_.resident() != nullptr || shrinks;
+        const bool is_done = suits_device_memory && runs_on_device() && try_in_device_memory();
+        if (!is_done) {
             work_in_host_memory();
         }
-        return {std::move(reports_->total()), rows_, note_};
+        return {std::move(reports_->total()), delivery_.rows(), is_done ? "" : obstacle()};
     }
 
-    /// From host memory, whose first mask may be of rows that are no longer there.
-    void deliver(std::span<const SharedBytes> arrays, std::size_t rows) {
-        rows_ = rows;
-        if (Result* const* const result = std::get_if<Result*>(&destination_)) {
-            **result = result_of(plan_, arrays, batch_.dictionary);
-        } else if (resident_result() == nullptr) {
-            fill_host_memory(rows, true, [&](std::span<std::byte* const> places) {
-                for (std::size_t i = 0; i < places.size(); ++i) {
-                    if (places[i] != nullptr && arrays[i].size != 0) {
-                        std::memcpy(places[i], arrays[i].data.get(), arrays[i].size);
-                    }
-                }
-            });
-        } else {
-            fill_device_memory(rows, [&](std::span<const Buffer> buffers) {
-                for (std::size_t i = 0; i < buffers.size(); ++i) {
-                    if (buffers[i]) {
-                        stream().write(
-                            buffers[i], 0,
-                            {static_cast<const std::byte*>(arrays[i].data.get()), arrays[i].size});
-                        stream().finish();
-                    }
-                }
-            });
-        }
+    void deliver(std::vector<SharedBytes> arrays, std::size_t rows) {
+        delivery_.adopt(std::move(arrays), rows);
+        close_on_host();
     }
 
 private:
-    using HostFill = std::function<void(std::span<std::byte* const> places)>;
-    using DeviceFill = std::function<void(std::span<const Buffer> buffers)>;
-
     const DeviceTables& tables() {
         if (tables_ == nullptr) {
-            tables_ = &executor_.require_device(resident_result() != nullptr ? "a resident result"
-                                                                             : "a batch");
+            tables_ = &executor_.require_device(
+                delivery_.resident() != nullptr ? "a resident result" : "a batch");
         }
         return *tables_;
     }
-    [[nodiscard]] DeviceResult* resident_result() const {
-        DeviceResult* const* const result = std::get_if<DeviceResult*>(&destination_);
-        return result != nullptr ? *result : nullptr;
-    }
-    [[nodiscard]] bool is_ragged() const { return plan_.bags && plan_.bags->offsets; }
 
     /// Work that needs nothing of the application's stays off its queue, which may be held up.
     Stream& stream() {
         if (!stream_) {
             const Device& device = *tables().device;
-            const bool is_apart = job_.arrays.empty() && resident_result() == nullptr;
+            const bool is_apart = job_.arrays.empty() && delivery_.resident() == nullptr;
             stream_ = is_apart ? device.own_stream() : device.shared_stream();
             for (const Event& event : job_.waits) {
                 stream_->wait_for(event);
@@ -107,153 +74,127 @@ private:
         return *stream_;
     }
 
-    bool fits_device() {
-        note_ = job_.stays_on_host ? "" : executor_.obstacle(plan_, batch_.longest_bag());
-        return executor_.tables() != nullptr && !job_.stays_on_host && note_.empty();
+    [[nodiscard]] bool starts_resident() const {
+        return !job_.arrays.empty() && job_.arrays[0].resident != nullptr;
+    }
+    [[nodiscard]] bool is_ragged() const { return plan_.bags && plan_.bags->offsets; }
+    [[nodiscard]] std::string obstacle() const {
+        return job_.stays_on_host ? "" : executor_.obstacle(plan_, batch_.longest_bag());
+    }
+    [[nodiscard]] bool runs_on_device() const {
+        return executor_.tables() != nullptr && !job_.stays_on_host && obstacle().empty();
     }
 
-    /// Waits for the arrays, which must be on the host, and takes the offsets off their end.
-    void read_offsets() {
-        wait_for_all(job_.waits);
-        if (is_ragged()) {
-            batch_.offsets = checked_offsets(job_.arrays.back().view, job_.arrays[0].view.size());
-            plan_.bags->offsets = Type::uint64;
+    /// A range can have any number, and the size of its result must not wrap.
+    void refuse_too_many_rows() const {
+        constexpr std::uint64_t most_rows = std::uint64_t{1} << 40;
+        if (!plan_.groups && batch_.count > most_rows) {
+            fail(ErrorKind::data, "{} rows are too many for one result; stream them", batch_.count);
         }
     }
 
-    void launch(DeviceBatch chunk, Stream& on) {
-        chunk.bindings = batch_.bindings != nullptr ? batch_.bindings->on_device : Buffer();
-        (job_.workspace != nullptr ? *job_.workspace : tables().workspace)
-            .launch(tables().launcher, plan_, std::move(chunk), on, *reports_);
+    /// Blocks until the arrays can be read on the host, and gives them to the batch.
+    void take_host_arrays() {
+        wait_for_all(std::exchange(job_.waits, {}));
+        batch_.arrays.clear();
+        for (const Array& array : job_.arrays) {
+            batch_.arrays.push_back(array.resident == nullptr
+                                        ? array.view
+                                        : downloaded_.emplace_back(executor_.download(
+                                              *array.resident, 0, array.view.size())));
+        }
+        if (is_ragged()) {
+            batch_.offsets = checked_offsets(batch_.arrays.back(), batch_.arrays[0].size());
+            batch_.arrays.pop_back();
+            plan_.bags->offsets = Type::uint64;
+            plan_.reporting.checks = plan_.bags->can_overflow ? BagSink::check_count : 0;
+        }
     }
 
-    /// Once the chunks in hand have finished, the collector knows the first fault of them all.
-    void collect_reports(bool on_device, const std::function<void()>& work) {
-        if (on_device && plan_.statement && !batch_.bindings->on_device &&
-            BindingsLayout::is_read_by(plan_)) {
+    void upload_bindings() {
+        if (plan_.statement && !batch_.bindings->on_device && BindingsLayout::is_read_by(plan_)) {
             const std::vector<std::uint64_t> words =
                 BindingsLayout(*plan_.statement).words(*batch_.bindings);
             batch_.bindings->on_device =
                 tables().device->make_constants(std::as_bytes(std::span(words)));
         }
-        reports_.emplace(plan_);
-        try {
-            work();
-        } catch (const Faulted&) {
-            const Fault first = *reports_->total().fault;
-            if (plan_.bags && first.check == BagSink::overflow) {
-                refuse_overflow(first.row);
-            }
-            throw Faulted(first);
+    }
+
+    void launch(DeviceBatch chunk, Stream& on) {
+        chunk.bindings = batch_.bindings != nullptr ? batch_.bindings->on_device : Buffer();
+        Workspace& workspace = job_.workspace != nullptr ? *job_.workspace : tables().workspace;
+        workspace.launch(tables().launcher, plan_, std::move(chunk), on, *reports_);
+    }
+
+    /// Once the chunks in hand have finished, the collector knows the first fault of them all.
+    [[noreturn]] void throw_first_fault() {
+        const Fault first = reports_->total().fault.value();
+        if (plan_.bags && first.check == BagSink::overflow) {
+            refuse_overflow(first.row);
         }
+        throw Faulted(first);
+    }
+
+    void close_on_host() {
+        const bool uploads = delivery_.resident() != nullptr;
+        delivery_.close_on_host(uploads ? tables().device.get() : nullptr,
+                                uploads ? &stream() : nullptr);
     }
 
     void work_in_host_memory() {
-        if (!job_.arrays.empty() && job_.arrays[0].resident != nullptr) {
-            wait_for_all(job_.waits);
-            for (Array& array : job_.arrays) {
-                array = ColumnView(downloaded_.emplace_back(
-                    executor_.download(*array.resident, 0, array.view.size())));
+        if (batch_.arrays.empty()) {
+            take_host_arrays();
+        }
+        batch_.written = delivery_.open_on_host(batch_.count, plan_.masks_dropped_rows());
+        reports_.emplace(plan_);
+        try {
+            if (runs_on_device()) {
+                upload_bindings();
+                tables().ring.run(plan_, batch_, std::bind_front(&Run::launch, this));
+            } else {
+                executor_.host_.run(plan_, batch_, *reports_);
             }
-            read_offsets();
+        } catch (const Faulted&) {
+            throw_first_fault();
         }
-        for (const Array& array : std::span(job_.arrays).first(plan_.inputs.size())) {
-            batch_.arrays.push_back(array.view);
-        }
-        const bool on_device = fits_device();
-        fill_host_memory(
-            batch_.count, !plan_.masks_dropped_rows(), [&](std::span<std::byte* const> places) {
-                batch_.written.assign(places.begin(), places.end());
-                collect_reports(on_device, [&] {
-                    if (on_device) {
-                        tables().ring.run(plan_, batch_, std::bind_front(&Run::launch, this));
-                    } else {
-                        executor_.host_.run(plan_, batch_, *reports_);
-                    }
-                });
-            });
-    }
-
-    /// Has `fill` write the caller's memory if it can, and otherwise new memory, which is
-    /// delivered.
-    void fill_host_memory(std::size_t rows, bool all_are_kept, const HostFill& fill) {
-        const ResultView* const* const view = std::get_if<const ResultView*>(&destination_);
-        if (view != nullptr && all_are_kept) {
-            const std::vector<std::byte*> places = places_in(**view, plan_, rows, read_);
-            fill(places);
-            fill_other_masks(**view, plan_, rows, places);
-            rows_ = rows;
-            return;
-        }
-        const std::vector<std::size_t> widths = plan_.row_bytes();
-        std::vector<SharedBytes> arrays;
-        std::vector<std::byte*> places;
-        for (const std::size_t width : widths) {
-            const std::shared_ptr<std::byte> memory = os::allocate(rows * width);
-            arrays.push_back({memory, rows * width});
-            places.push_back(memory.get());
-        }
-        fill(places);
-        if (!all_are_kept) {
-            const SharedBytes dropped = std::exchange(arrays[plan_.mask_array(0)], {});
-            const KeptRows kept({static_cast<const std::uint8_t*>(dropped.data.get()), rows});
-            for (std::size_t i = 0; i < arrays.size(); ++i) {
-                arrays[i] =
-                    i != plan_.mask_array(0) ? kept.of(arrays[i], widths[i]) : SharedBytes{};
-            }
-            rows = kept.size();
-        }
-        deliver(arrays, rows);
+        close_on_host();
     }
 
     /// False if the kernel met bags that only the host can reduce, or can name the fault of.
     bool try_in_device_memory() {
-        try {
-            work_in_device_memory();
-            return true;
-        } catch (const Faulted&) {
-            if (!plan_.bags) {
-                throw;
-            }
-            return false;
-        }
-    }
-
-    void work_in_device_memory() {
+        upload_bindings();
+        reports_.emplace(plan_);
         DeviceBatch whole = device_batch();
-        const auto launch_all = [&](std::span<const Buffer> buffers) {
-            whole.written.assign(buffers.begin(), buffers.end());
-            collect_reports(true, [&] { launch_in_chunks(whole); });
-        };
-        if (!plan_.masks_dropped_rows()) {
-            fill_device_memory(batch_.count, launch_all);
-            return;
-        }
-        launch_all(scratch_buffers(batch_.count));
-        const Compactor& compactor =
-            tables().compactor.get([&] { return Compactor(*tables().device, tables().launcher); });
-        const Compactor::Kept kept = compactor.list(
-            stream(), job_.workspace->pool(), whole.written[plan_.mask_array(0)], batch_.count);
-        fill_device_memory(kept.count, [&](std::span<const Buffer> buffers) {
-            const std::vector<std::size_t> widths = plan_.row_bytes();
-            for (std::size_t i = 0; i < widths.size(); ++i) {
-                if (i != plan_.mask_array(0)) {
-                    compactor.take(stream(), kept, widths[i], whole.written[i], buffers[i]);
-                }
+        Stream& work = stream();
+        try {
+            if (plan_.masks_dropped_rows()) {
+                launch_and_compact(whole);
+            } else {
+                whole.written = delivery_.open_on_device(*tables().device, batch_.count);
+                launch_in_chunks(whole);
             }
-            stream().finish();
-        });
+        } catch (const Faulted& faulted) {
+            if (plan_.bags && faulted.fault.check != BagSink::overflow) {
+                return false;
+            }
+            throw_first_fault();
+        }
+        delivery_.close_on_device(work);
+        return true;
     }
 
     DeviceBatch device_batch() {
         const Device& device = *tables().device;
         DeviceBatch whole{.position = batch_.position, .ids_per_answer = batch_.ids_per_answer};
+        const auto uploads = batch_.arrays.empty() ? nullptr : device.own_stream();
         for (const Array& array : std::span(job_.arrays).first(plan_.inputs.size())) {
-            const DeviceColumn column =
-                array.resident != nullptr
-                    ? DeviceColumn{.values = array.resident->values, .nulls = array.resident->nulls}
-                    : detail::upload(device, stream(), array.view, batch_.dictionary);
-            whole.inputs.push_back({column.values, column.nulls});
+            if (array.resident != nullptr) {
+                whole.inputs.push_back({array.resident->values, array.resident->nulls});
+            } else {
+                const DeviceColumn copy =
+                    detail::upload(device, *uploads, array.view, batch_.dictionary);
+                whole.inputs.push_back({copy.values, copy.nulls});
+            }
         }
         if (is_ragged()) {
             const DeviceColumn* const offsets = job_.arrays.back().resident;
@@ -261,7 +202,7 @@ private:
             whole.offsets =
                 offsets != nullptr
                     ? offsets->values
-                    : detail::upload(device, stream(), std::as_bytes(std::span(batch_.offsets)));
+                    : detail::upload(device, *uploads, std::as_bytes(std::span(batch_.offsets)));
             whole.ids = job_.arrays[0].view.size();
             whole.ids_per_answer = whole.ids / std::max<std::size_t>(batch_.count, 1);
         }
@@ -269,15 +210,16 @@ private:
     }
 
     void launch_in_chunks(DeviceBatch& whole) {
-        const std::size_t tuned = tables().launcher.target().tuning.chunk_queries;
-        const std::size_t between_reports =
-            tuned != 0 ? tuned : std::size_t{1} << (tables().device->is_gpu() ? 28 : 22);
-        const std::size_t step =
-            batch_.progress
-                ? divide_up(between_reports, std::max<std::size_t>(whole.ids_per_answer, 1))
-                : ReportLayout::most_rows;
+        std::size_t step = ReportLayout::most_rows;
+        if (batch_.progress) {
+            const std::size_t tuned = tables().launcher.target().tuning.chunk_queries;
+            const std::size_t inputs =
+                tuned != 0 ? tuned : std::size_t{1} << (tables().device->is_gpu() ? 28 : 22);
+            step =
+                std::min(step, divide_up(inputs, std::max<std::size_t>(whole.ids_per_answer, 1)));
+        }
         const Batch rows{.count = batch_.count, .progress = batch_.progress};
-        ChunkDealer(rows, std::min(step, ReportLayout::most_rows)).run(1, [&](Chunk chunk) {
+        ChunkDealer(rows, step).run(1, [&](Chunk chunk) {
             whole.begin = chunk.begin;
             whole.count = chunk.size();
             launch(whole, stream());
@@ -287,55 +229,37 @@ private:
         });
     }
 
-    /// Only a statement keeps them for its next run, so that a database does not grow.
-    std::vector<Buffer> scratch_buffers(std::size_t rows) {
+    void launch_and_compact(DeviceBatch& whole) {
         const Device& device = *tables().device;
-        std::vector<Buffer> buffers;
-        for (const std::size_t width : plan_.row_bytes()) {
-            buffers.push_back(job_.workspace != nullptr
-                                  ? job_.workspace->pool().borrow(device, stream(), rows * width)
-                                  : device.make_buffer(rows * width));
+        BufferPool& pool = job_.workspace->pool();
+        const std::vector<std::size_t> widths = plan_.row_bytes();
+        for (const std::size_t width : widths) {
+            whole.written.push_back(pool.borrow(device, stream(), batch_.count * width));
         }
-        return buffers;
-    }
+        launch_in_chunks(whole);
 
-    /// Has `fill` write the result's buffers if it is resident, and otherwise others, which are
-    /// read.
-    void fill_device_memory(std::size_t rows, const DeviceFill& fill) {
-        if (DeviceResult* const result = resident_result()) {
-            Stream& waiting = stream();
-            const ResidentResult resident(*result, *tables().device, plan_, rows, read_,
-                                          batch_.dictionary);
-            fill(resident.buffers());
-            resident.finish(waiting);
-            rows_ = rows;
-            return;
-        }
-        fill_host_memory(rows, true, [&](std::span<std::byte* const> places) {
-            const std::vector<std::size_t> widths = plan_.row_bytes();
-            const std::vector<Buffer> buffers = scratch_buffers(rows);
-            fill(buffers);
-            stream().finish();
-            for (std::size_t i = 0; i < places.size(); ++i) {
-                if (i != plan_.mask_array(0) || !plan_.masks_dropped_rows()) {
-                    read_now(stream(), buffers[i], 0, {places[i], rows * widths[i]});
-                }
+        const Compactor& compactor =
+            tables().compactor.get([&] { return Compactor(device, tables().launcher); });
+        const Compactor::Kept kept =
+            compactor.list(stream(), pool, whole.written[plan_.mask_array(0)], batch_.count);
+        const std::vector<Buffer> closed_up = delivery_.open_on_device(device, kept.count);
+        for (std::size_t i = 0; i < widths.size(); ++i) {
+            if (closed_up[i]) {
+                compactor.take(stream(), kept, widths[i], whole.written[i], closed_up[i]);
             }
-        });
+        }
+        stream().finish();
     }
 
     const Executor& executor_;
     Job job_;
     Plan& plan_;
     Batch& batch_;
-    Destination destination_;
+    Delivery delivery_;
     const DeviceTables* tables_ = nullptr;
-    std::vector<Array> read_ = job_.arrays; ///< As they were given.
-    std::deque<Column> downloaded_;
+    std::vector<Column> downloaded_;
     std::optional<ReportCollector> reports_;
     std::unique_ptr<Stream> stream_;
-    std::size_t rows_ = 0;
-    std::string note_;
 };
 
 Executor::Executor(Pack pack, std::unique_ptr<const DeviceTables> tables, std::string why_host)
@@ -359,11 +283,11 @@ void Executor::deliver(std::span<const Column> columns, std::vector<Array> read,
             {column.name(), 0, column.type(),
              column.nulls().empty() ? Output::no_mask : job.plan.masks.size()});
         if (!column.nulls().empty()) {
-            job.plan.masks.push_back(1);
+            job.plan.masks.push_back(job.plan.statement->kept + 1); // Any node but the filter.
             arrays.push_back(borrowed(column.nulls()));
         }
     }
-    Run(*this, std::move(job), destination).deliver(arrays, columns[0].size());
+    Run(*this, std::move(job), destination).deliver(std::move(arrays), columns[0].size());
 }
 
 std::string Executor::obstacle(const Plan& plan, std::size_t longest) const {
@@ -375,7 +299,7 @@ std::string Executor::obstacle(const Plan& plan, std::size_t longest) const {
         return fmt::format("ran on the host: it computes in float64, and {} has no fp64",
                            info.name);
     }
-    if (needs_long_atomics(plan) && !require_device("a statement").device->has_long_atomics()) {
+    if (needs_long_atomics(plan) && !tables_->device->has_long_atomics()) {
         return fmt::format(
             "ran on the host: it keeps a 64-bit min or max, and {} has no 64-bit atomics",
             info.name);
@@ -405,9 +329,22 @@ DeviceColumn Executor::upload(const ColumnView& column) const {
 Column Executor::download(const DeviceColumn& column, std::size_t begin, std::size_t end) const {
     const Device& device = *require_device("a resident array").device;
     check_buffers(device, column, "the array");
+    if (column.written) {
+        column.written->wait();
+    }
     const std::unique_ptr<Stream> stream = device.shared_stream();
     stream->wait_for_queue();
-    return detail::download(*stream, column, dictionary(), begin, end);
+    const auto copy = [&](const Buffer& from, std::size_t row_bytes) {
+        const std::size_t bytes = (end - begin) * row_bytes;
+        const std::shared_ptr<std::byte> memory = os::allocate(bytes);
+        stream->read(from, begin * row_bytes, {memory.get(), bytes});
+        stream->finish();
+        return SharedBytes{memory, bytes};
+    };
+    const auto& strings = column.dictionary ? column.dictionary : dictionary();
+    const Column values(column.name, column.type, copy(column.values, column.type.bytes()),
+                        column.type == Type::string ? strings : nullptr);
+    return column.nulls ? values.with_nulls(copy(column.nulls, 1)) : values;
 }
 
 const std::shared_ptr<const Dictionary>& Executor::dictionary() const {

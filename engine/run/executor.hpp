@@ -1,17 +1,14 @@
 #pragma once
 
 #include "host/evaluator.hpp"
-#include "run/arrays.hpp"
 #include "run/compactor.hpp"
+#include "run/delivery.hpp"
 #include "run/staging_ring.hpp"
 #include "run/workspace.hpp"
 
 #include <texeldb/pack.hpp>
 
 namespace texeldb::detail {
-
-/// Where answers go: new host memory, the caller's, or the device.
-using Destination = std::variant<Result*, const ResultView*, DeviceResult*>;
 
 /// One batch of a lookup, of bags or of a statement.
 struct Job {

@@ -4,8 +4,6 @@
 #include "base/text.hpp"
 #include "plan/lookups.hpp"
 
-#include <algorithm>
-
 namespace texeldb::detail {
 namespace {
 
@@ -109,9 +107,7 @@ std::string run_bags(const Executor& executor, std::size_t table, const BasicBag
         executor.check(*bags.offsets, "the array of offsets");
         job.arrays.push_back(*bags.offsets);
     }
-    // A bag's kernel knows no id by its number, so a lookup goes first if one can be refused.
-    const auto is_real = [](const Array& array) { return is_float(array.view.type().element); };
-    if (options.strict || std::ranges::any_of(ids, is_real)) {
+    if (options.strict || job.plan.bags->has_doubtful_ids) {
         Result on_host;
         DeviceResult on_device;
         at_place("among the bags' ids", [&] {

@@ -4,6 +4,7 @@
 #include "base/parallel.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace texeldb::detail {
 namespace {
@@ -76,7 +77,7 @@ public:
     }
 
 private:
-    struct Kept {
+    struct Reused {
         Buffer buffer;
         std::size_t bytes = 0;
     };
@@ -89,16 +90,16 @@ private:
 
     /// Gives the transfer a buffer, which is kept for later chunks unless it is far too large.
     Buffer add(Transfer transfer) {
-        kept_.resize(std::max(kept_.size(), transfers_.size() + 1));
-        Kept& kept = kept_[transfers_.size()];
-        if (!kept.buffer || kept.bytes < transfer.bytes ||
-            kept.bytes > transfer.bytes + 2 * pinned_chunk_bytes) {
-            kept = {};
+        reused_.resize(std::max(reused_.size(), transfers_.size() + 1));
+        Reused& reused = reused_[transfers_.size()];
+        if (!reused.buffer || reused.bytes < transfer.bytes ||
+            reused.bytes > transfer.bytes + 2 * pinned_chunk_bytes) {
+            reused = {};
             const std::size_t roomy =
                 std::max(transfer.bytes, std::min(with_room(transfer.bytes), pinned_chunk_bytes));
-            kept = {device_.make_buffer(roomy), roomy};
+            reused = {device_.make_buffer(roomy), roomy};
         }
-        transfer.buffer = kept.buffer;
+        transfer.buffer = reused.buffer;
         transfers_.push_back(transfer);
         return transfer.buffer;
     }
@@ -162,7 +163,7 @@ private:
 
     const Device& device_;
     std::unique_ptr<Stream> stream_;
-    std::vector<Kept> kept_;
+    std::vector<Reused> reused_;
     std::vector<Transfer> transfers_;
     std::shared_ptr<std::byte> staging_;
     std::size_t staging_bytes_ = 0;
@@ -174,12 +175,11 @@ StagingRing::StagingRing(const Device& device, std::size_t chunk_queries)
 StagingRing::~StagingRing() = default;
 
 std::size_t StagingRing::chunk_size(const Plan& plan, std::size_t chunk_bytes) const {
-    std::size_t bytes = plan.masks.size() + (plan.bags ? sizeof(std::uint64_t) : 0);
+    const std::vector<std::size_t> widths = plan.row_bytes();
+    std::size_t bytes =
+        std::reduce(widths.begin(), widths.end(), plan.bags ? sizeof(std::uint64_t) : 0);
     for (const InputType& input : plan.inputs) {
         bytes += input.type.bytes() + (input.nullable ? 1 : 0);
-    }
-    for (const Output& output : plan.outputs) {
-        bytes += output.type.bytes();
     }
     const std::size_t room =
         std::min<std::size_t>(chunk_bytes, device_.info().max_allocation_bytes) * 15 / 16;

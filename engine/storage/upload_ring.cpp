@@ -35,7 +35,9 @@ UploadRing::UploadRing(const Device& device, const TexelRow& row)
 std::byte* UploadRing::take_next() {
     copies_[taken_] = stream_->record();
     taken_ = (taken_ + 1) % copies_.size();
-    wait_for_all({&copies_[taken_], 1});
+    if (copies_[taken_]) {
+        copies_[taken_]->wait();
+    }
     return memory_.get() + taken_ * slot_bytes_;
 }
 

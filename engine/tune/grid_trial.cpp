@@ -48,12 +48,8 @@ std::string trial_key(const TableLayout& layout) {
                        layout.describe(), std::bit_width(layout.bytes));
 }
 
-double lookups_per_second(const Device& device, const Launcher& launcher, const Table& table,
-                          std::size_t number) {
-    const std::vector<Column> queries = sample_queries(table, distinct_queries);
-    const Plan plan = plan_lookup({*table.data(), number}, Queries(queries).columns, {});
-    const auto stream = device.own_stream();
-    const DeviceBatch load = make_load(device, *stream, plan, queries);
+double lookups_per_second(const Launcher& launcher, const Plan& plan, const DeviceBatch& load) {
+    const auto stream = launcher.device().own_stream();
     const auto time_one = [&] {
         return seconds_to_finish(*stream, [&] { launcher.launch(plan, load, *stream); });
     };
@@ -78,12 +74,19 @@ std::optional<std::size_t> grid_to_try(const std::vector<TableLayout>& layouts) 
 
 void try_grid(const Device& device, const TexelRow& row, const std::vector<TableLayout>& layouts,
               std::size_t table, double fetches_per_launch, StorageChoice& choice) {
-    const auto rate_under = [&](const StoragePlan& plan) {
-        return kept_rate(device, plan, trial_key(layouts[table]), [&] {
-            const TexelStore store(device, plan, row);
-            return lookups_per_second(device,
-                                      Launcher(device, store, layouts, {}, fetches_per_launch),
-                                      layouts[table].table, table);
+    Plan plan;
+    DeviceBatch load;
+    const auto rate_under = [&](const StoragePlan& storage) {
+        return kept_rate(device, storage, trial_key(layouts[table]), [&] {
+            if (load.count == 0) {
+                const std::vector<Column> queries =
+                    sample_queries(layouts[table].table, distinct_queries);
+                plan = plan_lookup({layouts[table].data(), table}, Queries(queries).columns, {});
+                load = make_load(device, *device.own_stream(), plan, queries);
+            }
+            const TexelStore store(device, storage, row);
+            return lookups_per_second(Launcher(device, store, layouts, {}, fetches_per_launch),
+                                      plan, load);
         });
     };
     if (choice.plans.size() > 1 &&

@@ -70,6 +70,20 @@ TEST_F(Queues, MayWaitForTheEventOfAnyCall) {
     EXPECT_EQ(layer::take_stalls(), 0);
 }
 
+TEST_F(Queues, TakeAStatementWithoutInputWhileItsEventIsPending) {
+    const Database db(shop(), quiet_options());
+    const Event gate = Event::adopt(clCreateUserEvent(db.context(), nullptr));
+    DeviceQueryResult rows;
+    db.prepare("SELECT rowid FROM range(2)").run_into(rows, {}, {.wait_for = {gate.get()}});
+    EXPECT_TRUE(rows.done->is_pending());
+    clSetUserEventStatus(gate.get(), CL_COMPLETE);
+    EXPECT_EQ(texts(db.download(rows.columns[0])), (Strings{"0", "1"}));
+    EXPECT_THAT(error_of([&] {
+                    db.prepare("SELECT rowid FROM range(2305843009213693952)").run_into(rows, {});
+                }),
+                mentions("too many"));
+}
+
 TEST_F(Queues, PassOnAFailureThatHasAlreadyHappened) {
     const Database db(shop(), quiet_options());
     const DeviceColumn ids = db.upload(Longs{0});

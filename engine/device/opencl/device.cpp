@@ -59,8 +59,7 @@ public:
     [[nodiscard]] cl_command_queue queue() const { return queue_(); }
 
     [[nodiscard]] bool has_long_atomics() const override {
-        return query_text(clGetDeviceInfo, info().id, CL_DEVICE_EXTENSIONS)
-                   .find("cl_khr_int64_extended_atomics") != std::string::npos;
+        return extensions_.find("cl_khr_int64_extended_atomics") != std::string::npos;
     }
 
     /// NVIDIA's driver reports 256 work-items as the most for every kernel, yet fits a kernel to
@@ -167,6 +166,7 @@ private:
         }
     }
 
+    std::string extensions_ = query_text(clGetDeviceInfo, info().id, CL_DEVICE_EXTENSIONS);
     cl::Context context_;
     mutable Queues queues_;
     cl::CommandQueue queue_;

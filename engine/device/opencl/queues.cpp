@@ -157,7 +157,7 @@ private:
     void forget() {
         pending_.commands.clear();
         std::erase_if(pending_.kept,
-                      [](const Buffer& kept) { return kept.operator->().use_count() == 1; });
+                      [](const Buffer& kept) { return kept.object().use_count() == 1; });
         uses_host_memory_ = false;
     }
 

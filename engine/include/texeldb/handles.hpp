@@ -53,7 +53,8 @@ public:
 
     [[nodiscard]] Raw get() const { return object_ ? raw_ : nullptr; }
     explicit operator bool() const { return object_ != nullptr; }
-    const Object& operator->() const { return object_; }
+    [[nodiscard]] const Object& object() const { return object_; }
+    auto* operator->() const { return object_.get(); }
 
     friend bool operator==(const Handle& a, const Handle& b) {
         return a.object_ == b.object_ || (a.get() != nullptr && a.get() == b.get());

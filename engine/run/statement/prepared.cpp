@@ -1,5 +1,6 @@
 #include "run/statement/prepared.hpp"
 
+#include "base/embedded.hpp"
 #include "base/text.hpp"
 #include "codegen/fetches.hpp"
 #include "codegen/report_layout.hpp"
@@ -82,7 +83,7 @@ std::string PreparedStatement::explain() const {
                        describe_bytes(plan, layouts), plan.groups ? describe_groups(plan) : "",
                        runs_on_device() ? "The kernel, for input without nulls"
                                         : "It runs on the host. On a device, the kernel would be",
-                       make_kernel(plan, layouts, target).text);
+                       kernel_file("prelude/opencl.cl") + make_kernel(plan, layouts, target).text);
 }
 
 } // namespace texeldb::detail

@@ -341,7 +341,10 @@ QueryResult StatementRun::run(const std::vector<Array>& input) {
 
 std::size_t StatementRun::write(Destination destination, const std::vector<Array>& input) {
     require_input(!input.empty());
-    if (!totals_) {
+    // Made-up rows go a step at a time unless all of them can stay on the device.
+    const bool is_resident =
+        std::holds_alternative<DeviceResult*>(destination) && prepared_->runs_on_device();
+    if (!totals_ && (!query_.rows || is_resident || !can_drop_rows(query_.planned.plan))) {
         Step step = query_.rows
                         ? step_for(query_.planned, {}, static_cast<std::size_t>(total_rows_))
                         : step_for_input(input);
