@@ -1,5 +1,6 @@
 #include "host/evaluator.hpp"
 
+#include "base/lists.hpp"
 #include "base/parallel.hpp"
 #include "host/bags.hpp"
 #include "host/block.hpp"
@@ -86,11 +87,9 @@ Report report_on(const Plan& plan, const Block& block, std::uint64_t position) {
 
 } // namespace
 
-HostEvaluator::HostEvaluator(const std::vector<Table>& tables) {
-    for (const Table& table : tables) {
-        finders_.push_back(std::make_unique<Finder>(table));
-    }
-}
+HostEvaluator::HostEvaluator(const std::vector<Table>& tables)
+    : finders_(transformed(tables,
+                           [](const Table& table) { return std::make_unique<Finder>(table); })) {}
 
 HostEvaluator::~HostEvaluator() = default;
 

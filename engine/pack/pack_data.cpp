@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/limits.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
@@ -9,9 +10,7 @@
 namespace texeldb::detail {
 
 std::size_t PackData::table_index(std::string_view name) const {
-    std::vector<std::string> names(tables.size());
-    std::ranges::transform(tables, names.begin(), &Table::name);
-    return index_of_name(name, names, "table");
+    return index_of_name(name, transformed(tables, &Table::name), "table");
 }
 
 void PackData::add(Table table) {

@@ -1,6 +1,7 @@
 #include "plan/lookups.hpp"
 
 #include "base/fail.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "plan/arguments.hpp"
 
@@ -11,8 +12,7 @@ namespace {
 
 void check_lengths(std::span<const ColumnView> arrays, const std::vector<Parameter>& parameters,
                    bool weighted) {
-    std::vector<std::string> names(parameters.size());
-    std::ranges::transform(parameters, names.begin(), &Parameter::name);
+    std::vector<std::string> names = transformed(parameters, &Parameter::name);
     const std::size_t given = arrays.size() - (weighted ? 1 : 0);
     if (given != names.size()) {
         fail(ErrorKind::data, "a query has {} column{} ({}), but {} were given", names.size(),
@@ -29,16 +29,10 @@ void check_lengths(std::span<const ColumnView> arrays, const std::vector<Paramet
 
 std::vector<std::size_t> chosen_columns(const TableData& table,
                                         const std::vector<std::string>& names, bool by_row) {
-    std::vector<std::size_t> columns;
-    for (const std::string& name : names) {
-        columns.push_back(table.column_index(name));
+    if (!names.empty()) {
+        return transformed(names, [&](const auto& name) { return table.column_index(name); });
     }
-    for (std::size_t column = 0; names.empty() && column < table.columns.size(); ++column) {
-        if (by_row || !table.is_key(column)) {
-            columns.push_back(column);
-        }
-    }
-    return columns;
+    return by_row ? numbers_below<std::size_t>(table.columns.size()) : table.value_columns();
 }
 
 NodeId add_match(Plan& plan, const Subject& subject, std::span<const ColumnView> arrays,

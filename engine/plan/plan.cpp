@@ -1,5 +1,6 @@
 #include "plan/plan.hpp"
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
@@ -91,9 +92,7 @@ std::vector<NodeId*> Node::references() {
 
 std::vector<NodeId> Node::arguments() const {
     Node copy = *this;
-    std::vector<NodeId> ids;
-    std::ranges::for_each(copy.references(), [&](const NodeId* id) { ids.push_back(*id); });
-    return ids;
+    return transformed(copy.references(), [](const NodeId* id) { return *id; });
 }
 
 std::string Node::signature() const {
@@ -126,11 +125,7 @@ NodeId Plan::add_input(InputType input) {
 }
 
 void Plan::add_output(std::string name, NodeId node, ColumnType type, NodeId null_with) {
-    const auto mask = static_cast<std::size_t>(std::ranges::find(masks, null_with) - masks.begin());
-    if (mask == masks.size()) {
-        masks.push_back(null_with);
-    }
-    outputs.push_back({std::move(name), node, type, mask});
+    outputs.push_back({std::move(name), node, type, find_or_add(masks, null_with)});
 }
 
 std::vector<std::size_t> Plan::row_bytes() const {
@@ -248,17 +243,13 @@ bool Coordinate::is_needed(const TableData& grid, std::size_t axis, Type given) 
 
 std::vector<CoordinateForm> Plan::coordinate_forms(const TableData& grid,
                                                    std::span<const NodeId> arguments) const {
-    std::vector<CoordinateForm> forms;
-    for (const NodeId id : arguments.subspan(grid.definition.key.size())) {
+    return transformed(arguments.subspan(grid.definition.key.size()), [&](NodeId id) {
         const auto* const converted = nodes[id].as<Coordinate>();
         if (converted != nullptr && nodes[converted->argument].type == Type::float32) {
-            forms.push_back(CoordinateForm::widened_float32);
-        } else {
-            forms.push_back(nodes[id].type == grid.real_type() ? CoordinateForm::knot
-                                                               : CoordinateForm::float64);
+            return CoordinateForm::widened_float32;
         }
-    }
-    return forms;
+        return nodes[id].type == grid.real_type() ? CoordinateForm::knot : CoordinateForm::float64;
+    });
 }
 
 bool Plan::uses(Operator op) const {

@@ -1,6 +1,7 @@
 #include "plan/report.hpp"
 
 #include "base/fail.hpp"
+#include "base/lists.hpp"
 #include "table/index/perfect_hash.hpp"
 
 #include <algorithm>
@@ -36,8 +37,7 @@ Datum Accumulator::extreme(MeasureKind kind, Type type) const {
 Groups::Groups(const Plan& plan) {
     if (plan.groups) {
         key_size_ = plan.groups->keys.size();
-        std::ranges::transform(plan.groups->measures, std::back_inserter(kinds_),
-                               &GroupSink::Measure::kind);
+        kinds_ = transformed(plan.groups->measures, &GroupSink::Measure::kind);
     }
 }
 

@@ -1,9 +1,8 @@
 // A query's plan in words.
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "sql/query.hpp"
-
-#include <algorithm>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -72,9 +71,7 @@ public:
 
 private:
     [[nodiscard]] std::vector<std::string> names_of(std::span<const NodeId> nodes) const {
-        std::vector<std::string> names;
-        std::ranges::for_each(nodes, [&](NodeId id) { names.push_back(names_[id]); });
-        return names;
+        return transformed(nodes, [&](NodeId id) { return names_[id]; });
     }
 
     [[nodiscard]] std::string column_name(NodeId row, std::size_t column) const {
@@ -165,9 +162,7 @@ private:
             measures.push_back(fmt::format(
                 "{}({})", kinds.at(static_cast<std::size_t>(measure.kind)), names_[measure.node]));
         }
-        std::vector<std::string> keys;
-        std::ranges::for_each(sink.keys,
-                              [&](const auto& key) { keys.push_back(names_[key.node]); });
+        const std::vector keys = names_of(transformed(sink.keys, &GroupSink::Key::node));
         text_ += fmt::format("  accumulate {}{}{}\n", join(measures),
                              keys.empty() ? "" : " for each ", join(keys));
         text_ += fmt::format("Then, on the host: compute the result's columns{}{}.\n",

@@ -1,5 +1,6 @@
 #include "sql/query.hpp"
 
+#include "base/lists.hpp"
 #include "sql/plan/groups.hpp"
 
 #include <algorithm>
@@ -54,9 +55,7 @@ void plan_once(const Select& select, Query& query, const std::vector<Table>& tab
     }
     query.placeholders = select.placeholders;
     query.mentions = rows.mentions();
-    for (const std::optional<Slot>& slot : declarations.slots) {
-        query.slots.push_back(slot.value());
-    }
+    query.slots = transformed(declarations.slots, [](const auto& slot) { return slot.value(); });
     for (const Slot& slot : std::span(query.slots).first(select.placeholders.size())) {
         query.parameters.emplace_back(slot.type);
     }

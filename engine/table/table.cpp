@@ -1,4 +1,5 @@
 #include "base/fail.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "table/table_data.hpp"
 
@@ -51,11 +52,8 @@ const Column& Table::column(std::string_view name) const {
 }
 
 std::vector<std::string> Table::value_names() const {
-    std::vector<std::string> names;
-    for (const std::size_t column : data_->value_columns()) {
-        names.push_back(data_->columns[column].name());
-    }
-    return names;
+    return detail::transformed(data_->value_columns(),
+                               [&](std::size_t column) { return data_->columns[column].name(); });
 }
 
 namespace detail {
@@ -74,15 +72,11 @@ TableKind TableData::kind() const {
 }
 
 std::vector<std::string> TableData::column_names() const {
-    std::vector<std::string> names(columns.size());
-    std::ranges::transform(columns, names.begin(), &Column::name);
-    return names;
+    return transformed(columns, &Column::name);
 }
 
 std::vector<std::string> TableData::axis_names() const {
-    std::vector<std::string> names(definition.axes.size());
-    std::ranges::transform(definition.axes, names.begin(), &Axis::name);
-    return names;
+    return transformed(definition.axes, &Axis::name);
 }
 
 std::size_t TableData::column_index(std::string_view column_name) const {
@@ -104,20 +98,13 @@ bool TableData::is_log_channel(std::size_t column_number) const {
 }
 
 std::vector<std::size_t> TableData::value_columns() const {
-    std::vector<std::size_t> values;
-    for (std::size_t number = 0; number < columns.size(); ++number) {
-        if (!is_key(number)) {
-            values.push_back(number);
-        }
-    }
+    std::vector values = numbers_below<std::size_t>(columns.size());
+    std::erase_if(values, [&](std::size_t number) { return is_key(number); });
     return values;
 }
 
 std::vector<ColumnView> TableData::key_views() const {
-    std::vector<ColumnView> views(definition.key.size());
-    std::ranges::transform(definition.key, views.begin(),
-                           [&](const std::string& key) { return ColumnView(column(key)); });
-    return views;
+    return transformed(definition.key, [&](const auto& key) { return ColumnView(column(key)); });
 }
 
 const Column& TableData::searched_column() const {

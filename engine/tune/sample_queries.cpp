@@ -1,6 +1,7 @@
 #include "tune/sample_queries.hpp"
 
 #include "base/fail.hpp"
+#include "base/lists.hpp"
 #include "table/table_data.hpp"
 
 #include <algorithm>
@@ -15,8 +16,7 @@ Column sample_coordinates(const TableData& table, std::size_t number,
                           std::span<const std::uint32_t> rows, std::mt19937& random) {
     const Axis& axis = table.definition.axes[number];
     const std::vector<double>& nodes = axis.input ? axis.input->from : axis.nodes;
-    std::vector<double> coordinates(rows.size());
-    std::ranges::transform(rows, coordinates.begin(), [&](std::uint32_t row) {
+    std::vector coordinates = transformed(rows, [&](std::uint32_t row) {
         const std::size_t node = row / table.lattice.axes[number].stride % nodes.size();
         const std::size_t low = axis.input ? random() % nodes.size() : node;
         return std::lerp(nodes[low], nodes[std::min(low + 1, nodes.size() - 1)],
@@ -44,10 +44,8 @@ std::vector<Column> sample_queries(const Table& table, std::size_t count) {
     if (table.kind() == TableKind::rows) {
         return {Column("row", std::move(rows))};
     }
-    std::vector<Column> queries;
-    for (const std::string& key : data.definition.key) {
-        queries.push_back(take(data.column(key), rows));
-    }
+    std::vector queries = transformed(
+        data.definition.key, [&](const auto& key) { return take(data.column(key), rows); });
     if (table.kind() == TableKind::range || table.kind() == TableKind::asof) {
         queries.push_back(take(data.searched_column(), rows));
     }

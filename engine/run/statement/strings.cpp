@@ -1,11 +1,11 @@
 #include "run/statement/strings.hpp"
 
+#include "base/lists.hpp"
 #include "column/encode.hpp"
 #include "plan/bindings.hpp"
 #include "sql/plan/literals.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -86,8 +86,7 @@ std::vector<std::uint64_t> Strings::addresses() const {
 }
 
 std::vector<std::uint32_t> codes_in_order(const Dictionary& dictionary) {
-    std::vector<std::uint32_t> codes(dictionary.size());
-    std::iota(codes.begin(), codes.end(), 0);
+    std::vector codes = numbers_below<std::uint32_t>(dictionary.size());
     std::ranges::sort(codes, {}, [&](std::uint32_t code) { return dictionary[code]; });
     return codes;
 }

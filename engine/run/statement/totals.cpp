@@ -1,33 +1,27 @@
 #include "run/statement/totals.hpp"
 
+#include "base/lists.hpp"
+
 #include <algorithm>
-#include <numeric>
 
 namespace texeldb::detail::sql {
 namespace {
 
 using Function = Aggregate::Function;
 
-/// For each row, an unsigned integer in the order of the column's values.
-std::vector<std::uint64_t> sort_keys(const ColumnView& column) {
+/// An unsigned integer in the order of the column's values.
+std::uint64_t sort_key(const ColumnView& column, std::size_t row) {
     const Type type = column.type().element;
-    std::vector<std::uint64_t> keys(column.size());
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-        keys[row] = is_float(type)
-                        ? order_key(Type::float64, real_datum(Type::float64, column.number(row)))
-                        : order_key(type, datum_at(column, row));
-    }
-    return keys;
+    return is_float(type) ? order_key(Type::float64, real_datum(Type::float64, column.number(row)))
+                          : order_key(type, datum_at(column, row));
 }
 
 /// Keeps the order of the rows that it does not tell apart.
 void sort_rows(std::span<std::uint32_t> rows, const ColumnView& column, const Ordering& ordering) {
     const auto sort_by = [&](const auto& key_of) {
-        using Key = decltype(key_of(0));
-        std::vector<std::pair<Key, std::uint32_t>> keyed;
-        for (const std::uint32_t row : rows) {
-            keyed.emplace_back(column.is_null(row) ? Key{} : key_of(row), row);
-        }
+        std::vector keyed = transformed(rows, [&](std::uint32_t row) {
+            return std::pair(column.is_null(row) ? decltype(key_of(0)){} : key_of(row), row);
+        });
         std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
             return ordering.descending ? b.first < a.first : a.first < b.first;
         });
@@ -36,7 +30,7 @@ void sort_rows(std::span<std::uint32_t> rows, const ColumnView& column, const Or
     if (column.type() == Type::string) {
         sort_by([&](std::uint32_t row) { return column.text(row); });
     } else {
-        sort_by([keys = sort_keys(column)](std::uint32_t row) { return keys[row]; });
+        sort_by([&](std::uint32_t row) { return sort_key(column, row); });
     }
     std::ranges::stable_partition(
         rows, [&](std::uint32_t row) { return column.is_null(row) == ordering.nulls_first; });
@@ -155,18 +149,12 @@ std::vector<Column> Totals::arrays() const {
 
 std::vector<Column> ordered_rows(std::span<const Column> columns, std::span<const Ordering> order,
                                  std::size_t limit) {
-
-    std::vector<std::uint32_t> rows(columns.empty() ? 0 : columns[0].size());
-    std::iota(rows.begin(), rows.end(), 0);
+    std::vector rows = numbers_below<std::uint32_t>(columns.empty() ? 0 : columns[0].size());
     for (const Ordering& ordering : order | std::views::reverse) {
         sort_rows(rows, columns[ordering.output], ordering);
     }
     rows.resize(std::min(rows.size(), limit));
-    std::vector<Column> taken;
-    for (const Column& column : columns) {
-        taken.push_back(take(column, rows));
-    }
-    return taken;
+    return transformed(columns, [&](const Column& column) { return take(column, rows); });
 }
 
 } // namespace texeldb::detail::sql

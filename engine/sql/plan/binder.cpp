@@ -1,5 +1,6 @@
 #include "sql/plan/binder.hpp"
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "sql/plan/arguments.hpp"
 #include "sql/plan/builtins.hpp"
@@ -24,10 +25,8 @@ Term Binder::make(const Expression& expression) {
     if (const std::optional<Term> resolved = resolver_(expression)) {
         return *resolved;
     }
-    std::vector<Term> terms;
-    for (const Expression& argument : expression.arguments) {
-        terms.push_back(bind(argument));
-    }
+    const std::vector terms =
+        transformed(expression.arguments, [&](const Expression& part) { return bind(part); });
     graph.here = expression.span;
     switch (expression.kind) {
     case Expression::Kind::number:
@@ -73,7 +72,8 @@ Term Binder::number(const Expression& literal) {
 Term Binder::call(const Expression& expression, std::span<const Term> terms) {
     Graph& graph = typing_.graph;
     const Name& name = expression.name;
-    const std::vector<std::size_t> tables = places_of(name.text, names_of(graph.tables()));
+    const std::vector<std::size_t> tables =
+        places_of(name.text, transformed(graph.tables(), &Table::name));
     if (tables.size() == 1 && graph.tables()[tables[0]].kind() == TableKind::grid) {
         return sample(expression, tables[0], terms);
     }
@@ -99,10 +99,8 @@ Term Binder::call(const Expression& expression, std::span<const Term> terms) {
 
 std::size_t Binder::channel_of(const Expression& expression, const TableData& grid) const {
     const std::vector<std::size_t> channels = grid.value_columns();
-    std::vector<std::string> names;
-    for (const std::size_t column : channels) {
-        names.push_back(grid.columns[column].name());
-    }
+    const std::vector names =
+        transformed(channels, [&](std::size_t column) { return grid.columns[column].name(); });
     const Text& text = typing_.graph.text();
     if (!expression.qualifier) {
         if (channels.size() != 1) {
@@ -127,8 +125,7 @@ Term Binder::sample(const Expression& expression, std::size_t table, std::span<c
     const TableData& grid = *graph.tables()[table].data();
     const std::vector<Parameter> parameters = grid.parameters();
     if (terms.size() != parameters.size()) {
-        std::vector<std::string> names(parameters.size());
-        std::ranges::transform(parameters, names.begin(), &Parameter::name);
+        const std::vector names = transformed(parameters, &Parameter::name);
         graph.text().reject(expression.span,
                             fmt::format("grid '{}' takes {} argument{}, not {}", grid.name,
                                         names.size(), names.size() == 1 ? "" : "s", terms.size()),

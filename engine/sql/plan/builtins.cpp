@@ -1,5 +1,6 @@
 #include "sql/plan/builtins.hpp"
 
+#include "base/lists.hpp"
 #include "column/exact.hpp"
 #include "sql/plan/comparisons.hpp"
 #include "sql/plan/literals.hpp"
@@ -127,10 +128,8 @@ NodeId element(const Call& call) {
 
 /// Columns of addresses take part as integers.
 NodeId arithmetic_of_numbers(const Call& call) {
-    std::vector<Term> terms;
-    for (const Term& term : call.terms) {
-        terms.push_back(call.typing.numeric(term));
-    }
+    const std::vector terms =
+        transformed(call.terms, [&](const Term& term) { return call.typing.numeric(term); });
     return arithmetic({call.typing, call.graph, call.name, terms});
 }
 

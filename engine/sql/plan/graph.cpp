@@ -1,5 +1,6 @@
 #include "sql/plan/graph.hpp"
 
+#include "base/lists.hpp"
 #include "column/exact.hpp"
 #include "sql/limits.hpp"
 
@@ -86,13 +87,9 @@ NodeId Graph::add(Node node) {
 }
 
 std::size_t Graph::add_list(std::vector<std::uint64_t> ascending_keys) {
-    const auto known = std::ranges::find_if(
-        parts_.lists, [&](const auto& list) { return *list == ascending_keys; });
-    if (known != parts_.lists.end()) {
-        return static_cast<std::size_t>(known - parts_.lists.begin());
-    }
-    parts_.lists.push_back(std::make_shared<std::vector<std::uint64_t>>(std::move(ascending_keys)));
-    return parts_.lists.size() - 1;
+    using List = std::vector<std::uint64_t>;
+    return find_or_add(parts_.lists, std::make_shared<List>(std::move(ascending_keys)),
+                       [](const auto& list) -> const List& { return *list; });
 }
 
 std::optional<Check> Graph::check_for(const Node& node) {

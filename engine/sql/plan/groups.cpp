@@ -1,9 +1,11 @@
 #include "sql/plan/groups.hpp"
 
+#include "base/lists.hpp"
 #include "sql/limits.hpp"
 #include "sql/plan/literals.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -149,14 +151,8 @@ private:
     }
 
     std::size_t measure(Measure::Kind kind, NodeId node) {
-        std::vector<Measure>& measures = sink_.measures;
-        const auto known = std::ranges::find_if(
-            measures, [&](const Measure& one) { return one.kind == kind && one.node == node; });
-        if (known != measures.end()) {
-            return static_cast<std::size_t>(known - measures.begin());
-        }
-        measures.push_back({kind, node});
-        return measures.size() - 1;
+        return find_or_add(sink_.measures, {kind, node},
+                           [](const Measure& one) { return std::pair(one.kind, one.node); });
     }
 
     Aggregate aggregate_of(Function function, const Term& term) {
@@ -187,18 +183,15 @@ private:
         Aggregate made = counts_rows ? Aggregate{}
                                      : aggregate_of(function, rows_.bind(call.arguments[0], false));
         made.span = call.span;
-        std::vector<Aggregate>& known = summary_.aggregates;
-        auto found = std::ranges::find_if(known, [&](const Aggregate& one) {
-            return one.function == function && one.measure == made.measure && one.type == made.type;
+        const std::size_t place = find_or_add(summary_.aggregates, made, [](const Aggregate& one) {
+            return std::tuple(one.function, one.measure, one.type);
         });
-        found = found != known.end() ? found : known.insert(known.end(), made);
-        if (known.size() > limits::aggregates) {
+        if (summary_.aggregates.size() > limits::aggregates) {
             query_.text.refuse(call.span,
                                fmt::format("there are at most {} aggregates", limits::aggregates),
                                "compute the others in a second statement");
         }
-        return array(sink_.keys.size() + static_cast<std::size_t>(found - known.begin()), made.type,
-                     call.span);
+        return array(sink_.keys.size() + place, made.type, call.span);
     }
 
     Query& query_;

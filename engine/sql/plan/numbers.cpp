@@ -1,5 +1,6 @@
 // Arithmetic and the functions of numbers.
 
+#include "base/lists.hpp"
 #include "sql/plan/builtins.hpp"
 
 #include "sql/plan/literals.hpp"
@@ -13,11 +14,7 @@ namespace texeldb::detail::sql {
 namespace {
 
 std::vector<NodeId> all_as(const Call& call, Type type) {
-    std::vector<NodeId> nodes;
-    for (const Term& term : call.terms) {
-        nodes.push_back(call.typing.as(term, type));
-    }
-    return nodes;
+    return transformed(call.terms, [&](const Term& term) { return call.typing.as(term, type); });
 }
 
 /// The arguments as floats. A parameter among integers is one too.

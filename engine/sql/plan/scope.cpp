@@ -1,32 +1,18 @@
 #include "sql/plan/scope.hpp"
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace texeldb::detail::sql {
-namespace {
-
-template <class Things, class NameOf>
-std::vector<std::string> names_by(const Things& things, NameOf name_of) {
-    std::vector<std::string> names(things.size());
-    std::ranges::transform(things, names.begin(), name_of);
-    return names;
-}
-
-} // namespace
-
-std::vector<std::string> names_of(const std::vector<Table>& tables) {
-    return names_by(tables, &Table::name);
-}
 
 Source Scope::source_for(const TableReference& reference) const {
     const Name& name = reference.table;
     if (reference.count) {
         return {Source::Kind::range, name.text, {reference.column ? reference.column->text : "i"}};
     }
-    const std::vector<std::string> known = names_of(graph_.tables());
+    const std::vector<std::string> known = transformed(graph_.tables(), &Table::name);
     const std::vector<std::size_t> places = places_of(name.text, known);
     // A table that is called "input" is reached by quoting it.
     if (lower_case(name.text) == "input" && (!reference.quoted || places.empty())) {
@@ -34,7 +20,7 @@ Source Scope::source_for(const TableReference& reference) const {
             graph_.text().refuse(name.span, "the statement reads input, but none was given",
                                  "give the input's columns, or select FROM a table or range(n)");
         }
-        return {Source::Kind::input, name.text, names_by(input_, &Field::name)};
+        return {Source::Kind::input, name.text, transformed(input_, &Field::name)};
     }
     if (places.size() != 1) {
         graph_.text().reject(name.span, fmt::format("no table '{}'", name.text),
@@ -45,7 +31,7 @@ Source Scope::source_for(const TableReference& reference) const {
         graph_.text().reject(name.span,
                              fmt::format("'{}' is a grid, which has no rows", table.name),
                              fmt::format("call it as a function: {}({}).{}", spelled(table.name),
-                                         join(names_by(table.parameters(), &Parameter::name)),
+                                         join(transformed(table.parameters(), &Parameter::name)),
                                          spelled(table.columns.back().name())));
     }
     return {Source::Kind::table, name.text, table.column_names(), places[0]};
@@ -64,12 +50,10 @@ Source& Scope::add(const TableReference& reference) {
 
 std::vector<std::size_t> Scope::sources_for(const Expression& column) const {
     if (!column.qualifier) {
-        std::vector<std::size_t> all(sources_.size());
-        std::iota(all.begin(), all.end(), 0);
-        return all;
+        return numbers_below<std::size_t>(sources_.size());
     }
     const Name& table = *column.qualifier;
-    const std::vector<std::string> known = names_by(sources_, &Source::name);
+    const std::vector<std::string> known = transformed(sources_, &Source::name);
     std::vector<std::size_t> places = places_of(table.text, known);
     if (places.empty()) {
         graph_.text().reject(table.span, fmt::format("no table is called '{}' here", table.text),
@@ -102,7 +86,7 @@ std::optional<ColumnPlace> Scope::find(const Expression& column) const {
         graph_.text().reject(column.span, fmt::format("'{}' is ambiguous", column.name.text),
                              qualified(found[0]) == qualified(found[1])
                                  ? "two columns of the input have that name; rename one"
-                                 : "write " + join(names_by(found, qualified), " or "));
+                                 : "write " + join(transformed(found, qualified), " or "));
     }
     return found.empty() ? std::nullopt : std::optional(found[0]);
 }

@@ -53,6 +53,4 @@ private:
     std::vector<Source> sources_;
 };
 
-std::vector<std::string> names_of(const std::vector<Table>& tables);
-
 } // namespace texeldb::detail::sql

@@ -1,5 +1,6 @@
 #include "sql/plan/typing.hpp"
 
+#include "base/lists.hpp"
 #include "column/exact.hpp"
 #include "sql/plan/literals.hpp"
 
@@ -205,10 +206,7 @@ NodeId Typing::slot(const Term& term, Type type, Slot::Part part) {
     std::vector<std::optional<Slot>>& slots = declarations_.slots;
     const Slot wanted{term.placeholder, type, part};
     slots[term.placeholder] = slots[term.placeholder].value_or(wanted);
-    const auto number = static_cast<std::size_t>(std::ranges::find(slots, wanted) - slots.begin());
-    if (number == slots.size()) {
-        slots.emplace_back(wanted);
-    }
+    const std::size_t number = find_or_add(slots, wanted);
     return graph.add({Placeholder{number}, part <= Slot::Part::floor ? type : Type::boolean});
 }
 

@@ -1,5 +1,6 @@
 #include "base/fail.hpp"
 #include "base/limits.hpp"
+#include "base/lists.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "table/grid/longitude.hpp"
@@ -327,11 +328,7 @@ bool is_even(const Knots& nodes, const Scale& scale) {
 
 } // namespace
 
-std::vector<std::size_t> Lattice::shape() const {
-    std::vector<std::size_t> sizes(axes.size());
-    std::ranges::transform(axes, sizes.begin(), [](const AxisKnots& axis) { return axis.count; });
-    return sizes;
-}
+std::vector<std::size_t> Lattice::shape() const { return transformed(axes, &AxisKnots::count); }
 
 Knots TableData::knots(std::size_t axis) const {
     const AxisKnots& made = lattice.axes[axis];

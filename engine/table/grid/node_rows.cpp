@@ -2,12 +2,12 @@
 
 #include "base/fail.hpp"
 #include "base/limits.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "table/grid/coordinates.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 namespace texeldb::detail {
@@ -75,8 +75,7 @@ public:
     void append(std::span<const std::uint32_t> rows, std::vector<std::uint32_t>& order) const {
         const auto node_of_row = [&](std::uint32_t row) { return axis_.nodes[row]; };
         const auto coordinate = [&](std::size_t place) { return node_of_row(rows[place]); };
-        std::vector<std::size_t> places(rows.size());
-        std::iota(places.begin(), places.end(), 0);
+        std::vector places = numbers_below<std::size_t>(rows.size());
         std::ranges::stable_sort(places, {}, coordinate);
         std::vector<std::uint32_t> kept;
         std::size_t breakpoints = 0;
@@ -146,10 +145,7 @@ std::vector<std::uint32_t> order_curves(TableData& table, const RowNamer& name_r
         }
     }
     Axis& axis = table.definition.axes[0];
-    std::vector<double> nodes(order.size());
-    std::ranges::transform(order, nodes.begin(),
-                           [&](std::uint32_t row) { return axis.nodes[row]; });
-    axis.nodes = std::move(nodes);
+    axis.nodes = transformed(order, [&](std::uint32_t row) { return axis.nodes[row]; });
     return order;
 }
 
@@ -174,10 +170,8 @@ std::vector<std::uint64_t> number_nodes(TableData& table) {
 }
 
 [[noreturn]] void refuse_missing_node(const TableData& table, std::size_t place) {
-    std::vector<std::string> sizes;
-    for (const Axis& axis : table.definition.axes) {
-        sizes.push_back(std::to_string(axis.nodes.size()));
-    }
+    const std::vector sizes = transformed(
+        table.definition.axes, [](const Axis& axis) { return std::to_string(axis.nodes.size()); });
     fail(ErrorKind::data,
          "no row gives the node {}; {} rows do not fill a grid of {}. A node without a value "
          "needs a row with an empty cell",
@@ -186,8 +180,7 @@ std::vector<std::uint64_t> number_nodes(TableData& table) {
 
 std::vector<std::uint32_t> order_nodes(TableData& table, const RowNamer& name_row) {
     const std::vector<std::uint64_t> places = number_nodes(table);
-    std::vector<std::uint32_t> order(places.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::vector order = numbers_below<std::uint32_t>(places.size());
     std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return places[row]; });
     for (std::size_t i = 1; i < order.size(); ++i) {
         if (places[order[i]] == places[order[i - 1]] &&
