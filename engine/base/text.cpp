@@ -2,6 +2,9 @@
 
 #include "base/fail.hpp"
 
+#include <boost/locale/utf.hpp>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -28,36 +31,10 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
     return row.back();
 }
 
-/// The length of the well-formed character that `text` starts with, or 0.
-std::size_t character_length(std::string_view text) {
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0x80) {
-        return 1;
-    }
-    const std::size_t length = 2 + (lead >= 0xE0 ? 1 : 0) + (lead >= 0xF0 ? 1 : 0);
-    if (lead < 0xC0 || lead > 0xF7 || text.size() < length) {
-        return 0;
-    }
-    unsigned point = lead & (0x7FU >> length);
-    for (const char next : text.substr(1, length - 1)) {
-        if ((next & 0xC0) != 0x80) {
-            return 0;
-        }
-        point = point << 6 | (next & 0x3F);
-    }
-    constexpr std::array<unsigned, 3> smallest{0x80, 0x800, 0x10000};
-    const bool surrogate = point >= 0xD800 && point <= 0xDFFF;
-    return point >= smallest.at(length - 2) && point <= 0x10FFFF && !surrogate ? length : 0;
-}
-
 } // namespace
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
-    std::string joined;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        joined.append(i == 0 ? "" : separator).append(parts[i]);
-    }
-    return joined;
+    return fmt::to_string(fmt::join(parts.begin(), parts.end(), separator));
 }
 
 std::string lower_case(std::string_view text) {
@@ -76,12 +53,12 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
 }
 
 bool is_utf8(std::string_view text) {
-    while (!text.empty()) {
-        const std::size_t length = character_length(text);
-        if (length == 0) {
+    namespace utf = boost::locale::utf;
+    for (auto next = text.begin(); next != text.end();) {
+        const utf::code_point point = utf::utf_traits<char>::decode(next, text.end());
+        if (point == utf::illegal || point == utf::incomplete) {
             return false;
         }
-        text.remove_prefix(length);
     }
     return true;
 }

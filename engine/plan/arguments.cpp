@@ -48,8 +48,7 @@ bool is_taken_as_it_is(const Parameter& parameter, Type type) {
 
 /// Null where no value of the key's type equals the input.
 NodeId add_key(Plan& plan, NodeId input, Type type) {
-    using enum Floor::Fit;
-    Compute key{Operator::floor, {input}, fits(above, below_all, nan)};
+    Compute key{Operator::floor, {input}, as_key};
     if (is_float(plan.nodes[input].type.element)) {
         key.detail |= fails_if_blurred;
         key.check = plan.inputs.size() - 1;

@@ -121,9 +121,6 @@ std::partial_ordering compare(std::array<Type, 2> types, Datum a, Datum b) {
 }
 
 bool loses_digits(Type from, Type to, Datum value) {
-    if (is_float(from)) {
-        return std::abs(real_of(from, value)) >= whole_limit(from);
-    }
     const std::uint64_t size = Signed::of(from, value).magnitude;
     return std::cmp_greater(std::bit_width(size), std::countr_zero(size) + digits_of(to));
 }

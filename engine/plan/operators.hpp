@@ -46,14 +46,16 @@ enum class Operator : std::uint8_t {
     address,      ///< The int64 that a known string spells. Fails if it is no address.
 };
 
-/// As a cast's detail: it also fails on an integer that the float would round, and on a float so
-/// large that several integers round to it.
+/// As a cast's detail: it also fails on an integer that the float would round.
 inline constexpr std::size_t exactly = 1;
 
 template <class... Fits>
 constexpr std::size_t fits(Fits... each) {
     return ((std::size_t{1} << static_cast<unsigned>(each)) | ...);
 }
+/// For a `floor` that is null unless it equals the value.
+inline constexpr std::size_t as_key =
+    fits(Floor::Fit::above, Floor::Fit::below_all, Floor::Fit::nan);
 inline constexpr std::size_t fails_if_blurred = 16;
 
 enum class CalendarPart : std::uint8_t { year, month, day };

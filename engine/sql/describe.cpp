@@ -101,6 +101,9 @@ private:
         if (compute.op == Operator::element) {
             return fmt::format("{}[{}]", arguments[0], compute.detail + 1);
         }
+        if (compute.op == Operator::floor && compute.detail != 0) {
+            return arguments[0] + " as a key";
+        }
         std::string text;
         auto next = arguments.begin();
         for (const char c : operator_forms.at(static_cast<std::size_t>(compute.op))) {

@@ -2,30 +2,13 @@
 
 #include "column/exact.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace texeldb::detail::sql {
 namespace {
 
 bool holds_floats(const Typing& typing, const Term& term) {
     return is_float(typing.own_type(term).value_or(Type::int64));
-}
-
-/// A float as the integer that it names: null if it is none, and a failure if it may be several.
-Term whole_number(Typing& typing, const Term& term) {
-    Graph& graph = typing.graph;
-    const NodeId x = typing.as(term, typing.number_type({&term, 1}, std::nullopt));
-    const NodeId infinity = graph.real(graph.type(x), std::numeric_limits<double>::infinity());
-    const NodeId is_finite = graph.test(Operator::less, graph.function("fabs", {x}), infinity);
-    const NodeId is_whole = graph.test(Operator::equal, x, graph.function("floor", {x}));
-    const Span outer = std::exchange(graph.here, term.span);
-    const NodeId named = graph.exact_cast(term.node, Type::int64);
-    graph.here = outer;
-    return {Term::Kind::typed, term.span,
-            graph.choose(graph.test(Operator::both, is_finite, is_whole), named,
-                         graph.null(Type::int64))};
 }
 
 } // namespace
@@ -38,8 +21,11 @@ NodeId key_argument(Typing& typing, const Term& term, const Parameter& parameter
     if (is_integer(type)) {
         typing.match_with_integers(term);
     }
-    const bool names_integer = is_integer(type) && holds_floats(typing, term) && !term.is_written();
-    const Floored floor = typing.floored(names_integer ? whole_number(typing, term) : term, type);
+    if (is_integer(type) && holds_floats(typing, term) && !term.is_written()) {
+        return graph.compute_for(term.span, Operator::floor, type, {term.node},
+                                 as_key | fails_if_blurred);
+    }
+    const Floored floor = typing.floored(term, type);
     NodeId key = floor.value;
     for (const std::optional<NodeId> inexact : {floor.above, floor.below_all}) {
         key = inexact ? graph.choose(*inexact, graph.null(graph.type(key)), key) : key;
@@ -74,7 +60,9 @@ Sought just_below(Graph& graph, const Sought& sought) {
                              : graph.cast(graph.apply(Operator::subtract, graph.cast(x, counted),
                                                       graph.constant(counted, {1})),
                                           type);
-    const NodeId is_least = graph.test(Operator::equal, x, least_of(graph, type));
+    const Datum least = is_float(type) ? real_datum(type, -HUGE_VAL)
+                                       : Datum{static_cast<std::uint64_t>(extremes_of(type).first)};
+    const NodeId is_least = graph.test(Operator::equal, x, graph.constant(type, least));
     const NodeId stepped = graph.choose(is_least, graph.null(type), lower);
     return {sought.just_above ? graph.choose(*sought.just_above, x, stepped) : stepped};
 }

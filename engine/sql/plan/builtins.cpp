@@ -12,12 +12,9 @@ namespace texeldb::detail::sql {
 namespace {
 
 NodeId connective(const Call& call) {
-    const Operator op = call.name == "and" ? Operator::both : Operator::either;
-    NodeId all = call.typing.condition(call.terms[0]);
-    for (const Term& term : call.terms.subspan(1)) {
-        all = call.graph.test(op, all, call.typing.condition(term));
-    }
-    return all;
+    const auto condition = [&](const Term& term) { return call.typing.condition(term); };
+    return call.graph.chain(call.name == "and" ? Operator::both : Operator::either,
+                            transformed(call.terms, condition));
 }
 
 NodeId negation(const Call& call) {

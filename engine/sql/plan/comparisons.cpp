@@ -138,11 +138,7 @@ NodeId is_among(Typing& typing, const Term& sought, std::span<const Term> items)
         tests.push_back(
             graph.compute(Operator::among, Type::boolean, {node}, graph.add_list(std::move(keys))));
     }
-    NodeId any = tests[0];
-    for (const NodeId next : std::span(tests).subspan(1)) {
-        any = graph.test(Operator::either, any, next);
-    }
-    return any;
+    return graph.chain(Operator::either, tests);
 }
 
 } // namespace texeldb::detail::sql

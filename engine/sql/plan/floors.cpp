@@ -2,27 +2,17 @@
 
 #include "column/exact.hpp"
 
-#include <limits>
-
 namespace texeldb::detail::sql {
 
-NodeId least_of(Graph& graph, Type type) {
-    return is_float(type)
-               ? graph.real(type, -std::numeric_limits<double>::infinity())
-               : graph.constant(type, {static_cast<std::uint64_t>(extremes_of(type).first)});
-}
-
-NodeId time_as(Graph& graph, NodeId time, Type type) {
-    const std::int64_t from = tick_nanoseconds(graph.type(time));
-    const std::int64_t to = tick_nanoseconds(type);
-    if (from == to) {
-        return time;
-    }
+NodeId count_time(Graph& graph, NodeId time, std::int64_t nanoseconds) {
+    const std::int64_t tick = tick_nanoseconds(graph.type(time));
     const NodeId ticks = graph.cast(time, Type::int64);
-    return graph.cast(from < to
-                          ? graph.apply(Operator::floor_quotient, ticks, graph.integer(to / from))
-                          : graph.apply(Operator::multiply, ticks, graph.integer(from / to)),
-                      type);
+    if (tick == nanoseconds) {
+        return ticks;
+    }
+    return tick < nanoseconds
+               ? graph.apply(Operator::floor_quotient, ticks, graph.integer(nanoseconds / tick))
+               : graph.apply(Operator::multiply, ticks, graph.integer(tick / nanoseconds));
 }
 
 Floored floored(Graph& graph, NodeId x, Type target) {

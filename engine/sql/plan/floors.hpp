@@ -19,10 +19,7 @@ Floored floored(Graph& graph, NodeId x, Type target);
 /// `x op y`, or `y op x` if `reversed`, for an `x` that compares directly with `y.value`.
 NodeId compare_floored(Graph& graph, Operator op, NodeId x, const Floored& y, bool reversed);
 
-/// A time in another type. A coarser one floors it, and a finer one fails if it lacks the range.
-NodeId time_as(Graph& graph, NodeId time, Type type);
-
-/// The least value of a type; for a float, minus infinity.
-NodeId least_of(Graph& graph, Type type);
+/// The steps of that length from 1970 to a time, rounded down. It fails if there are too many.
+NodeId count_time(Graph& graph, NodeId time, std::int64_t nanoseconds);
 
 } // namespace texeldb::detail::sql

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -105,14 +106,14 @@ std::optional<Check> Graph::check_for(const Node& node) {
                      "leave such rows out with WHERE or CASE"};
     }
     if (operation.op == Operator::cast && operation.detail == exactly) {
-        return is_float(result) ? Check{here,
-                                        fmt::format("an integer here would be rounded to a {}",
-                                                    to_string(result)),
-                                        "keep to integers, or CAST it AS DOUBLE to round it"}
-                                : Check{here,
-                                        "a float here is too large for a key: " +
-                                            why_blurred(operation.operands[0]),
-                                        "give integers, from a source that has all their digits"};
+        return Check{here,
+                     fmt::format("an integer here would be rounded to a {}", to_string(result)),
+                     "keep to integers, or CAST it AS DOUBLE to round it"};
+    }
+    if (operation.op == Operator::floor && (operation.detail & fails_if_blurred) != 0) {
+        return Check{here,
+                     "a float here is too large for a key: " + why_blurred(operation.operands[0]),
+                     "give integers, from a source that has all their digits"};
     }
     if (is_float(result) || result == Type::boolean) {
         return std::nullopt;
@@ -155,6 +156,19 @@ NodeId Graph::compute(Operator op, Type type, std::vector<NodeId> arguments, std
     Node node{Compute{op, std::move(arguments), detail}, type};
     const std::optional<NodeId> constant = folded(node);
     return constant ? *constant : add(std::move(node));
+}
+
+NodeId Graph::compute_for(Span span, Operator op, Type type, std::vector<NodeId> arguments,
+                          std::size_t detail) {
+    const Span outer = std::exchange(here, span);
+    const NodeId node = compute(op, type, std::move(arguments), detail);
+    here = outer;
+    return node;
+}
+
+NodeId Graph::chain(Operator op, std::span<const NodeId> conditions) {
+    return std::accumulate(conditions.begin() + 1, conditions.end(), conditions[0],
+                           [&](NodeId a, NodeId b) { return test(op, a, b); });
 }
 
 NodeId Graph::is_nan(NodeId a) {

@@ -14,7 +14,6 @@ public:
         : text_(text), tables_(tables), ranges_(plan_, tables) {}
     Graph(const Graph&) = delete;
     Graph& operator=(const Graph&) = delete;
-    ~Graph() = default;
 
     /// The expression that the next nodes stand for, which errors point at.
     Span here;
@@ -29,6 +28,9 @@ public:
     NodeId add(Node node);
     std::size_t add_list(std::vector<std::uint64_t> ascending_keys);
     NodeId compute(Operator op, Type type, std::vector<NodeId> arguments, std::size_t detail = 0);
+    /// The same, but errors point at `span`.
+    NodeId compute_for(Span span, Operator op, Type type, std::vector<NodeId> arguments,
+                       std::size_t detail = 0);
 
     NodeId constant(Type type, Datum value) { return add({Constant{value}, type}); }
     NodeId integer(std::int64_t value) {
@@ -43,12 +45,11 @@ public:
     NodeId test(Operator op, NodeId a, NodeId b) { return compute(op, Type::boolean, {a, b}); }
     NodeId negation(NodeId a) { return compute(Operator::negation, Type::boolean, {a}); }
     NodeId is_null(NodeId a) { return compute(Operator::is_null, Type::boolean, {a}); }
-    NodeId differ(NodeId a, NodeId b) { return negation(test(Operator::equal, a, b)); }
+    /// Joins one condition or more by `both` or `either`.
+    NodeId chain(Operator op, std::span<const NodeId> conditions);
     NodeId is_nan(NodeId a);
     NodeId choose(NodeId condition, NodeId then, NodeId otherwise);
     NodeId cast(NodeId a, Type to) { return type(a) == to ? a : compute(Operator::cast, to, {a}); }
-    /// Between an integer and a float. It fails where `exactly` says.
-    NodeId exact_cast(NodeId a, Type to) { return compute(Operator::cast, to, {a}, exactly); }
     /// Whether the node is an integer that the float type is not known to hold.
     bool may_round(NodeId a, Type real);
     /// One of `math_functions`.

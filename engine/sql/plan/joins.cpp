@@ -4,7 +4,6 @@
 #include "sql/plan/arguments.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace texeldb::detail::sql {
 namespace {
@@ -44,9 +43,7 @@ public:
         }
         if (conditions.size() > 1) {
             // A row that fails them is kept, as if it had found nothing.
-            const NodeId all = std::accumulate(
-                conditions.begin() + 1, conditions.end(), conditions[0],
-                [&](NodeId a, NodeId b) { return graph_.test(Operator::both, a, b); });
+            const NodeId all = graph_.chain(Operator::both, conditions);
             const NodeId row = graph_.choose(all, source_.row, graph_.null(Type::uint32));
             source_.row = graph_.add({Match{source_.table, {row}, true}, Type::uint32});
         }

@@ -34,7 +34,7 @@ public:
                                                                       {"nanosecond", 1}});
         for (const auto& [name, nanoseconds] : lengths) {
             if (unit == name) {
-                return counted_in(nanoseconds);
+                return count_time(graph_, time_, nanoseconds);
             }
         }
         return std::nullopt;
@@ -69,16 +69,9 @@ private:
         const NodeId rest = with(Operator::remainder, count, period);
         return with(Operator::remainder, with(Operator::add, rest, period), period);
     }
-    [[nodiscard]] NodeId counted_in(std::int64_t nanoseconds) const {
-        const std::int64_t tick = tick_nanoseconds(graph_.type(time_));
-        const NodeId ticks = graph_.cast(time_, Type::int64);
-        if (tick == nanoseconds) {
-            return ticks;
-        }
-        return tick < nanoseconds ? with(Operator::floor_quotient, ticks, nanoseconds / tick)
-                                  : with(Operator::multiply, ticks, tick / nanoseconds);
+    [[nodiscard]] NodeId days() const {
+        return count_time(graph_, time_, tick_nanoseconds(Type::date));
     }
-    [[nodiscard]] NodeId days() const { return counted_in(tick_nanoseconds(Type::date)); }
     [[nodiscard]] NodeId calendar(CalendarPart part) const {
         return graph_.compute(Operator::calendar, Type::int64, {days()},
                               static_cast<std::size_t>(part));

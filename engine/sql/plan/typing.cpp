@@ -161,9 +161,6 @@ Term Typing::spelt_as(const Term& term, Type type) const {
 }
 
 bool Typing::narrows(const Term& term) const {
-    if (!term.is_number()) {
-        return false;
-    }
     const Datum value = *graph.constant_at(term.node);
     const ColumnView number(graph.type(term.node), &value.bits, 1);
     if (number.type() != Type::float64) {
@@ -180,10 +177,7 @@ NodeId Typing::value(const Term& term) {
     if (node.type != Type::string || node.as<Input>() == nullptr) {
         return term.node;
     }
-    const Span outer = std::exchange(graph.here, term.span);
-    const NodeId known = graph.compute(Operator::known_string, Type::string, {term.node});
-    graph.here = outer;
-    return known;
+    return graph.compute_for(term.span, Operator::known_string, Type::string, {term.node});
 }
 
 NodeId Typing::literal_as(const Term& term, Type type) {
@@ -219,12 +213,14 @@ NodeId Typing::as(const Term& term, Type type) {
     }
     require_comparable(term, type);
     const NodeId node = value(term);
-    return is_time(type) ? time_as(graph, node, type) : graph.cast(node, type);
+    const bool changes_unit = is_time(type) && graph.type(node) != type;
+    return graph.cast(changes_unit ? count_time(graph, node, tick_nanoseconds(type)) : node, type);
 }
 
 NodeId Typing::exactly_as(const Term& term, Type type) {
     if (is_float(type) && own_type(term) && graph.may_round(term.node, type)) {
-        return graph.exact_cast(graph.cast(term.node, widened(graph.type(term.node))), type);
+        return graph.compute(Operator::cast, type,
+                             {graph.cast(term.node, widened(graph.type(term.node)))}, exactly);
     }
     return as(term, type);
 }
@@ -297,10 +293,8 @@ Term Typing::numeric(const Term& term) {
     if (!holds_addresses(term)) {
         return term;
     }
-    const Span outer = std::exchange(graph.here, term.span);
-    const Term address = typed(graph.compute(Operator::address, Type::int64, {value(term)}));
-    graph.here = outer;
-    return address;
+    return {Term::Kind::typed, term.span,
+            graph.compute_for(term.span, Operator::address, Type::int64, {value(term)})};
 }
 
 void Typing::match_with_integers(const Term& term) {

@@ -91,8 +91,6 @@ public:
     /// Strings as their ranks, and anything else as it is.
     NodeId orderable(NodeId node);
 
-    /// Whether the term is a literal that stays what it is as a float32.
-    [[nodiscard]] bool narrows(const Term& term) const;
     /// Whether the term is a column of strings that spell addresses.
     [[nodiscard]] bool holds_addresses(const Term& term) const;
     /// Such a column as integers, and any other term as it is.
@@ -107,6 +105,8 @@ public:
 private:
     [[nodiscard]] Type integer_type(std::span<const Term> terms) const;
     [[nodiscard]] Term spelt_as(const Term& term, Type type) const;
+    /// Whether a literal number stays what it is as a float32.
+    [[nodiscard]] bool narrows(const Term& term) const;
     NodeId literal_as(const Term& term, Type type);
     Floored floored_decimal(const Term& term, Type type);
 
