@@ -169,6 +169,42 @@ std::uint64_t rows_of(hid_t dataset, const std::string& path, ColumnType type) {
     return shape[0];
 }
 
+class Archive {
+public:
+    explicit Archive(os::FileContent content) : image_{std::move(content)} {
+        const Hdf5Lock lock;
+        file_.emplace(open_image(image_));
+    }
+    ~Archive() {
+        const Hdf5Lock lock;
+        file_.reset();
+    }
+
+    [[nodiscard]] SharedBytes read(const std::string& path, ColumnType type) const {
+        const Hdf5Lock lock;
+        const Id dataset = open_own_dataset(*file_, path);
+        const std::uint64_t rows = rows_of(dataset, path, type);
+        if (rows == 0) {
+            return {};
+        }
+        const os::FileContent& content = image_.content;
+        const haddr_t offset = H5Dget_offset(dataset);
+        if (offset > content.size || rows > (content.size - offset) / type.bytes()) {
+            fail(ErrorKind::data, "{} does not lie within the file", path);
+        }
+        const std::byte* const first = content.data.get() + offset;
+        const std::size_t bytes = rows * type.bytes();
+        if (offset % size_of(type.element) != 0) {
+            return SharedBytes::of(std::vector(first, first + bytes));
+        }
+        return {std::shared_ptr<const void>(content.data, first), bytes};
+    }
+
+private:
+    FixedImage image_;
+    std::optional<Id> file_;
+};
+
 } // namespace
 
 std::vector<std::byte> write_archive(std::span<const NamedArray> arrays, std::size_t user_block) {
@@ -201,40 +237,8 @@ std::vector<std::byte> write_archive(std::span<const NamedArray> arrays, std::si
     return std::move(image.bytes);
 }
 
-struct ArchiveReader::State {
-    FixedImage image;
-    std::optional<Id> file;
-};
-
-ArchiveReader::ArchiveReader(os::FileContent content)
-    : state_(std::make_unique<State>(State{{std::move(content)}, {}})) {
-    const Hdf5Lock lock;
-    state_->file.emplace(open_image(state_->image));
-}
-
-ArchiveReader::~ArchiveReader() {
-    const Hdf5Lock lock;
-    state_->file.reset();
-}
-
-SharedBytes ArchiveReader::read(const std::string& path, ColumnType type) const {
-    const Hdf5Lock lock;
-    const Id dataset = open_own_dataset(*state_->file, path);
-    const std::uint64_t rows = rows_of(dataset, path, type);
-    if (rows == 0) {
-        return {};
-    }
-    const os::FileContent& content = state_->image.content;
-    const haddr_t offset = H5Dget_offset(dataset);
-    if (offset > content.size || rows > (content.size - offset) / type.bytes()) {
-        fail(ErrorKind::data, "{} does not lie within the file", path);
-    }
-    const std::byte* const first = content.data.get() + offset;
-    const std::size_t bytes = rows * type.bytes();
-    if (offset % size_of(type.element) != 0) {
-        return SharedBytes::of(std::vector(first, first + bytes));
-    }
-    return {std::shared_ptr<const void>(content.data, first), bytes};
+ArraySource open_archive(os::FileContent content) {
+    return std::bind_front(&Archive::read, std::make_shared<const Archive>(std::move(content)));
 }
 
 } // namespace texeldb::detail

@@ -9,19 +9,7 @@ namespace texeldb::detail {
 /// The whole file, starting with an empty user block of that many bytes.
 std::vector<std::byte> write_archive(std::span<const NamedArray> arrays, std::size_t user_block);
 
-class ArchiveReader {
-public:
-    explicit ArchiveReader(os::FileContent content);
-    ~ArchiveReader();
-    ArchiveReader(const ArchiveReader&) = delete;
-    ArchiveReader& operator=(const ArchiveReader&) = delete;
-
-    /// Points into the file's bytes. Refuses an array of another type, or one not stored plainly.
-    [[nodiscard]] SharedBytes read(const std::string& path, ColumnType type) const;
-
-private:
-    struct State;
-    std::unique_ptr<State> state_;
-};
+/// Its arrays point into the file's bytes. It also refuses one that is not stored plainly.
+ArraySource open_archive(os::FileContent content);
 
 } // namespace texeldb::detail

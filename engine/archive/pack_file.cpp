@@ -16,11 +16,11 @@ std::vector<std::byte> write_pack(const PackData& pack) {
 PackData read_pack(const os::FileContent& content) {
     const PackFile file = envelope::verify(content.bytes());
     try {
-        const ArchiveReader archive(content);
+        const ArraySource archive = open_archive(content);
         // Many names for the same bytes would make a small file take any amount of memory.
         std::size_t unread = content.size;
         PackData pack = read_contents([&](const std::string& path, ColumnType type) {
-            SharedBytes bytes = archive.read(path, type);
+            SharedBytes bytes = archive(path, type);
             if (bytes.size > unread) {
                 fail(ErrorKind::data, "{} shares its bytes with other arrays", path);
             }

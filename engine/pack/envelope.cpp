@@ -14,16 +14,16 @@ namespace {
 /// The high bit and the line ends show up a transfer that treated the file as text.
 constexpr std::string_view magic = "\x89TEXELDB\r\n\x1a\n";
 
-struct Header {
+struct FileHeader {
     std::array<char, magic.size()> signature;
     std::uint32_t version;
     std::uint64_t length;
     std::uint64_t checksum; ///< Of everything after this header.
 };
-static_assert(sizeof(Header) == 32);
+static_assert(sizeof(FileHeader) == 32);
 
 /// `file` may be only the first `size` bytes of the `length` that there are.
-Header checked_header(std::span<const std::byte> file, std::uint64_t length) {
+FileHeader checked_header(std::span<const std::byte> file, std::uint64_t length) {
     const std::string_view start(reinterpret_cast<const char*>(file.data()),
                                  std::min(file.size(), magic.size()));
     if (file.empty() || !magic.starts_with(start)) {
@@ -33,7 +33,7 @@ Header checked_header(std::span<const std::byte> file, std::uint64_t length) {
     if (file.size() < size) {
         fail(ErrorKind::data, "it is truncated to {} bytes; copy or pack it again", file.size());
     }
-    Header header{};
+    FileHeader header{};
     std::memcpy(&header, file.data(), sizeof header);
     if (header.version > pack_format_version) {
         fail(ErrorKind::data,
@@ -51,7 +51,8 @@ Header checked_header(std::span<const std::byte> file, std::uint64_t length) {
 
 void seal(std::span<std::byte> file) {
     std::ranges::fill(file.first(size), std::byte{0});
-    Header header{{}, pack_format_version, file.size(), hash_bytes(file.subspan(sizeof(Header)))};
+    FileHeader header{
+        {}, pack_format_version, file.size(), hash_bytes(file.subspan(sizeof(FileHeader)))};
     std::ranges::copy(magic, header.signature.begin());
     std::memcpy(file.data(), &header, sizeof header);
 }
@@ -70,8 +71,8 @@ void inspect(const std::filesystem::path& path) {
 }
 
 PackFile verify(std::span<const std::byte> file) {
-    const Header header = checked_header(file, file.size());
-    if (header.version == 0 || header.checksum != hash_bytes(file.subspan(sizeof(Header)))) {
+    const FileHeader header = checked_header(file, file.size());
+    if (header.version == 0 || header.checksum != hash_bytes(file.subspan(sizeof(FileHeader)))) {
         fail(ErrorKind::data,
              "it is damaged or was edited: the checksum does not match; copy or pack it again");
     }

@@ -55,14 +55,11 @@ std::optional<Chunk> ChunkDealer::next(std::size_t just_finished) {
     }
     const std::size_t begin = dealt_;
     const auto more = std::views::iota(begin + 1, std::min(batch_.count, begin + most_));
-    dealt_ += 1 + static_cast<std::size_t>(
-                      std::ranges::partition_point(more,
-                                                   [&](std::size_t answer) {
-                                                       return batch_.first_input(answer + 1) -
-                                                                  batch_.first_input(begin) <=
-                                                              most_;
-                                                   }) -
-                      more.begin());
+    const auto has_room = [&](std::size_t answer) {
+        return batch_.first_input(answer + 1) - batch_.first_input(begin) <= most_;
+    };
+    dealt_ +=
+        1 + static_cast<std::size_t>(std::ranges::partition_point(more, has_room) - more.begin());
     return Chunk{begin, dealt_};
 }
 

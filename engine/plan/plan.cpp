@@ -15,37 +15,24 @@ constexpr detail::EnumWords<Reduction, 4> reduction_words{"reduction",
 struct Signer {
     std::string text;
 
-    void add(std::size_t number) { text.append(std::to_string(number)).append(" "); }
-    void add_bits(std::uint64_t bits) { text.append(std::to_string(bits)).append(" "); }
-    void add(std::optional<std::size_t> number) { add(number ? *number + 1 : 0); }
-    void add(ColumnType type) {
-        add_all(static_cast<std::size_t>(type.element), std::size_t{type.length});
-    }
-    void add(const std::vector<std::size_t>& numbers) {
-        add(numbers.size());
-        std::ranges::for_each(numbers, [&](std::size_t number) { add(number); });
-    }
     template <class... Parts>
-    void add_all(const Parts&... parts) {
-        (add(parts), ...);
+    void add(const Parts&... parts) {
+        (write(parts), ...);
     }
 
-    void add_sink(const detail::GroupSink& sink) {
-        add_all(sink.keys.size(), sink.measures.size(), std::size_t{sink.wide_sums});
-        for (const auto& key : sink.keys) {
-            add_all(key.node, std::size_t{key.nullable});
-            add_bits(key.least);
-            add_bits(key.span);
+private:
+    template <class Part>
+    void write(const Part& part) {
+        if constexpr (std::is_scalar_v<Part>) {
+            text.append(std::to_string(static_cast<std::uint64_t>(part))).append(" ");
+        } else if constexpr (std::is_same_v<Part, ColumnType>) {
+            add(part.element, part.length);
+        } else if constexpr (std::ranges::range<Part>) {
+            add(part.size());
+            std::ranges::for_each(part, [&](const auto& item) { this->add(item); });
+        } else {
+            add(part ? static_cast<std::uint64_t>(*part) + 1 : 0);
         }
-        for (const auto& measure : sink.measures) {
-            add_all(static_cast<std::size_t>(measure.kind), measure.node,
-                    std::size_t{measure.nullable});
-        }
-    }
-
-    void add_parts(const detail::StatementParts& parts) {
-        add_all(parts.kept, parts.placeholders, parts.lists.size());
-        std::ranges::for_each(parts.lists, [&](const auto& list) { add(list->size()); });
     }
 };
 
@@ -97,25 +84,19 @@ std::vector<NodeId> Node::arguments() const {
 
 std::string Node::signature() const {
     Signer signer;
-    signer.add_all(operation.index(), type, arguments());
-    std::visit(
-        Overloaded{[&](const Input& op) { signer.add(op.number); },
-                   [&](const Match& op) { signer.add_all(op.table, std::size_t{op.by_row}); },
-                   [&](const Cell& op) { signer.add(op.column); },
-                   [&](const Sample& op) { signer.add(op.table); },
-                   [&](const Channel& op) { signer.add_all(op.column, op.along); },
-                   [&](const Inversion& op) { signer.add_all(op.table, op.inverse); },
-                   [&](const Coordinate& op) { signer.add_all(op.table, op.axis); },
-                   [&](const Constant& op) {
-                       signer.add_bits(op.value.bits);
-                       signer.add(std::size_t{op.value.null});
-                   },
-                   [&](const Placeholder& op) { signer.add(op.number); },
-                   [&](const Compute& op) {
-                       signer.add_all(static_cast<std::size_t>(op.op), op.detail, op.check);
-                   },
-                   [&](const Tally& op) { signer.add(op.join); }, [](const auto&) {}},
-        operation);
+    signer.add(operation.index(), type, arguments());
+    std::visit(Overloaded{[&](const Input& op) { signer.add(op.number); },
+                          [&](const Match& op) { signer.add(op.table, op.by_row); },
+                          [&](const Cell& op) { signer.add(op.column); },
+                          [&](const Sample& op) { signer.add(op.table); },
+                          [&](const Channel& op) { signer.add(op.column, op.along); },
+                          [&](const Inversion& op) { signer.add(op.table, op.inverse); },
+                          [&](const Coordinate& op) { signer.add(op.table, op.axis); },
+                          [&](const Constant& op) { signer.add(op.value.bits, op.value.null); },
+                          [&](const Placeholder& op) { signer.add(op.number); },
+                          [&](const Compute& op) { signer.add(op.op, op.detail, op.check); },
+                          [&](const Tally& op) { signer.add(op.join); }, [](const auto&) {}},
+               operation);
     return signer.text;
 }
 
@@ -212,26 +193,32 @@ Plan Plan::with_outputs(std::size_t begin, std::size_t end) const {
 
 std::string Plan::signature() const {
     Signer signer;
-    signer.add_all(inputs.size(), nodes.size(), outputs.size(), masks, reporting.checks,
-                   std::size_t{reporting.counts_misses}, std::size_t{reporting.refuses_misses});
+    signer.add(inputs.size(), nodes.size(), outputs.size(), masks, reporting.checks,
+               reporting.counts_misses, reporting.refuses_misses);
     for (const InputType& input : inputs) {
-        signer.add_all(input.type, std::size_t{input.nullable});
+        signer.add(input.type, input.nullable);
     }
     for (const Node& node : nodes) {
         signer.text += node.signature();
     }
     for (const Output& output : outputs) {
-        signer.add_all(output.node, output.type, output.mask);
+        signer.add(output.node, output.type, output.mask);
     }
     if (bags) {
-        signer.add_all(static_cast<std::size_t>(bags->reduction),
-                       bags->offsets ? static_cast<std::size_t>(*bags->offsets) : 0, bags->weight);
+        signer.add(bags->reduction, bags->offsets, bags->weight);
     }
     if (statement) {
-        signer.add_parts(*statement);
+        signer.add(statement->kept, statement->placeholders,
+                   transformed(statement->lists, [](const auto& list) { return list->size(); }));
     }
     if (groups) {
-        signer.add_sink(*groups);
+        signer.add(groups->keys.size(), groups->measures.size(), groups->wide_sums);
+        for (const GroupSink::Key& key : groups->keys) {
+            signer.add(key.node, key.nullable, key.least, key.span);
+        }
+        for (const GroupSink::Measure& measure : groups->measures) {
+            signer.add(measure.kind, measure.node, measure.nullable);
+        }
     }
     return signer.text;
 }

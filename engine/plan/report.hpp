@@ -32,7 +32,6 @@ public:
     void add(Groups other);
 
     [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] std::span<const MeasureKind> kinds() const { return kinds_; }
     [[nodiscard]] std::span<const Datum> key(std::size_t group) const {
         return std::span(keys_).subspan(group * key_size_, key_size_);
     }

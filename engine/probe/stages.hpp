@@ -10,7 +10,7 @@ namespace texeldb::detail {
 /// Told what fraction of a stage is done. It returns false when the stage's time is up.
 using Proceed = std::function<bool(double fraction)>;
 
-/// Positive floats that do not compress.
+/// Positive floats that do not compress, and that any image format keeps.
 TexelRow probe_texels(std::size_t texels);
 
 /// Both curves, up to the size of the store.

@@ -3,6 +3,7 @@
 #include "base/embedded.hpp"
 #include "base/fail.hpp"
 #include "device/disk_cache.hpp"
+#include "probe/stages.hpp"
 #include "probe/timing.hpp"
 
 #include <algorithm>
@@ -16,17 +17,6 @@ namespace {
 constexpr std::size_t most_measured_texels = (std::size_t{96} << 20) / texel_bytes;
 /// Smaller tables may fit a first-level cache, which a batch's queries and answers never do.
 constexpr std::size_t least_paced_texels = (std::size_t{4} << 20) / texel_bytes;
-
-/// Stands in for the tables, with numbers that any image format keeps.
-TexelRow stand_in(std::size_t texels) {
-    TexelRow row;
-    std::uint32_t state = 1;
-    for (std::uint32_t& word : row.add(texels * texel_words).words) {
-        state = state * 747796405U + 2891336453U;
-        word = 0x3F800000 | state >> 9;
-    }
-    return row;
-}
 
 double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
     plan.texels = row.texels();
@@ -64,7 +54,7 @@ public:
     double of(const StoragePlan& plan) {
         return kept_rate(device_, plan, std::to_string(std::bit_width(texels_)), [&] {
             if (row_.texels() == 0) {
-                row_ = stand_in(texels_);
+                row_ = probe_texels(texels_);
             }
             return measure(device_, plan, row_);
         });

@@ -31,10 +31,10 @@ std::vector<Pack> small_packs() {
 
 std::map<std::string, Array> arrays_of(const Pack& pack) {
     const auto file = std::make_shared<std::vector<std::byte>>(pack.to_bytes());
-    const detail::ArchiveReader archive({{file, file->data()}, file->size()});
+    const auto archive = detail::open_archive({{file, file->data()}, file->size()});
     std::map<std::string, Array> arrays;
     detail::read_contents([&](const std::string& path, ColumnType type) {
-        SharedBytes read = archive.read(path, type);
+        SharedBytes read = archive(path, type);
         const auto* const first = static_cast<const std::byte*>(read.data.get());
         arrays[path] = {type, {first, first + read.size}};
         return read;

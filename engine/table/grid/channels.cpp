@@ -1,6 +1,6 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "table/table_data.hpp"
+#include "table/grid/smooth.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -93,7 +93,7 @@ void survey_values(std::span<const Real> values, std::size_t column, Lattice& la
 void survey_channels(const TableData& table, Lattice& lattice) {
     const TableDefinition& rules = table.definition;
     // Extrapolation and slopes can overflow, and infinities cancel to NaN.
-    lattice.is_tame = rules.method != Method::cubic && rules.method != Method::pchip &&
+    lattice.is_tame = !is_smooth(rules.method) &&
                       std::ranges::count(rules.axes, Edge::extrapolate, &Axis::edge) == 0;
     lattice.has_holes.assign(table.columns.size(), !lattice.is_tame);
     for (const std::size_t column : table.value_columns()) {

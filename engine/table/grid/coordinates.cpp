@@ -26,9 +26,8 @@ struct Moment {
             return;
         }
         const std::int64_t per_second = 1000 * million / tick;
-        const std::int64_t borrowed = ticks % per_second < 0 ? 1 : 0;
-        seconds = ticks / per_second - borrowed;
-        nanoseconds = (ticks % per_second + borrowed * per_second) * tick;
+        seconds = floor_divide(ticks, per_second);
+        nanoseconds = (ticks % per_second + per_second) % per_second * tick;
     }
 
     friend auto operator<=>(const Moment&, const Moment&) = default;

@@ -38,22 +38,6 @@ void check_method(const TableData& table) {
     }
 }
 
-void check_shape(const TableData& table) {
-    double nodes = 1;
-    std::vector<std::string> sizes;
-    for (const Axis& axis : table.definition.axes) {
-        if (axis.nodes.empty()) {
-            fail(ErrorKind::data, "axis '{}' has no nodes", axis.name);
-        }
-        nodes *= static_cast<double>(axis.nodes.size());
-        sizes.push_back(fmt::format("{} ({})", axis.name, axis.nodes.size()));
-    }
-    if (nodes != static_cast<double>(table.rows())) {
-        fail(ErrorKind::data, "the axes {} make {:.0f} nodes, but '{}' has {} values",
-             join(sizes, " x "), nodes, table.columns.back().name(), table.rows());
-    }
-}
-
 /// Kernels use a cell's width and its reciprocal, and a device may treat a denormal as zero.
 bool is_resolved(double low, double high, Precision precision) {
     const double width = rounded(high - low, precision);
@@ -342,7 +326,19 @@ Knots TableData::exact_knots(std::size_t axis) const {
 
 void check_grid_shape(const TableData& table) {
     check_method(table);
-    check_shape(table);
+    double nodes = 1;
+    std::vector<std::string> sizes;
+    for (const Axis& axis : table.definition.axes) {
+        if (axis.nodes.empty()) {
+            fail(ErrorKind::data, "axis '{}' has no nodes", axis.name);
+        }
+        nodes *= static_cast<double>(axis.nodes.size());
+        sizes.push_back(fmt::format("{} ({})", axis.name, axis.nodes.size()));
+    }
+    if (nodes != static_cast<double>(table.rows())) {
+        fail(ErrorKind::data, "the axes {} make {:.0f} nodes, but '{}' has {} values",
+             join(sizes, " x "), nodes, table.columns.back().name(), table.rows());
+    }
 }
 
 bool float32_resolves(const Axis& axis, bool without_origin) {

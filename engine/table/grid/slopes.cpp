@@ -7,7 +7,7 @@ namespace {
 
 bool same_direction(double a, double b) { return (a > 0 && b > 0) || (a < 0 && b < 0); }
 
-struct Cells {
+struct PchipCells {
     std::span<const double> width;
     std::span<const double> secant;
 
@@ -92,7 +92,7 @@ void CubicSlopes::close_period(std::span<const double> widths) {
 
 void pchip_slopes(std::span<const double> widths, std::span<const double> secants, bool periodic,
                   std::span<double> slopes) {
-    const Cells cells{widths, secants};
+    const PchipCells cells{widths, secants};
     const std::size_t last = widths.size();
     if (last == 1) {
         std::ranges::fill(slopes, secants[0]);
