@@ -173,6 +173,13 @@ Value to_value(const ColumnView& cell) {
     }
 }
 
+Column detail::with_values(const Column& model, ColumnType type, SharedBytes values,
+                           std::shared_ptr<const Dictionary> dictionary) {
+    return Column(model.name(), type, std::move(values), std::move(dictionary))
+        .with_nulls(std::vector(model.nulls().begin(), model.nulls().end()))
+        .with_unit(model.unit());
+}
+
 Column detail::take(const Column& column, std::span<const std::uint32_t> rows) {
     const std::size_t width = column.type().bytes();
     std::vector<std::byte> values(rows.size() * width);

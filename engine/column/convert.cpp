@@ -97,9 +97,7 @@ Converted convert(const Column& column, Type target) {
         }
         return SharedBytes::of(std::move(out));
     });
-    result.column = Column(column.name(), {target, column.type().length}, std::move(values))
-                        .with_nulls(std::vector(column.nulls().begin(), column.nulls().end()))
-                        .with_unit(column.unit());
+    result.column = with_values(column, {target, column.type().length}, std::move(values));
     return result;
 }
 

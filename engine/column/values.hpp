@@ -107,6 +107,10 @@ constexpr std::int64_t floor_divide(std::int64_t value, std::int64_t divisor) {
     return value / divisor - (value % divisor < 0 ? 1 : 0);
 }
 
+/// Other values with the name, the unit and the nulls of `model`.
+Column with_values(const Column& model, ColumnType type, SharedBytes values,
+                   std::shared_ptr<const Dictionary> dictionary = {});
+
 /// The given rows of a column, in that order.
 Column take(const Column& column, std::span<const std::uint32_t> rows);
 

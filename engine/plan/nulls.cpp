@@ -24,7 +24,7 @@ bool makes_nulls(const Plan& plan, const Node& node, const std::vector<Table>& t
             [](const Constant& op) { return op.value.null; }, [](const Position&) { return false; },
             [&](const Compute& op) {
                 if (op.op != Operator::quotient && op.op != Operator::remainder) {
-                    return false;
+                    return op.op == Operator::floor && op.detail != 0;
                 }
                 const auto* const divisor = plan.nodes[op.arguments[1]].as<Constant>();
                 return divisor == nullptr || divisor->value.bits == 0;

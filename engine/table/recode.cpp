@@ -66,9 +66,7 @@ Column recoded(const Column& column, std::span<const std::uint32_t> new_code,
     for (std::size_t row = 0; row < codes.size(); ++row) {
         codes[row] = column.is_null(row) ? 0 : new_code[old_codes[row]];
     }
-    return Column(column.name(), Type::string, SharedBytes::of(std::move(codes)), dictionary)
-        .with_nulls(std::vector(column.nulls().begin(), column.nulls().end()))
-        .with_unit(column.unit());
+    return with_values(column, Type::string, SharedBytes::of(std::move(codes)), dictionary);
 }
 
 } // namespace

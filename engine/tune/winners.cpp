@@ -1,6 +1,7 @@
 #include "tune/winners.hpp"
 
 #include "base/fail.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "device/disk_cache.hpp"
 
@@ -13,12 +14,21 @@ namespace {
 
 using detail::Knob;
 
-template <class Enum>
-constexpr std::size_t number_of(Enum value) {
-    return static_cast<std::size_t>(value);
+/// `Field` finds a number or an enumeration in a candidate.
+template <class Value, class Field>
+Knob knob_for(std::string_view name, std::initializer_list<Value> values, bool only_batches,
+              Field /*field*/) {
+    return {
+        name,
+        detail::transformed(values, [](Value value) { return static_cast<std::size_t>(value); }),
+        only_batches,
+        [](const Candidate& c) { return static_cast<std::size_t>(Field{}(c)); },
+        [](Candidate& c, std::size_t value) { Field{}(c) = static_cast<Value>(value); },
+        [](std::size_t value) {
+            using std::to_string;
+            return to_string(static_cast<Value>(value));
+        }};
 }
-
-std::string as_number(std::size_t value) { return std::to_string(value); }
 
 std::string shape_of(const std::vector<Table>& tables) {
     std::string shape;
@@ -39,49 +49,26 @@ std::string shape_of(const std::vector<Table>& tables) {
 
 const std::vector<Knob>& detail::knobs() {
     static const std::vector<Knob> all{
-        {"storage",
-         {number_of(Storage::buffer), number_of(Storage::image_buffer), number_of(Storage::image)},
-         false,
-         [](const Candidate& c) { return number_of(c.storage); },
-         [](Candidate& c, std::size_t value) { c.storage = static_cast<Storage>(value); },
-         [](std::size_t value) { return to_string(static_cast<Storage>(value)); }},
-        {"image_width",
-         {128, 512, 8192},
-         false,
-         [](const Candidate& c) { return c.image_width; },
-         [](Candidate& c, std::size_t value) { c.image_width = value; },
-         as_number},
-        {"grid_layout",
-         {number_of(GridLayout::row_major), number_of(GridLayout::bricks),
-          number_of(GridLayout::corners)},
-         false,
-         [](const Candidate& c) { return number_of(c.tuning.grid_layout); },
-         [](Candidate& c, std::size_t value) {
-             c.tuning.grid_layout = static_cast<GridLayout>(value);
-         },
-         [](std::size_t value) { return to_string(static_cast<GridLayout>(value)); }},
+        knob_for("storage", {Storage::buffer, Storage::image_buffer, Storage::image}, false,
+                 [](auto& c) -> auto& { return c.storage; }),
+        knob_for<std::size_t>("image_width", {128, 512, 8192}, false,
+                              [](auto& c) -> auto& { return c.image_width; }),
+        knob_for("grid_layout", {GridLayout::row_major, GridLayout::bricks, GridLayout::corners},
+                 false, [](auto& c) -> auto& { return c.tuning.grid_layout; }),
         {"cooperative",
          {1, 2},
          true,
          [](const Candidate& c) {
-             return c.tuning.cooperative ? 1 + number_of(*c.tuning.cooperative) : 0;
+             return c.tuning.cooperative ? 1 + std::size_t{*c.tuning.cooperative} : 0;
          },
          [](Candidate& c, std::size_t value) {
              c.tuning.cooperative = value == 0 ? std::nullopt : std::optional(value == 2);
          },
          [](std::size_t value) { return std::string(value == 2 ? "true" : "false"); }},
-        {"work_group_size",
-         {64, 256},
-         true,
-         [](const Candidate& c) { return c.tuning.work_group_size; },
-         [](Candidate& c, std::size_t value) { c.tuning.work_group_size = value; },
-         as_number},
-        {"queries_per_item",
-         {2, 4},
-         true,
-         [](const Candidate& c) { return c.tuning.queries_per_item; },
-         [](Candidate& c, std::size_t value) { c.tuning.queries_per_item = value; },
-         as_number}};
+        knob_for<std::size_t>("work_group_size", {64, 256}, true,
+                              [](auto& c) -> auto& { return c.tuning.work_group_size; }),
+        knob_for<std::size_t>("queries_per_item", {2, 4}, true,
+                              [](auto& c) -> auto& { return c.tuning.queries_per_item; })};
     return all;
 }
 

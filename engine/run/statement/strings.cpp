@@ -2,22 +2,13 @@
 
 #include "base/lists.hpp"
 #include "column/encode.hpp"
+#include "column/values.hpp"
 #include "plan/bindings.hpp"
 #include "sql/plan/literals.hpp"
 
 #include <algorithm>
 
 namespace texeldb::detail::sql {
-namespace {
-
-Column strings_like(const ColumnView& model, std::string name, SharedBytes codes,
-                    std::shared_ptr<const Dictionary> dictionary) {
-    const std::span nulls(model.nulls(), model.nulls() != nullptr ? model.size() : 0);
-    return Column(std::move(name), Type::string, std::move(codes), std::move(dictionary))
-        .with_nulls(std::vector(nulls.begin(), nulls.end()));
-}
-
-} // namespace
 
 std::string_view Strings::operator[](std::uint32_t code) const {
     const auto in_pack = static_cast<std::uint32_t>(pack_->size());
@@ -44,7 +35,7 @@ Column Strings::encode(const ColumnView& strings, bool every_string) {
             codes[row] = has_text ? code_for(strings.text(row)) : Dictionary::absent;
         }
     }
-    return strings_like(strings, "", SharedBytes::of(std::move(codes)), pack_);
+    return with_values(encoded, Type::string, SharedBytes::of(std::move(codes)), pack_);
 }
 
 Column Strings::decoded(const Column& codes) const {
@@ -53,12 +44,8 @@ Column Strings::decoded(const Column& codes) const {
         std::ranges::all_of(given, [&](std::uint32_t code) { return code < pack_->size(); })) {
         return codes;
     }
-    const auto dictionary = std::make_shared<Dictionary>();
-    std::vector<std::uint32_t> own(given.size());
-    for (std::size_t row = 0; row < own.size(); ++row) {
-        own[row] = codes.is_null(row) ? 0 : dictionary->add((*this)[given[row]]);
-    }
-    return strings_like(codes, codes.name(), SharedBytes::of(std::move(own)), dictionary);
+    const std::vector texts = transformed(given, [&](std::uint32_t code) { return (*this)[code]; });
+    return {codes.name(), ColumnView(texts).with_nulls(codes.nulls())};
 }
 
 std::vector<std::uint32_t> Strings::in_order(std::span<const std::uint32_t> packs) const {
