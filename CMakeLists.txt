@@ -25,6 +25,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Unity.cmake)
 include(cmake/Library.cmake)
 include(cmake/EmbedPack.cmake)
+include(cmake/GenerateAccessors.cmake)
 
 add_subdirectory(engine)
 texeldb_public_library(texeldb)

@@ -84,7 +84,7 @@ configure_package_config_file(cmake/TexelDBConfig.cmake.in TexelDBConfig.cmake
 write_basic_package_version_file(TexelDBConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/TexelDBConfig.cmake
               ${PROJECT_BINARY_DIR}/TexelDBConfigVersion.cmake
-              cmake/EmbedPack.cmake cmake/WritePackSource.cmake
+              cmake/EmbedPack.cmake cmake/GenerateAccessors.cmake cmake/WritePackSource.cmake
         DESTINATION ${TEXELDB_CONFIG_FOLDER})
 
 set(TEXELDB_DOC_FOLDER ${CMAKE_INSTALL_DATAROOTDIR}/doc/texeldb)

@@ -20,11 +20,23 @@ std::string method_file(const TableDefinition& rules) {
 
 void GridWriter::write() {
     include_shared_code();
-    write_locate();
+    for (std::size_t axis = 0; axis < axes_; ++axis) {
+        write_lines(axis);
+    }
+    write_locate(false);
     write_fetch();
     write_sample();
     for (const std::size_t inverse : shape_.inverses) {
         write_inverse(inverse);
+    }
+    if (shape_.for_users) {
+        write_row_count(out_, head_, prefix_);
+        for (std::size_t axis = 0; axis < axes_; ++axis) {
+            out_.open("INLINE {} {}_origin{}(TEXELDB db)", real_, prefix_, axis);
+            out_.line("return {};", head_("origin", axis));
+            out_.close();
+        }
+        write_positions();
     }
     if (shape_.prefetches) {
         write_index_prefetch();
@@ -40,7 +52,7 @@ void GridWriter::include_for_grid(std::string_view file, Substitutions more) {
 }
 
 void GridWriter::include_shared_code() {
-    if (table_.keys && table_.keys->hash) {
+    if (layout_.is_hashed()) {
         out_.include("accessors/hash.cl");
     }
     for (const char* file :
@@ -48,8 +60,7 @@ void GridWriter::include_shared_code() {
         include_for_grid(file);
     }
     include_for_grid(method_file(rules_),
-                     {{"$TAME", table_.lattice.is_tame ? "true" : "false"},
-                      {"$MONOTONE", rules_.method == Method::pchip ? "true" : "false"}});
+                     {{"$MONOTONE", rules_.method == Method::pchip ? "true" : "false"}});
 }
 
 void GridWriter::write_inverse(std::size_t number) {
@@ -69,8 +80,8 @@ void GridWriter::write_inverse(std::size_t number) {
 
 /// A coordinate as the knots have it, which is near enough to prefetch by.
 std::string GridWriter::as_knot(std::size_t axis) const {
-    const double origin = table_.lattice.axes[axis].origin;
-    return is_fine(axis) ? fmt::format("to_float(x{} - {})", axis, literal(origin))
+
+    return is_fine(axis) ? fmt::format("to_float(x{} - {})", axis, head_("origin", axis))
                          : fmt::format("x{}", axis);
 }
 
@@ -95,13 +106,14 @@ void GridWriter::write_node_prefetch() {
                   line_of(axis), as_knot(axis));
     }
     const LineLayout& first = nodes_.axes[0].line;
-    if (axes_ == 1 && !first.steps && !nodes_.beside_knots) {
-        out_.line("texeldb_prefetch(db, {}u + cell.spans[0].low * {}u);", first.knots.first_word,
+    if (axes_ == 1 && (layout_.is_portable() || !first.steps) && !nodes_.beside_knots &&
+        !first.knots_in_nodes) {
+        out_.line("texeldb_prefetch(db, cell.curve.knots_word + cell.spans[0].low * {}u);",
                   first.knots.stride);
     }
+    const std::string word = word_of_corner();
     out_.open_unrolled("i", fetches_.count);
-    out_.line("texeldb_prefetch(db, {}_word_of(cell.spans, i << {}));", prefix_,
-              nodes_.folded_axes);
+    out_.line("texeldb_prefetch(db, {});", word);
     out_.close();
     out_.close();
 }

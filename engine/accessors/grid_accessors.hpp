@@ -17,6 +17,7 @@ struct GridShape {
     bool by_words = false;
     /// One for each axis; if empty, all are `knot`.
     std::vector<CoordinateForm> forms{};
+    bool for_users = false; ///< It then has positions, origins and a count of rows too.
 };
 
 /// How one point's nodes are read.
@@ -31,12 +32,26 @@ NodeFetches node_fetches(const TableLayout& layout);
 std::vector<std::string> grid_parameters(const TableData& table,
                                          std::span<const CoordinateForm> forms = {});
 
+/// Those for the coordinates alone.
+std::vector<std::string> coordinate_parameters(const TableData& table);
+
+/// Grids with as many axes and the same precision share it.
+std::string position_type(const TableData& table);
+
 /// Writes, with a member `cN` of type PREFIX_blend for column N:
 ///
 ///     PREFIX_sample PREFIX_sample_at(db, key..., coordinate... [, LOCAL PREFIX_exchange*])
 ///     REAL PREFIX_inverseN_at(db, key..., coordinate...)
 ///     PREFIX_prefetch_index(db, key..., coordinate...)     if the shape prefetches
 ///     PREFIX_prefetch_values(db, key..., coordinate...)
+///
+/// and for users:
+///
+///     u32 PREFIX_row_count(db)
+///     REAL PREFIX_originN(db)
+///     POSITION PREFIX_position(db, coordinate...)
+///     POSITION PREFIX_position_near(db, coordinate..., POSITION hint)
+///     PREFIX_sample PREFIX_sample_cell(db, PREFIX_cell_at(db, key..., POSITION))
 void write_grid_accessors(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
                           const GridShape& shape);
 

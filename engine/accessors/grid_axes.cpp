@@ -2,8 +2,6 @@
 #include "accessors/record_reader.hpp"
 #include "base/text.hpp"
 
-#include <cmath>
-
 namespace texeldb::detail {
 namespace {
 
@@ -46,26 +44,26 @@ void GridWriter::include_for_float64(std::size_t axis) {
     }
 }
 
-void GridWriter::open_line(const std::string& function, const LineLayout& line, Edge edge) {
-    out_.open("INLINE texeldb_line_{} {}(void)", real_, function);
+void GridWriter::start_line(const std::string& name, Edge edge) {
+    out_.open("INLINE texeldb_line_{} {}_{}(TEXELDB db)", real_, prefix_, name);
     out_.line("texeldb_line_{0} line = texeldb_blank_line_{0}();", real_);
-    write_search_fields(out_, "line.knots", line.knots, line.guide);
-    out_.line("line.knots.end = {}u;", line.count);
-    out_.line("line.first = {};", literal(line.first));
-    out_.line("line.last = {};", literal(line.last));
     out_.line("line.clamps = {};", edge == Edge::clamp);
     out_.line("line.extrapolates = {};", edge == Edge::extrapolate);
     out_.line("line.wraps = {};", edge == Edge::wrap);
-    out_.line("line.searched = {};", line.spacing == Spacing::uneven);
-    if (line.spacing != Spacing::uneven && line.count > 1) {
-        const bool in_logs = line.spacing == Spacing::logarithmic;
-        const double from = in_logs ? std::log2(line.first) : line.first;
-        const double to = in_logs ? std::log2(line.last) : line.last;
-        out_.line("line.guess_log = {};", in_logs);
-        out_.line("line.guess_from = {};", literal(from));
-        out_.line("line.guess_scale = {};", literal((line.count - 1) / (to - from)));
+}
+
+/// `name` is that of its function, and of its quantities.
+void GridWriter::open_line(const std::string& name, const LineLayout& line, Edge edge) {
+    start_line(name, edge);
+    write_search_fields(out_, head_, "line.knots", name, line.knots);
+    out_.line("line.knots_word = {};", head_(name + ".knots"));
+    out_.line("line.knot_stride = {};", line.knots_in_nodes.value_or(line.knots).stride);
+    for (const char* field : {".first", ".last", ".guess_from", ".guess_scale"}) {
+        out_.line("line{} = {};", field, head_(name + field));
     }
-    if (line.steps) {
+    out_.line("line.searched = {};", table_.keys ? "true" : head_(name + ".searched") + " != 0");
+    out_.line("line.guess_log = {} != 0;", head_(name + ".guess_log"));
+    if (line.steps && !layout_.is_portable()) {
         out_.line("line.computed = true;");
         out_.line("line.even = {};", line.guess_is_close());
         out_.line("line.step_high = {};", literal((*line.steps)[0]));
@@ -73,91 +71,132 @@ void GridWriter::open_line(const std::string& function, const LineLayout& line, 
     }
 }
 
+void GridWriter::close_line() {
+    out_.line("return line;");
+    out_.close();
+}
+
+/// Whether the axis gets a second, quick way, which a portable header takes if the row says so.
+bool GridWriter::may_be_even(std::size_t axis) const {
+    return layout_.is_portable() && !table_.keys && !nodes_.axes[axis].input;
+}
+
+void GridWriter::write_even_line(std::size_t number) {
+    const Axis& axis = rules_.axes[number];
+    const std::string name = fmt::format("even{}", number);
+    start_line(name, axis.edge);
+    for (const char* field : {".first", ".step_high", ".step_low"}) {
+        out_.line("line{} = {};", field, head_(name + field));
+    }
+    out_.line("line.knots.end = {};", head_(name + ".count"));
+    out_.line("line.logarithmic = {};", axis.log);
+    if (axis.edge == Edge::wrap) {
+        out_.line("line.period = {};", head_("period", number));
+    }
+    out_.open("if (!STRICT_FLOATS)"); // Knots are then never computed.
+    out_.line("line.knots_word = {};", head_(fmt::format("line{}.knots", number)));
+    out_.line("line.knot_stride = {};", nodes_.axes[number].line.knots.stride);
+    out_.close();
+    out_.line("return texeldb_even_line_{}(db, line);", real_);
+    out_.close();
+}
+
 void GridWriter::write_lines(std::size_t number) {
     const Axis& axis = rules_.axes[number];
     const AxisLayout& layout = nodes_.axes[number];
     include_for_float64(number);
     if (layout.input) {
-        open_line(fmt::format("{}_input{}", prefix_, number), *layout.input, axis.input->edge);
-        out_.line("return line;");
-        out_.close();
+        open_line(fmt::format("input{}", number), *layout.input, axis.input->edge);
+        close_line();
     }
-    open_line(fmt::format("{}_line{}", prefix_, number), layout.line, axis.edge);
-    out_.line("line.period = {};", literal(table_.lattice.axes[number].period));
+    open_line(fmt::format("line{}", number), layout.line, axis.edge);
+    out_.line("line.period = {};", head_("period", number));
     out_.line("line.logarithmic = {};", axis.log);
-    out_.line("line.lower_side_holds = {};", table_.lattice.axes[number].runs[0].lower_side_holds);
-    out_.line("return line;");
-    out_.close();
+    out_.line("line.lower_side_holds = {} != 0;", head_("lower_side_holds", number));
+    close_line();
+    if (may_be_even(number)) {
+        write_even_line(number);
+    }
 }
 
 /// In a family, the key picks the first axis's run of knots.
 void GridWriter::write_curve_search() {
     out_.line("bool found = true;");
-    RecordReader slot(out_, "slot");
-    write_slot_search(out_, layout_, "slot", slot);
+    RecordReader slot(out_, head_, "slot");
+    write_slot_search(out_, head_, layout_, "slot", slot);
     out_.line("cell.known = found;");
     out_.line("cell.curve.knots.first_root = slot;");
     out_.line("cell.curve.knots.begin = u32({});", slot.number(layout_.slots.begin));
     out_.line("cell.curve.knots.end = max(u32({}), 1u);", slot.number(layout_.slots.end));
     out_.line("cell.curve.lower_side_holds = {} != 0;",
               slot.number(layout_.slots.lower_side_holds));
-    out_.line("cell.curve.first = texeldb_knot_{}(db, cell.curve, cell.curve.knots.begin);", real_);
-    out_.line("cell.curve.last = texeldb_knot_{}(db, cell.curve, cell.curve.knots.end - 1);",
-              real_);
+    const std::string key = unsigned_type(size_of(table_.real_type()));
+    out_.line("cell.curve.first = as_{}({}({}));", real_, key,
+              slot.number(layout_.slots.first_knot));
+    out_.line("cell.curve.last = as_{}({}({}));", real_, key, slot.number(layout_.slots.last_knot));
 }
 
 /// With its curve, but not yet its spans.
 void GridWriter::declare_cell() {
     out_.line("{}_cell cell;", prefix_);
     out_.line("cell.known = true;");
-    out_.line("cell.curve = {}_line0();", prefix_);
+    out_.line("cell.curve = {}_line0(db);", prefix_);
     if (table_.keys) {
         write_curve_search();
     }
 }
 
 std::string GridWriter::line_of(std::size_t axis) const {
-    return axis == 0 ? "cell.curve" : fmt::format("{}_line{}()", prefix_, axis);
+    return table_.keys ? "cell.curve" : fmt::format("{}_line{}(db)", prefix_, axis);
 }
 
 /// The `texeldb_fine_nodes` of the first line that an axis's coordinate meets.
 void GridWriter::declare_fine_nodes(std::size_t axis) {
-    const AxisLayout& layout = nodes_.axes[axis];
-    const AxisKnots& made = table_.lattice.axes[axis];
-    const auto& listed = (layout.input ? *layout.input : layout.line).exact_knots;
-    out_.line("const texeldb_fine_nodes nodes{} = {{{}, {}, {:d}, {}u}};", axis,
-              real_literal(made.origin, Type::float64),
-              real_literal(layout.input ? 0 : made.period, Type::float64), listed.has_value(),
-              listed ? listed->first_word : 0);
+    out_.line("const texeldb_fine_nodes nodes{} = {{{}, {}, {}}};", axis,
+              head_("exact_origin", axis), head_("exact_period", axis), head_("exact_knots", axis));
 }
 
-void GridWriter::write_span(std::size_t axis) {
-    const AxisLayout& layout = nodes_.axes[axis];
-    std::string line = layout.input ? fmt::format("{}_input{}()", prefix_, axis) : line_of(axis);
-    if (is_fine(axis)) {
-        declare_fine_nodes(axis);
-        line += fmt::format(", nodes{}", axis);
-    }
+void GridWriter::write_span(std::size_t axis, const std::string& main_line) {
+    const bool has_input = nodes_.axes[axis].input.has_value();
+    std::string line = has_input ? fmt::format("{}_input{}(db)", prefix_, axis) : main_line;
+    line += is_fine(axis) ? fmt::format(", nodes{}", axis) : "";
     const std::string way = is_fine(axis) ? "fine" : real_;
     if (snaps(axis)) {
         out_.line("x{0} = texeldb_snap_{1}(db, {2}, x{0});", axis, way, line);
     }
     out_.line("cell.spans[{0}] = texeldb_locate_{1}(db, {2}, x{0});", axis, way, line);
-    if (layout.input) {
-        out_.line("cell.spans[{0}] = texeldb_locate_after_{1}(db, cell.spans[{0}], {2}u, {3});",
-                  axis, real_, layout.input_values_word, line_of(axis));
+    if (has_input) {
+        out_.line("cell.spans[{0}] = texeldb_locate_after_{1}(db, cell.spans[{0}], {2}, {3});",
+                  axis, real_, head_("input_values", axis), main_line);
     }
 }
 
-void GridWriter::write_locate() {
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-        write_lines(axis);
-    }
-    out_.open("INLINE {0}_cell {0}_locate(TEXELDB db, {1})", prefix_,
-              join(grid_parameters(table_, shape_.forms)));
+void GridWriter::write_locate(bool hinted) {
+    out_.open("INLINE {0}_cell {0}_locate{1}(TEXELDB db, {2}{3})", prefix_, hinted ? "_near" : "",
+              join(grid_parameters(table_, shape_.forms)),
+              hinted ? ", " + position_type(table_) + " hint" : "");
     declare_cell();
+    // Before any branch, so that these fetches overlap.
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-        write_span(axis);
+        if (may_be_even(axis)) {
+            out_.line("const texeldb_line_{0} even{1} = {2}_even{1}(db);", real_, axis, prefix_);
+        }
+        if (is_fine(axis)) {
+            declare_fine_nodes(axis);
+        }
+    }
+    for (std::size_t axis = 0; axis < axes_; ++axis) {
+        if (may_be_even(axis)) {
+            out_.open("if (even{}.knots.end > 1)", axis);
+            write_span(axis, fmt::format("even{}", axis));
+            out_.close();
+            out_.line("else");
+        }
+        out_.open("");
+        write_span(axis, hinted ? fmt::format("texeldb_hinted_{}({}, {})", real_, line_of(axis),
+                                              hint_for(axis))
+                                : line_of(axis));
+        out_.close();
     }
     out_.line("return cell;");
     out_.close();

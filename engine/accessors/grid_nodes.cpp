@@ -21,28 +21,29 @@ NodeFetches node_fetches(const TableLayout& layout) {
 
 std::string GridWriter::offset_of(std::size_t axis, std::string_view end) const {
     const AxisLayout& along = nodes_.axes[axis];
-    const std::string knot = fmt::format("spans[{}].{}", axis, end);
+    const std::string knot = fmt::format("cell.spans[{}].{}", axis, end);
     if (along.overlaps && end == "high") {
-        return fmt::format("{} + {}u", offset_of(axis, "low"), along.step_words);
+        return fmt::format("{} + {}", offset_of(axis, "low"), head_("step_words", axis));
     }
     if (along.brick_cells == 1) {
-        return fmt::format("{} * {}u", knot, along.brick_words);
+        return fmt::format("{} * {}", knot, head_("brick_words", axis));
     }
-    return fmt::format("{0} / {1} * {2}u + {0} % {1} * {3}u", knot, along.brick_cells,
-                       along.brick_words, along.step_words);
+    return fmt::format("{0} / {1} * {2} + {0} % {1} * {3}", knot, along.brick_cells,
+                       head_("brick_words", axis), head_("step_words", axis));
+}
+
+/// Where fetch `i` of `cell` starts.
+std::string GridWriter::word_of_corner() const {
+    std::string word = head_("nodes");
+    for (std::size_t axis = 0; axis < axes_; ++axis) {
+        word +=
+            fmt::format(" +\n            ({}_is_high(cell.spans, i << {}, {}) ? {} : {})", prefix_,
+                        nodes_.folded_axes, axis, offset_of(axis, "high"), offset_of(axis, "low"));
+    }
+    return word;
 }
 
 void GridWriter::write_fetch() {
-    out_.open("INLINE u32 {}_word_of(const texeldb_span_{} spans[{}], u32 corner)", prefix_, real_,
-              axes_);
-    out_.line("u32 word = {}u;", nodes_.first_word);
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-        out_.line("word += {}_is_high(spans, corner, {}) ? {} : {};", prefix_, axis,
-                  offset_of(axis, "high"), offset_of(axis, "low"));
-    }
-    out_.line("return word;");
-    out_.close();
-
     out_.open("INLINE {} {}_fetch_node(TEXELDB db, u32 word)", unit_, prefix_);
     if (nodes_.beside_knots) {
         out_.line("return texeldb_pair(db, word - 1).y;");
@@ -55,6 +56,10 @@ void GridWriter::write_fetch() {
                   2 % words, 3 % words);
     } else if (nodes_.node_words << nodes_.folded_axes == 2) {
         out_.line("return texeldb_two_of(texeldb_pair(db, word));");
+    } else if ((nodes_.node_words << nodes_.folded_axes) % texel_words != 0) {
+        out_.line("const u32x2 low = texeldb_pair(db, word);");
+        out_.line("const u32x2 high = texeldb_pair(db, word + 2);");
+        out_.line("return u32x4(low.x, low.y, high.x, high.y);");
     } else {
         out_.line("return texeldb_texel(db, word / 4);");
     }
@@ -71,9 +76,9 @@ void GridWriter::write_fetch() {
 
 /// Fills `fetched` with the texel of each corner that starts `word` words into its node.
 void GridWriter::write_corner_fetches(std::size_t word) {
+    const std::string corner = word_of_corner();
     out_.open_unrolled("i", fetches_.count);
-    out_.line("words[i] = {}_word_of(cell.spans, i << {}) + {};", prefix_, nodes_.folded_axes,
-              word);
+    out_.line("words[i] = {} + {};", corner, word);
     if (shape_.cooperating == 0) {
         out_.line("fetched[i] = {}_fetch_node(db, words[i]);", prefix_);
     }
@@ -110,8 +115,8 @@ void GridWriter::write_channel(std::size_t column, std::size_t channel) {
     }
     out_.close();
     const std::string arguments = is_spline(rules_)
-                                      ? fmt::format("db, cell.spans, taps, {}u, nodes[0]",
-                                                    nodes_.spline_word + channel * real_words)
+                                      ? fmt::format("db, cell.spans, taps, {} + {}u, nodes[0]",
+                                                    head_("spline"), channel * real_words)
                                       : "cell.spans, nodes";
     out_.line("taken.c{} = {}_combine({}, {});", column, prefix_, arguments,
               table_.is_log_channel(column));
@@ -126,8 +131,8 @@ void GridWriter::write_sample_body() {
     if (is_spline(rules_)) {
         out_.line("{}_taps taps[{}];", prefix_, axes_);
         for (std::size_t axis = 0; axis < axes_; ++axis) {
-            out_.line("taps[{0}] = {1}_taps_at(db, cell.spans[{0}], {2}u, {3}u);", axis, prefix_,
-                      nodes_.axes[axis].spline_weights_word, nodes_.axes[axis].spline_step_words);
+            out_.line("taps[{0}] = {1}_taps_at(db, cell.spans[{0}], {2}, {3});", axis, prefix_,
+                      head_("spline_weights", axis), head_("spline_step", axis));
         }
     }
     const std::vector<std::size_t> channels = table_.value_columns();

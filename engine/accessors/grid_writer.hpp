@@ -1,6 +1,7 @@
 #pragma once
 
 #include "accessors/grid_accessors.hpp"
+#include "accessors/quantity_reader.hpp"
 
 namespace texeldb::detail {
 
@@ -12,7 +13,8 @@ public:
         : out_(out), layout_(layout), table_(layout.data()), rules_(table_.definition),
           nodes_(layout.nodes), prefix_(prefix), shape_(shape),
           real_(real_name(table_.real_type())), axes_(rules_.axes.size()),
-          fetches_(node_fetches(layout)), unit_(unsigned_type(fetches_.bytes)) {}
+          fetches_(node_fetches(layout)), unit_(unsigned_type(fetches_.bytes)), head_(out, layout) {
+    }
 
     void write();
 
@@ -34,17 +36,29 @@ private:
     [[nodiscard]] bool is_fine(std::size_t axis) const;
     [[nodiscard]] bool snaps(std::size_t axis) const;
     void include_for_float64(std::size_t axis);
-    void open_line(const std::string& function, const LineLayout& line, Edge edge);
+    void start_line(const std::string& name, Edge edge);
+    void open_line(const std::string& name, const LineLayout& line, Edge edge);
+    void close_line();
+    [[nodiscard]] bool may_be_even(std::size_t axis) const;
+    void write_even_line(std::size_t number);
     void write_lines(std::size_t number);
     void write_curve_search();
     void declare_cell();
     [[nodiscard]] std::string line_of(std::size_t axis) const;
     void declare_fine_nodes(std::size_t axis);
-    void write_span(std::size_t axis);
-    void write_locate();
+    void write_span(std::size_t axis, const std::string& main_line);
+    void write_locate(bool hinted);
+
+    // grid_positions.cpp: searching once, to read often.
+    [[nodiscard]] std::string identity() const;
+    [[nodiscard]] std::string hint_for(std::size_t axis) const;
+    void write_position(bool hinted);
+    void write_cell_at_position();
+    void write_positions();
 
     // grid_nodes.cpp: from a cell to its nodes and their blend.
     [[nodiscard]] std::string offset_of(std::size_t axis, std::string_view end) const;
+    [[nodiscard]] std::string word_of_corner() const;
     void write_fetch();
     void write_corner_fetches(std::size_t word);
     [[nodiscard]] std::string fetched_real(std::size_t word) const;
@@ -63,6 +77,7 @@ private:
     std::size_t axes_;
     NodeFetches fetches_;
     std::string unit_;
+    QuantityReader head_;
 };
 
 } // namespace texeldb::detail

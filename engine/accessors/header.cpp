@@ -3,25 +3,11 @@
 #include "accessors/macro_shield.hpp"
 #include "accessors/public_accessors.hpp"
 #include "base/hash.hpp"
+#include "layout/texels.hpp"
 
 #include <algorithm>
 
 namespace texeldb::detail {
-namespace {
-
-/// Codes and values are part of what a kernel was written against, even where offsets agree.
-std::uint64_t hash_contents(const TableData& table, std::uint64_t hash) {
-    for (const Column& column : table.columns) {
-        hash = hash_bytes(std::as_bytes(column.nulls()), hash_bytes(column.bytes(), hash));
-        hash = column.dictionary() ? hash_text(column.dictionary()->text(), hash) : hash;
-    }
-    for (const Axis& axis : table.definition.axes) {
-        hash = hash_bytes(std::as_bytes(std::span(axis.nodes)), hash);
-    }
-    return hash;
-}
-
-} // namespace
 
 Header make_header(const std::vector<TableLayout>& layouts, const std::string& storage_source,
                    bool fp64, std::string_view prelude) {
@@ -33,10 +19,12 @@ Header make_header(const std::vector<TableLayout>& layouts, const std::string& s
     out.include(prelude);
     out.include("accessors/common.cl");
     out.once(storage_source);
+    write_pack_accessors(out, layouts);
     std::uint64_t hash = 0;
     for (std::size_t table = 0; table < layouts.size(); ++table) {
         write_public_accessors(out, layouts[table], names[table], table, fp64);
-        hash = hash_contents(layouts[table].data(), hash);
+        // Codes and values are part of what a specialised kernel was written against.
+        hash = layouts[table].is_portable() ? hash : hash_contents(layouts[table].data(), hash);
     }
     std::string marker = fmt::format("{}{:016x}", marker_prefix, hash_text(out.text(), hash));
     out.line("// Tells bind() which header this is. When linking several units, define");

@@ -63,6 +63,11 @@ TableNames marked_as_users(TableNames names) {
     mark(names.table);
     std::ranges::for_each(names.columns, mark);
     std::ranges::for_each(names.inverses, mark);
+    GridNames& grid = names.grid;
+    for (std::string* name : {&names.row_count, &grid.position, &grid.locate, &grid.locate_near,
+                              &grid.interpolate_at, &grid.gradient_at}) {
+        mark(*name);
+    }
     return names;
 }
 

@@ -69,6 +69,23 @@ public:
                         [&](const std::string& function) { return claim({function}, {}); });
     }
 
+    /// These yield to every other name.
+    void name_extras(const TableData& table, TableNames& names) {
+        const auto named = [&](const std::string& suffix) {
+            return name_all({names.table + "_" + suffix}, "f", [&](const std::string& name) {
+                return !all_fields_.contains(name) && claim({name}, {});
+            })[0];
+        };
+        names.row_count = named("row_count");
+        if (table.kind() == TableKind::grid) {
+            for (const std::string& channel : names.columns) { // It has no function of its own.
+                globals_.erase(names.table + "_" + channel);
+            }
+            names.grid = {named("position"), named("locate"), named("locate_near"),
+                          named("interpolate_at"), named("gradient_at")};
+        }
+    }
+
 private:
     /// Names that need no change get first pick.
     template <class Claim>
@@ -106,11 +123,13 @@ private:
         }
         globals_.insert(globals.begin(), globals.end());
         fields_.insert(fields.begin(), fields.end());
+        all_fields_.insert(fields.begin(), fields.end());
         return true;
     }
 
     std::set<std::string> globals_;
-    std::set<std::string> fields_;
+    std::set<std::string> fields_; ///< Of the table in hand.
+    std::set<std::string> all_fields_;
 };
 
 } // namespace
@@ -144,6 +163,9 @@ std::vector<TableNames> name_tables(const std::vector<Table>& tables) {
                                      names.columns[table.column_index(inverse.channel)]);
         }
         names.inverses = namer.name_functions(names.inverses);
+    }
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+        namer.name_extras(*tables[i].data(), all[i]);
     }
     return all;
 }

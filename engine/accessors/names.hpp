@@ -4,12 +4,23 @@
 
 namespace texeldb::detail {
 
+/// Those of a grid's accessors that give or take a position.
+struct GridNames {
+    std::string position{};
+    std::string locate{};
+    std::string locate_near{};
+    std::string interpolate_at{};
+    std::string gradient_at{};
+};
+
 /// What a table and its parts are called in OpenCL C.
 struct TableNames {
     std::string table;
     std::vector<std::string> columns;
     std::vector<std::string> axes;
-    std::vector<std::string> inverses; ///< Whole function names.
+    std::vector<std::string> inverses; ///< Whole function names, as are all that follow.
+    std::string row_count{};
+    GridNames grid{};
 };
 
 /// The one way from users' names to identifiers. The result depends on the names alone, and no

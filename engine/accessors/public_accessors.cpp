@@ -5,7 +5,9 @@
 #include "accessors/record_reader.hpp"
 #include "accessors/row_accessors.hpp"
 #include "base/text.hpp"
+#include "layout/texels.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 namespace texeldb::detail {
@@ -21,7 +23,10 @@ public:
 
     void write(bool fp64) {
         out_.line("// ---- {}: a {} table ----\n", name_.substr(1), to_string(table_.kind()));
-        out_.line("#define {}_ROWS {}u\n", name_, table_.rows());
+        // In a portable header it is no constant, but source that calls its database `db` builds.
+        out_.line("#define {}_ROWS {}\n", name_,
+                  layout_.is_portable() ? names_.row_count + "(db)"
+                                        : fmt::format("{}u", table_.rows()));
         if (table_.kind() != TableKind::grid) {
             write_rows();
         } else if (fp64 || table_.definition.precision == Precision::f32) {
@@ -29,6 +34,8 @@ public:
         } else {
             write_refusals();
         }
+        out_.block(fmt::format("INLINE u32 {}(TEXELDB db)", names_.row_count),
+                   fmt::format("return {}_row_count(db);", prefix_));
     }
 
 private:
@@ -44,9 +51,10 @@ private:
             shape.fields.emplace_back(column, names_.columns[column]);
         }
         write_row_accessors(out_, layout_, prefix_, shape);
-        write_function(shape.type, name_ + "_at", "u64 row",
-                       fmt::format("{0}_read(db, row < {1}_ROWS ? u32(row) : 0, row < {1}_ROWS)",
-                                   prefix_, name_));
+        out_.open("INLINE {} {}_at(TEXELDB db, u64 row)", shape.type, name_);
+        out_.line("const bool found = row < u64({}_row_count(db));", prefix_);
+        out_.line("return {}_read(db, found ? u32(row) : 0u, found);", prefix_);
+        out_.close();
         write_function(shape.type, name_ + "_at_unchecked", "u64 row",
                        prefix_ + "_read(db, u32(row), true)");
         if (table_.kind() != TableKind::rows) {
@@ -61,24 +69,88 @@ private:
         }
     }
 
+    /// A kernel that was written for other data cannot know that it should subtract an origin. So
+    /// only the specialised header of an open database leaves that to its caller.
+    [[nodiscard]] bool subtracts_origin(std::size_t axis) const {
+        const bool may_have_one = table_.definition.precision == Precision::f32 &&
+                                  !table_.definition.axes[axis].log &&
+                                  !table_.definition.axes[axis].input;
+        const bool is_inverted =
+            std::ranges::count(table_.definition.inverses, table_.definition.axes[axis].name,
+                               &Inverse::axis) != 0;
+        return layout_.is_portable()
+                   ? may_have_one && !is_inverted
+                   : layout_.options.standalone && table_.lattice.axes[axis].origin != 0;
+    }
+
+    /// A function of these parameters and then the coordinates. It returns `call`, in which `$X`
+    /// stands for the coordinates as the knots have them.
+    void write_function_of_point(const std::string& type, const std::string& name,
+                                 std::vector<std::string> parameters, const std::string& call) {
+        std::vector<std::string> narrow = parameters;
+        std::vector<std::string> knots;
+        for (std::size_t axis = 0; axis < names_.axes.size(); ++axis) {
+            const std::string x = fmt::format("x{}", axis);
+            narrow.push_back(real_ + " " + x);
+            parameters.push_back(subtracts_origin(axis) ? "widest_real " + x : narrow.back());
+            knots.push_back(subtracts_origin(axis)
+                                ? fmt::format("to_float({} - {}_origin{}(db))", x, prefix_, axis)
+                                : x);
+        }
+        const std::string result = replace_all(call, "$X", join(knots));
+        write_function(type, name, join(parameters), result);
+        if (narrow != parameters) {
+            out_.line("#if FLOAT_OVERLOADS");
+            write_function(type, name, join(narrow), result);
+            out_.line("#endif");
+        }
+    }
+
+    /// "db, key0, key1".
+    [[nodiscard]] std::string db_and_key() const {
+        return table_.keys ? "db, " + names_of(key_parameters(table_)) : "db";
+    }
+
     void write_grid() {
         GridShape shape{table_.value_columns(), std::vector<std::size_t>(names_.inverses.size())};
         std::iota(shape.inverses.begin(), shape.inverses.end(), 0);
+        shape.for_users = true;
         for (std::size_t axis = 0; axis < names_.axes.size(); ++axis) {
-            const double origin = table_.lattice.axes[axis].origin;
+            const double origin = subtracts_origin(axis) ? 0 : table_.lattice.axes[axis].origin;
             // Users may want a constant expression. An origin is always a float32.
             out_.line("#define {}_{}_ORIGIN ({:.9e}{})", name_, names_.axes[axis], origin,
                       real_ == "float" ? "f" : "");
         }
         write_grid_accessors(out_, layout_, prefix_, shape);
-        write_sampler(name_ + "_row", name_ + "_interpolate", false);
-        write_sampler(name_ + "_gradient_row", name_ + "_gradient", true);
+        const GridNames& own = names_.grid;
+        const std::string position = position_type(table_);
+        out_.line("#define {} {}", own.position, position);
+        write_function_of_point(position, own.locate, {}, prefix_ + "_position(db, $X)");
+        write_function_of_point(position, own.locate_near, {position + " hint"},
+                                prefix_ + "_position_near(db, $X, hint)");
+        write_samplers(name_ + "_row", name_ + "_interpolate", own.interpolate_at, false);
+        write_samplers(name_ + "_gradient_row", name_ + "_gradient", own.gradient_at, true);
         if (!shape.inverses.empty()) {
             write_inverses();
         }
     }
 
-    void write_sampler(const std::string& type, const std::string& function, bool with_gradient) {
+    void write_samplers(const std::string& type, const std::string& by_point,
+                        const std::string& by_position, bool with_gradient) {
+        const std::string in_cell = prefix_ + (with_gradient ? "_gradient_in" : "_row_in");
+        write_answer_in_cell(type, in_cell, with_gradient);
+        std::vector<std::string> parameters = key_parameters(table_);
+        write_function_of_point(
+            type, by_point, parameters,
+            fmt::format("{}(db, {}_locate({}, $X))", in_cell, prefix_, db_and_key()));
+        parameters.push_back(position_type(table_) + " place");
+        write_function(
+            type, by_position, join(parameters),
+            fmt::format("{}(db, {}_cell_at({}, place))", in_cell, prefix_, db_and_key()));
+    }
+
+    void write_answer_in_cell(const std::string& type, const std::string& function,
+                              bool with_gradient) {
         const std::size_t axes = with_gradient ? names_.axes.size() : 0;
         std::vector<std::string> members{"bool found"};
         for (const std::size_t column : table_.value_columns()) {
@@ -90,10 +162,8 @@ private:
         }
         out_.structure(type, members);
 
-        const std::vector<std::string> parameters = grid_parameters(table_);
-        out_.open("INLINE {} {}(TEXELDB db, {})", type, function, join(parameters));
-        out_.line("const {0}_sample taken = {0}_sample_at(db, {1});", prefix_,
-                  names_of(parameters));
+        out_.open("INLINE {} {}(TEXELDB db, {}_cell cell)", type, function, prefix_);
+        out_.line("const {0}_sample taken = {0}_sample_cell(db, cell);", prefix_);
         out_.line("{} answer;", type);
         out_.line("answer.found = taken.found;");
         for (const std::size_t column : table_.value_columns()) {
@@ -112,17 +182,17 @@ private:
     }
 
     void write_inverses() {
-        out_.structure(name_ + "_inverse", {"bool found", real_ + " value"});
-        const std::vector<std::string> parameters = grid_parameters(table_);
+        const std::string type = name_ + "_inverse";
+        out_.structure(type, {"bool found", real_ + " value"});
+        out_.open("INLINE {} {}_inverse_of({} x)", type, prefix_, real_);
+        out_.line("const bool found = !texeldb_is_nan_{}(x);", real_);
+        out_.line("const {} answer = {{found, found ? x : 0}};", type);
+        out_.line("return answer;");
+        out_.close();
         for (std::size_t inverse = 0; inverse < names_.inverses.size(); ++inverse) {
-            out_.open("INLINE {}_inverse {}(TEXELDB db, {})", name_, names_.inverses[inverse],
-                      join(parameters));
-            out_.line("const {} x = {}_inverse{}_at(db, {});", real_, prefix_, inverse,
-                      names_of(parameters));
-            out_.line("const bool found = !texeldb_is_nan_{}(x);", real_);
-            out_.line("const {}_inverse answer = {{found, found ? x : 0}};", name_);
-            out_.line("return answer;");
-            out_.close();
+            write_function_of_point(type, names_.inverses[inverse], key_parameters(table_),
+                                    fmt::format("{0}_inverse_of({0}_inverse{1}_at({2}, $X))",
+                                                prefix_, inverse, db_and_key()));
         }
     }
 
@@ -131,12 +201,21 @@ private:
     void write_refusals() {
         const std::string why =
             fmt::format("texeldb_table_{}_is_float64_but_this_device_has_no_fp64", name_.substr(1));
-        out_.line("typedef struct {0} {1}_row, {1}_gradient_row, {1}_inverse;", why, name_);
+        out_.line("typedef struct {0} {1}_row, {1}_gradient_row, {1}_inverse, {2};", why, name_,
+                  names_.grid.position);
         std::vector<std::string> functions = names_.inverses;
         functions.insert(functions.end(), {name_ + "_interpolate", name_ + "_gradient"});
         for (const std::string& function : functions) {
             out_.line("#define {}(db, {}) ({})", function, names_of(grid_parameters(table_)), why);
         }
+        const GridNames& own = names_.grid;
+        const std::string point = names_of(coordinate_parameters(table_));
+        out_.line("#define {}(db, {}) ({})", own.locate, point, why);
+        out_.line("#define {}(db, hint, {}) ({})", own.locate_near, point, why);
+        for (const std::string& function : {own.interpolate_at, own.gradient_at}) {
+            out_.line("#define {}({}, place) ({})", function, db_and_key(), why);
+        }
+        write_row_count(out_, QuantityReader(out_, layout_), prefix_);
     }
 
     SourceWriter& out_;
@@ -149,6 +228,20 @@ private:
 };
 
 } // namespace
+
+void write_pack_accessors(SourceWriter& out, const std::vector<TableLayout>& layouts) {
+    const auto [x, y, z, w] = stamp_of(layouts);
+    out.line("// Whether the texels are some that this header can read.");
+    out.open("INLINE bool texeldb_matches(TEXELDB db)");
+    out.line("const u32x4 stamp = texeldb_texel(db, {}u);", Texels::stamp_texel);
+    out.line(
+        "return stamp.x == {:#x}u && stamp.y == {:#x}u && stamp.z == {:#x}u && stamp.w == {:#x}u;",
+        x, y, z, w);
+    out.close();
+    if (strings_in(layouts) != nullptr) {
+        out.include("accessors/strings.cl", {{"$TEXEL", std::to_string(Texels::strings_texel)}});
+    }
+}
 
 void write_public_accessors(SourceWriter& out, const TableLayout& layout, const TableNames& names,
                             std::size_t number, bool fp64) {

@@ -13,23 +13,25 @@ std::string ordered_key(std::span<const ColumnView> keys, std::size_t part) {
 } // namespace
 
 std::string RecordReader::texel(const Records& records, std::size_t number) {
-    std::string name = fmt::format("{}_{}_{}", place_, records.first_word, number);
+    const std::string array(records.name);
+    std::string name = fmt::format("{}_{}_{}", place_, replace_all(array, ".", "_"), number);
     if (!fetched_.insert(name).second) {
         return name;
     }
     const std::uint32_t stride = records.stride_bits;
-    const std::uint32_t first_texel = records.first_word / texel_words;
+    const std::string first = head_(array);
+    std::string fetch;
     if (stride >= 128) {
-        out_.line("const u32x4 {} = texeldb_texel(db, {}u + {} * {}u);", name, first_texel + number,
-                  place_, stride / 128);
+        fetch = fmt::format("texeldb_texel(db, {} / 4 + {}u + {} * {}u)", first, number, place_,
+                            stride / 128);
     } else if (stride == 64) {
-        out_.line("const u32x4 {} = texeldb_two_of(texeldb_pair(db, {}u + 2 * {}));", name,
-                  records.first_word, place_);
+        fetch = fmt::format("texeldb_two_of(texeldb_pair(db, {} + 2 * {}))", first, place_);
     } else {
-        out_.line("const u32x4 {0} = texeldb_four_of(texeldb_word(db, {1}u + {2} / {3}) >> {2} % "
-                  "{3} * {4});",
-                  name, records.first_word, place_, 32 / stride, stride);
+        fetch = fmt::format("texeldb_four_of(texeldb_word(db, {0} + {1} / {2}) >> {1} % {2} * {3})",
+                            first, place_, 32 / stride, stride);
     }
+    out_.line("const u32x4 {} = {}{};", name,
+              records.may_be_absent ? first + " == 0 ? texeldb_four_of(0u) : " : "", fetch);
     return name;
 }
 
@@ -63,9 +65,14 @@ std::string RecordReader::bits(const BitField& field) {
 }
 
 std::string RecordReader::first_texel(const BitField& field) const {
-    return fmt::format("{}u + {} * {}u",
-                       field.records.first_word / texel_words + field.first_bit / 128, place_,
-                       field.records.stride_bits / 128);
+    return fmt::format("{} / 4 + {}u + {} * {}u", head_(std::string(field.records.name)),
+                       field.first_bit / 128, place_, field.records.stride_bits / 128);
+}
+
+void write_row_count(SourceWriter& out, const QuantityReader& head, const std::string& prefix) {
+    out.open("INLINE u32 {}_row_count(TEXELDB db)", prefix);
+    out.line("return {};", head("rows"));
+    out.close();
 }
 
 std::vector<std::string> key_parameters(const TableData& table) {
@@ -77,29 +84,41 @@ std::vector<std::string> key_parameters(const TableData& table) {
     return parameters;
 }
 
-void write_hash(SourceWriter& out, const TableData& table) {
+void write_hash(SourceWriter& out, const QuantityReader& head, const TableData& table) {
     const std::vector<ColumnView> keys = table.key_views();
-    out.line("u64 hash = {};", u64_literal(table.keys->hash->seed));
+    out.line("u64 hash = {};", head("seed_or_first_key"));
     for (std::size_t part = 0; part < keys.size(); ++part) {
         out.line("hash = texeldb_mix(hash, {});", ordered_key(keys, part));
     }
 }
 
-void write_slot_search(SourceWriter& out, const TableLayout& layout, const std::string& slot,
-                       RecordReader& reader) {
-    const KeyIndex& index = *layout.data().keys;
+void write_slot_search(SourceWriter& out, const QuantityReader& head, const TableLayout& layout,
+                       const std::string& slot, RecordReader& reader) {
     const std::vector<ColumnView> keys = layout.data().key_views();
-    const std::string dense = ordered_key(keys, 0) + " - " + u64_literal(index.dense_first);
-    if (const auto& hash = index.hash) {
-        write_hash(out, layout.data());
-        out.line("const u32 {} = texeldb_slot(db, hash, {}u, {}u, {}u);", slot,
-                 layout.slots.pilots_word, hash->pilots.size(), hash->slots);
+    const std::string slots = head("slot_count");
+    const std::string dense = ordered_key(keys, 0) + " - " + head("seed_or_first_key");
+    const std::string by_distance =
+        fmt::format("{} = u32(min({}, u64({} - 1)));", slot, dense, slots);
+    out.line("u32 {};", slot);
+    if (!layout.is_hashed()) {
+        out.line("{}", by_distance);
     } else {
-        out.line("const u32 {} = u32(min({}, {}));", slot, dense, u64_literal(index.slots() - 1));
+        if (layout.is_portable() && keys.size() == 1) {
+            out.block(fmt::format("if ({} == 0)", head("buckets")), by_distance);
+            out.line("else");
+        }
+        out.open("");
+        write_hash(out, head, layout.data());
+        out.line("{} = texeldb_slot(db, hash, {}, {}, {});", slot, head("pilots"), head("buckets"),
+                 slots);
+        out.close();
     }
-    std::vector<std::string> checks{layout.data().rows() == 0 ? "false" : "found"};
+    std::vector<std::string> checks{"found"};
+    if (layout.table.kind() != TableKind::grid) {
+        checks.push_back(fmt::format("({} != 0)", head("rows")));
+    }
     if (layout.slots.keys.empty()) {
-        checks.push_back(fmt::format("({} < {})", dense, u64_literal(index.slots())));
+        checks.push_back(fmt::format("({} < u64({}))", dense, slots));
     }
     for (std::size_t part = 0; part < layout.slots.keys.size(); ++part) {
         checks.push_back(
@@ -108,16 +127,18 @@ void write_slot_search(SourceWriter& out, const TableLayout& layout, const std::
     out.line("found = {};", join(checks, " AND "));
 }
 
-void write_search_fields(SourceWriter& out, const std::string& variable, const KeyArray& keys,
-                         const Guide& guide) {
-    out.line("{}.keys_word = {}u;", variable, keys.first_word);
+void write_search_fields(SourceWriter& out, const QuantityReader& head, const std::string& variable,
+                         const std::string& name, const KeyArray& keys) {
+    out.line("{}.keys_word = {};", variable, head(name + ".keys"));
     out.line("{}.stride = {};", variable, keys.stride);
-    out.line("{}.nodes_texel = {}u;", variable, guide.nodes_texel);
-    out.line("{}.entries_texel = {}u;", variable, guide.entries_texel);
-    out.line("{}.last_root = {};", variable, guide.last_root);
-    out.line("{}.root_shift = {};", variable, guide.root_shift);
-    out.line("{}.root_origin = {}({});", variable, keys.wide ? "u64" : "u32",
-             u64_literal(guide.root_origin));
+    out.line("{}.begin = 0;", variable);
+    out.line("{}.end = {};", variable, head(name + ".count"));
+    out.line("{}.nodes_texel = {};", variable, head(name + ".nodes"));
+    out.line("{}.entries_texel = {};", variable, head(name + ".entries"));
+    out.line("{}.first_root = 0;", variable);
+    for (const char* field : {".last_root", ".root_shift", ".root_origin"}) {
+        out.line("{}{} = {};", variable, field, head(name + field));
+    }
 }
 
 std::string names_of(const std::vector<std::string>& parameters) {

@@ -42,10 +42,10 @@ public:
     RowAccessorWriter(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
                       const RowShape& shape)
         : out_(out), layout_(layout), table_(layout.data()), rows_(layout.rows), prefix_(prefix),
-          shape_(shape) {}
+          shape_(shape), head_(out, layout) {}
 
     void write() {
-        if (table_.keys && table_.keys->hash) {
+        if (layout_.is_hashed()) {
             out_.include("accessors/hash.cl");
         }
         if (is_searched() && rows_.cell_step == 0) {
@@ -53,6 +53,7 @@ public:
                          real_substitutions(rows_.firsts.wide ? Type::float64 : Type::float32));
         }
         write_struct();
+        write_row_count(out_, head_, prefix_);
         write_read();
         if (table_.kind() != TableKind::rows) {
             write_find();
@@ -84,10 +85,11 @@ private:
 
     void write_read() {
         out_.open("INLINE {} {}_read(TEXELDB db, u32 number, bool found)", shape_.type, prefix_);
-        const auto list = rows_.place_of_row_word;
         out_.line("const u32 place = {};",
-                  list ? fmt::format("texeldb_word(db, {}u + number)", *list) : "number");
-        RecordReader reader(out_, "place");
+                  rows_.place_of_row_word
+                      ? fmt::format("texeldb_word(db, {} + number)", head_("places"))
+                      : "number");
+        RecordReader reader(out_, head_, "place");
         write_fields(reader, "number");
         out_.close();
     }
@@ -95,14 +97,14 @@ private:
     void write_find() {
         out_.open("INLINE {} {}_find(TEXELDB db, {}, bool found{})", shape_.type, prefix_,
                   join(find_parameters(table_)), is_searched() ? ", bool above" : "");
-        RecordReader reader(out_, "place");
+        RecordReader reader(out_, head_, "place");
         if (is_searched()) {
             rows_.cell_step != 0 ? write_cell_search() : write_search();
             if (table_.segments.have_ends) {
                 write_end_check(reader);
             }
         } else {
-            write_slot_search(out_, layout_, "place", reader);
+            write_slot_search(out_, head_, layout_, "place", reader);
         }
         write_fields(reader, rows_.row ? reader.number(*rows_.row) : "place");
         out_.close();
@@ -126,9 +128,9 @@ private:
     }
 
     void write_cell_search() {
-        RecordReader slot(out_, "slot");
+        RecordReader slot(out_, head_, "slot");
         if (table_.keys) {
-            write_slot_search(out_, layout_, "slot", slot);
+            write_slot_search(out_, head_, layout_, "slot", slot);
         }
         write_sought();
         out_.line("const u64 origin = {};", slot.number(layout_.slots.origin));
@@ -143,35 +145,31 @@ private:
     /// Declares `search` and `sought`, and `distance`, which is that as the search's keys have it.
     void prepare_search() {
         out_.line("texeldb_search_{} search;", key_type());
-        write_search_fields(out_, "search", rows_.firsts, rows_.guide);
+        write_search_fields(out_, head_, "search", "search", rows_.firsts);
         if (table_.keys) {
-            RecordReader slot(out_, "slot");
-            write_slot_search(out_, layout_, "slot", slot);
+            RecordReader slot(out_, head_, "slot");
+            write_slot_search(out_, head_, layout_, "slot", slot);
             out_.line("search.begin = u32({});", slot.number(layout_.slots.begin));
             out_.line("search.end = u32({});", slot.number(layout_.slots.end));
             out_.line("search.first_root = slot;");
-        } else {
-            out_.line("search.begin = 0;");
-            out_.line("search.end = {}u;", table_.segments.rows.size());
-            out_.line("search.first_root = 0;");
         }
         write_sought();
         out_.line("const {0} distance = {0}(min(sought - {1}, u64(~{0}(0))));", key_type(),
-                  u64_literal(rows_.firsts.base));
+                  head_("search.base"));
     }
 
     void write_search() {
         prepare_search();
         out_.line("const u32 rank = texeldb_rank_{}(db, search, distance);", key_type());
         out_.line("found = found AND (sought >= {}) AND (rank > search.begin);",
-                  u64_literal(rows_.firsts.base));
+                  head_("search.base"));
         out_.line("u32 place = found ? rank - 1 : 0;");
     }
 
     void write_end_check(RecordReader& reader) {
         out_.line("bool moved = false;");
         out_.open("if (above && found)");
-        RecordReader before(out_, "place");
+        RecordReader before(out_, head_, "place");
         const std::string tail = before.number(rows_.tail);
         out_.open("if (sought == {})", before.number(rows_.last));
         out_.line("found = {} != {};", tail, int{Segments::nobody});
@@ -232,7 +230,7 @@ private:
 
     void write_index_prefetch() {
         const bool is_guided = is_searched() && rows_.cell_step == 0;
-        if (!is_guided && !(table_.keys && table_.keys->hash)) {
+        if (!is_guided && !layout_.is_hashed()) {
             return;
         }
         out_.open("INLINE void {}_prefetch_index(TEXELDB db, {})", prefix_,
@@ -243,9 +241,9 @@ private:
             out_.line("texeldb_prefetch(db, texeldb_first_entry_{}(db, search, distance));",
                       key_type());
         } else {
-            write_hash(out_, table_);
-            out_.line("texeldb_prefetch(db, {}u + texeldb_bucket(hash, {}u) / 2);",
-                      layout_.slots.pilots_word, table_.keys->hash->pilots.size());
+            write_hash(out_, head_, table_);
+            out_.line("texeldb_prefetch(db, {} + texeldb_bucket(hash, {}) / 2);", head_("pilots"),
+                      head_("buckets"));
         }
         out_.close();
     }
@@ -260,14 +258,14 @@ private:
         for (const auto& [column, name] : shape_.fields) {
             fields.push_back(rows_.columns[column].value);
         }
-        std::set<std::pair<std::uint32_t, std::uint32_t>> asked;
+        std::set<std::pair<std::string_view, std::uint32_t>> asked;
         out_.open("INLINE void {}_prefetch_values(TEXELDB db, u32 place)", prefix_);
         for (const auto& [records, first_bit, bits, base] : fields) {
             for (std::uint32_t bit = first_bit; bit < first_bit + std::min(bits, 4 * line_bits);
                  bit += line_bits) {
-                if (asked.emplace(records.first_word, bit / line_bits).second) {
-                    out_.line("texeldb_prefetch(db, {}u + u32(u64(place) * {} / 32));",
-                              records.first_word + bit / 32, records.stride_bits);
+                if (asked.emplace(records.name, bit / line_bits).second) {
+                    out_.line("texeldb_prefetch(db, {} + {}u + u32(u64(place) * {} / 32));",
+                              head_(std::string(records.name)), bit / 32, records.stride_bits);
                 }
             }
         }
@@ -280,6 +278,7 @@ private:
     const RowsLayout& rows_;
     const std::string& prefix_;
     const RowShape& shape_;
+    QuantityReader head_;
 };
 
 } // namespace

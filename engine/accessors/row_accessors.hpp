@@ -26,6 +26,7 @@ std::vector<std::string> find_parameters(const TableData& table);
 
 /// Writes the struct and, for a table that is not a grid:
 ///
+///     PREFIX_row_count(db)
 ///     PREFIX_read(db, u32 number, bool found)
 ///     PREFIX_find(db, key..., value, bool found, bool above)     unless it is a row table
 ///     PREFIX_prefetch_index(db, key..., value)                   if the shape prefetches

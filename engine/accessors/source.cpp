@@ -3,10 +3,21 @@
 #include <array>
 #include <bit>
 #include <cmath>
+#include <utility>
 
 namespace texeldb::detail {
 
+void SourceWriter::declare(std::string statement) {
+    if (!declared_.contains(statement)) {
+        to_declare_.insert(std::move(statement));
+    }
+}
+
 void SourceWriter::write(std::string_view content) {
+    for (const std::string& statement : std::exchange(to_declare_, {})) {
+        declared_.emplace(statement, depth_);
+        write(statement);
+    }
     text_.append(content.starts_with('#') ? 0 : 4 * depth_, ' ').append(content).append("\n");
 }
 
@@ -31,6 +42,7 @@ void SourceWriter::open_unrolled(std::string_view counter, std::size_t count) {
 
 void SourceWriter::close(std::string_view after) {
     --depth_;
+    std::erase_if(declared_, [&](const auto& entry) { return entry.second > depth_; });
     line("}}{}{}", after, depth_ == 0 ? "\n" : "");
 }
 

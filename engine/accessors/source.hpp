@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 namespace texeldb::detail {
@@ -26,6 +27,9 @@ public:
         write(head.empty() ? "{" : head + " {");
         ++depth_;
     }
+
+    /// Has a statement written before the next line, unless this block can already see it.
+    void declare(std::string statement);
 
     /// A block that holds one statement.
     void block(std::string_view head, std::string_view statement);
@@ -49,6 +53,9 @@ private:
     std::string text_;
     std::size_t depth_ = 0;
     std::set<std::string> included_;
+    /// Sorted, so that the text does not depend on the order in which arguments are evaluated.
+    std::set<std::string> to_declare_;
+    std::map<std::string, std::size_t> declared_; ///< With the depth of each.
 };
 
 /// "i32", "texeldb_f64". A vector has that of its elements.

@@ -17,7 +17,7 @@ std::vector<TablePlacement> placements_of(const Pack& pack,
         const TableLayout& layout = layouts[all.size()];
         const std::size_t row_bytes = layout.table.kind() == TableKind::grid
                                           ? 4 * layout.nodes.node_words
-                                          : divide_up(layout.rows.stride_bits, 8);
+                                          : divide_up(layout.rows.hot.stride_bits, 8);
         all.push_back({layout.table.name(), names.table, names.columns, layout.bytes, row_bytes,
                        layout.describe()});
     }

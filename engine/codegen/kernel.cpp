@@ -17,8 +17,8 @@ struct Demand {
     std::size_t widest_texels = 1;
     /// Local memory for each work-item to fetch corners together; 0 if some grid cannot.
     std::size_t exchange_bytes = 0;
-    std::size_t grid_bytes = 0;
-    bool only_hashes = false; ///< Whether it is a plain lookup of hashed keys.
+    std::size_t grid_bytes = 0; ///< Of those with four fetches or more.
+    bool only_hashes = false;   ///< Whether it is a plain lookup of hashed keys.
 
     Demand(const Plan& plan, const std::vector<TableLayout>& layouts) {
         bool can_exchange = true;
@@ -29,7 +29,8 @@ struct Demand {
                         const TableData& table = layouts[match.table].data();
                         fetches += match.by_row ? 1 : 8;
                         only_hashes = !plan.statement && !plan.bags && !match.by_row &&
-                                      table.kind() == TableKind::key && table.keys->hash;
+                                      table.kind() == TableKind::key &&
+                                      layouts[match.table].is_hashed();
                     },
                     [&](const Cell&) {
                         const std::size_t texels = divide_up(node.type.bytes(), texel_bytes);
@@ -69,7 +70,7 @@ struct Demand {
 
         if (samples == 1) {
             exchange_bytes += 2 * nodes.count * sizeof(std::uint32_t);
-            grid_bytes += nodes.count >= 4 ? layout.bytes : 0;
+            grid_bytes += nodes.count >= 4 ? layout.bytes_to_expect() : 0;
         }
         return axes > 1 && nodes.count >= 2 && nodes.count <= 16;
     }
@@ -94,8 +95,9 @@ bool is_plain_grid(const TableLayout& layout) {
     const auto is_plain = [](const Axis& axis) {
         return !axis.input && !axis.log && axis.edge != Edge::wrap;
     };
-    return table.definition.method == Method::linear && table.real_type() == Type::float32 &&
-           layout.nodes.axes.size() <= 4 && layout.nodes.node_words <= texel_words &&
+    return !layout.is_portable() && table.definition.method == Method::linear &&
+           table.real_type() == Type::float32 && layout.nodes.axes.size() <= 4 &&
+           layout.nodes.node_words <= texel_words &&
            std::ranges::none_of(table.value_columns(),
                                 [&](std::size_t column) { return table.is_log_channel(column); }) &&
            std::ranges::all_of(table.definition.axes, is_plain) &&
@@ -107,7 +109,7 @@ bool is_plain_array(const Match& match, const TableLayout& layout) {
     const TableData& table = layout.data();
     const bool is_direct = match.by_row ? !layout.rows.place_of_row_word
                                         : table.kind() == TableKind::key && !table.keys->hash;
-    return is_direct && layout.rows.stride_bits <= 64;
+    return !layout.is_portable() && is_direct && layout.rows.hot.stride_bits <= 64;
 }
 
 /// Whether the plan is only arithmetic and a few fetches, without a branch.

@@ -25,6 +25,9 @@ Misses misses_of_match(const Match& match, const TableLayout& layout, bool reads
     if (match.by_row) {
         return {.values = reads_columns && !layout.rows.place_of_row_word};
     }
+    if (layout.is_portable()) {
+        return {true, true};
+    }
     if (table.kind() == TableKind::key) {
         const auto& hash = table.keys->hash;
         return {hash && 2 * hash->pilots.size() >= least_index_bytes, true};
@@ -39,6 +42,9 @@ Misses misses_of_sample(const TableLayout& layout) {
         std::ranges::any_of(axes, [](const auto& axis) { return bool(axis.input); })) {
         return {};
     }
+    if (layout.is_portable()) {
+        return {layout.data().keys.has_value(), true}; // Only a family is sure to have a guide.
+    }
     const LineLayout& first = axes[0].line;
     return {first.spacing == Spacing::uneven && std::size_t{4} * first.count >= least_index_bytes,
             true};
@@ -51,7 +57,7 @@ Misses misses_of(const Plan& plan, const std::vector<TableLayout>& layouts,
         return {};
     }
     const TableLayout& layout = layouts[plan.table_of(id)];
-    if (layout.bytes < least_bytes) {
+    if (layout.bytes_to_expect() < least_bytes) {
         return {};
     }
     return match != nullptr ? misses_of_match(*match, layout, !columns_read(plan, live, id).empty())

@@ -2,6 +2,7 @@
 
 #include "base/parallel.hpp"
 #include "layout/nodes.hpp"
+#include "layout/shared_bins.hpp"
 #include "table/grid/spline.hpp"
 
 #include <algorithm>
@@ -13,8 +14,8 @@ namespace {
 template <class Real>
 class GridWriter {
 public:
-    GridWriter(TableLayout& layout, const LayoutOptions& options, TexelRow& row, SpareCache& spare)
-        : layout_(layout), table_(layout.data()), nodes_(layout.nodes), options_(options),
+    GridWriter(TableLayout& layout, TexelRow& row, SpareCache& spare)
+        : layout_(layout), table_(layout.data()), nodes_(layout.nodes), options_(layout.options),
           row_(row), spare_(spare), shape_(table_.lattice.shape()),
           channels_(table_.value_columns()) {}
 
@@ -22,20 +23,31 @@ public:
         const bool smooth = is_smooth(table_.definition.method);
         nodes_.channel_words = real_words * (smooth && shape_.size() == 1 ? 2 : 1);
         const std::size_t words = channels_.size() * nodes_.channel_words;
+        // A search of a family ends by comparing knots, in cache lines that it needs anyway.
+        const bool has_knots = table_.keys && words > 1 && words < line_words / 2;
         nodes_.node_words =
-            static_cast<std::uint32_t>(words <= 2 ? words : round_up(words, texel_words));
+            static_cast<std::uint32_t>(has_knots ? round_up(words + real_words, 2)
+                                                 : round_up(words, words <= 2 ? 1 : texel_words));
         nodes_.axes.resize(shape_.size());
         for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
             write_axis(axis);
         }
         if (table_.keys) {
             lay_out_slots(layout_, table_.lattice.axes[0].runs, row_, spare_);
+            nodes_.bins = write_shared_bins(table_, row_);
         }
         if (nodes_.beside_knots) {
             nodes_.axes[0].brick_words = 2;
             nodes_.first_word = nodes_.axes[0].line.knots.first_word + 1;
         } else {
+            if (has_knots) {
+                const auto word = static_cast<std::uint32_t>(row_.texels() * texel_words + words);
+                nodes_.axes[0].line.knots_in_nodes = {word, nodes_.node_words, real_words == 2};
+            }
             write_nodes(table_, nodes_, choose_order(), row_);
+        }
+        if (options_.portable && has_cells() && nodes_.kind == GridLayout::row_major) {
+            describe_as_bricks();
         }
         if (smooth && shape_.size() > 1) {
             write_spline();
@@ -113,8 +125,8 @@ private:
         }
         const AxisKnots& made = table_.lattice.axes[axis];
         layout.line = describe_line(table_.knots(axis));
-        nodes_.beside_knots =
-            shape_.size() == 1 && nodes_.node_words == 1 && layout.line.spacing == Spacing::uneven;
+        nodes_.beside_knots = shape_.size() == 1 && nodes_.node_words == 1 &&
+                              (options_.portable || layout.line.spacing == Spacing::uneven);
         WordBesideKey value_of_knot;
         if (nodes_.beside_knots) {
             value_of_knot =
@@ -128,6 +140,17 @@ private:
         }
     }
 
+    /// Whether lookups read several neighbouring nodes along several axes.
+    [[nodiscard]] bool has_cells() const {
+        const Method method = table_.definition.method;
+        return shape_.size() > 1 && (method == Method::linear || method == Method::tetrahedral);
+    }
+
+    /// A portable brick has the same shape however short an axis is.
+    [[nodiscard]] bool can_double(std::size_t axis) const {
+        return options_.portable || 2 * nodes_.axes[axis].brick_cells <= shape_[axis];
+    }
+
     /// A brick doubles along each axis in turn until it fills a cache line, but first grows to
     /// `least_last` nodes along the last axis.
     void shape_brick(std::size_t node_words, std::size_t axes, std::uint32_t least_last) {
@@ -135,9 +158,8 @@ private:
         for (std::size_t turn = 0; turn < axes * line_words && 2 * words <= line_words; ++turn) {
             const std::size_t axis = axes - 1 - turn % axes;
             const std::uint32_t last_cells = nodes_.axes[axes - 1].brick_cells;
-            const bool waits =
-                axis != axes - 1 && last_cells < least_last && 2 * last_cells <= shape_[axes - 1];
-            if (!waits && 2 * nodes_.axes[axis].brick_cells <= shape_[axis]) {
+            const bool waits = axis != axes - 1 && last_cells < least_last && can_double(axes - 1);
+            if (!waits && can_double(axis)) {
                 nodes_.axes[axis].brick_cells *= 2;
                 words *= 2;
             }
@@ -185,11 +207,36 @@ private:
         return arrange(GridLayout::bricks);
     }
 
+    /// Portable accessors always count in bricks of one shape, but take the steps from the row.
+    std::size_t arrange_portable_bricks() { return arrange(GridLayout::bricks, 4); }
+
+    /// So they can read row-major nodes too.
+    void describe_as_bricks() {
+        const std::vector<AxisLayout> row_major = nodes_.axes;
+        arrange_portable_bricks();
+        nodes_.kind = GridLayout::row_major;
+        for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+            AxisLayout& along = nodes_.axes[axis];
+            along.step_words = shape_[axis] == 1 ? 0 : row_major[axis].brick_words;
+            along.brick_words = along.step_words * along.brick_cells;
+        }
+    }
+
+    std::size_t choose_portable_order(std::size_t plain) {
+        const std::size_t words = arrange_portable_bricks();
+        const bool worth_it = options_.grid_layout == GridLayout::automatic
+                                  ? options_.for_gpu && words <= 2 * plain
+                                  : options_.grid_layout != GridLayout::row_major;
+        return worth_it ? words : arrange(GridLayout::row_major);
+    }
+
     std::size_t choose_order() {
         const std::size_t plain = arrange(GridLayout::row_major);
-        const Method method = table_.definition.method;
-        if (shape_.size() == 1 || (method != Method::linear && method != Method::tetrahedral)) {
+        if (!has_cells()) {
             return plain;
+        }
+        if (options_.portable) {
+            return choose_portable_order(plain);
         }
         if (options_.grid_layout != GridLayout::automatic) {
             return options_.grid_layout == GridLayout::bricks ? arrange_bricks()
@@ -236,12 +283,11 @@ private:
 
 } // namespace
 
-void lay_out_grid(TableLayout& layout, const LayoutOptions& options, TexelRow& row,
-                  SpareCache& spare) {
+void lay_out_grid(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     if (layout.data().definition.precision == Precision::f32) {
-        GridWriter<float>(layout, options, row, spare).write();
+        GridWriter<float>(layout, row, spare).write();
     } else {
-        GridWriter<double>(layout, options, row, spare).write();
+        GridWriter<double>(layout, row, spare).write();
     }
 }
 

@@ -3,8 +3,6 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 
-#include <algorithm>
-
 namespace texeldb {
 namespace {
 
@@ -24,7 +22,9 @@ std::string TableLayout::describe() const {
         parts.emplace_back(data().keys->hash ? "perfect hash" : "dense keys");
     }
     if (table.kind() == TableKind::grid) {
-        parts.push_back((nodes.axes.back().overlaps ? "overlapping " : "") + to_string(nodes.kind));
+        parts.push_back(
+            (nodes.kind == GridLayout::bricks && nodes.axes.back().overlaps ? "overlapping " : "") +
+            to_string(nodes.kind));
     } else {
         if (rows.cell_step != 0) {
             parts.emplace_back("even cells");
@@ -32,7 +32,7 @@ std::string TableLayout::describe() const {
             parts.push_back(
                 fmt::format("guided search of {}-bit bounds", rows.firsts.wide ? 64 : 32));
         }
-        parts.push_back(fmt::format("{}-bit records", rows.stride_bits));
+        parts.push_back(fmt::format("{}-bit records", rows.hot.stride_bits));
     }
     return join(parts);
 }
@@ -48,29 +48,6 @@ std::size_t plain_bytes(const std::vector<Table>& tables) {
         }
     }
     return bytes;
-}
-
-std::vector<TableLayout> lay_out(const std::vector<Table>& tables, const LayoutOptions& options,
-                                 TexelRow& row) {
-    SpareCache spare(options.cache_bytes - std::min(options.cache_bytes, plain_bytes(tables)));
-    std::vector<TableLayout> layouts;
-    for (const Table& table : tables) {
-        const std::size_t before = row.bytes();
-        TableLayout& layout = layouts.emplace_back(TableLayout{table});
-        if (const auto& keys = table.data()->keys; keys && keys->hash) {
-            layout.slots.pilots_word = row.add_copy(keys->hash->pilots);
-        }
-        if (table.kind() == TableKind::grid) {
-            lay_out_grid(layout, options, row, spare);
-        } else {
-            lay_out_rows(layout, row, spare);
-        }
-        layout.bytes = row.bytes() - before;
-    }
-    if (row.texels() == 0) {
-        row.add(1); // OpenCL has no empty buffers or images.
-    }
-    return layouts;
 }
 
 } // namespace detail

@@ -11,6 +11,9 @@
 namespace texeldb::detail {
 namespace {
 
+/// So many are copied in less time than it takes to start threads.
+constexpr std::size_t quick_words = std::size_t{1} << 19;
+
 /// In a row-major grid, each node is a brick. A strip is the bricks along the last axis.
 class BrickWriter {
 public:
@@ -86,17 +89,36 @@ private:
                                    words.subspan(word));
             }
         }
+        if (nodes_.axes[0].line.knots_in_nodes) {
+            write_knots<Real>(first_brick, words);
+        }
+    }
+
+    template <class Real>
+    void write_knots(std::size_t knot, std::span<std::uint32_t> words) const {
+        using Key = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+        const Knots knots = table_.knots(0);
+        for (std::size_t word = channels_.size() * nodes_.channel_words; word < words.size();
+             word += nodes_.node_words) {
+            store(&words[word], 0, static_cast<Key>(ordered(static_cast<Real>(knots[knot++]))));
+        }
     }
 
     template <class Real>
     void write_values(const Real* values, std::size_t first_knot,
                       std::span<std::uint32_t> words) const {
+        // Copies, which the compiler need not read again after each store.
         const AxisLayout& along = nodes_.axes.back();
-        for (std::size_t step = 0; step < along.brick_cells + (along.overlaps ? 1 : 0); ++step) {
+        const std::size_t brick_words = along.brick_words;
+        const std::size_t brick_cells = along.brick_cells;
+        const std::size_t last_knot = table_.lattice.axes.back().count - 1;
+        const std::span order = table_.lattice.axes.back().nodes;
+        for (std::size_t step = 0; step < brick_cells + (along.overlaps ? 1 : 0); ++step) {
             std::size_t knot = first_knot + step;
             for (std::size_t word = step * along.step_words; word < words.size();
-                 word += along.brick_words, knot += along.brick_cells) {
-                store(&words[word], 0, values[row_part(last_axis(), knot)]);
+                 word += brick_words, knot += brick_cells) {
+                const std::size_t within = std::min(knot, last_knot);
+                store(&words[word], 0, values[order.empty() ? within : order[within]]);
             }
         }
     }
@@ -182,8 +204,19 @@ private:
 } // namespace
 
 void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, TexelRow& row) {
+    // A node that is not whole texels is read a texel's worth at a time, up to a pair too far.
+    words += nodes.node_words > texel_words ? nodes.node_words % texel_words : 0;
+    const BrickWriter writer(table, nodes);
+    if (words <= quick_words && !is_smooth(table.definition.method)) {
+        const auto fill = [writer](std::size_t offset, std::span<std::uint32_t> all) {
+            std::ranges::fill(all, 0);
+            writer(offset, all);
+        };
+        nodes.first_word = row.add_in_pieces(words, quick_words, fill);
+        return;
+    }
     const std::size_t unit = std::lcm(nodes.axes.back().brick_words, texel_words) / texel_words;
-    nodes.first_word = row.add_deferred(words, unit, BrickWriter(table, nodes));
+    nodes.first_word = row.add_deferred(words, unit, writer);
 }
 
 void write_coefficients(const TableData& table, NodesLayout& nodes, TexelRow& row) {

@@ -63,6 +63,15 @@ Extent extent_of(const ColumnView& column) {
     })[0];
 }
 
+/// Of all the values of an integer type.
+Extent extent_of(Type type) {
+    const std::size_t bits = type == Type::boolean ? 1 : 8 * size_of(type);
+    const std::uint64_t span = ~std::uint64_t{0} >> (64 - bits);
+    const bool has_sign = visit_storage(type, []<class T>(T) { return std::is_signed_v<T>; });
+    const std::uint64_t least = bits == 64 ? 0 : sign_bit - (has_sign ? span / 2 + 1 : 0);
+    return {least, least + span};
+}
+
 /// Finds room for fields in a record, given the widest first.
 class Shelves {
 public:
@@ -109,15 +118,14 @@ private:
     std::vector<std::size_t> used_; ///< Bits of each word, from its low end.
 };
 
-/// A record that straddles two cache lines costs two requests, so it is padded if there is room.
-std::size_t choose_stride(std::size_t bits, std::size_t places, SpareCache& spare) {
-    if (bits <= texel_bits) {
-        return std::bit_ceil(bits);
-    }
+std::size_t tight_stride(std::size_t bits) {
+    return bits <= texel_bits ? std::bit_ceil(bits) : round_up(bits, texel_bits);
+}
+
+/// A record that straddles two cache lines costs two requests.
+std::size_t padded_stride(std::size_t bits) {
     const std::size_t line_bits = line_words * word_bits;
-    const std::size_t tight = round_up(bits, texel_bits);
-    const std::size_t padded = bits < line_bits ? std::bit_ceil(bits) : round_up(bits, line_bits);
-    return spare.spend((padded - tight) / 8 * places) ? padded : tight;
+    return bits < line_bits ? std::bit_ceil(bits) : round_up(bits, line_bits);
 }
 
 /// The bits of narrow values, which are then written as numbers are.
@@ -184,7 +192,7 @@ void RecordPacker::add_values(BitField& field, const ColumnView& column) {
             {&field, column.type().is_vector() ? Numbers() : bits_of(column, rows_), column});
         return;
     }
-    field = extent_of(column).field(order_flip(type));
+    field = (portable_ ? extent_of(type) : extent_of(column)).field(order_flip(type));
     const auto integers = [rows = rows_, column, base = field.base, flip = order_flip(type)](
                               std::size_t first, std::span<std::uint64_t> numbers) {
         rows.read_ordered(column, first, numbers);
@@ -196,24 +204,26 @@ void RecordPacker::add_values(BitField& field, const ColumnView& column) {
 }
 
 void RecordPacker::add_null_flags(BitField& field, const ColumnView& column) {
-    add_numbers(field, [row_at = rows_, column](std::size_t place) {
+    add_numbers(field, 1, [row_at = rows_, column](std::size_t place) {
         return column.is_null(row_at(place));
     });
 }
 
-void RecordPacker::add_batches(BitField& field, Numbers numbers) {
-    const auto [extent] =
-        extents_of<1>(rows_.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
+void RecordPacker::add_batches(BitField& field, std::uint32_t most_bits, Numbers numbers) {
+    const auto [extent] = extents_of<1>(
+        portable_ ? 0 : rows_.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
             for_each_read(numbers, begin, end,
                           [&](std::size_t, std::uint64_t number) { extents[0].add(number); });
         });
-    field = extent.field(0);
+    field = portable_ ? BitField{.bits = most_bits} : extent.field(0);
     sources_.push_back({&field, std::move(numbers), {}});
 }
 
-void RecordPacker::add_pairs(BitField& first, BitField& second, const BatchReader<Pair>& pairs) {
-    const auto whole =
-        extents_of<2>(rows_.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
+void RecordPacker::add_pairs(BitField& first, BitField& second,
+                             std::array<std::uint32_t, 2> most_bits,
+                             const BatchReader<Pair>& pairs) {
+    const auto whole = extents_of<2>(
+        portable_ ? 0 : rows_.size(), [&](std::size_t begin, std::size_t end, auto& extents) {
             for_each_read(pairs, begin, end, [&](std::size_t, const Pair& pair) {
                 extents[0].add(pair[0]);
                 extents[1].add(pair[1]);
@@ -221,7 +231,7 @@ void RecordPacker::add_pairs(BitField& first, BitField& second, const BatchReade
         });
     for (const std::size_t side : {0U, 1U}) {
         BitField& field = side == 0 ? first : second;
-        field = whole.at(side).field(0);
+        field = portable_ ? BitField{.bits = most_bits.at(side)} : whole.at(side).field(0);
         const auto one_side = [pairs, side](std::size_t begin, std::span<std::uint64_t> numbers) {
             for_each_read(
                 pairs, begin, begin + numbers.size(),
@@ -242,19 +252,39 @@ std::size_t RecordPacker::arrange() {
     return shelves.bits();
 }
 
+Records RecordPacker::describe(const TexelRow& row, std::size_t stride) const {
+    return {name_, static_cast<std::uint32_t>(row.texels() * texel_words),
+            static_cast<std::uint32_t>(stride)};
+}
+
 Records RecordPacker::write(TexelRow& row, SpareCache& spare) {
     const std::size_t bits = arrange();
-    if (bits == 0) {
-        return {};
-    }
-    const std::size_t stride = choose_stride(bits, rows_.size(), spare);
-    const Records records{static_cast<std::uint32_t>(row.texels() * texel_words),
-                          static_cast<std::uint32_t>(stride)};
+    const std::size_t padding = (padded_stride(bits) - tight_stride(bits)) / 8 * rows_.size();
+    const bool pads = portable_ || spare.spend(padding);
+    return write_as(describe(row, pads ? padded_stride(bits) : tight_stride(bits)), row);
+}
+
+Records RecordPacker::write_tightly(TexelRow& row) {
+    return write_as(describe(row, tight_stride(arrange())), row);
+}
+
+Records RecordPacker::write_if(bool needed, TexelRow& row) {
+    Records records = describe(row, tight_stride(arrange()));
+    records.may_be_absent = true;
+    records.first_word = needed ? records.first_word : 0;
+    return write_as(records, row);
+}
+
+Records RecordPacker::write_as(const Records& records, TexelRow& row) {
     std::vector<FieldWriter> writers;
     for (const Source& source : sources_) {
         source.field->records = records;
         writers.push_back({*source.field, source.numbers, source.column});
     }
+    if (writers.empty() || records.first_word == 0) {
+        return {};
+    }
+    const std::size_t stride = records.stride_bits;
     // A query with no answer reads place 0, so there is one even in an empty table.
     row.add_deferred(
         divide_up(std::max<std::size_t>(rows_.size(), 1) * stride, word_bits),

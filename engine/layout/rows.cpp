@@ -5,7 +5,7 @@
 #include "layout/layout.hpp"
 
 #include <algorithm>
-#include <atomic>
+#include <bit>
 
 namespace texeldb::detail {
 namespace {
@@ -31,22 +31,27 @@ PlaceRows rows_of_keys(const TableData& table) {
 
 /// Writes each row's place. A row that lost to a duplicate or an overlap gets one here, so that it
 /// can still be read by its number.
-std::uint32_t write_places_of_rows(std::size_t count, PlaceRows& places, TexelRow& texels) {
-    const std::span rows = places.list();
+std::uint32_t write_places_of_rows(const TableData& table, PlaceRows& places, TexelRow& texels) {
+    const std::size_t count = table.rows();
     const TexelRow::Block block = texels.add(count);
-    // A row at several places has the same fields at each, so any of them will do.
-    parallel_blocks(rows.size(), 1 << 17, [&](std::size_t begin, std::size_t end) {
+    // A row may be at several places. Taking its first gives the same texels on every run.
+    const bool may_repeat = table.kind() != TableKind::key;
+    std::ranges::fill(block.words.first(count), no_row);
+    const std::span rows = places.list();
+    parallel_blocks(places.size(), 1 << 17, [&](std::size_t begin, std::size_t end) {
         for (std::size_t place = begin; place < end; ++place) {
-            if (rows[place] != no_row) {
-                std::atomic_ref(block.words[rows[place]])
-                    .store(static_cast<std::uint32_t>(place), std::memory_order_relaxed);
+            const std::size_t row = rows.empty() ? place : rows[place];
+            if (row != no_row && may_repeat) {
+                lower_to(block.words[row], static_cast<std::uint32_t>(place));
+            } else if (row != no_row) {
+                block.words[row] = static_cast<std::uint32_t>(place);
             }
         }
     });
     std::vector<std::uint32_t> losers;
     for (std::uint32_t row = 0; row < count; ++row) {
-        if (block.words[row] == 0 && (rows.empty() || rows[0] != row)) {
-            block.words[row] = static_cast<std::uint32_t>(rows.size() + losers.size());
+        if (block.words[row] == no_row) {
+            block.words[row] = static_cast<std::uint32_t>(places.size() + losers.size());
             losers.push_back(row);
         }
     }
@@ -58,24 +63,27 @@ std::uint32_t write_places_of_rows(std::size_t count, PlaceRows& places, TexelRo
 }
 
 /// Dense keys without a gap need no checking: any key within their span is there.
-bool keys_fill_their_span(const TableData& table) {
-    return table.keys && !table.keys->hash && !table.keys->has_empty_slots;
+bool keys_fill_their_span(const TableLayout& layout) {
+    return layout.data().keys && !layout.is_hashed() && !layout.data().keys->has_empty_slots;
 }
 
 /// The search has already used these columns, so they lie apart and cost no cache unless read.
-bool is_searched(const TableData& table, std::size_t column) {
+bool is_searched(const TableLayout& layout, std::size_t column) {
+    const TableData& table = layout.data();
     const TableDefinition& rules = table.definition;
     const std::string& name = table.columns[column].name();
     if (table.is_key(column)) {
-        return table.kind() != TableKind::key || keys_fill_their_span(table);
+        return table.kind() != TableKind::key || keys_fill_their_span(layout);
     }
     return name == rules.low || name == rules.high || name == rules.asof;
 }
 
 /// Whether the search's own keys are this column, as integer times are when no row lost.
-bool is_among_keys(const TableData& table, std::size_t column) {
+bool is_among_keys(const TableLayout& layout, std::size_t column) {
+    const TableData& table = layout.data();
     const Column& times = table.columns[column];
-    return times.name() == table.definition.asof && !is_float(times.type().element) &&
+    return !layout.is_portable() && layout.rows.cell_step == 0 &&
+           times.name() == table.definition.asof && !is_float(times.type().element) &&
            table.segments.rows.size() == table.rows();
 }
 
@@ -84,12 +92,16 @@ using PlaceSegments = PlaceRows;
 
 void add_segment_ends(RecordPacker& packer, const TableData& table, const PlaceSegments& at_place,
                       RowsLayout& layout) {
-    if (!table.segments.have_ends || at_place.size() == 0) {
+    if (!table.segments.have_ends) {
         return;
     }
     // Places run through the segments in order. Those of rows that lost come last, and need none.
     const auto pairs = [at_place, ends = segment_ends(table)](std::size_t first,
                                                               std::span<RecordPacker::Pair> read) {
+        if (at_place.size() == 0) {
+            std::ranges::fill(read, RecordPacker::Pair{});
+            return;
+        }
         const auto segment = [&](std::size_t i) {
             return at_place(std::min(first + i, at_place.size() - 1));
         };
@@ -101,7 +113,7 @@ void add_segment_ends(RecordPacker& packer, const TableData& table, const PlaceS
                           }
                       });
     };
-    packer.add_pairs(layout.last, layout.tail, pairs);
+    packer.add_pairs(layout.last, layout.tail, {64, 2}, pairs);
 }
 
 /// What a record for each cell takes of the cache, beyond one for each segment and a search.
@@ -126,6 +138,12 @@ void lay_out_cells(TableLayout& layout, const EvenCells& cells, TexelRow& row, S
     }
 }
 
+/// Whether the segments' starts may span more than 32 bits. An open-ended range starts at 0.
+bool may_be_wide(const TableData& table) {
+    const Type type = table.searched_column().type().element;
+    return size_of(type) > 4 || (table.kind() == TableKind::range && type != Type::float32);
+}
+
 PlaceSegments lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     const Segments& segments = layout.data().segments;
     std::vector<KnotRun> runs;
@@ -133,7 +151,7 @@ PlaceSegments lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spa
         runs.push_back({segments.begins[slot - 1], segments.begins[slot]});
     }
     const SortedKeys values = first_values(layout.data());
-    if (const auto cells = even_cells(values, runs);
+    if (const auto cells = layout.is_portable() ? std::nullopt : even_cells(values, runs);
         cells && spare.spend(cost_of(*cells, layout.data()))) {
         lay_out_cells(layout, *cells, row, spare);
         return cells->size() == values.count
@@ -150,6 +168,7 @@ PlaceSegments lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spa
         }
         firsts = {.wide = (greatest - least) >> 32 != 0, .base = least};
     }
+    firsts.wide = layout.is_portable() ? may_be_wide(layout.data()) : firsts.wide;
     write_keys(firsts, values, row);
     layout.rows.guide = write_guide(firsts, values, runs, Wanted::rank, row);
     if (layout.data().keys) {
@@ -168,27 +187,71 @@ PlaceRows rows_of_segments(const Segments& segments, const PlaceSegments& at_pla
     return PlaceRows::owning(std::move(rows));
 }
 
+void add_ends_of_curves(RecordPacker& packer, const TableData& family, SlotLayout& slots) {
+    const auto bits_of_knot = [knots = family.knots(0)](std::size_t knot) -> std::uint64_t {
+        const double value = knots[knot] + 0.0; // As a search has it, with no -0.
+        return knots.precision == Precision::f32
+                   ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
+                   : std::bit_cast<std::uint64_t>(value);
+    };
+    const std::span runs = family.lattice.axes[0].runs;
+    const auto bits = static_cast<std::uint32_t>(8 * size_of(family.real_type()));
+    packer.add_numbers(slots.first_knot, bits,
+                       [=](std::size_t slot) { return bits_of_knot(runs[slot].begin); });
+    packer.add_numbers(slots.last_knot, bits, [=](std::size_t slot) {
+        return bits_of_knot(std::max(runs[slot].end, 1U) - 1);
+    });
+}
+
+/// The three arrays of records at a table's places.
+struct PlacePackers {
+    RecordPacker hot;
+    RecordPacker cold;
+    RecordPacker nulls;
+};
+
+void add_column(PlacePackers& packers, TableLayout& layout, std::size_t number) {
+    const Column& column = layout.data().columns[number];
+    ColumnLayout& fields = layout.rows.columns[number];
+    if (is_among_keys(layout, number)) {
+        const KeyArray& keys = layout.rows.firsts;
+        fields.value = {{"search.keys", keys.first_word, 32 * keys.stride},
+                        0,
+                        32 * keys.stride,
+                        keys.base ^ order_flip(column.type().element)};
+        return;
+    }
+    RecordPacker& packer = is_searched(layout, number) ? packers.cold : packers.hot;
+    packer.add_values(fields.value, column);
+    if (layout.is_portable() ? !layout.data().is_key(number) : !column.nulls().empty()) {
+        (layout.is_portable() ? packers.nulls : packer).add_null_flags(fields.null, column);
+    }
+}
+
 } // namespace
 
 void lay_out_slots(TableLayout& layout, std::span<const KnotRun> runs, TexelRow& row,
                    SpareCache& spare, std::vector<std::uint64_t> origins) {
     const std::vector<ColumnView> keys = layout.data().key_views();
     SlotLayout& slots = layout.slots;
-    RecordPacker packer{PlaceRows(rows_of_slots(layout.data()))};
-    slots.keys.resize(keys_fill_their_span(layout.data()) ? 0 : keys.size());
+    RecordPacker packer("slots", PlaceRows(rows_of_slots(layout.data())), layout.is_portable());
+    slots.keys.resize(keys_fill_their_span(layout) ? 0 : keys.size());
     for (std::size_t part = 0; part < slots.keys.size(); ++part) {
         packer.add_values(slots.keys[part], keys[part]);
     }
     const auto kept = std::make_shared<const std::vector<KnotRun>>(runs.begin(), runs.end());
-    packer.add_numbers(slots.begin, [kept](std::size_t slot) { return (*kept)[slot].begin; });
-    packer.add_numbers(slots.end, [kept](std::size_t slot) { return (*kept)[slot].end; });
-    packer.add_numbers(slots.lower_side_holds,
-                       [kept](std::size_t slot) { return (*kept)[slot].lower_side_holds; });
+    packer.add_numbers(slots.begin, 32, [kept](std::size_t slot) { return (*kept)[slot].begin; });
+    packer.add_numbers(slots.end, 32, [kept](std::size_t slot) { return (*kept)[slot].end; });
+    if (layout.table.kind() == TableKind::grid) {
+        packer.add_numbers(slots.lower_side_holds, 1,
+                           [kept](std::size_t slot) { return (*kept)[slot].lower_side_holds; });
+        add_ends_of_curves(packer, layout.data(), slots);
+    }
     if (!origins.empty()) {
         const auto held = std::make_shared<const std::vector<std::uint64_t>>(std::move(origins));
-        packer.add_numbers(slots.origin, [held](std::size_t slot) { return (*held)[slot]; });
+        packer.add_numbers(slots.origin, 64, [held](std::size_t slot) { return (*held)[slot]; });
     }
-    packer.write(row, spare);
+    slots.records = packer.write(row, spare);
 }
 
 void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
@@ -200,38 +263,29 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
                                                       : rows_of_segments(table.segments, segments);
     const bool places_are_rows =
         table.kind() == TableKind::rows ||
-        (places.size() == table.rows() &&
+        (!layout.is_portable() && places.size() == table.rows() &&
          std::ranges::equal(places.list(), std::views::iota(std::size_t{0}, places.list().size())));
     if (places_are_rows) {
         places = PlaceRows(table.rows());
     } else {
-        rows.place_of_row_word = write_places_of_rows(table.rows(), places, row);
+        rows.place_of_row_word = write_places_of_rows(table, places, row);
     }
-    RecordPacker hot(places);
-    RecordPacker cold(places);
+    PlacePackers packers{{"hot", places, layout.is_portable()},
+                         {"cold", places, layout.is_portable()},
+                         {"nulls", places, layout.is_portable()}};
     rows.columns.resize(table.columns.size());
     for (std::size_t column = 0; column < table.columns.size(); ++column) {
-        if (rows.cell_step == 0 && is_among_keys(table, column)) {
-            const KeyArray& keys = rows.firsts;
-            const std::uint64_t flip = order_flip(table.columns[column].type().element);
-            rows.columns[column].value = {
-                {keys.first_word, 32 * keys.stride}, 0, 32 * keys.stride, keys.base ^ flip};
-            continue;
-        }
-        RecordPacker& packer = is_searched(table, column) ? cold : hot;
-        packer.add_values(rows.columns[column].value, table.columns[column]);
-        if (!table.columns[column].nulls().empty()) {
-            packer.add_null_flags(rows.columns[column].null, table.columns[column]);
-        }
+        add_column(packers, layout, column);
     }
-    add_segment_ends(hot, table, segments, rows);
+    add_segment_ends(packers.hot, table, segments, rows);
     if (!places_are_rows) {
-        cold.add_numbers(rows.row.emplace(), places);
+        packers.cold.add_numbers(rows.row.emplace(), 32, places);
     }
-    rows.stride_bits = hot.write(row, spare).stride_bits;
-    SpareCache nothing(0);
-    cold.write(row, nothing);
-    if (table.kind() == TableKind::key && !keys_fill_their_span(table)) {
+    const auto has_nulls = [](const Column& column) { return !column.nulls().empty(); };
+    rows.hot = packers.hot.write(row, spare);
+    rows.cold = packers.cold.write_tightly(row);
+    rows.nulls = packers.nulls.write_if(std::ranges::any_of(table.columns, has_nulls), row);
+    if (table.kind() == TableKind::key && !keys_fill_their_span(layout)) {
         for (const std::string& key : table.definition.key) {
             layout.slots.keys.push_back(rows.columns[table.column_index(key)].value);
         }

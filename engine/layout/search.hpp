@@ -12,6 +12,8 @@ struct KeyArray {
     std::uint32_t stride = 1; ///< In words. A curve's narrow keys may alternate with its values.
     bool wide = false;        ///< 64 bits each, not 32.
     std::uint64_t base = 0;   ///< Keys are stored as their distance from this.
+
+    friend bool operator==(const KeyArray&, const KeyArray&) = default;
 };
 
 /// A tree in front of sorted keys that leads to within a few keys of any value. Each node cuts its
@@ -30,6 +32,8 @@ struct Guide {
     std::uint64_t root_origin = 0;
     std::uint32_t root_shift = 0;
     std::uint32_t last_root = 0;
+
+    friend bool operator==(const Guide&, const Guide&) = default;
 };
 
 /// Gives the word that is to follow a narrow key.

@@ -113,6 +113,18 @@ bool TexelRow::for_each_piece(const std::function<std::byte*()>& room,
     return true;
 }
 
+std::vector<std::byte> TexelRow::to_bytes() const {
+    std::vector<std::byte> all(bytes());
+    std::vector<std::byte> room(piece_bytes());
+    for_each_piece([&] { return room.data(); },
+                   [&](const Block& block) {
+                       std::ranges::copy(std::as_bytes(block.words),
+                                         &all[block.first_texel() * texel_bytes]);
+                       return true;
+                   });
+    return all;
+}
+
 bool TexelRow::may_survive_as_floats() const {
     return std::ranges::all_of(parts_, [](const Part& part) {
         return part.fill || Block{0, words_in(part.memory.get(), part.words)}.survives_as_floats();

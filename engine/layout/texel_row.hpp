@@ -20,7 +20,7 @@ constexpr std::size_t round_up(std::size_t value, std::size_t unit) {
     return divide_up(value, unit) * unit;
 }
 
-/// A database's one logical row of texels, as blocks that follow one another without gaps.
+/// A database's one logical row of texels, as blocks that follow one another.
 class TexelRow {
 public:
     struct Block {
@@ -50,12 +50,16 @@ public:
     std::uint32_t add_copy(const std::vector<T>& values) {
         return add_bytes(std::as_bytes(std::span(values)));
     }
+    std::uint32_t add_bytes(std::span<const std::byte> bytes);
+    /// Leaves a gap, in a row that is only some changes to another.
+    void skip_to(std::uint32_t word) { words_ = word; }
 
     /// Shows the row in order, until `visit` returns false, and says whether it got to the end.
     /// A piece is whole texels. Each deferred one is made where `room` says, which must have
     /// `piece_bytes()`.
     bool for_each_piece(const std::function<std::byte*()>& room,
                         const std::function<bool(const Block&)>& visit) const;
+    [[nodiscard]] std::vector<std::byte> to_bytes() const;
     /// The most that is made at a time.
     [[nodiscard]] std::size_t piece_bytes() const;
     [[nodiscard]] std::size_t texels() const { return words_ / texel_words; }
@@ -73,7 +77,6 @@ private:
     };
 
     Part& add_part(std::size_t words);
-    std::uint32_t add_bytes(std::span<const std::byte> bytes);
 
     std::vector<Part> parts_;
     std::size_t words_ = 0;
@@ -83,6 +86,8 @@ private:
 class SpareCache {
 public:
     explicit SpareCache(std::size_t bytes) : bytes_(bytes) {}
+
+    [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
     bool spend(std::size_t bytes) {
         const bool affordable = bytes <= bytes_;

@@ -4,13 +4,39 @@
 
 namespace texeldb::detail {
 
+/// What it takes to put another table in one's place.
+struct Patch {
+    TableLayout layout;
+    TexelRow row; ///< Only the blocks that change, at their places in the whole row.
+};
+
 /// Tables laid out in a row of texels. Making one needs no device.
+///
+/// The row starts with a head: a cache line for the stamp and for where the strings are, and then,
+/// if it is portable, each table's `Quantities`. The tables follow.
 struct Texels {
-    Texels(const std::vector<Table>& tables, const LayoutOptions& options)
-        : layouts(lay_out(tables, options, row)) {}
+    static constexpr std::uint32_t stamp_texel = 0;
+    static constexpr std::uint32_t strings_texel = 1;
+
+    Texels(const std::vector<Table>& tables, const LayoutOptions& options);
+
+    /// Lays out another table at one's place. Empty unless it fits there and has the same
+    /// accessors. It does not need `row`.
+    [[nodiscard]] std::optional<Patch> patch(std::size_t index, const Table& table) const;
+    /// Whether the same text reads both.
+    [[nodiscard]] bool has_accessors_of(const Texels& other) const;
 
     TexelRow row;
     std::vector<TableLayout> layouts; ///< They keep alive the tables, which `row` reads.
 };
+
+/// The first texel, by which a header knows the rows that it can read.
+std::array<std::uint32_t, texel_words> stamp_of(const std::vector<TableLayout>& layouts);
+
+/// The dictionary, if the row holds it.
+const Dictionary* strings_in(const std::vector<TableLayout>& layouts);
+
+/// Of everything in a table but a grid's values, which can change under a kernel's feet.
+std::uint64_t hash_contents(const TableData& table, std::uint64_t seed);
 
 } // namespace texeldb::detail

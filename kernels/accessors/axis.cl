@@ -1,6 +1,6 @@
 // Placing a $REAL coordinate on an axis.
 
-// An axis, one curve of a family, or an input curve. Nearly all of it is known at compile time.
+// An axis, one curve of a family, or an input curve. Much of it is known at compile time.
 STRUCT(texeldb_line_$REAL) {
     texeldb_search_$KEY knots;
     $REAL first;
@@ -19,6 +19,10 @@ STRUCT(texeldb_line_$REAL) {
     bool computed; // The knots follow exactly from these two parts of the step.
     $REAL step_high;
     $REAL step_low;
+    u32 knots_word; // The search's keys, or a copy of them among the nodes.
+    u32 knot_stride;
+    u32 hinted; // If not 0, a search starts by trying the cells around `hint`.
+    u32 hint;
 };
 
 // Where a coordinate fell. Without an answer it still names a cell that is safe to read.
@@ -42,7 +46,8 @@ STRUCT(texeldb_cell_ends_$REAL) {
 
 INLINE texeldb_line_$REAL texeldb_blank_line_$REAL(void) {
     const texeldb_line_$REAL blank = {
-        {0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 0, 0, false, false, false, 0, false, false, false, false, 0, 0, false, false, 0, 0};
+        {0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 0, 0, false, false, false, 0, false, false, false, false, 0, 0, false, false, 0, 0,
+        0, 0, 0, 0};
     return blank;
 }
 
@@ -55,15 +60,32 @@ INLINE $REAL texeldb_knot_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 i) {
         return fma(to_$REAL(i32(i)), line.step_high, fma(to_$REAL(i32(i)), line.step_low, line.first));
     }
     // Where a value lies beside its knot, the same fetch serves for both.
-    const u32 word = line.knots.keys_word + i * line.knots.stride;
+    const u32 word = line.knots_word + i * line.knot_stride;
     $KEY key;
-    if (line.knots.stride == 1) {
+    if ($WORDS == 1 && line.knot_stride != 2) {
         key = $KEY(texeldb_word(db, word));
     } else {
         const u32x2 pair = texeldb_pair(db, word);
         key = texeldb_join_$KEY(pair.x, pair.y);
     }
     return as_$REAL(texeldb_unorder_$KEY(key, TEXELDB_SIGN_$REAL));
+}
+
+// Completes a line that has its first knot, its step and its count, so that a portable header can
+// fetch it in one texel. The count may be 0.
+INLINE texeldb_line_$REAL texeldb_even_line_$REAL(TEXELDB db, texeldb_line_$REAL line) {
+    line.even = true;
+    line.computed = true;
+    line.last = texeldb_knot_$REAL(db, line, max(line.knots.end, 1u) - 1);
+    line.guess_from = line.first;
+    line.guess_scale = 1 / line.step_high;
+    return line;
+}
+
+INLINE texeldb_line_$REAL texeldb_hinted_$REAL(texeldb_line_$REAL line, u32 cell) {
+    line.hinted = 1;
+    line.hint = cell;
+    return line;
 }
 
 INLINE u32 texeldb_last_cell_$REAL(texeldb_line_$REAL line) {
@@ -138,8 +160,38 @@ INLINE texeldb_cell_ends_$REAL texeldb_ends_$REAL(TEXELDB db, texeldb_line_$REAL
     return cell;
 }
 
+// The cell that a search would find lies below this one (-1), above it (1), or is this one (0).
+INLINE i32 texeldb_way_to_$REAL(texeldb_line_$REAL line, texeldb_cell_ends_$REAL cell, $REAL x) {
+    const $KEY sought = texeldb_sought_$REAL(line, x);
+    const bool below = (cell.low > line.knots.begin) AND (sought < texeldb_order_$KEY(as_$KEY(cell.from), TEXELDB_SIGN_$REAL));
+    const bool above =
+        (cell.low < texeldb_last_cell_$REAL(line)) AND (sought >= texeldb_order_$KEY(as_$KEY(cell.to), TEXELDB_SIGN_$REAL));
+    return i32(above) - i32(below);
+}
+
+// Walks a few cells from the hint towards x. Any number is safe as a hint.
+INLINE texeldb_cell_ends_$REAL texeldb_walk_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+    const u32 start = min(max(line.hint, line.knots.begin), texeldb_last_cell_$REAL(line));
+    texeldb_cell_ends_$REAL cell = texeldb_ends_$REAL(db, line, start, start + texeldb_cell_length_$REAL(line));
+    i32 way = texeldb_way_to_$REAL(line, cell, x);
+    for (u32 steps = 0; way != 0 && steps < 4; ++steps) {
+        const u32 low = cell.low + u32(way);
+        const $REAL knot = texeldb_knot_$REAL(db, line, way > 0 ? low + 1 : low);
+        const texeldb_cell_ends_$REAL next = {low, low + 1, way > 0 ? cell.to : knot, way > 0 ? knot : cell.from};
+        cell = next;
+        way = texeldb_way_to_$REAL(line, cell, x);
+    }
+    return cell;
+}
+
 // The cell that holds x, and its knots, which confirm it.
 INLINE texeldb_cell_ends_$REAL texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+    if (line.hinted != 0 && line.searched) {
+        const texeldb_cell_ends_$REAL reached = texeldb_walk_$REAL(db, line, x);
+        if (texeldb_way_to_$REAL(line, reached, x) == 0) {
+            return reached;
+        }
+    }
     const u32 last_cell = texeldb_last_cell_$REAL(line);
     u32 low = line.even ? texeldb_even_cell_$REAL(db, line, x) : texeldb_guess_cell_$REAL(db, line, x);
     texeldb_cell_ends_$REAL cell = texeldb_ends_$REAL(db, line, low, low + texeldb_cell_length_$REAL(line));

@@ -4,12 +4,11 @@
 STRUCT(texeldb_fine_nodes) {
     double origin;
     double period;
-    u32 listed; // Whether the nodes are at `nodes_word`. Otherwise each is its knot plus the origin.
-    u32 nodes_word;
+    u32 nodes_word; // If 0, each node is its knot plus the origin.
 };
 
 INLINE double texeldb_fine_node(TEXELDB db, texeldb_line_float line, texeldb_fine_nodes nodes, u32 i) {
-    if (nodes.listed != 0) {
+    if (nodes.nodes_word != 0) {
         return as_double(texeldb_unorder_u64(texeldb_fetch_u64(db, nodes.nodes_word + 2 * i), TEXELDB_SIGN_double));
     }
     return texeldb_knot_float(db, line, i) + nodes.origin;

@@ -4,13 +4,12 @@ INLINE bool $GRID_is_high(const texeldb_span_$REAL spans[$AXES], u32 corner, u32
     return (corner >> ($AXES - 1 - axis) & 1u) != 0;
 }
 
-// Where no value is missing, huge or denormal, the same bits take a third of the instructions.
-INLINE $REAL $GRID_lerp($REAL a, $REAL b, $REAL t) {
-    return !$TAME ? texeldb_lerp_$REAL(a, b, t) : t == 1 ? b : fma(t, b - a, a);
+INLINE $REAL $GRID_lerp($REAL a, $REAL b, $REAL t, bool careful) {
+    return careful ? texeldb_lerp_$REAL(a, b, t) : t == 1 ? b : fma(t, b - a, a);
 }
 
 // Interpolates along every axis, the last first, but takes the difference along axis `along`.
-INLINE $REAL $GRID_collapse(const texeldb_span_$REAL spans[$AXES], const $REAL terms[1 << $AXES], u32 along) {
+INLINE $REAL $GRID_fold(const texeldb_span_$REAL spans[$AXES], const $REAL terms[1 << $AXES], u32 along, bool careful) {
     UNFUSED
     $REAL tree[2 << $AXES];
     UNROLL
@@ -25,11 +24,23 @@ INLINE $REAL $GRID_collapse(const texeldb_span_$REAL spans[$AXES], const $REAL t
             if (i < 1u << axis) {
                 const $REAL low = tree[2 * node];
                 const $REAL high = tree[2 * node + 1];
-                tree[node] = u32(axis) == along ? high - low : $GRID_lerp(low, high, spans[axis].t);
+                tree[node] = u32(axis) == along ? high - low : $GRID_lerp(low, high, spans[axis].t, careful);
             }
         }
     }
     return tree[1];
+}
+
+// The quick way takes a third of the instructions. It differs only beside values that are missing,
+// huge, denormal or -0, and then its result is not a normal number.
+INLINE $REAL $GRID_collapse(const texeldb_span_$REAL spans[$AXES], const $REAL terms[1 << $AXES], u32 along) {
+    if (STRICT_FLOATS && $AXES > 1) {
+        const $REAL quick = $GRID_fold(spans, terms, along, false);
+        if (texeldb_is_normal_$REAL(quick)) {
+            return quick;
+        }
+    }
+    return $GRID_fold(spans, terms, along, true);
 }
 
 INLINE $GRID_blend $GRID_combine(const texeldb_span_$REAL spans[$AXES], const $REAL nodes[1 << $AXES], bool in_logs) {

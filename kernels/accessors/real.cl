@@ -12,6 +12,12 @@ INLINE bool texeldb_is_finite_$REAL($REAL x) {
     return (as_$KEY(x) & ~TEXELDB_SIGN_$REAL) < TEXELDB_INFINITY_$REAL;
 }
 
+// Neither zero, denormal, infinite nor NaN.
+INLINE bool texeldb_is_normal_$REAL($REAL x) {
+    const $KEY exponent = as_$KEY(x) & TEXELDB_INFINITY_$REAL;
+    return (exponent != 0) AND (exponent != TEXELDB_INFINITY_$REAL);
+}
+
 // Devices differ in the bits of the NaNs that they compute.
 INLINE $REAL texeldb_canonical_$REAL($REAL x) {
     return texeldb_is_nan_$REAL(x) ? TEXELDB_NAN_$REAL : x;

@@ -25,6 +25,7 @@
 #define HAS_FP64 1
 #define ON_CPU 0
 #define STRICT_FLOATS true
+#define TEXELDB_C_STRING const char*
 #define FLOAT_OVERLOADS 0
 #define STRUCT(name) struct name
 #define AND &

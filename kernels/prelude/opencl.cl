@@ -10,6 +10,7 @@
 #endif
 
 #define STRICT_FLOATS true
+#define TEXELDB_C_STRING __constant char*
 #define FLOAT_OVERLOADS 0
 #define INLINE static inline __attribute__((always_inline, unused))
 #define STRUCT(name) typedef struct name name; struct name

@@ -7,6 +7,7 @@
 #include "device/disk_cache.hpp"
 #include "device/opencl/backend.hpp"
 #include "engine/devices.hpp"
+#include "layout/texels.hpp"
 #include "storage/store.hpp"
 #include "table/table_data.hpp"
 #include "tune/grid_trial.hpp"
@@ -111,18 +112,16 @@ TEST_F(Cache, KeepsTheWinnerOfTuningForTheNextOpen) {
 }
 
 TEST_F(Cache, KeepsWhatARehearsalOfALargeGridMeasured) {
-    const auto lay_out_square = [](std::int64_t side, TexelRow& row) {
+    const auto lay_out_square = [](std::int64_t side) {
         const Longs integers = counting(0, side);
         const Doubles nodes(integers.begin(), integers.end());
         const Floats values(side * side, 1);
         TableBuilder grid("t");
         grid.axis({.name = "x", .nodes = nodes}).axis({.name = "y", .nodes = nodes});
-        return lay_out({grid.add({"a", values}).add({"b", values}).build()}, {}, row);
+        return Texels({grid.add({"a", values}).add({"b", values}).build()}, {});
     };
-    TexelRow small;
-    EXPECT_EQ(grid_to_try(lay_out_square(10, small)), std::nullopt);
-    TexelRow row;
-    const std::vector<TableLayout> layouts = lay_out_square(400, row);
+    EXPECT_EQ(grid_to_try(lay_out_square(10).layouts), std::nullopt);
+    const auto [row, layouts] = lay_out_square(400);
     ASSERT_EQ(grid_to_try(layouts), 0);
 
     const Database db(pack(), storages[0].options());

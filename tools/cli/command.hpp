@@ -74,6 +74,7 @@ Command info_command();
 Command verify_command();
 Command export_command();
 Command header_command();
+Command texels_command();
 Command plot_command();
 Command devices_command();
 Command tune_command();

@@ -23,6 +23,7 @@ std::vector<Command> all_commands() {
         verify_command(),  //
         export_command(),  //
         header_command(),  //
+        texels_command(),  //
         plot_command(),    //
         devices_command(), //
         tune_command(),    //

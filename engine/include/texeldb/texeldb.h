@@ -40,6 +40,7 @@ typedef struct texeldb_result texeldb_result;
 typedef struct texeldb_statement texeldb_statement;
 typedef struct texeldb_stream texeldb_stream;
 typedef struct texeldb_pinned texeldb_pinned;
+typedef struct texeldb_blob texeldb_blob;
 
 // ---- Errors
 
@@ -289,6 +290,37 @@ TEXELDB_API texeldb_status texeldb_header(const texeldb_database* database, cons
 /// Sets the kernel's `TEXELDB` parameter. Keep the database open while the kernel is in use.
 TEXELDB_API texeldb_status texeldb_bind(const texeldb_database* database, struct _cl_kernel* kernel,
                                         uint32_t argument);
+
+// ---- A pack as source and bytes, for a program that reads it without this library
+
+typedef int32_t texeldb_language;
+enum {
+    TEXELDB_LANGUAGE_OPENCL = 0,
+    TEXELDB_LANGUAGE_CUDA = 1,
+    TEXELDB_LANGUAGE_HIP = 2,
+    TEXELDB_LANGUAGE_CPP = 3,
+    TEXELDB_LANGUAGE_GLSL = 4,
+    TEXELDB_LANGUAGE_HLSL = 5
+};
+
+typedef struct texeldb_header_options {
+    size_t struct_size;
+    texeldb_language language;
+    int32_t portable;   ///< If not 0, the header depends on the schema alone.
+    const char* prefix; ///< Goes before every name, so that one kernel can read two packs.
+} texeldb_header_options;
+
+/// The accessors, as text that a zero byte follows. It needs no device.
+TEXELDB_API texeldb_status texeldb_pack_header(const texeldb_pack* pack,
+                                               const texeldb_header_options* options,
+                                               texeldb_blob** header);
+/// The bytes that the header with these options reads. Only `portable` changes them.
+TEXELDB_API texeldb_status texeldb_pack_texels(const texeldb_pack* pack,
+                                               const texeldb_header_options* options,
+                                               texeldb_blob** texels);
+TEXELDB_API texeldb_status texeldb_blob_inspect(const texeldb_blob* blob, const void** data,
+                                                size_t* size);
+TEXELDB_API void texeldb_blob_free(texeldb_blob* blob);
 
 // ---- Lookups and bags
 //

@@ -2,6 +2,7 @@
 
 // All of the C++ API. Start with `TableBuilder`, `Pack` and `Database`.
 
+#include <texeldb/accessors.hpp>
 #include <texeldb/database.hpp>
 #include <texeldb/error.hpp>
 #include <texeldb/pack.hpp>

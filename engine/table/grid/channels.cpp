@@ -73,32 +73,19 @@ void check_inverse(const TableData& table, const Lattice& lattice, const Inverse
     check_monotone(table, channel, lattice.axes[number], axis);
 }
 
-template <class Real>
-void survey_values(std::span<const Real> values, std::size_t column, Lattice& lattice) {
-    using Limits = std::numeric_limits<Real>;
-    const auto is_tame = [](Real value) {
-        const Real magnitude = std::abs(value);
-        return (magnitude >= Limits::min() && magnitude < Limits::max() / 8) ||
-               (value == 0 && !std::signbit(value));
-    };
-    if (parallel_find(values.size(), [&](std::size_t row) { return !is_tame(values[row]); })) {
-        lattice.is_tame = false;
-        lattice.has_holes[column] =
-            lattice.has_holes[column] || std::ranges::any_of(values, is_not_finite);
-    }
-}
-
 } // namespace
 
 void survey_channels(const TableData& table, Lattice& lattice) {
     const TableDefinition& rules = table.definition;
     // Extrapolation and slopes can overflow, and infinities cancel to NaN.
-    lattice.is_tame = !is_smooth(rules.method) &&
-                      std::ranges::count(rules.axes, Edge::extrapolate, &Axis::edge) == 0;
-    lattice.has_holes.assign(table.columns.size(), !lattice.is_tame);
+    const bool is_bounded = !is_smooth(rules.method) &&
+                            std::ranges::count(rules.axes, Edge::extrapolate, &Axis::edge) == 0;
+    lattice.has_holes.assign(table.columns.size(), !is_bounded);
     for (const std::size_t column : table.value_columns()) {
         visit_real(table, [&]<class Real>(Real) {
-            survey_values(table.columns[column].values<Real>(), column, lattice);
+            const std::span values = table.columns[column].values<Real>();
+            const auto is_hole = [&](std::size_t row) { return !std::isfinite(values[row]); };
+            lattice.has_holes[column] = !is_bounded || parallel_find(values.size(), is_hole);
         });
     }
 }

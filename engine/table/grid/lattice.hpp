@@ -65,8 +65,6 @@ struct Lattice {
     std::vector<AxisKnots> axes;
     /// For each column: whether a point inside the grid can find it null.
     std::vector<bool> has_holes;
-    /// Whether no lookup can meet a NaN, an overflow, a denormal or -0.
-    bool is_tame = true;
 
     /// The number of knots along each axis.
     [[nodiscard]] std::vector<std::size_t> shape() const;
@@ -95,7 +93,7 @@ std::string describe_node(const TableData& table, std::size_t row);
 /// The checks of `make_lattice` that concern the channels.
 void check_channels(const TableData& table, const Lattice& lattice);
 
-/// Sets `has_holes` and `is_tame`.
+/// Sets `has_holes`.
 void survey_channels(const TableData& table, Lattice& lattice);
 
 } // namespace texeldb::detail

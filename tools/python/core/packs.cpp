@@ -149,6 +149,14 @@ nb::object replace_file(const Path& path, const nb::callable& write) {
     return result;
 }
 
+nb::bytes texels(const Pack& pack, bool portable) {
+    const std::vector<std::byte> bytes = [&] {
+        const Released released;
+        return texels_of(pack, {portable});
+    }();
+    return nb::bytes(bytes.data(), bytes.size());
+}
+
 } // namespace
 
 void bind_packs(nb::module_& module) {
@@ -162,6 +170,14 @@ void bind_packs(nb::module_& module) {
         .def_static("append", &Pack::append, WithoutGil())
         .def("save", &Pack::save, WithoutGil())
         .def("to_bytes", to_bytes)
+        .def(
+            "header",
+            [](const Pack& self, const std::string& language, bool portable,
+               const std::string& prefix) {
+                return header_of(self, {parse_language(language), portable, prefix});
+            },
+            WithoutGil())
+        .def("texels", texels)
         .def("table", [](const Pack& self, const std::string& name) { return self.table(name); })
         .def(
             "encode", [](const Pack& self, const Array& text) { return self.encode(text.view); },

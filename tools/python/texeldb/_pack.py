@@ -56,6 +56,18 @@ class Pack:
     def to_bytes(self) -> bytes:
         return self._core.to_bytes()
 
+    def header(self, language: str = "opencl", *, portable: bool = False, prefix: str = "") -> str:
+        """The accessors that read `texels`, in opencl, cuda, hip, cpp, glsl or hlsl.
+
+        A portable header depends on the tables' schemas alone, so it also reads later data. The
+        prefix goes before every name, so that one kernel can read two packs.
+        """
+        return self._core.header(text(language, "language"), bool(portable), text(prefix, "prefix"))
+
+    def texels(self, *, portable: bool = False) -> bytes:
+        """The bytes that a `header` with the same `portable` reads, from one buffer of yours."""
+        return self._core.texels(bool(portable))
+
     def encode(self, strings: Any) -> Column:
         """Strings as this pack's codes, to look up many times or to hand to a kernel.
 
