@@ -7,7 +7,7 @@ function(texeldb_check_example name pattern)
 endfunction()
 
 texeldb_check_example(own_kernel "image: 20 25 0\nimage-buffer: 20 25 0\nbuffer: 20 25 0\n")
-texeldb_check_example(cross_sections "TexelDB: .* 20000 checked.*search: .* 20000 checked" 20000)
+texeldb_check_example(cross_sections "TexelDB: .* 20000 checked.*by hand: .* 20000 checked" 20000)
 # A mirror ratio of 3.56 traps sqrt(1 - 1 / 3.56) of the particles, which is 85%.
 texeldb_check_example(track_particles "; 8[3-6][.0-9]*% of the particles stay" 2048)
 
