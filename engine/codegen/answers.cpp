@@ -130,7 +130,6 @@ AnswerWriter::Value AnswerWriter::evaluate(NodeId id, const Match& match) {
     const std::string prefix = prefix_of(id);
     if (match.by_row) {
         const std::string& row = values_[match.arguments[0]].value;
-
         out_.line("const bool n{}_fits = {} & (u64({}) < {}_row_count(db));", id,
                   none_null(match.arguments), row, prefix);
         out_.line("const {0}_row n{1} = {0}_read(db, n{1}_fits ? u32({2}) : 0, n{1}_fits);", prefix,
