@@ -85,9 +85,12 @@ void GridWriter::write_even_line(std::size_t number) {
     const Axis& axis = rules_.axes[number];
     const std::string name = fmt::format("even{}", number);
     start_line(name, axis.edge);
-    for (const char* field : {".first", ".step_high", ".step_low"}) {
+    for (const char* field : {".first", ".last", ".guess_scale", ".step_high", ".step_low"}) {
         out_.line("line{} = {};", field, head_(name + field));
     }
+    out_.line("line.guess_from = line.first;");
+    out_.line("line.computed = true;");
+    out_.line("line.even = true;");
     out_.line("line.knots.end = {};", head_(name + ".count"));
     out_.line("line.logarithmic = {};", axis.log);
     if (axis.edge == Edge::wrap) {
@@ -97,8 +100,7 @@ void GridWriter::write_even_line(std::size_t number) {
     out_.line("line.knots_word = {};", head_(fmt::format("line{}.knots", number)));
     out_.line("line.knot_stride = {};", nodes_.axes[number].line.knots.stride);
     out_.close();
-    out_.line("return texeldb_even_line_{}(db, line);", real_);
-    out_.close();
+    close_line();
 }
 
 void GridWriter::write_lines(std::size_t number) {

@@ -208,7 +208,10 @@ private:
     }
 
     /// Portable accessors always count in bricks of one shape, but take the steps from the row.
-    std::size_t arrange_portable_bricks() { return arrange(GridLayout::bricks, 4); }
+    std::size_t arrange_portable_bricks() {
+        const std::size_t words = arrange(GridLayout::bricks, 2);
+        return nodes_.axes.back().brick_cells > 1 ? words : arrange(GridLayout::bricks, 4);
+    }
 
     /// So they can read row-major nodes too.
     void describe_as_bricks() {

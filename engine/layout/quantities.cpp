@@ -21,6 +21,17 @@ std::uint64_t hash_numbers(std::span<const double> numbers, std::uint64_t seed) 
     return hash_bytes(std::as_bytes(numbers), seed);
 }
 
+/// A line that no guess can serve gets 0.
+std::array<double, 2> guess_from_and_scale(const LineLayout& line) {
+    if (line.spacing == Spacing::uneven || line.count == 1) {
+        return {};
+    }
+    const bool in_logs = line.spacing == Spacing::logarithmic;
+    const double from = in_logs ? std::log2(line.first) : line.first;
+    const double to = in_logs ? std::log2(line.last) : line.last;
+    return {from, (line.count - 1) / (to - from)};
+}
+
 } // namespace
 
 Quantities::Quantities(const TableLayout& layout) {
@@ -110,33 +121,40 @@ void Quantities::add_rows(const TableLayout& layout) {
 }
 
 void Quantities::add_line(const std::string& name, const LineLayout& line, Type real) {
-    const bool guesses = line.spacing != Spacing::uneven && line.count > 1;
-    const bool in_logs = line.spacing == Spacing::logarithmic;
-    const double from = in_logs ? std::log2(line.first) : line.first;
-    const double to = in_logs ? std::log2(line.last) : line.last;
+    const auto [from, scale] = guess_from_and_scale(line);
     add_search(name, line.knots, line.guide, line.count);
     add_real(name + ".first", line.first, real);
     add_real(name + ".last", line.last, real);
-    add_real(name + ".guess_from", guesses ? from : 0, real);
-    add_real(name + ".guess_scale", guesses ? (line.count - 1) / (to - from) : 0, real);
+    add_real(name + ".guess_from", from, real);
+    add_real(name + ".guess_scale", scale, real);
     add(name + ".searched", line.spacing == Spacing::uneven ? 1 : 0);
-    add(name + ".guess_log", in_logs ? 1 : 0);
+    add(name + ".guess_log", line.spacing == Spacing::logarithmic ? 1 : 0);
     add(name + ".knots", line.knots_in_nodes.value_or(line.knots).first_word);
 }
 
 /// All that a portable header needs of an axis with equal steps. Any other has a count of 0.
-void Quantities::add_even_line(const TableLayout& layout, std::size_t axis) {
+void Quantities::add_even_lines(const TableLayout& layout) {
     const TableData& table = layout.data();
-    const LineLayout& line = layout.nodes.axes[axis].line;
-    const bool is_even = line.guess_is_close() && (table.definition.axes[axis].edge == Edge::wrap ||
-                                                   table.lattice.axes[axis].period == 0);
-    const std::array steps = line.steps.value_or(std::array{0.0, 0.0});
-    const std::string name = fmt::format("even{}", axis);
+    const Type real = table.real_type();
+    const auto named = [](std::size_t axis, const char* what) {
+        return fmt::format("even{}.{}", axis, what);
+    };
+    for (std::size_t axis = 0; axis < layout.nodes.axes.size(); ++axis) {
+        const LineLayout& line = layout.nodes.axes[axis].line;
+        const bool has_cycle =
+            table.definition.axes[axis].edge != Edge::wrap && table.lattice.axes[axis].period != 0;
+        add_real(named(axis, "guess_scale"), guess_from_and_scale(line)[1], real);
+        add(named(axis, "count"), line.guess_is_close() && !has_cycle ? line.count : 0);
+    }
     start_texel();
-    add_real(name + ".first", line.first, table.real_type());
-    add_real(name + ".step_high", steps[0], table.real_type());
-    add_real(name + ".step_low", steps[1], table.real_type());
-    add(name + ".count", is_even ? line.count : 0);
+    for (std::size_t axis = 0; axis < layout.nodes.axes.size(); ++axis) {
+        const LineLayout& line = layout.nodes.axes[axis].line;
+        const std::array steps = line.steps.value_or(std::array{0.0, 0.0});
+        add_real(named(axis, "first"), line.first, real);
+        add_real(named(axis, "last"), line.last, real);
+        add_real(named(axis, "step_high"), steps[0], real);
+        add_real(named(axis, "step_low"), steps[1], real);
+    }
 }
 
 void Quantities::add_axis(const TableLayout& layout, std::size_t axis) {
@@ -177,9 +195,8 @@ void Quantities::add_grid(const TableLayout& layout) {
         add("hints", nodes.bins->hints_word);
         add_keys(layout);
         add_line("bins", nodes.bins->line, layout.data().real_type());
-    }
-    for (std::size_t axis = 0; !nodes.bins && axis < nodes.axes.size(); ++axis) {
-        add_even_line(layout, axis);
+    } else {
+        add_even_lines(layout);
     }
     for (std::size_t axis = 0; axis < nodes.axes.size(); ++axis) {
         add_axis(layout, axis);

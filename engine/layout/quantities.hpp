@@ -42,7 +42,7 @@ private:
                     std::size_t count);
     void add_rows(const TableLayout& layout);
     void add_line(const std::string& name, const LineLayout& line, Type real);
-    void add_even_line(const TableLayout& layout, std::size_t axis);
+    void add_even_lines(const TableLayout& layout);
     void add_axis(const TableLayout& layout, std::size_t axis);
     void add_grid(const TableLayout& layout);
 

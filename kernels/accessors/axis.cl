@@ -55,31 +55,23 @@ INLINE $REAL texeldb_fetch_$REAL(TEXELDB db, u32 word) {
     return as_$REAL(texeldb_fetch_$KEY(db, word));
 }
 
+// A knot as a search compares it. Where a value lies beside it, the same fetch serves for both.
+INLINE $KEY texeldb_knot_key_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 i) {
+    const u32 word = line.knots_word + i * line.knot_stride;
+    if ($WORDS == 1 && line.knot_stride != 2) {
+        return $KEY(texeldb_word(db, word));
+    }
+    const u32x2 pair = texeldb_pair(db, word);
+    return texeldb_join_$KEY(pair.x, pair.y);
+}
+
+INLINE $REAL texeldb_from_key_$REAL($KEY key) { return as_$REAL(texeldb_unorder_$KEY(key, TEXELDB_SIGN_$REAL)); }
+
 INLINE $REAL texeldb_knot_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 i) {
     if (STRICT_FLOATS && line.computed) {
         return fma(to_$REAL(i32(i)), line.step_high, fma(to_$REAL(i32(i)), line.step_low, line.first));
     }
-    // Where a value lies beside its knot, the same fetch serves for both.
-    const u32 word = line.knots_word + i * line.knot_stride;
-    $KEY key;
-    if ($WORDS == 1 && line.knot_stride != 2) {
-        key = $KEY(texeldb_word(db, word));
-    } else {
-        const u32x2 pair = texeldb_pair(db, word);
-        key = texeldb_join_$KEY(pair.x, pair.y);
-    }
-    return as_$REAL(texeldb_unorder_$KEY(key, TEXELDB_SIGN_$REAL));
-}
-
-// Completes a line that has its first knot, its step and its count, so that a portable header can
-// fetch it in one texel. The count may be 0.
-INLINE texeldb_line_$REAL texeldb_even_line_$REAL(TEXELDB db, texeldb_line_$REAL line) {
-    line.even = true;
-    line.computed = true;
-    line.last = texeldb_knot_$REAL(db, line, max(line.knots.end, 1u) - 1);
-    line.guess_from = line.first;
-    line.guess_scale = 1 / line.step_high;
-    return line;
+    return texeldb_from_key_$REAL(texeldb_knot_key_$REAL(db, line, i));
 }
 
 INLINE texeldb_line_$REAL texeldb_hinted_$REAL(texeldb_line_$REAL line, u32 cell) {
@@ -160,27 +152,26 @@ INLINE texeldb_cell_ends_$REAL texeldb_ends_$REAL(TEXELDB db, texeldb_line_$REAL
     return cell;
 }
 
-// The cell that a search would find lies below this one (-1), above it (1), or is this one (0).
-INLINE i32 texeldb_way_to_$REAL(texeldb_line_$REAL line, texeldb_cell_ends_$REAL cell, $REAL x) {
-    const $KEY sought = texeldb_sought_$REAL(line, x);
-    const bool below = (cell.low > line.knots.begin) AND (sought < texeldb_order_$KEY(as_$KEY(cell.from), TEXELDB_SIGN_$REAL));
-    const bool above =
-        (cell.low < texeldb_last_cell_$REAL(line)) AND (sought >= texeldb_order_$KEY(as_$KEY(cell.to), TEXELDB_SIGN_$REAL));
-    return i32(above) - i32(below);
-}
-
-// Walks a few cells from the hint towards x. Any number is safe as a hint.
+// The cell that a search would find, if it is within four steps of the hint. Any hint is safe.
+// Otherwise its `high` is below its `low`.
 INLINE texeldb_cell_ends_$REAL texeldb_walk_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
-    const u32 start = min(max(line.hint, line.knots.begin), texeldb_last_cell_$REAL(line));
-    texeldb_cell_ends_$REAL cell = texeldb_ends_$REAL(db, line, start, start + texeldb_cell_length_$REAL(line));
-    i32 way = texeldb_way_to_$REAL(line, cell, x);
-    for (u32 steps = 0; way != 0 && steps < 4; ++steps) {
-        const u32 low = cell.low + u32(way);
-        const $REAL knot = texeldb_knot_$REAL(db, line, way > 0 ? low + 1 : low);
-        const texeldb_cell_ends_$REAL next = {low, low + 1, way > 0 ? cell.to : knot, way > 0 ? knot : cell.from};
-        cell = next;
-        way = texeldb_way_to_$REAL(line, cell, x);
+    const $KEY sought = texeldb_sought_$REAL(line, x);
+    const u32 last_cell = texeldb_last_cell_$REAL(line);
+    const u32 across = texeldb_cell_length_$REAL(line);
+    u32 low = min(max(line.hint, line.knots.begin), last_cell);
+    $KEY from = 0;
+    $KEY to = 0;
+    bool astray = true;
+    for (u32 tries = 0; astray && tries < 5; ++tries) {
+        from = texeldb_knot_key_$REAL(db, line, low);
+        to = texeldb_knot_key_$REAL(db, line, low + across);
+        const bool below = (sought < from) AND (low > line.knots.begin);
+        const bool above = (sought >= to) AND (low < last_cell);
+        astray = below OR above;
+        low = above ? low + 1 : below ? low - 1 : low;
     }
+    const texeldb_cell_ends_$REAL cell = {astray ? 1u : low, astray ? 0u : low + across, texeldb_from_key_$REAL(from),
+                                          texeldb_from_key_$REAL(to)};
     return cell;
 }
 
@@ -188,7 +179,7 @@ INLINE texeldb_cell_ends_$REAL texeldb_walk_$REAL(TEXELDB db, texeldb_line_$REAL
 INLINE texeldb_cell_ends_$REAL texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
     if (line.hinted != 0 && line.searched) {
         const texeldb_cell_ends_$REAL reached = texeldb_walk_$REAL(db, line, x);
-        if (texeldb_way_to_$REAL(line, reached, x) == 0) {
+        if (reached.high >= reached.low) {
             return reached;
         }
     }

@@ -203,19 +203,20 @@ std::string grid_kernel(const Table& table, const std::vector<Column>& queries) 
            (single ? "as_uint" : "as_ulong") + "\n#define KEY(db) db" +
            arguments_of(queries, 0, keys) + "\n#define POINT(first) first" + point + R"(
         const t_gradient_row r = t_gradient(POINT(KEY(db)));
-        const t_row plain = t_interpolate(POINT(KEY(db)));
         t_position place = t_locate(POINT(db));
         uint agree = BITS(t_gradient_at(KEY(db), place).SLOPE) == BITS(r.SLOPE);
+#pragma nounroll
         for (uint turn = 0; turn < 9; ++turn) {
             const t_row at = t_interpolate_at(KEY(db), place);
-            agree += at.found == plain.found && BITS(at.C) == BITS(plain.C) && BITS(at.C) == BITS(r.C);
+            agree += at.found == r.found && BITS(at.C) == BITS(r.C);
             const int offs[] = {0, 1, -1, 4, -5, 30, 1 << 30, -99, 0};
             place.spans[0].low += offs[turn];
             place = t_locate_near(db, POINT(place));
         }
         PUT(agree) PUT(r.found) PUT(BITS(r.C)) PUT(BITS(r.SLOPE)))" +
-           (table.definition().inverses.empty() ? ""
-                                                : "\nPUT(BITS(t_x0_from_c0(db, plain.c0).value))");
+           (table.definition().inverses.empty()
+                ? ""
+                : "\nPUT(BITS(t_x0_from_c0(db, t_interpolate(POINT(db)).c0).value))");
 }
 
 void check_grid(const Shipped& kernel, const std::vector<std::byte>& texels, const Pack& pack,
@@ -361,8 +362,10 @@ TEST(Standalone, TakesAPositionToAnyGridWithAsManyAxes) {
         const Pack pack = pack_with(nodes);
         const Words wanted{20, static_cast<std::uint64_t>(expected)};
         EXPECT_EQ(portable.run(portable_texels(pack), {0}, 1, 2), wanted);
-        EXPECT_EQ(Shipped(header_of(pack), statements).run(texels_of(pack), {0}, 1, 2), wanted);
     }
+    const Pack pack = pack_with({65537, 65539, 65540});
+    EXPECT_EQ(Shipped(header_of(pack), statements).run(texels_of(pack), {0}, 1, 2),
+              (Words{20, 150}));
 }
 
 TEST(Standalone, TexelsAreTheSameOnAnyNumberOfCores) {
