@@ -36,7 +36,7 @@ TableLayout lay_out_table(const Table& table, const LayoutOptions& options, Texe
     return layout;
 }
 
-bool have_same_accessors(const TableLayout& a, const TableLayout& b) {
+bool are_read_alike(const TableLayout& a, const TableLayout& b) {
     if (a.is_portable() != b.is_portable() || !schema_difference(a.data(), b.data()).empty()) {
         return false;
     }
@@ -79,8 +79,7 @@ Texels::Texels(const std::vector<Table>& tables, const LayoutOptions& options) {
     std::ranges::copy(stamp_of(layouts), &first_line[stamp_texel * texel_words]);
 }
 
-std::optional<Patch> Texels::patch(std::size_t index, const Table& table) const {
-    const TableLayout& old = layouts[index];
+std::optional<Patch> patch_for(const TableLayout& old, const Table& table) {
     if (!schema_difference(old.data(), *table.data()).empty()) {
         return std::nullopt;
     }
@@ -93,15 +92,15 @@ std::optional<Patch> Texels::patch(std::size_t index, const Table& table) const 
     changes.skip_to(old.first_word);
     SpareCache spare(old.options.cache_bytes);
     TableLayout layout = lay_out_table(table, old.options, head, changes, spare);
-    if (layout.bytes > old.room_bytes || !have_same_accessors(old, layout)) {
+    if (layout.bytes > old.room_bytes || !are_read_alike(old, layout)) {
         return std::nullopt;
     }
     layout.room_bytes = old.room_bytes;
     return Patch{std::move(layout), std::move(changes)};
 }
 
-bool Texels::has_accessors_of(const Texels& other) const {
-    return std::ranges::equal(layouts, other.layouts, have_same_accessors);
+bool have_same_accessors(std::span<const TableLayout> some, std::span<const TableLayout> others) {
+    return std::ranges::equal(some, others, are_read_alike);
 }
 
 std::array<std::uint32_t, texel_words> stamp_of(const std::vector<TableLayout>& layouts) {

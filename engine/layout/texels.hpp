@@ -20,15 +20,15 @@ struct Texels {
 
     Texels(const std::vector<Table>& tables, const LayoutOptions& options);
 
-    /// Lays out another table at one's place. Empty unless it fits there and has the same
-    /// accessors. It does not need `row`.
-    [[nodiscard]] std::optional<Patch> patch(std::size_t index, const Table& table) const;
-    /// Whether the same text reads both.
-    [[nodiscard]] bool has_accessors_of(const Texels& other) const;
-
     TexelRow row;
     std::vector<TableLayout> layouts; ///< They keep alive the tables, which `row` reads.
 };
+
+/// Lays out another table at one's place. Empty unless it fits there and has the same accessors.
+std::optional<Patch> patch_for(const TableLayout& old, const Table& table);
+
+/// Whether the same text reads both.
+bool have_same_accessors(std::span<const TableLayout> some, std::span<const TableLayout> others);
 
 /// The first texel, by which a header knows the rows that it can read.
 std::array<std::uint32_t, texel_words> stamp_of(const std::vector<TableLayout>& layouts);

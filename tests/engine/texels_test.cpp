@@ -45,8 +45,9 @@ TEST(Patch, GivesAGridNewValuesOfAnyKindUnderTheSameHeader) {
     const Table wild = square({NAN, -0.0F, INFINITY, 3e38F, 1e-42F, 0});
     const Texels afresh({neighbour, wild}, {});
     EXPECT_TRUE(header_text(texels) == header_text(afresh));
-    EXPECT_TRUE(texels.has_accessors_of(afresh));
-    EXPECT_TRUE(patched(texels, texels.patch(1, wild).value()) == afresh.row.to_bytes());
+    EXPECT_TRUE(have_same_accessors(texels.layouts, afresh.layouts));
+    EXPECT_TRUE(patched(texels, patch_for(texels.layouts[1], wild).value()) ==
+                afresh.row.to_bytes());
 }
 
 TEST(Patch, IsRefusedWhereASpecialisedHeaderWouldChange) {
@@ -54,8 +55,8 @@ TEST(Patch, IsRefusedWhereASpecialisedHeaderWouldChange) {
     const Texels texels({square(values)}, {});
     for (const Table& other : {square(values, {0, 2, 3}), square({1, 2, 3, 4}, {0, 1}),
                                square(values, {0, 1, 3}, Method::nearest)}) {
-        EXPECT_FALSE(texels.patch(0, other));
-        EXPECT_FALSE(texels.has_accessors_of(Texels({other}, {})));
+        EXPECT_FALSE(patch_for(texels.layouts[0], other));
+        EXPECT_FALSE(have_same_accessors(texels.layouts, Texels({other}, {}).layouts));
     }
 }
 
@@ -69,8 +70,8 @@ TEST(Patch, PutsAnyPortableTableThatFitsInTheOldOnesPlace) {
             SCOPED_TRACE(recipe.name + " " + std::to_string(seed));
             const Texels old = texels_for(seed);
             const Texels afresh = texels_for(seed + 1);
-            const std::optional<Patch> patch = old.patch(1, afresh.layouts[1].table);
-            EXPECT_TRUE(old.has_accessors_of(afresh));
+            const std::optional<Patch> patch = patch_for(old.layouts[1], afresh.layouts[1].table);
+            EXPECT_TRUE(have_same_accessors(old.layouts, afresh.layouts));
             ASSERT_EQ(patch.has_value(), afresh.row.bytes() <= old.row.bytes());
             if (patch) {
                 std::vector<std::byte> bytes = patched(old, *patch);
