@@ -3,6 +3,11 @@ find_package(GTest REQUIRED)
 set(TEXELDB_SAMPLE_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
     "Public sample files with recorded answers; the tests that need them skip without it")
 
+# Compilers for generated headers. The tests that need one skip without it.
+find_program(TEXELDB_CLANG NAMES clang++-19 clang++)
+find_program(TEXELDB_GLSLANG NAMES glslangValidator glslang)
+find_program(TEXELDB_NVCC nvcc PATHS /usr/local/cuda/bin ${PROJECT_BINARY_DIR}/cuda/bin)
+
 # Tests keep their compiled programs and measurements out of the user's own cache.
 set(TEXELDB_TEST_ENVIRONMENT
     "TEXELDB_CACHE=${PROJECT_BINARY_DIR}/test-cache"

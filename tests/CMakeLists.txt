@@ -21,7 +21,8 @@ if(TEXELDB_BUILD_TOOLS AND CMAKE_SYSTEM_NAME STREQUAL "Linux" AND NOT BUILD_SHAR
   add_subdirectory(fuzz)
 endif()
 
-if(UNIX AND NOT BUILD_SHARED_LIBS)
+find_path(TEXELDB_VULKAN_INCLUDE_DIR vulkan/vulkan_raii.hpp)
+if(UNIX AND TEXELDB_VULKAN_INCLUDE_DIR)
   add_subdirectory(languages)
 endif()
 

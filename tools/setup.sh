@@ -19,6 +19,8 @@ test_packages=(
     libgtest-dev libgmock-dev pocl-opencl-icd oclgrind
     python3 python3-dev python3-venv
     ccache git file dpkg-dev ffmpeg g++-mingw-w64-x86-64-posix
+    glslang-tools libvulkan-dev mesa-vulkan-drivers
+    libegl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
 )
 
 say() {
@@ -76,6 +78,23 @@ install_test_venv() {
     "$test_venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
         --requirement "$requirements" >&2
     cp "$requirements" "$test_venv/installed"
+}
+
+# Puts NVIDIA's compiler from PyPI in build/cuda, unless the machine has one. It needs no card.
+install_nvcc() {
+    local toolkit=$build_folder/cuda
+    if command -v nvcc >/dev/null || [[ -x /usr/local/cuda/bin/nvcc || -x $toolkit/bin/nvcc ]]; then
+        return
+    fi
+    install_missing python3 python3-venv
+    install_test_venv
+    say "Installing with pip into $toolkit: nvcc"
+    "$test_venv/bin/python" -m pip install --quiet --disable-pip-version-check --target "$toolkit-wheels" \
+        nvidia-{cuda-nvcc,cuda-crt,nvvm}==13.0.88 nvidia-cuda-runtime==13.0.96 nvidia-cuda-cccl==13.0.85 >&2
+    ln -sfn "$toolkit-wheels/nvidia/cu13" "$toolkit"
+    # nvcc and CMake look for the names that a whole toolkit has.
+    ln -sfn lib "$toolkit/lib64"
+    ln -sfn libcudart.so.13 "$toolkit/lib/libcudart.so"
 }
 
 is_configured() {

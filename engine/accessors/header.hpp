@@ -2,6 +2,8 @@
 
 #include "layout/layout.hpp"
 
+#include <texeldb/accessors.hpp>
+
 namespace texeldb::detail {
 
 /// The text that users' kernels include as "texeldb.cl".
@@ -14,8 +16,12 @@ struct Header {
 
 inline constexpr std::string_view marker_prefix = "texeldb_header_";
 
-/// `storage_source` defines `TEXELDB` and the fetch functions, in the prelude's language.
+/// For an open database. `storage_source` defines `TEXELDB` and the fetch functions.
 Header make_header(const std::vector<TableLayout>& layouts, const std::string& storage_source,
-                   bool fp64, std::string_view prelude = "prelude/opencl.cl");
+                   bool fp64);
+
+/// For texels that the application keeps itself.
+std::string make_standalone_header(const std::vector<TableLayout>& layouts, Language language,
+                                   const std::string& prefix);
 
 } // namespace texeldb::detail

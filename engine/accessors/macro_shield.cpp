@@ -17,6 +17,10 @@ bool starts_with_letter(std::string_view token) {
     return (token[0] >= 'a' && token[0] <= 'z') || (token[0] >= 'A' && token[0] <= 'Z');
 }
 
+bool is_engines(std::string_view word) {
+    return word.starts_with("texeldb") || word.starts_with("TEXELDB");
+}
+
 /// The words of the text, but for its own macros and the functions that it takes from the driver,
 /// which may be macros too.
 Words own_words(std::string_view text) {
@@ -49,40 +53,43 @@ Words defined_words(std::string_view prelude) {
     for (std::size_t i = 2; i + 1 < tokens.size(); ++i) {
         const bool is_function = tokens[i - 2] == "INLINE" && tokens[i + 1] == "(";
         if ((is_function || tokens[i - 1] == "define" || tokens[i - 1] == "using") &&
-            !lower_case(tokens[i]).starts_with("texeldb")) {
+            !is_engines(tokens[i])) {
             words.emplace(tokens[i]);
         }
     }
     return words;
 }
 
-} // namespace
-
-TableNames marked_as_users(TableNames names) {
-    const auto mark = [](std::string& name) { name.insert(0, "@"); };
-    mark(names.table);
-    std::ranges::for_each(names.columns, mark);
-    std::ranges::for_each(names.inverses, mark);
-    GridNames& grid = names.grid;
-    for (std::string* name : {&names.row_count, &grid.position, &grid.locate, &grid.locate_near,
-                              &grid.interpolate_at, &grid.gradient_at}) {
-        mark(*name);
-    }
-    return names;
-}
-
-std::string with_reserved_words(std::string_view text, std::string_view prelude) {
-    const Words words = defined_words(prelude);
+/// `start(token, text before it)` gives what is to go in front of each token.
+template <class Start>
+std::string with_starts(std::string_view text, const Start& start) {
     std::string renamed;
     const char* copied = text.data();
     for (const std::string_view token : tokens_of(text)) {
         renamed.append(copied, token.data());
         copied = token.data();
-        if (words.contains(token) && !renamed.ends_with('@') && !renamed.ends_with("::")) {
-            renamed += token[0] <= 'Z' ? "TEXELDB_" : "texeldb_";
-        }
+        renamed += start(token, renamed);
     }
-    return replace_all(renamed.append(copied, text.data() + text.size()), "@", "");
+    return renamed.append(copied, text.data() + text.size());
+}
+
+} // namespace
+
+std::string with_reserved_words(std::string_view text, std::string_view prelude) {
+    const Words words = defined_words(prelude);
+    const auto start = [&](std::string_view token, std::string_view before) {
+        const char* const engines = token[0] <= 'Z' ? "TEXELDB_" : "texeldb_";
+        return words.contains(token) && !before.ends_with('@') ? engines : "";
+    };
+    return replace_all(with_starts(text, start), "@", "");
+}
+
+std::string with_prefix(std::string_view text, const std::string& prefix, std::string_view shared) {
+    const std::vector<std::string_view> tokens = tokens_of(shared);
+    const Words common(tokens.begin(), tokens.end());
+    return with_starts(text, [&](std::string_view token, std::string_view /*before*/) {
+        return is_engines(token) && !common.contains(token) ? prefix : "";
+    });
 }
 
 std::string shielded_from_macros(const std::string& text, const std::vector<TableNames>& tables) {

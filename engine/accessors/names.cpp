@@ -1,6 +1,7 @@
 #include "accessors/names.hpp"
 
 #include "base/embedded.hpp"
+#include "base/fail.hpp"
 #include "base/text.hpp"
 #include "table/table_data.hpp"
 
@@ -40,6 +41,30 @@ std::string spelled(const std::string& name, const std::string& prefix) {
 
 class Namer {
 public:
+    explicit Namer(std::string_view reserved) {
+        if (!reserved.empty()) {
+            reserved_ = any_in(reserved);
+        }
+    }
+
+    void check_prefix(const std::string& prefix) const {
+        if (!std::regex_match(prefix, std::regex("[A-Za-z][A-Za-z0-9_]{0,63}")) ||
+            prefix.find("__") != std::string::npos) {
+            fail(ErrorKind::usage,
+                 "a prefix is a letter and then up to 63 letters, digits or single underscores, "
+                 "such as 'fields_'; this is '{}'",
+                 prefix);
+        }
+        for (const std::string& global : globals_) {
+            const std::string name = prefix + global;
+            if (is_reserved(name) || is_built_in_function(name) || all_fields_.contains(name)) {
+                fail(ErrorKind::usage,
+                     "the prefix '{}' makes the name '{}', which is taken; choose another", prefix,
+                     name);
+            }
+        }
+    }
+
     Names name_tables(const Names& names) {
         return name_all(names, "t", [&](const std::string& table) {
             Names made;
@@ -89,14 +114,17 @@ public:
 private:
     /// Names that need no change get first pick.
     template <class Claim>
-    static Names name_all(const Names& names, const std::string& prefix, const Claim& try_claim) {
+    Names name_all(const Names& names, const std::string& prefix, const Claim& try_claim) const {
         Names chosen(names.size());
         for (std::size_t i = 0; i < names.size(); ++i) {
             chosen[i] =
                 spelled(names[i], prefix) == names[i] && try_claim(names[i]) ? names[i] : "";
         }
         for (std::size_t i = 0; i < names.size(); ++i) {
-            const std::string plain = spelled(names[i], prefix);
+            std::string plain = spelled(names[i], prefix);
+            if (chosen[i].empty() && is_reserved("two__underscores")) { // No prefix would help.
+                plain = std::regex_replace(plain, std::regex("_+$|_(?=_)"), "");
+            }
             const Names first_tries{plain, plain + "_"};
             for (std::size_t attempt = 0; chosen[i].empty(); ++attempt) {
                 const std::string name =
@@ -109,13 +137,17 @@ private:
         return chosen;
     }
 
+    [[nodiscard]] bool is_reserved(const std::string& name) const {
+        return is_reserved_word(name) || std::regex_match(name, reserved_);
+    }
+
     bool claim(const Names& globals, const Names& fields) {
         const auto is_taken = [&](const std::string& name) {
-            return globals_.contains(name) || is_reserved_word(name) || is_built_in_function(name);
+            return globals_.contains(name) || is_reserved(name) || is_built_in_function(name);
         };
         const auto is_taken_field = [&](const std::string& name) {
             const bool is_macro = name.ends_with("_ROWS") || name.ends_with("_ORIGIN");
-            return fields_.contains(name) || is_reserved_word(name) ||
+            return fields_.contains(name) || is_reserved(name) ||
                    (is_macro && globals_.contains(name));
         };
         if (std::ranges::any_of(globals, is_taken) || std::ranges::any_of(fields, is_taken_field)) {
@@ -127,6 +159,7 @@ private:
         return true;
     }
 
+    std::regex reserved_; ///< As it is made, it matches nothing.
     std::set<std::string> globals_;
     std::set<std::string> fields_; ///< Of the table in hand.
     std::set<std::string> all_fields_;
@@ -144,10 +177,23 @@ bool is_built_in_function(const std::string& name) {
     return std::regex_match(name, functions);
 }
 
-std::vector<TableNames> name_tables(const std::vector<Table>& tables) {
+TableNames with_prefixes(TableNames names, const std::string& global, const std::string& field) {
+    GridNames& grid = names.grid;
+    for (std::string* name :
+         {&names.table, &names.row_count, &names.db, &grid.position, &grid.locate,
+          &grid.locate_near, &grid.interpolate_at, &grid.gradient_at}) {
+        name->insert(0, global);
+    }
+    std::ranges::for_each(names.inverses, [&](std::string& name) { name.insert(0, global); });
+    std::ranges::for_each(names.columns, [&](std::string& name) { name.insert(0, field); });
+    return names;
+}
+
+std::vector<TableNames> name_tables(const std::vector<Table>& tables, std::string_view reserved,
+                                    const std::string& prefix) {
     Names given(tables.size());
     std::ranges::transform(tables, given.begin(), &Table::name);
-    Namer namer;
+    Namer namer(reserved);
     std::vector<TableNames> all;
     for (const std::string& table : namer.name_tables(given)) {
         all.push_back(
@@ -166,6 +212,11 @@ std::vector<TableNames> name_tables(const std::vector<Table>& tables) {
     }
     for (std::size_t i = 0; i < tables.size(); ++i) {
         namer.name_extras(*tables[i].data(), all[i]);
+    }
+    if (!prefix.empty()) {
+        namer.check_prefix(prefix);
+        std::ranges::for_each(all,
+                              [&](TableNames& names) { names = with_prefixes(names, prefix, ""); });
     }
     return all;
 }

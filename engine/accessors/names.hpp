@@ -13,7 +13,7 @@ struct GridNames {
     std::string gradient_at{};
 };
 
-/// What a table and its parts are called in OpenCL C.
+/// What a table and its parts are called in a header.
 struct TableNames {
     std::string table;
     std::vector<std::string> columns;
@@ -21,11 +21,17 @@ struct TableNames {
     std::vector<std::string> inverses; ///< Whole function names, as are all that follow.
     std::string row_count{};
     GridNames grid{};
+    std::string db = "db"; ///< The variable that a macro takes the pack to be in.
 };
 
+/// The names, with one text before those of functions, types and macros, and one before fields.
+TableNames with_prefixes(TableNames names, const std::string& global, const std::string& field);
+
 /// The one way from users' names to identifiers. The result depends on the names alone, and no
-/// identifier made from it clashes with OpenCL C, with the engine's own, or with another.
-std::vector<TableNames> name_tables(const std::vector<Table>& tables);
+/// identifier made from it clashes with OpenCL C, with the patterns in the file `reserved`, with
+/// the engine's own, or with another. A prefix that would cause a clash is refused.
+std::vector<TableNames> name_tables(const std::vector<Table>& tables,
+                                    std::string_view reserved = {}, const std::string& prefix = {});
 
 /// Keywords, types and macros of OpenCL C and of the engine, which not even a field may be called.
 bool is_reserved_word(const std::string& name);

@@ -25,7 +25,7 @@ public:
         out_.line("// ---- {}: a {} table ----\n", name_.substr(1), to_string(table_.kind()));
         // In a portable header it is no constant, but source that calls its database `db` builds.
         out_.line("#define {}_ROWS {}\n", name_,
-                  layout_.is_portable() ? names_.row_count + "(db)"
+                  layout_.is_portable() ? names_.row_count + "(" + names_.db + ")"
                                         : fmt::format("{}u", table_.rows()));
         if (table_.kind() != TableKind::grid) {
             write_rows();

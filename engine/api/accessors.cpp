@@ -2,7 +2,6 @@
 #include "base/text.hpp"
 #include "base/thread_pool.hpp"
 #include "layout/texels.hpp"
-#include "storage/plan.hpp"
 
 #include <texeldb/accessors.hpp>
 
@@ -24,9 +23,8 @@ Language parse_language(std::string_view text) { return language_words.parse(tex
 
 std::string header_of(const Pack& pack, const HeaderOptions& options) {
     const detail::ThreadPool pool;
-    return detail::make_header(standalone_texels(pack, options.portable).layouts,
-                               detail::StoragePlan{}.source(), true)
-        .text;
+    return detail::make_standalone_header(standalone_texels(pack, options.portable).layouts,
+                                          options.language, options.prefix);
 }
 
 std::vector<std::byte> texels_of(const Pack& pack, const TexelsOptions& options) {

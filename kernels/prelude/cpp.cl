@@ -1,6 +1,8 @@
-// The dialect in C++, which CUDA and HIP build on. It takes its mathematics from <math.h>.
+// The dialect in C++, which CUDA and HIP build on. Its mathematics is that of <math.h> or of math.cl.
 
-#if defined(__CUDACC__) || defined(__HIP__)
+#if defined(__CUDACC__)
+#define INLINE static __host__ __device__ __forceinline__
+#elif defined(__HIP__)
 #define INLINE static inline __attribute__((host, device, always_inline, unused))
 #elif defined(__GNUC__)
 #define INLINE static inline __attribute__((always_inline, unused))
@@ -20,6 +22,25 @@
 #define UNFUSED _Pragma("clang fp contract(off)")
 #else
 #define UNFUSED
+#endif
+
+// One text serves every table, so a table's constants leave parts of it unused or always true.
+#if defined(__GNUC__) && !defined(__CUDACC_RTC__)
+#define TEXELDB_HUSH_HOST                                                                \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wtype-limits\"")   \
+    _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")                             \
+    _Pragma("GCC diagnostic ignored \"-Wunused-variable\"")
+#define TEXELDB_HEAR_HOST _Pragma("GCC diagnostic pop")
+#else
+#define TEXELDB_HUSH_HOST
+#define TEXELDB_HEAR_HOST
+#endif
+#ifdef __NVCC_DIAG_PRAGMA_SUPPORT__
+#define BEGIN_ACCESSORS TEXELDB_HUSH_HOST _Pragma("nv_diagnostic push") _Pragma("nv_diag_suppress 177, 186, 550")
+#define END_ACCESSORS TEXELDB_HEAR_HOST _Pragma("nv_diagnostic pop")
+#else
+#define BEGIN_ACCESSORS TEXELDB_HUSH_HOST
+#define END_ACCESSORS TEXELDB_HEAR_HOST
 #endif
 
 #define HAS_FP64 1
@@ -83,13 +104,15 @@ using u32x4 = texeldb_words;
 #define LONG_VECTOR(vector, array) array
 #define TO_LONG_VECTOR(n, array) array
 
+#if defined(__GNUC__) && !defined(__NVCC__)
+#define copy_bytes __builtin_memcpy
+#else
+#define copy_bytes memcpy
+#endif
+
 template <class To, class From> INLINE To texeldb_bit_cast(From from) {
     To to;
-#if defined(__GNUC__) && !defined(__NVCC__)
-    __builtin_memcpy(&to, &from, sizeof to);
-#else
-    memcpy(&to, &from, sizeof to);
-#endif
+    copy_bytes(&to, &from, sizeof to);
     return to;
 }
 

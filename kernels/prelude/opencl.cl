@@ -15,6 +15,8 @@
 #define INLINE static inline __attribute__((always_inline, unused))
 #define STRUCT(name) typedef struct name name; struct name
 #define UNROLL _Pragma("unroll")
+#define BEGIN_ACCESSORS
+#define END_ACCESSORS
 #define AND &
 #define OR |
 

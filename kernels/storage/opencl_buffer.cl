@@ -1,6 +1,7 @@
 // The row of texels in global memory.
 
 #define TEXELDB __global const uint4*$RESTRICT
+#define texeldb_view(texels) ((__global const uint4*)(texels))
 
 INLINE uint4 texeldb_texel(TEXELDB db, uint texel) { return db[texel]; }
 

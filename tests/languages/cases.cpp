@@ -142,7 +142,7 @@ public:
     }
 
     /// Asks every grid at its nodes, between them, beyond them and at what is no number.
-    [[nodiscard]] Trial trial() {
+    [[nodiscard]] Trial trial(decltype(&Trial::interpolate) ask = &Trial::interpolate) {
         std::vector<Table> tables;
         std::ranges::transform(builders_, std::back_inserter(tables), &TableBuilder::build);
         Trial trial{Pack(tables)};
@@ -155,7 +155,7 @@ public:
             for (const Axis& axis : rules.axes) {
                 queries.push_back(points(axis.input ? axis.input->from : axis.nodes));
             }
-            trial.interpolate(table.name(), queries);
+            (trial.*ask)(table.name(), queries);
             for (const Inverse& inverse : rules.inverses) {
                 const Column& channel = table.column(inverse.channel);
                 queries.back() = points({channel.number(0), channel.number(channel.size() - 1)});
@@ -188,6 +188,15 @@ const Axis even{.name = "x", .nodes = {-1, -0.5, 0, 0.5, 1}};
 const Axis tenths{.name = "y", .nodes = {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7}};
 const Axis uneven{.name = "z", .nodes = {0, 0.25, 2, 3, 7}};
 
+TableBuilder family() {
+    return TableBuilder("family")
+        .add({"k", Longs{7, 7, 7, -900, -900}})
+        .add({"x", Doubles{0, 1, 4, 1, 3}})
+        .add({"v", Doubles{1, 2, 3, 4, 8}})
+        .key({"k"})
+        .axes({"x"});
+}
+
 Trial methods(Precision precision) {
     Grids grids(precision);
     grids.add("trilinear", {even, tenths, uneven}, 2);
@@ -212,13 +221,7 @@ Trial axes(Precision precision) {
     grids.add("logs", {{.name = "x", .nodes = {1, 4, 16, 64}, .log = true}}).log("v0");
     grids.add("shaped",
               {{.name = "x", .nodes = {0, 0.375, 1}, .input = InputCurve{{0, 1, 4}, {0, 0.5, 1}}}});
-    grids.add(TableBuilder("family")
-                  .add({"k", Longs{7, 7, 7, -900, -900}})
-                  .add({"x", Doubles{0, 1, 4, 1, 3}})
-                  .add({"v", Doubles{1, 2, 3, 4, 8}})
-                  .key({"k"})
-                  .axes({"x"})
-                  .inverse({"x", "v"}));
+    grids.add(family()).inverse({"x", "v"});
     return grids.trial();
 }
 
@@ -233,12 +236,20 @@ Trial inverses(Precision precision) {
     return grids.trial();
 }
 
+Trial positions() {
+    Grids grids(Precision::f32);
+    grids.add("plane", {even, uneven});
+    grids.add(family());
+    return grids.trial(&Trial::interpolate_at);
+}
+
 } // namespace
 
 const std::vector<Case>& cases() {
     static const std::vector<Case> all{{"rows", rows},
                                        {"keys", keys},
                                        {"ranges", ranges},
+                                       {"positions", positions},
                                        {"methods", [] { return methods(Precision::f32); }},
                                        {"methods_f64", [] { return methods(Precision::f64); }},
                                        {"axes", [] { return axes(Precision::f32); }},

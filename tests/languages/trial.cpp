@@ -157,6 +157,7 @@ void Trial::read(const std::string& table) {
     expect_column(fmt::format("{}_{}({})", table, last.name(), given), last);
     expect_column(fmt::format("(r.found ? {}_at_unchecked(db, r.row).row : 0u)", table),
                   *result.rows);
+    expect(table + "_row_count(db)", {"", Words(items, rows.rows())});
     expect(table + "_ROWS", {"", Words(items, rows.rows())});
     code_ += "}\n";
 }
@@ -167,28 +168,49 @@ void Trial::find(const std::string& table, const std::vector<Column>& queries) {
     code_ += "}\n";
 }
 
+void Trial::expect_sample(const Table& grid, const std::string& call, bool gradient,
+                          const Result& result) {
+    const double tolerance = is_f64(grid) ? 1e-13 : 3e-6;
+    EXPECT_LT(result.miss_count(), items) << call << " finds nothing";
+    open(grid.name() + (gradient ? "_gradient_row" : "_row"), call);
+    expect_flag("r.found", [&](std::size_t item) { return result.found(item); });
+    for (const std::string& channel : grid.value_names()) {
+        expect_flag("r." + channel + "_null",
+                    [&](std::size_t item) { return result[channel].is_null(item); });
+        expect_column("r." + channel, result[channel], tolerance);
+        for (std::size_t axis = 0; gradient && axis < grid.definition().axes.size(); ++axis) {
+            expect_slope(fmt::format("r.{}_gradient[{}]", channel, axis), result[channel],
+                         result["d" + channel + "/d" + grid.definition().axes[axis].name],
+                         10 * tolerance);
+        }
+    }
+    code_ += "}\n";
+}
+
 void Trial::interpolate(const std::string& table, const std::vector<Column>& queries) {
     const Table& grid = pack_.table(table);
-    const double tolerance = is_f64(grid) ? 1e-13 : 3e-6;
     const Result result = ask(table, queries, {.gradient = true});
-    EXPECT_LT(result.miss_count(), items) << table << " finds nothing";
     const std::string given = arguments(grid, queries);
-    for (const bool gradient : {false, true}) {
-        open(table + (gradient ? "_gradient_row" : "_row"),
-             fmt::format("{}_{}({})", table, gradient ? "gradient" : "interpolate", given));
-        expect_flag("r.found", [&](std::size_t item) { return result.found(item); });
-        for (const std::string& channel : grid.value_names()) {
-            expect_flag("r." + channel + "_null",
-                        [&](std::size_t item) { return result[channel].is_null(item); });
-            expect_column("r." + channel, result[channel], tolerance);
-            for (std::size_t axis = 0; gradient && axis < grid.definition().axes.size(); ++axis) {
-                expect_slope(fmt::format("r.{}_gradient[{}]", channel, axis), result[channel],
-                             result["d" + channel + "/d" + grid.definition().axes[axis].name],
-                             10 * tolerance);
-            }
-        }
-        code_ += "}\n";
-    }
+    expect_sample(grid, fmt::format("{}_interpolate({})", table, given), false, result);
+    expect_sample(grid, fmt::format("{}_gradient({})", table, given), true, result);
+}
+
+void Trial::interpolate_at(const std::string& table, const std::vector<Column>& queries) {
+    const Table& grid = pack_.table(table);
+    const Result result = ask(table, queries, {.gradient = true});
+    const auto keys_end = queries.begin() + std::ssize(grid.definition().key);
+    const std::string key = arguments(grid, {queries.begin(), keys_end});
+    const std::string point = arguments(grid, {keys_end, queries.end()}).substr(2);
+    const std::size_t first = input_.size();
+    const std::string elsewhere = arguments(grid, {keys_end, queries.end()});
+    std::reverse(input_.begin() + static_cast<std::ptrdiff_t>(first), input_.end());
+    expect_sample(grid,
+                  fmt::format("{0}_interpolate_at({1}, {0}_locate(db{2}))", table, key, point),
+                  false, result);
+    expect_sample(grid,
+                  fmt::format("{0}_gradient_at({1}, {0}_locate_near(db, {0}_locate({2}){3}))",
+                              table, key, elsewhere, point),
+                  true, result);
 }
 
 void Trial::invert(const std::string& table, const Inverse& inverse,

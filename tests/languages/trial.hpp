@@ -23,6 +23,8 @@ public:
     void find(const std::string& table, const std::vector<Column>& queries);
     /// `T_interpolate` and `T_gradient`.
     void interpolate(const std::string& table, const std::vector<Column>& queries);
+    /// `T_interpolate_at` and `T_gradient_at`, at `T_locate` and at `T_locate_near` another item.
+    void interpolate_at(const std::string& table, const std::vector<Column>& queries);
     void invert(const std::string& table, const Inverse& inverse,
                 const std::vector<Column>& queries);
 
@@ -51,6 +53,8 @@ private:
     void expect_column(const std::string& expression, const Column& column, double tolerance = 0);
     void expect_slope(const std::string& expression, const Column& value, const Column& slope,
                       double tolerance);
+    void expect_sample(const Table& grid, const std::string& call, bool gradient,
+                       const Result& result);
     void expect_row(const Result& result);
 
     Pack pack_;
