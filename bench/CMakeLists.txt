@@ -26,3 +26,8 @@ target_link_libraries(texeldb_bench
 
 add_executable(texeldb-bench main.cpp)
 target_link_libraries(texeldb-bench PRIVATE texeldb_bench)
+
+find_package(Vulkan QUIET)
+if(Vulkan_FOUND AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_subdirectory(languages)
+endif()

@@ -37,24 +37,6 @@ std::vector<Workload> chosen_workloads(const Settings& settings) {
     return chosen;
 }
 
-DeviceInfo chosen_device(const Settings& settings, std::ostream& err) {
-    const DeviceList list = list_devices();
-    const DeviceChoice choice = choose_device(list, settings.device);
-    if (!choice.index) {
-        detail::fail(ErrorKind::device,
-                     "the benchmark needs an OpenCL device, and the choice was the host ({}); "
-                     "`texeldb devices` lists them",
-                     choice.reason);
-    }
-    const DeviceInfo& device = list.devices[*choice.index];
-    err << fmt::format("device: {} ({}, driver {}): {}\n", device.name, to_string(device.kind),
-                       device.driver, choice.reason);
-    if (device.kind == DeviceKind::cpu && !settings.scale) {
-        err << "This is a CPU, so the work is scaled down to seconds; --scale 1 runs it all.\n";
-    }
-    return device;
-}
-
 Settings settings_for(const Workload& workload, Settings settings) {
     if (!workload.tries_each_storage && settings.configurations.front().label.empty()) {
         settings.configurations.resize(1);
@@ -107,6 +89,24 @@ bool run_workloads(const Settings& settings, std::ostream& out, std::ostream& er
 }
 
 } // namespace
+
+DeviceInfo chosen_device(const Settings& settings, std::ostream& err) {
+    const DeviceList list = list_devices();
+    const DeviceChoice choice = choose_device(list, settings.device);
+    if (!choice.index) {
+        detail::fail(ErrorKind::device,
+                     "the benchmark needs an OpenCL device, and the choice was the host ({}); "
+                     "`texeldb devices` lists them",
+                     choice.reason);
+    }
+    const DeviceInfo& device = list.devices[*choice.index];
+    err << fmt::format("device: {} ({}, driver {}): {}\n", device.name, to_string(device.kind),
+                       device.driver, choice.reason);
+    if (device.kind == DeviceKind::cpu && !settings.scale) {
+        err << "This is a CPU, so the work is scaled down to seconds; --scale 1 runs it all.\n";
+    }
+    return device;
+}
 
 int run_program(const std::vector<std::string>& arguments, std::ostream& out, std::ostream& err) {
     try {

@@ -27,3 +27,19 @@ if(TEXELDB_TEST_PYTHON)
       TEXELDB_BENCH=$<TARGET_FILE:texeldb-bench> TEXELDB_CLI=$<TARGET_FILE:texeldb_cli>)
   set_tests_properties(bench_report bench_tuning PROPERTIES ENVIRONMENT "${environment}")
 endif()
+
+# It fails if any answer is wrong. Without a card, the CUDA jobs are compiled and then skipped.
+if(TARGET texeldb-bench-languages)
+  set(small --scale 0.00001 --storage buffer)
+  if(TEXELDB_GLSLANG)
+    add_test(NAME bench_languages COMMAND texeldb-bench-languages opencl vulkan ${small})
+    set_tests_properties(bench_languages PROPERTIES ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}")
+  endif()
+  if(TEXELDB_NVCC)
+    cmake_path(GET TEXELDB_NVCC PARENT_PATH nvcc_folder)
+    add_test(NAME bench_languages_cuda COMMAND texeldb-bench-languages cuda ${small})
+    set_tests_properties(bench_languages_cuda PROPERTIES LABELS cuda
+      ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}"
+      ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${nvcc_folder})
+  endif()
+endif()

@@ -17,3 +17,33 @@ if(TARGET grade_frames AND TEXELDB_TEST_PYTHON)
   set_tests_properties(grade_frames_example PROPERTIES
     ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT};GRADE_FRAMES=$<TARGET_FILE:grade_frames>")
 endif()
+
+if(TARGET skydive)
+  texeldb_check_example(skydive "the fall takes 55\\.")
+endif()
+if(TARGET grade_live)
+  texeldb_check_example(grade_live ": 5 frames graded"
+                        ${PROJECT_SOURCE_DIR}/examples/opengl/warm.cube)
+endif()
+if(TARGET wind_force)
+  set(made ${PROJECT_BINARY_DIR}/examples/vulkan)
+  texeldb_check_example(wind_force ": 41 speeds have the right force"
+                        ${made}/wind_force.spv ${made}/beaufort.bin)
+endif()
+
+# The CUDA example is built against an installed TexelDB. Without a card it runs its host half.
+if(TEXELDB_NVCC AND TEXELDB_INSTALL AND TARGET texeldb_cli)
+  set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+  add_test(NAME cuda_example_prefix
+           COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+  add_test(NAME cuda_example
+           COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${PROJECT_SOURCE_DIR}/examples/cuda cuda
+                   --build-generator ${CMAKE_GENERATOR}
+                   --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CUDA_COMPILER=${TEXELDB_NVCC}
+                   --test-command track bottle.bin)
+  set(trapped "8[3-6][.0-9]*% of [0-9]+ particles stay on the map")
+  set(no_card "CUDA: (no CUDA-capable device|CUDA driver version is insufficient)")
+  set_tests_properties(cuda_example_prefix PROPERTIES LABELS cuda FIXTURES_SETUP example_prefix)
+  set_tests_properties(cuda_example PROPERTIES LABELS cuda FIXTURES_REQUIRED example_prefix
+    PASS_REGULAR_EXPRESSION "host: ${trapped}\n(card: ${trapped}|${no_card})")
+endif()
