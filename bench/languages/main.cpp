@@ -75,7 +75,7 @@ Names lines_of(const std::vector<Record>& records) {
     return lines;
 }
 
-Outcome race_languages(const Setup& setup, const Names& languages) {
+WorkloadResults race_languages(const Setup& setup, const Names& languages) {
     const Job job = make_job(setup);
     Record common = setup.blank_record();
     common.variant = "database";
@@ -93,7 +93,7 @@ Outcome race_languages(const Setup& setup, const Names& languages) {
             enter_headers(race, job, setup.session, language, true);
         }
     }
-    Outcome outcome = race.run();
+    WorkloadResults outcome = race.run();
     outcome.lines = lines_of(outcome.records);
     return outcome;
 }
@@ -120,8 +120,8 @@ bool run_languages(const Settings& settings) {
     for (const std::string& workload : chosen_of(workloads, settings.workloads)) {
         const Session session(device);
         const Stopwatch stopwatch;
-        const Outcome outcome = race_languages({session, settings, workload, scale},
-                                               chosen_of(languages, settings.workloads));
+        const WorkloadResults outcome = race_languages({session, settings, workload, scale},
+                                                       chosen_of(languages, settings.workloads));
         (json ? std::cerr : std::cout) << format_table(outcome, stopwatch.seconds()) << std::flush;
         if (json) {
             json->append(outcome);

@@ -41,6 +41,8 @@ const std::vector<Workload>& all_workloads() {
          1.0 / 64, true},
         {"latency", "host batches of 1 to 1M, on the device and on the host", latency, 1.0 / 64,
          true},
+        {"update", "new values for a 33x33x33 colour table, and then a lookup in it", update, 1,
+         true},
         {"budget", "the longest launch of a resident batch, under four launch budgets", budget,
          1.0 / 64, true},
         {"sustain", "sampler again and again, alone and under load: rate and memory over time",

@@ -63,6 +63,7 @@ WorkloadResults limits(const Setup& setup);
 WorkloadResults sweep(const Setup& setup);
 WorkloadResults stream(const Setup& setup);
 WorkloadResults latency(const Setup& setup);
+WorkloadResults update(const Setup& setup);
 WorkloadResults budget(const Setup& setup);
 WorkloadResults sustain(const Setup& setup);
 WorkloadResults startup(const Setup& setup);

@@ -24,6 +24,12 @@ std::vector<TablePlacement> placements_of(const Pack& pack,
     return all;
 }
 
+/// On the host, that of a buffer.
+StoragePlan storage_plan_of(const Engine& engine) {
+    const std::shared_ptr<const Executor> now = engine.executor();
+    return now->tables() != nullptr ? now->tables()->store.plan() : StoragePlan{};
+}
+
 } // namespace
 
 std::vector<TablePlacement> placements(const Pack& pack, const Tuning& tuning) {
@@ -35,7 +41,7 @@ std::vector<TablePlacement> placements(const Pack& pack, const Tuning& tuning) {
 Database::Database(const Pack& pack, const Options& options)
     : engine_(std::make_shared<Engine>(pack, options)) {}
 
-const Pack& Database::pack() const { return engine_->pack(); }
+Pack Database::pack() const { return engine_->executor()->pack(); }
 
 OpenTable Database::table(std::string_view name) const {
     return {engine_, pack().data()->table_index(name)};
@@ -45,31 +51,26 @@ std::string Database::describe() const { return engine_->describe(); }
 
 const DeviceInfo& Database::device() const { return engine_->device_info(); }
 
-Storage Database::storage() const {
-    return engine_->tables() != nullptr ? engine_->tables()->store.plan().storage : Storage::buffer;
-}
+Storage Database::storage() const { return storage_plan_of(*engine_).storage; }
 
-std::string Database::image_format() const {
-    return engine_->tables() != nullptr ? engine_->tables()->store.plan().image_format() : "";
-}
+std::string Database::image_format() const { return storage_plan_of(*engine_).image_format(); }
 
-std::size_t Database::image_width() const {
-    return engine_->tables() != nullptr ? engine_->tables()->store.plan().width : 0;
-}
+std::size_t Database::image_width() const { return storage_plan_of(*engine_).width; }
 
 std::vector<TablePlacement> Database::placements() const {
-    return engine_->tables() != nullptr ? placements_of(pack(), engine_->tables()->layouts)
-                                        : texeldb::placements(pack());
+    const std::shared_ptr<const Executor> now = engine_->executor();
+    return now->tables() != nullptr ? placements_of(now->pack(), now->tables()->layouts)
+                                    : texeldb::placements(now->pack());
 }
 
 cl_context Database::context() const { return opencl::context_of(engine_->device().get()); }
 
 cl_command_queue Database::queue() const { return opencl::queue_of(engine_->device().get()); }
 
-std::string Database::header() const { return engine_->header().text; }
+std::string Database::header() const { return engine_->header()->text; }
 
 cl_program Database::build(std::string_view source, const BuildOptions& options) const {
-    return engine_->own_kernels("building a kernel").build(source, options, engine_->header());
+    return engine_->build(source, options);
 }
 
 cl_program Database::build_file(const std::filesystem::path& path,
@@ -79,10 +80,7 @@ cl_program Database::build_file(const std::filesystem::path& path,
     return build(os::read_text_file(path), named);
 }
 
-void Database::bind(cl_kernel kernel, unsigned argument) const {
-    const opencl::OwnKernels& kernels = engine_->own_kernels("binding a kernel");
-    kernels.bind(kernel, argument, engine_->header(), engine_->tables()->store.memory());
-}
+void Database::bind(cl_kernel kernel, unsigned argument) const { engine_->bind(kernel, argument); }
 
 DeviceColumn Database::upload(const ColumnView& column) const {
     return engine_->executor()->upload(column);
@@ -105,7 +103,7 @@ Result Database::download(const DeviceResult& result) const {
 }
 
 std::shared_ptr<std::byte> Database::allocate_pinned(std::size_t bytes) const {
-    return engine_->tables() != nullptr
+    return engine_->device()
                ? engine_->executor()->require_device("pinned memory").device->allocate_pinned(bytes)
                : os::allocate(bytes);
 }

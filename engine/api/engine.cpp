@@ -11,8 +11,9 @@
 
 namespace texeldb::detail {
 
-Engine::Engine(Pack pack, const Options& options) {
-    (void)wanted_storage(options); // A misspelt one is an error on the host too.
+Engine::Engine(Pack pack, const Options& options)
+    : portable_(options.portable),
+      may_change_storage_(wanted_storage(options) == Storage::automatic) {
     (void)thread_limit();
     if (!(options.launch_budget.count() > 0)) {
         fail(ErrorKind::usage, "launch_budget is {} seconds, but must be above 0",
@@ -20,17 +21,11 @@ Engine::Engine(Pack pack, const Options& options) {
     }
     const OpenedDevice opened = open_device(options.queue, options.device);
     device_ = opened.device;
+    why_device_ = opened.reason;
     std::unique_ptr<DeviceTables> loaded;
     if (device_) {
-        std::string why_storage;
-        loaded = load_tables(device_, pack.tables(), options, why_storage);
+        loaded = load_tables(device_, pack.tables(), options, why_storage_);
         own_kernels_.emplace(*device_);
-        description_ = fmt::format("device: {} ({}; {}); storage: {}, {}", device_info().name,
-                                   to_string(device_info().kind), opened.reason,
-                                   loaded->store.plan().describe(), why_storage);
-    } else {
-        description_ =
-            fmt::format("device: host, without OpenCL ({}); storage: host memory", opened.reason);
     }
     executor_ = std::make_shared<Executor>(std::move(pack), std::move(loaded), opened.reason);
 
@@ -47,18 +42,48 @@ const DeviceInfo& Engine::device_info() const {
     return device_ ? device_->info() : host;
 }
 
-const Header& Engine::header() const {
-    return header_.get([&] {
-        return device_
-                   ? make_header(tables()->layouts, tables()->store.plan().source(),
-                                 device_info().fp64)
-                   : make_header(Texels(pack().tables(), {}).layouts, StoragePlan{}.source(), true);
-    });
+std::shared_ptr<const Executor> Engine::executor() const {
+    const std::scoped_lock lock(executor_mutex_);
+    return executor_;
+}
+
+std::string Engine::describe() const {
+    const std::shared_ptr<const Executor> now = executor();
+    if (now->tables() == nullptr) {
+        return fmt::format("device: host, without OpenCL ({}); storage: host memory",
+                           now->why_host());
+    }
+    return fmt::format("device: {} ({}; {}); storage: {}, {}", device_info().name,
+                       to_string(device_info().kind), why_device_,
+                       now->tables()->store.plan().describe(), why_storage_);
+}
+
+std::shared_ptr<const Header> Engine::header() const {
+    const std::scoped_lock lock(update_mutex_);
+    if (!header_) {
+        const DeviceTables* const tables = executor_->tables();
+        header_ = std::make_shared<Header>(
+            tables != nullptr
+                ? make_header(tables->layouts, tables->store.plan().source(), device_info().fp64)
+                : make_header(Texels(executor_->pack().tables(), {.portable = portable_}).layouts,
+                              StoragePlan{}.source(), true));
+    }
+    return header_;
 }
 
 const opencl::OwnKernels& Engine::own_kernels(std::string_view what) const {
-    (void)executor_->require_device(what);
+    (void)executor()->require_device(what);
     return *own_kernels_;
+}
+
+cl_program Engine::build(std::string_view source, const BuildOptions& options) const {
+    return own_kernels("building a kernel").build(source, options, *header());
+}
+
+void Engine::bind(cl_kernel kernel, unsigned argument) const {
+    const std::scoped_lock lock(update_mutex_);
+    const opencl::OwnKernels& kernels = own_kernels("binding a kernel");
+    kernels.bind(kernel, argument, *header(), executor_->tables()->store.memory());
 }
 
 } // namespace texeldb::detail

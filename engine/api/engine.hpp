@@ -9,27 +9,43 @@
 namespace texeldb::detail {
 
 /// What a `Database` and its tables share. Making one chooses a device, and loads the tables there.
+/// Each state of the tables has an executor of its own, which a call holds from start to end.
 class Engine {
 public:
     Engine(Pack pack, const Options& options);
 
-    [[nodiscard]] const std::shared_ptr<const Executor>& executor() const { return executor_; }
-    [[nodiscard]] const Pack& pack() const { return executor_->pack(); }
-    /// These two are null on the host.
-    [[nodiscard]] const DeviceTables* tables() const { return executor_->tables(); }
+    [[nodiscard]] std::shared_ptr<const Executor> executor() const;
+    /// Null on the host.
     [[nodiscard]] const std::shared_ptr<const Device>& device() const { return device_; }
     [[nodiscard]] const DeviceInfo& device_info() const;
-    [[nodiscard]] const std::string& describe() const { return description_; }
-    [[nodiscard]] const Header& header() const;
-    /// Throws on the host: `what` needs a device.
-    [[nodiscard]] const opencl::OwnKernels& own_kernels(std::string_view what) const;
+    [[nodiscard]] std::string describe() const;
+
+    /// As `Database::update`. `make` is given the old table, and gives one of its schema.
+    bool update(std::string_view name, const std::function<Table(const Table&)>& make);
+
+    [[nodiscard]] std::shared_ptr<const Header> header() const;
+    [[nodiscard]] cl_program build(std::string_view source, const BuildOptions& options) const;
+    void bind(cl_kernel kernel, unsigned argument) const;
 
 private:
+    [[nodiscard]] const opencl::OwnKernels& own_kernels(std::string_view what) const;
+    bool try_in_place(const Pack& pack, std::size_t number);
+    bool update_elsewhere(const Pack& pack, std::size_t number);
+    void publish(std::shared_ptr<const Executor> next);
+
     std::shared_ptr<const Device> device_;
-    std::shared_ptr<const Executor> executor_;
-    std::string description_;
+    std::string why_device_;
+    std::string why_storage_;
+    bool portable_;
+    bool may_change_storage_;
     std::optional<opencl::OwnKernels> own_kernels_;
-    Lazy<Header> header_;
+
+    /// Held through an update, and for the header, which must be that of the tables in hand.
+    mutable std::recursive_mutex update_mutex_;
+    mutable std::shared_ptr<const Header> header_;
+    /// Only an update changes the executor, so an update may read it without this.
+    mutable std::mutex executor_mutex_;
+    std::shared_ptr<const Executor> executor_;
 };
 
 } // namespace texeldb::detail

@@ -1,5 +1,6 @@
 #include "archive/pack_file.hpp"
 #include "base/fail.hpp"
+#include "base/hash.hpp"
 #include "base/thread_pool.hpp"
 #include "column/encode.hpp"
 #include "pack/envelope.hpp"
@@ -13,10 +14,13 @@ namespace {
 
 using namespace detail;
 
+bool has_strings(const Table& table) {
+    return std::ranges::count(table.columns(), ColumnType(Type::string), &Column::type) != 0;
+}
+
 /// The table with its strings in `dictionary`. Its indexes stay unless a key's codes changed.
 Table rehomed(const Table& table, const std::shared_ptr<Dictionary>& dictionary) {
-    const auto is_string = [](const Column& column) { return column.type() == Type::string; };
-    if (std::ranges::none_of(table.columns(), is_string)) {
+    if (!has_strings(table)) {
         return table;
     }
     TableData copy = *table.data();
@@ -103,6 +107,12 @@ std::vector<std::byte> Pack::to_bytes() const { return write_pack(*data_); }
 
 Pack Pack::with(const std::vector<Table>& tables) const { return Pack(joined(*data_, tables)); }
 
+Pack Pack::replacing(const Table& table) const {
+    PackData pack{.tables = data_->tables, .dictionary = data_->dictionary};
+    pack.tables[data_->table_index(table.name())] = table;
+    return Pack(has_strings(table) ? joined(pack, {}) : std::move(pack));
+}
+
 const std::vector<Table>& Pack::tables() const { return data_->tables; }
 
 const Table& Pack::table(std::string_view name) const {
@@ -110,6 +120,12 @@ const Table& Pack::table(std::string_view name) const {
 }
 
 const Dictionary& Pack::dictionary() const { return *data_->dictionary; }
+
+std::uint64_t Pack::dictionary_checksum() const {
+    return data_->dictionary_checksum.get([&] {
+        return hash_bytes(std::as_bytes(dictionary().ends()), hash_text(dictionary().text()));
+    });
+}
 
 const std::optional<PackFile>& Pack::file() const { return data_->file; }
 

@@ -1,5 +1,4 @@
-#include "api/engine.hpp"
-#include "run/statement/statement_run.hpp"
+#include "api/live_statement.hpp"
 
 #include <algorithm>
 
@@ -18,60 +17,59 @@ std::optional<QueryResult> QueryStream::next() { return run_->next(); }
 QueryResult QueryStream::finish() { return run_->finish(); }
 
 Statement Database::prepare(std::string_view sql, const Schema& input) const {
-    return Statement(std::make_shared<const PreparedStatement>(engine_->executor(), sql, input));
+    return Statement(std::make_shared<LiveStatement>(engine_, sql, input));
 }
 
-Statement::Statement(std::shared_ptr<const PreparedStatement> prepared)
-    : prepared_(std::move(prepared)) {}
+Statement::Statement(std::shared_ptr<const LiveStatement> live) : live_(std::move(live)) {}
 
-const Schema& Statement::input_schema() const { return prepared_->query.input; }
-const Schema& Statement::result_schema() const { return prepared_->query.result; }
+const Schema& Statement::input_schema() const { return live_->query().input; }
+const Schema& Statement::result_schema() const { return live_->query().result; }
 
 const std::vector<ColumnType>& Statement::parameter_types() const {
-    return prepared_->query.parameters;
+    return live_->query().parameters;
 }
 
-bool Statement::takes_input() const { return !prepared_->query.rows; }
+bool Statement::takes_input() const { return !live_->query().rows; }
 
 bool Statement::reads(std::size_t field) const {
-    return std::ranges::count(prepared_->query.planned.fields, field) != 0;
+    return std::ranges::count(live_->query().planned.fields, field) != 0;
 }
 
-bool Statement::aggregates() const { return prepared_->query.summary.has_value(); }
-std::string Statement::explain() const { return prepared_->explain(); }
+bool Statement::aggregates() const { return live_->query().summary.has_value(); }
+std::string Statement::explain() const { return live_->explain(); }
 
 QueryResult Statement::run(const RunOptions& options) const { return run(Queries(), options); }
 
 QueryResult Statement::run(const Queries& input, const RunOptions& options) const {
-    return StatementRun(prepared_, options).run(arrays_of(input));
+    return live_->start(options)->run(arrays_of(input));
 }
 
 QueryResult Statement::run(const DeviceQueries& input, const RunOptions& options) const {
-    return StatementRun(prepared_, options).run(arrays_of(input));
+    return live_->start(options)->run(arrays_of(input));
 }
 
 void Statement::run_into(DeviceQueryResult& result, const DeviceQueries& input,
                          const RunOptions& options) const {
-    StatementRun(prepared_, options).run_into(result, arrays_of(input));
+    live_->start(options)->run_into(result, arrays_of(input));
 }
 
 void Statement::run_onto_device(DeviceQueryResult& result, const Queries& input,
                                 const RunOptions& options) const {
-    StatementRun(prepared_, options).run_into(result, arrays_of(input));
+    live_->start(options)->run_into(result, arrays_of(input));
 }
 
 WrittenRows Statement::run_into(const ResultView& result, const Queries& input,
                                 const RunOptions& options) const {
-    return StatementRun(prepared_, options).run_into(result, arrays_of(input));
+    return live_->start(options)->run_into(result, arrays_of(input));
 }
 
 WrittenRows Statement::run_onto_host(const ResultView& result, const DeviceQueries& input,
                                      const RunOptions& options) const {
-    return StatementRun(prepared_, options).run_into(result, arrays_of(input));
+    return live_->start(options)->run_into(result, arrays_of(input));
 }
 
 QueryStream Statement::stream(const RunOptions& options) const {
-    return QueryStream(std::make_unique<StatementRun>(prepared_, options));
+    return QueryStream(live_->start(options));
 }
 
 } // namespace texeldb

@@ -24,7 +24,7 @@ ResultView view_of(const texeldb_outputs* outputs);
 /// Checks a caller's arrays, and gives views that are valid while it lives.
 class ArrayReader {
 public:
-    explicit ArrayReader(const Pack& pack) : pack_(pack) {}
+    explicit ArrayReader(Pack pack) : pack_(std::move(pack)) {}
 
     /// `Array` is `ColumnView` for an array on the host, or `DeviceColumn`.
     template <class Array>
@@ -60,7 +60,7 @@ private:
     static void fill(DeviceColumn& view, const texeldb_array_details& details,
                      std::string_view name);
 
-    const Pack& pack_;
+    Pack pack_;
     std::vector<std::vector<std::uint8_t>> masks_; ///< Of text that has NULLs.
 };
 

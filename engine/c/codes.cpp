@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t most_encoded = 1024;
 
 struct CodeSource {
-    std::uint64_t pack = 0; ///< Its checksum.
+    std::uint64_t pack = 0; ///< The checksum of its dictionary.
     std::size_t bytes = 0;  ///< A buffer's handle stands for one.
     std::optional<std::uint64_t> hash{};
 };
@@ -44,8 +44,6 @@ bool holds_codes(const texeldb_array& array) {
     return array.type == TEXELDB_STRING && array.rows != 0;
 }
 
-std::uint64_t identity_of(const Pack& pack) { return pack.file().value().checksum; }
-
 KnownCodes remember(const texeldb_array& array, const Pack& pack,
                     std::optional<std::uint64_t> hash = {}) {
     if (!holds_codes(array)) {
@@ -53,8 +51,8 @@ KnownCodes remember(const texeldb_array& array, const Pack& pack,
     }
     const std::scoped_lock lock(registry().mutex);
     const std::size_t bytes = std::max<std::size_t>(host_codes(array).size_bytes(), 1);
-    const auto entry =
-        registry().sources.emplace(address_of(array), CodeSource{identity_of(pack), bytes, hash});
+    const auto entry = registry().sources.emplace(
+        address_of(array), CodeSource{pack.dictionary_checksum(), bytes, hash});
     return {nullptr, [entry](void*) {
                 const std::scoped_lock later(registry().mutex);
                 registry().sources.erase(entry);
@@ -71,7 +69,8 @@ bool is_from_another(const texeldb_array& array, const Pack& pack) {
     const auto [address, source] = *std::prev(after);
     lock.unlock();
     const std::span bytes = std::as_bytes(host_codes(array));
-    return address_of(array) - address < source.bytes && source.pack != identity_of(pack) &&
+    return address_of(array) - address < source.bytes &&
+           source.pack != pack.dictionary_checksum() &&
            (!source.hash || (address == address_of(array) && bytes.size() >= source.bytes &&
                              hash_bytes(bytes.first(source.bytes)) == *source.hash));
 }

@@ -26,7 +26,8 @@ Options options_of(const texeldb_options& given) {
                     .storage = enum_of(given.storage, Storage::buffer, "options->storage"),
                     .device = or_empty(given.device),
                     .image_width = given.image_width,
-                    .use_tuned = given.ignore_tuned == 0};
+                    .use_tuned = given.ignore_tuned == 0,
+                    .portable = given.portable != 0};
     if (given.launch_seconds < 0 || std::isnan(given.launch_seconds)) {
         fail(ErrorKind::usage, "`options->launch_seconds` is {}; give a time, or 0 for the default",
              given.launch_seconds);
@@ -83,7 +84,7 @@ texeldb_status texeldb_database_inspect(const texeldb_database* database,
         const texeldb_database& self = object_of(database, "database");
         const DeviceInfo& device = self.database.device();
         write_sized(info, {.struct_size = 0,
-                           .description = self.description.c_str(),
+                           .description = self.texts.keep(self.database.describe()),
                            .device_name = device.name.c_str(),
                            .device_kind = static_cast<texeldb_device_kind>(device.kind),
                            .storage = static_cast<texeldb_storage>(self.database.storage()),
@@ -148,7 +149,7 @@ texeldb_status texeldb_header(const texeldb_database* database, const char** tex
     return guarded(__func__, [&] {
         cleared(text, "text");
         const texeldb_database& self = object_of(database, "database");
-        *text = self.header.get([&] { return self.database.header(); });
+        *text = self.texts.keep(self.database.header());
     });
 }
 

@@ -5,24 +5,22 @@
 #include <texeldb/database.hpp>
 
 #include <mutex>
+#include <set>
 
 namespace texeldb::detail::c {
 
-/// Text that is made when it is first asked for, and then stays where it is.
-class LazyText {
+/// Texts that a handle has given out. An update may change what it gives next, but each of them
+/// stays where it is until the handle is freed.
+class KeptTexts {
 public:
-    template <class Make>
-    const char* get(const Make& make) const {
+    const char* keep(std::string text) const {
         const std::scoped_lock lock(mutex_);
-        if (text_.empty()) {
-            text_ = make();
-        }
-        return text_.c_str();
+        return texts_.insert(std::move(text)).first->c_str();
     }
 
 private:
     mutable std::mutex mutex_;
-    mutable std::string text_;
+    mutable std::set<std::string> texts_;
 };
 
 /// A table, as `texeldb_table_info` points at it.
@@ -53,11 +51,10 @@ struct texeldb_pack : texeldb::detail::c::Tagged {
 struct texeldb_database : texeldb::detail::c::Tagged {
     static constexpr char tag[] = "texeldb_database";
     explicit texeldb_database(texeldb::Database opened)
-        : Tagged(tag), database(std::move(opened)), description(database.describe()) {}
+        : Tagged(tag), database(std::move(opened)) {}
 
     texeldb::Database database;
-    std::string description;
-    texeldb::detail::c::LazyText header;
+    texeldb::detail::c::KeptTexts texts;
 };
 
 /// The answer of a lookup, of bags or of a statement. Only a statement's has `joins`.

@@ -49,7 +49,7 @@ void texeldb_pack_free(texeldb_pack* pack) { destroy(__func__, pack); }
 texeldb_status texeldb_pack_inspect(const texeldb_pack* pack, texeldb_pack_info* info) {
     return guarded(__func__, [&] {
         const texeldb_pack& self = object_of(pack, "pack");
-        const PackFile& file = self.pack.file().value();
+        const PackFile file = self.pack.file().value_or(PackFile());
         write_sized(info, {.struct_size = 0,
                            .table_names = self.table_names.data(),
                            .table_count = self.table_names.size(),

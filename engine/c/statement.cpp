@@ -50,7 +50,7 @@ struct texeldb_statement : Tagged {
     std::vector<texeldb_field> input;
     std::vector<texeldb_field> columns;
     std::vector<texeldb_field> parameters;
-    LazyText explanation;
+    KeptTexts explanations;
 };
 
 struct texeldb_stream : Tagged {
@@ -96,7 +96,7 @@ texeldb_status texeldb_statement_explain(const texeldb_statement* statement, con
     return guarded(__func__, [&] {
         cleared(text, "text");
         const texeldb_statement& self = object_of(statement, "statement");
-        *text = self.explanation.get([&] { return self.statement.explain(); });
+        *text = self.explanations.keep(self.statement.explain());
     });
 }
 
@@ -105,7 +105,7 @@ texeldb_status texeldb_statement_run(const texeldb_statement* statement, const t
                                      texeldb_result** result) {
     return create(__func__, result, [&] {
         const texeldb_statement& self = object_of(statement, "statement");
-        const Pack& pack = self.database.pack();
+        const Pack pack = self.database.pack();
         const Call call(options, Call::Kind::statement);
         const auto run = [&]<class Array>(const BasicQueries<Array>& arrays) {
             const std::optional<DeviceResult> given = call.buffers();
@@ -132,7 +132,7 @@ texeldb_status texeldb_statement_run_into(const texeldb_statement* statement,
                                           texeldb_result** written) {
     return create(__func__, written, [&] {
         const texeldb_statement& self = object_of(statement, "statement");
-        const Pack& pack = self.database.pack();
+        const Pack pack = self.database.pack();
         const RunOptions how = Call(options, Call::Kind::statement).onto_host().run_options(pack);
         const WrittenRows done =
             ArrayReader(pack).visit(input, array_count, "input", [&](const auto& arrays) {
@@ -148,7 +148,7 @@ texeldb_status texeldb_stream_open(const texeldb_statement* statement,
                                    const texeldb_call_options* options, texeldb_stream** stream) {
     return create(__func__, stream, [&] {
         const texeldb_statement& self = object_of(statement, "statement");
-        const Pack& pack = self.database.pack();
+        const Pack pack = self.database.pack();
         const RunOptions how = Call(options, Call::Kind::statement).onto_host().run_options(pack);
         return std::make_unique<texeldb_stream>(pack, self.statement.stream(how));
     });

@@ -6,4 +6,7 @@ namespace texeldb::detail {
 /// is exact if it is whole, and is no denormal, which a device may flush.
 bool reads_back_from_float32(double value);
 
+/// The number that was written, of which that holds.
+double as_written(float value);
+
 } // namespace texeldb::detail

@@ -11,6 +11,7 @@ struct PackData {
     std::vector<Table> tables{};
     std::shared_ptr<const Dictionary> dictionary = std::make_shared<Dictionary>();
     std::optional<PackFile> file{};
+    Lazy<std::uint64_t> dictionary_checksum{};
 
     [[nodiscard]] std::size_t table_index(std::string_view name) const;
     /// Refuses a name that is taken.

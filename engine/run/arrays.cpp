@@ -35,7 +35,8 @@ void check_codes(const Dictionary& dictionary, const DeviceColumn& column, std::
     if (its != nullptr && its != &dictionary &&
         (its->text() != dictionary.text() || !std::ranges::equal(its->ends(), dictionary.ends()))) {
         fail(ErrorKind::data,
-             "{} holds the codes of another pack; download it, and upload it to this database",
+             "{} holds the codes of another pack, or of this one before an update gave it more "
+             "strings; upload the strings to this database",
              what);
     }
 }

@@ -82,6 +82,7 @@ void BackgroundCall::run() {
     } catch (...) {
         error = std::current_exception();
     }
+    work_ = {}; // It holds the tables, which an update would then have to copy.
     end(std::move(result), error);
 }
 

@@ -12,8 +12,8 @@ namespace {
 constexpr std::size_t rows_per_item = 16;
 constexpr std::size_t most_items = 128;
 
-std::unique_ptr<Kernel> build_compacting(const Device& device, const char* name) {
-    return device.build(
+std::shared_ptr<const Kernel> build_compacting(const Launcher& launcher, const char* name) {
+    return launcher.build(
         kernel_file("batch/compact.cl", {{"$RUN", std::to_string(rows_per_item)},
                                          {"$MOST_ITEMS", std::to_string(most_items)}}),
         name);
@@ -21,9 +21,10 @@ std::unique_ptr<Kernel> build_compacting(const Device& device, const char* name)
 
 } // namespace
 
-Compactor::Compactor(const Device& device, const Launcher& launcher)
-    : device_(device), launcher_(launcher), list_kept_(build_compacting(device, "list_kept")),
-      take_rows_(build_compacting(device, "take_rows")),
+Compactor::Compactor(const Launcher& launcher)
+    : device_(launcher.device()), launcher_(launcher),
+      list_kept_(build_compacting(launcher, "list_kept")),
+      take_rows_(build_compacting(launcher, "take_rows")),
       group_size_(
           std::min({most_items, list_kept_->most_work_items(), take_rows_->most_work_items()})) {}
 

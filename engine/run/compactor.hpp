@@ -14,7 +14,7 @@ public:
         Buffer rows; ///< Their numbers.
     };
 
-    Compactor(const Device& device, const Launcher& launcher);
+    explicit Compactor(const Launcher& launcher);
 
     /// Blocks until it has their count. `dropped` has a byte for each row.
     [[nodiscard]] Kept list(Stream& stream, BufferPool& pool, const Buffer& dropped,
@@ -29,8 +29,8 @@ private:
 
     const Device& device_;
     const Launcher& launcher_;
-    std::unique_ptr<Kernel> list_kept_;
-    std::unique_ptr<Kernel> take_rows_;
+    std::shared_ptr<const Kernel> list_kept_;
+    std::shared_ptr<const Kernel> take_rows_;
     std::size_t group_size_;
 };
 

@@ -122,7 +122,7 @@ private:
 
     void launch(DeviceBatch chunk, Stream& on) {
         chunk.bindings = batch_.bindings != nullptr ? batch_.bindings->on_device : Buffer();
-        Workspace& workspace = job_.workspace != nullptr ? *job_.workspace : tables().workspace;
+        Workspace& workspace = job_.workspace != nullptr ? *job_.workspace : *tables().workspace;
         workspace.launch(tables().launcher, plan_, std::move(chunk), on, *reports_);
     }
 
@@ -150,7 +150,7 @@ private:
         try {
             if (runs_on_device()) {
                 upload_bindings();
-                tables().ring.run(plan_, batch_, std::bind_front(&Run::launch, this));
+                tables().ring->run(plan_, batch_, std::bind_front(&Run::launch, this));
             } else {
                 executor_.host_.run(plan_, batch_, *reports_);
             }
@@ -239,7 +239,7 @@ private:
         launch_in_chunks(whole);
 
         const Compactor& compactor =
-            tables().compactor.get([&] { return Compactor(device, tables().launcher); });
+            tables().compactor.get([&] { return Compactor(tables().launcher); });
         const Compactor::Kept kept =
             compactor.list(stream(), pool, whole.written[plan_.mask_array(0)], batch_.count);
         const std::vector<Buffer> closed_up = delivery_.open_on_device(device, kept.count);

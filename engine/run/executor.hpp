@@ -1,10 +1,8 @@
 #pragma once
 
 #include "host/evaluator.hpp"
-#include "run/compactor.hpp"
 #include "run/delivery.hpp"
-#include "run/staging_ring.hpp"
-#include "run/workspace.hpp"
+#include "run/device_tables.hpp"
 
 #include <texeldb/pack.hpp>
 
@@ -26,24 +24,6 @@ struct Finished {
     Report report;
     std::size_t rows = 0;
     std::string note{}; ///< As `Result::note`.
-};
-
-/// A pack's tables on a device, and the means to launch plans on them.
-struct DeviceTables {
-    DeviceTables(std::shared_ptr<const Device> its_device, std::vector<TableLayout> its_layouts,
-                 TexelStore its_store, const Tuning& tuning, double fetches_per_launch)
-        : device(std::move(its_device)), layouts(std::move(its_layouts)),
-          store(std::move(its_store)),
-          launcher(*device, store, layouts, tuning, fetches_per_launch),
-          ring(*device, tuning.chunk_queries) {}
-
-    const std::shared_ptr<const Device> device;
-    const std::vector<TableLayout> layouts;
-    const TexelStore store;
-    const Launcher launcher;
-    const StagingRing ring;
-    Lazy<Compactor> compactor;
-    mutable Workspace workspace; ///< For lookups and bags.
 };
 
 /// Runs every plan over a pack's tables: on the device if it can, and otherwise on the host, from
@@ -72,6 +52,7 @@ public:
     [[nodiscard]] const std::shared_ptr<const Dictionary>& dictionary() const;
     /// Null on the host.
     [[nodiscard]] const DeviceTables* tables() const { return tables_.get(); }
+    [[nodiscard]] const std::string& why_host() const { return why_host_; }
     /// Throws on the host: `what` needs a device.
     [[nodiscard]] const DeviceTables& require_device(std::string_view what) const;
 

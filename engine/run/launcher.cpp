@@ -15,7 +15,9 @@ std::size_t outputs_per_kernel(const Plan& plan) {
 constexpr std::size_t most_per_launch = std::size_t{1} << 27;
 
 /// A statement's literals are in its kernel, so a service can meet any number of plans.
-constexpr std::size_t usual_kept_kernels = 128;
+std::size_t kept_kernels(const Tuning& tuning) {
+    return tuning.kept_kernels != 0 ? tuning.kept_kernels : 128;
+}
 
 } // namespace
 
@@ -33,7 +35,24 @@ Launcher::Launcher(const Device& device, const TexelStore& store,
               store.plan().can_prefetch() && is_pocl_cpu(device.info()),
               is_llvmpipe(device.info())},
       fetches_per_launch_(fetches_per_launch),
-      compiled_(tuning.kept_kernels != 0 ? tuning.kept_kernels : usual_kept_kernels) {}
+      parts_(std::make_shared<PartsByPlan>(kept_kernels(tuning))),
+      kernels_(std::make_shared<KernelsByText>(kept_kernels(tuning))) {}
+
+Launcher::Launcher(const Launcher& earlier, const TexelStore& store,
+                   const std::vector<TableLayout>& layouts, bool same_text)
+    : Launcher(earlier.device_, store, layouts, earlier.target_.tuning,
+               earlier.fetches_per_launch_) {
+    kernels_ = earlier.kernels_;
+    if (same_text) {
+        parts_ = earlier.parts_;
+    }
+}
+
+std::shared_ptr<const Kernel> Launcher::build(const std::string& source, const char* name) const {
+    using Built = Lazy<std::shared_ptr<const Kernel>>;
+    const auto built = kernels_->get(name + source, [] { return std::make_shared<Built>(); });
+    return built->get([&] { return device_.build(source, name); });
+}
 
 Launcher::Part Launcher::compile(const Plan& plan, std::size_t begin, std::size_t end) const {
     const Plan own = plan.with_outputs(begin, end);
@@ -45,7 +64,7 @@ Launcher::Part Launcher::compile(const Plan& plan, std::size_t begin, std::size_
     }
     for (KernelTarget target = target_;;) {
         const KernelSource source = make_kernel(own, layouts_, target);
-        std::unique_ptr<Kernel> kernel = device_.build(source.text, KernelSource::name);
+        std::shared_ptr<const Kernel> kernel = build(source.text, KernelSource::name);
         target.most_work_items = std::max<std::size_t>(kernel->most_work_items(), 1);
         if (source.shape.group_size <= target.most_work_items ||
             device_.takes_any_required_size()) {
@@ -100,7 +119,7 @@ std::size_t Launcher::affordable(std::size_t fetches, std::size_t group_size) co
 
 void Launcher::launch(const Plan& plan, const DeviceBatch& batch, Stream& stream) const {
     const auto parts =
-        compiled_.get(plan.signature(), [] { return std::make_shared<Lazy<std::vector<Part>>>(); });
+        parts_->get(plan.signature(), [] { return std::make_shared<Lazy<std::vector<Part>>>(); });
     const std::size_t tuned =
         target_.tuning.chunk_queries != 0 ? target_.tuning.chunk_queries : most_per_launch;
     for (const Part& part : parts->get([&] { return compile(plan); })) {

@@ -39,7 +39,13 @@ public:
     /// `fetches_per_launch` keeps each launch short.
     Launcher(const Device& device, const TexelStore& store, const std::vector<TableLayout>& layouts,
              const Tuning& tuning, double fetches_per_launch);
+    /// For tables that replace the earlier ones. It compiles no text that the earlier launcher has,
+    /// and with `same_text`, which says that no plan's text can differ, it does not even write it.
+    Launcher(const Launcher& earlier, const TexelStore& store,
+             const std::vector<TableLayout>& layouts, bool same_text);
 
+    [[nodiscard]] std::shared_ptr<const Kernel> build(const std::string& source,
+                                                      const char* name) const;
     void launch(const Plan& plan, const DeviceBatch& batch, Stream& stream) const;
 
     [[nodiscard]] const Device& device() const { return device_; }
@@ -50,11 +56,14 @@ public:
 private:
     /// The kernel for some of a plan's outputs.
     struct Part {
-        std::unique_ptr<Kernel> kernel;
+        std::shared_ptr<const Kernel> kernel;
         LaunchShape shape;
         std::size_t fetches_per_input = 0;
         std::vector<std::size_t> written; ///< The places of its arrays among the whole plan's.
     };
+
+    using PartsByPlan = RecentCache<std::string, Lazy<std::vector<Part>>>;
+    using KernelsByText = RecentCache<std::string, Lazy<std::shared_ptr<const Kernel>>>;
 
     [[nodiscard]] std::vector<Part> compile(const Plan& plan) const;
     [[nodiscard]] Part compile(const Plan& plan, std::size_t begin, std::size_t end) const;
@@ -66,7 +75,8 @@ private:
     const std::vector<TableLayout>& layouts_;
     KernelTarget target_;
     double fetches_per_launch_;
-    mutable RecentCache<std::string, Lazy<std::vector<Part>>> compiled_;
+    std::shared_ptr<PartsByPlan> parts_;
+    std::shared_ptr<KernelsByText> kernels_;
 };
 
 } // namespace texeldb::detail

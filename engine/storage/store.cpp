@@ -1,6 +1,7 @@
 #include "storage/store.hpp"
 
 #include "base/fail.hpp"
+#include "base/os.hpp"
 #include "storage/upload_ring.hpp"
 
 #include <algorithm>
@@ -23,6 +24,15 @@ void write_wrapped(Stream& stream, const Buffer& image, std::size_t width,
 }
 
 } // namespace
+
+Changes::Changes(const TexelRow& row) : row_(row) {
+    row_.for_each_piece(
+        [&] { return pieces_.emplace_back(os::allocate(row_.piece_bytes())).get(); },
+        [&](const TexelRow::Block& block) {
+            blocks_.push_back(block);
+            return true;
+        });
+}
 
 TexelStore::TexelStore(const Device& device, const StoragePlan& plan, const TexelRow& row)
     : plan_(plan) {
@@ -48,23 +58,41 @@ bool TexelStore::upload(const Device& device, const TexelRow& row) {
         image_ = device.make_texture(
             {plan_.width, divide_up(plan_.texels, plan_.width), plan_.as_floats}, {});
     }
-    const bool is_float_image = plan_.storage != Storage::buffer && plan_.as_floats;
     UploadRing ring(device, row);
     const auto copy = [&](const TexelRow::Block& block) {
-        if (is_float_image && !block.survives_as_floats()) {
-            return false;
+        const bool fits = can_hold(block);
+        if (fits) {
+            write(block, ring.stream());
         }
-        if (plan_.storage == Storage::image) {
-            write_wrapped(ring.stream(), image_, plan_.width, block);
-        } else {
-            ring.stream().write(buffer_, block.first_texel() * texel_bytes,
-                                std::as_bytes(block.words));
-        }
-        return true;
+        return fits;
     };
     const bool is_whole = row.for_each_piece([&] { return ring.take_next(); }, copy);
     ring.stream().finish();
     return is_whole;
+}
+
+bool TexelStore::can_hold(const TexelRow::Block& block) const {
+    return plan_.storage == Storage::buffer || !plan_.as_floats || block.survives_as_floats();
+}
+
+void TexelStore::write(const TexelRow::Block& block, Stream& stream) const {
+    if (plan_.storage == Storage::image) {
+        write_wrapped(stream, image_, plan_.width, block);
+    } else {
+        stream.write(buffer_, block.first_texel() * texel_bytes, std::as_bytes(block.words));
+    }
+}
+
+bool TexelStore::can_take(const Changes& changes) const {
+    return std::ranges::all_of(changes.blocks(), std::bind_front(&TexelStore::can_hold, this));
+}
+
+void TexelStore::apply(const Changes& changes, Stream& stream) const {
+    stream.wait_for_queue();
+    for (const TexelRow::Block& block : changes.blocks()) {
+        write(block, stream);
+    }
+    stream.drain();
 }
 
 } // namespace texeldb::detail

@@ -6,7 +6,20 @@
 
 namespace texeldb::detail {
 
-/// A row of texels on a device.
+/// Changes to a row, all made and checked before the first is sent.
+class Changes {
+public:
+    explicit Changes(const TexelRow& row);
+
+    [[nodiscard]] const std::vector<TexelRow::Block>& blocks() const { return blocks_; }
+
+private:
+    TexelRow row_; ///< It holds the blocks that were not deferred.
+    std::vector<std::shared_ptr<std::byte>> pieces_;
+    std::vector<TexelRow::Block> blocks_;
+};
+
+/// A row of texels on a device. Copies share it.
 class TexelStore {
 public:
     TexelStore(const Device& device, const StoragePlan& plan, const TexelRow& row);
@@ -16,7 +29,14 @@ public:
     /// The kernel argument.
     [[nodiscard]] const Buffer& memory() const { return image_ ? image_ : buffer_; }
 
+    /// False if a float image could alter one of the words.
+    [[nodiscard]] bool can_take(const Changes& changes) const;
+    /// Nothing else may be reading the row. It blocks.
+    void apply(const Changes& changes, Stream& stream) const;
+
 private:
+    [[nodiscard]] bool can_hold(const TexelRow::Block& block) const;
+    void write(const TexelRow::Block& block, Stream& stream) const;
     /// False if it stopped at a word that a float image could change.
     bool upload(const Device& device, const TexelRow& row);
 

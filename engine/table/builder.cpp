@@ -241,6 +241,7 @@ void TableBuilder::shape_grid(TableData& table) const {
     apply_edges(table);
     apply_logs(table);
     table.definition.precision = precision_ ? *precision_ : lossless_precision(table, from_text_);
+    table.holds_decimals = from_text_ && !precision_ && table.real_type() == Type::float32;
     convert_channels(table, precision_.has_value());
 }
 

@@ -19,6 +19,8 @@ struct TableData {
     std::vector<Column> columns{};
 
     std::vector<std::string> notes{};
+    /// Whether its float32 channels stand for decimals, which were narrowed since they read back.
+    bool holds_decimals = false;
 
     // What `index_table` works out from that.
     std::optional<KeyIndex> keys{};

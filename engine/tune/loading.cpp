@@ -26,14 +26,18 @@ bool can_compute(const Device& device, const TableLayout& grid) {
 StorageChoice storages_to_try(const Device& device, const TexelRow& row,
                               const std::vector<TableLayout>& layouts, const Options& options,
                               const std::optional<Candidate>& winner) {
+    // An image's format and width are in the header, so a portable one must suit any later data.
+    const bool as_floats = !options.portable && row.may_survive_as_floats();
+    const std::size_t width = options.portable && options.image_width == 0
+                                  ? std::min<std::size_t>(8192, device.info().max_image_width)
+                                  : options.image_width;
     const Storage wanted = wanted_storage(options);
     if (wanted != Storage::automatic) {
-        return {{StoragePlan::make(wanted, row.texels(), row.may_survive_as_floats(),
-                                   options.image_width, device.info())},
+        return {{StoragePlan::make(wanted, row.texels(), as_floats, width, device.info())},
                 0,
                 options.storage == wanted ? "as asked" : "as TEXELDB_STORAGE asks"};
     }
-    StorageChoice choice = choose_storage(device, row, options.image_width);
+    StorageChoice choice = choose_storage(device, row.texels(), as_floats, width);
     const auto tuned =
         std::ranges::find(choice.plans, winner ? winner->storage : wanted, &StoragePlan::storage);
     if (tuned != choice.plans.end()) {
@@ -48,10 +52,11 @@ StorageChoice storages_to_try(const Device& device, const TexelRow& row,
 }
 
 LayoutOptions layout_for(const Device& device, const std::vector<Table>& tables,
-                         const Tuning& tuning) {
+                         const Tuning& tuning, bool portable) {
     // Every cache holds a small pack, however it is laid out, so there is no need to measure.
     constexpr std::size_t small_pack = 128 << 10;
-    LayoutOptions options{.grid_layout = tuning.grid_layout, .for_gpu = device.is_gpu()};
+    LayoutOptions options{
+        .grid_layout = tuning.grid_layout, .for_gpu = device.is_gpu(), .portable = portable};
     if (tuning.cache_bytes != 0 || plain_bytes(tables) > small_pack) {
         options.cache_bytes = tuning.cache_bytes != 0 ? tuning.cache_bytes : cache_budget(device);
     }
@@ -74,15 +79,16 @@ std::unique_ptr<DeviceTables> load_tables(const std::shared_ptr<const Device>& d
     const ThreadPool pool;
     const auto winner = asked.use_tuned ? load_winner(device->info(), tables) : std::nullopt;
     const Options options = winner ? with_winner(asked, *winner) : asked;
-    const Texels texels(tables, layout_for(*device, tables, options.tuning));
+    const LayoutOptions layout = layout_for(*device, tables, options.tuning, options.portable);
+    const Texels texels(tables, layout);
     const StorageChoice choice =
         storages_to_try(*device, texels.row, texels.layouts, options, winner);
     reason = choice.reason;
     for (auto plan = choice.plans.begin();; ++plan) {
         try {
             return std::make_unique<DeviceTables>(
-                device, texels.layouts, TexelStore(*device, *plan, texels.row), options.tuning,
-                fetches_per_launch(*device, choice.fetches_per_second, options));
+                device, layout, texels.layouts, TexelStore(*device, *plan, texels.row),
+                options.tuning, fetches_per_launch(*device, choice.fetches_per_second, options));
         } catch (const Error& error) {
             if (plan + 1 == choice.plans.end()) {
                 throw;

@@ -84,12 +84,12 @@ double kept_rate(const Device& device, const StoragePlan& plan, const std::strin
     }
 }
 
-StorageChoice choose_storage(const Device& device, const TexelRow& row, std::size_t image_width) {
-    const bool as_floats = row.may_survive_as_floats();
+StorageChoice choose_storage(const Device& device, std::size_t texels, bool as_floats,
+                             std::size_t image_width) {
     StorageChoice choice;
     for (const Storage storage : all_storages) {
         const StoragePlan plan =
-            StoragePlan::make(storage, row.texels(), as_floats, image_width, device.info());
+            StoragePlan::make(storage, texels, as_floats, image_width, device.info());
         // If not even a buffer fits, trying it gives the error.
         if (storage == Storage::buffer || plan.obstacle(device.info()).empty()) {
             choice.plans.push_back(plan);
@@ -99,7 +99,7 @@ StorageChoice choose_storage(const Device& device, const TexelRow& row, std::siz
         choice.reason = "the only one that fits";
         return choice;
     }
-    Rates rates(device, row.texels());
+    Rates rates(device, texels);
     std::size_t best = 0;
     for (std::size_t i = 0; i < choice.plans.size(); ++i) {
         if (const double rate = rates.of(choice.plans[i]);
@@ -110,7 +110,7 @@ StorageChoice choose_storage(const Device& device, const TexelRow& row, std::siz
     }
     std::rotate(choice.plans.begin(), choice.plans.begin() + best, choice.plans.begin() + best + 1);
     choice.reason = "chosen by measurement";
-    if (row.texels() < least_paced_texels) {
+    if (texels < least_paced_texels) {
         const double paced =
             Rates(device, least_paced_texels).of({.may_restrict = choice.plans[0].may_restrict});
         choice.fetches_per_second = std::min(choice.fetches_per_second, paced);

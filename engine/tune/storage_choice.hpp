@@ -20,6 +20,7 @@ double kept_rate(const Device& device, const StoragePlan& plan, const std::strin
                  const std::function<double()>& measure);
 
 /// Finds the best of the storages that fit by a short measurement, which is kept for later runs.
-StorageChoice choose_storage(const Device& device, const TexelRow& row, std::size_t image_width);
+StorageChoice choose_storage(const Device& device, std::size_t texels, bool as_floats,
+                             std::size_t image_width);
 
 } // namespace texeldb::detail

@@ -4,6 +4,7 @@
 #include "accessors/tokens.hpp"
 #include "base/fail.hpp"
 #include "device/opencl/backend.hpp"
+#include "device/opencl/bound_kernels.hpp"
 #include "device/opencl/programs.hpp"
 
 #include <algorithm>
@@ -114,6 +115,8 @@ struct OwnKernels::Declarations {
     std::vector<TablesParameter> parameters;
 };
 
+OwnKernels::~OwnKernels() { bound_kernels::forget(device_); }
+
 cl_program OwnKernels::build(std::string_view source, const BuildOptions& options,
                              const Header& header) const {
     const std::string resolved = resolve_includes(source, options, header.text);
@@ -140,7 +143,7 @@ void OwnKernels::bind(cl_kernel kernel, unsigned argument, const Header& header,
     }
     at_place(fmt::format("argument {} must be the kernel's TEXELDB parameter", argument), [&] {
         check_takes_tables(kernel, argument, tables);
-        set_argument(kernel, argument, tables.get());
+        bound_kernels::bind(device_, kernel, argument, tables);
     });
 }
 

@@ -13,6 +13,9 @@ namespace texeldb::detail::opencl {
 class OwnKernels {
 public:
     explicit OwnKernels(const Device& device) : device_(device) {}
+    ~OwnKernels();
+    OwnKernels(const OwnKernels&) = delete;
+    OwnKernels& operator=(const OwnKernels&) = delete;
 
     /// The caller releases the program.
     [[nodiscard]] cl_program build(std::string_view source, const BuildOptions& options,

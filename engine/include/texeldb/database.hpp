@@ -53,6 +53,9 @@ struct Options {
     /// Told once, at open, what `describe` says. Left empty, a line goes to standard error only
     /// when the engine had to settle for a CPU or the host without being asked to.
     std::function<void(std::string_view)> log{};
+    /// Makes the accessors depend on the tables' schemas alone, so that kernels stay valid through
+    /// any `Database::update`. They are a little slower.
+    bool portable = false;
 };
 
 struct BuildOptions {
@@ -81,7 +84,8 @@ TEXELDB_API std::vector<TablePlacement> placements(const Pack& pack, const Tunin
 /// report progress, are strict, or can fail on the data (ragged bags, 64-bit sums, floats as keys).
 class TEXELDB_API OpenTable {
 public:
-    [[nodiscard]] const Table& table() const;
+    /// As it is now. A reference into it lasts until the table is updated.
+    [[nodiscard]] Table table() const;
 
     [[nodiscard]] Result lookup(const Queries& queries, const LookupOptions& options = {}) const;
     [[nodiscard]] DeviceResult lookup(const DeviceQueries& queries,
@@ -130,17 +134,31 @@ private:
     std::size_t index_;
 };
 
-/// A pack, open on one device. Its layout and storage never change.
-/// Copies share it, and any number of threads may use it at once.
+/// A pack, open on one device. Copies share it, and any number of threads may use it at once.
 class TEXELDB_API Database {
 public:
     explicit Database(const Pack& pack, const Options& options = {});
 
-    [[nodiscard]] const Pack& pack() const;
+    /// As it is now. A reference into it lasts until the next update.
+    [[nodiscard]] Pack pack() const;
     [[nodiscard]] OpenTable table(std::string_view name) const;
     /// Plans a statement whose table `input` has these columns. One that is outside the subset is
     /// an error of kind `usage`, and an unknown name or a wrong type one of kind `data`.
     [[nodiscard]] Statement prepare(std::string_view sql, const Schema& input = {}) const;
+
+    /// Replaces the table of that name with one of the same schema. Its types are converted to the
+    /// old ones if that loses nothing. After an error, the old table is still there.
+    ///
+    /// Each batch sees all of one table or all of the other. The result says whether the
+    /// application's kernels read the new one. If not, they go on reading the old until they are
+    /// built again. No other thread may set their arguments or enqueue them meanwhile.
+    bool update(const Table& table) const; // NOLINT(modernize-use-nodiscard)
+    /// The same from an array for each of the table's `columns()`, under the same definition. A
+    /// grid keeps its axes, and also takes one array whose vectors hold all its channels.
+    bool update(std::string_view table,
+                const Queries& columns) const; // NOLINT(modernize-use-nodiscard)
+    bool update(std::string_view table,
+                const DeviceQueries& columns) const; // NOLINT(modernize-use-nodiscard)
 
     /// The device and storage in use, in one line.
     [[nodiscard]] std::string describe() const;

@@ -43,9 +43,14 @@ public:
     /// This pack and more tables, whose names must be new. Strings keep their codes.
     [[nodiscard]] Pack with(const std::vector<Table>& tables) const;
 
+    /// This pack with a table in the place of the one that has its name. Strings keep their codes.
+    [[nodiscard]] Pack replacing(const Table& table) const;
+
     [[nodiscard]] const std::vector<Table>& tables() const;
     [[nodiscard]] const Table& table(std::string_view name) const;
     [[nodiscard]] const Dictionary& dictionary() const;
+    /// Equal for packs whose strings have the same codes.
+    [[nodiscard]] std::uint64_t dictionary_checksum() const;
     /// Empty for a pack that was built, not read.
     [[nodiscard]] const std::optional<PackFile>& file() const;
 

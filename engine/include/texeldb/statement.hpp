@@ -7,7 +7,7 @@
 namespace texeldb {
 
 namespace detail {
-class PreparedStatement;
+class LiveStatement;
 class StatementRun;
 } // namespace detail
 
@@ -105,7 +105,8 @@ private:
 };
 
 /// A SQL statement, planned for one database, which it keeps open. Its kernel is built at the first
-/// run. Copies share it, and any number of threads may run it at once.
+/// run. Each run reads the tables as they were when it began. Copies share it, and any number of
+/// threads may run it at once.
 ///
 /// Input is one array for each field of `input_schema()`, of that type, with or without nulls.
 /// An array that the statement does not read may be left empty, as long as one gives the length.
@@ -173,13 +174,13 @@ public:
 
 private:
     friend class Database;
-    explicit Statement(std::shared_ptr<const detail::PreparedStatement> prepared);
+    explicit Statement(std::shared_ptr<const detail::LiveStatement> live);
     void run_onto_device(DeviceQueryResult& result, const Queries& input,
                          const RunOptions& options) const;
     WrittenRows run_onto_host(const ResultView& result, const DeviceQueries& input,
                               const RunOptions& options) const;
 
-    std::shared_ptr<const detail::PreparedStatement> prepared_;
+    std::shared_ptr<const detail::LiveStatement> live_;
 };
 
 } // namespace texeldb

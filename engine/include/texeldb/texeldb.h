@@ -7,8 +7,7 @@
 // - Any number of threads may use a `const` handle at once.
 // - A struct that begins with `struct_size` may grow. Set that to its `sizeof`; zero is the default
 //   of every other field, and NULL options are all defaults.
-// - The other structs come in lists, so their size never changes. What is new about an array goes
-// in
+// - The other structs come in lists, so their size never changes. What is new about an array is in
 //   its `texeldb_array_details`; about the others, in the sized struct that points to their list.
 // - Text is UTF-8, paths too.
 
@@ -145,7 +144,7 @@ typedef struct texeldb_pack_info {
     const char* const* table_names;
     size_t table_count;
     size_t string_count;
-    uint64_t format_version;
+    uint64_t format_version; ///< These three are of its file, and 0 after an update.
     uint64_t bytes;
     uint64_t checksum;
 } texeldb_pack_info;
@@ -234,6 +233,7 @@ typedef struct texeldb_options {
     /// standard error if the engine had to settle for a CPU or the host.
     void (*log)(const char* line, void* user);
     void* user;
+    int64_t portable; ///< Not 0: kernels stay valid through any update, and are a little slower.
 } texeldb_options;
 
 TEXELDB_API texeldb_status texeldb_database_open(const texeldb_pack* pack,
@@ -255,6 +255,21 @@ typedef struct texeldb_database_info {
 
 TEXELDB_API texeldb_status texeldb_database_inspect(const texeldb_database* database,
                                                     texeldb_database_info* info);
+
+/// The database's tables as they are now.
+TEXELDB_API texeldb_status texeldb_database_pack(const texeldb_database* database,
+                                                 texeldb_pack** pack);
+
+/// Replaces the table of that name with the one in `from`, which must have its schema. After an
+/// error, the old table is still there. `keeps_kernels` may be NULL. It is set to 0 if your own
+/// kernels go on reading the old table until you build them again.
+TEXELDB_API texeldb_status texeldb_update(const texeldb_database* database, const char* table,
+                                          const texeldb_pack* from, int32_t* keeps_kernels);
+/// The same from an array for each of the table's columns, all on the host or all on the device.
+/// A grid keeps its axes, and also takes one array whose vectors hold all its channels.
+TEXELDB_API texeldb_status texeldb_update_columns(const texeldb_database* database,
+                                                  const char* table, const texeldb_array* columns,
+                                                  size_t array_count, int32_t* keeps_kernels);
 
 /// Copies a host array to the device, and blocks. Text becomes the pack's codes.
 TEXELDB_API texeldb_status texeldb_upload(const texeldb_database* database,

@@ -56,34 +56,32 @@ std::string describe_groups(const Plan& plan) {
 
 } // namespace
 
-PreparedStatement::PreparedStatement(std::shared_ptr<const Executor> its_executor,
-                                     std::string_view sql, const Schema& input, bool row_ids)
-    : executor(std::move(its_executor)),
-      query(sql::plan_query(sql, checked(input), executor->pack().tables(),
-                            executor->pack().dictionary(), row_ids)),
-      note(executor->obstacle(query.planned.plan)) {}
+PreparedStatement::PreparedStatement(const Executor& executor, std::string_view sql,
+                                     const Schema& input, bool row_ids)
+    : pack(executor.pack()),
+      query(sql::plan_query(sql, checked(input), pack.tables(), pack.dictionary(), row_ids)),
+      note(executor.obstacle(query.planned.plan)) {}
 
 const std::vector<std::uint32_t>& PreparedStatement::ordered_codes() const {
-    return ordered_codes_.get([&] { return sql::codes_in_order(executor->pack().dictionary()); });
+    return ordered_codes_.get([&] { return sql::codes_in_order(pack.dictionary()); });
 }
 
-std::string PreparedStatement::explain() const {
-    const Pack& pack = executor->pack();
+std::string PreparedStatement::explain(const Executor& executor) const {
     Plan plan = query.planned.plan;
     settle_nulls(plan, pack.tables());
 
-    const DeviceTables* const tables = executor->tables();
+    const DeviceTables* const tables = executor.tables();
     const std::vector<TableLayout> layouts =
         tables != nullptr ? tables->layouts : Texels(pack.tables(), {}).layouts;
     const KernelTarget usual_gpu{StoragePlan{}.source(), true, 256, 32 << 10};
     const KernelTarget& target = tables != nullptr ? tables->launcher.target() : usual_gpu;
 
-    return fmt::format("{}\n{}{}\n{}:\n\n{}",
-                       sql::describe(query, pack.tables(), pack.dictionary()),
-                       describe_bytes(plan, layouts), plan.groups ? describe_groups(plan) : "",
-                       runs_on_device() ? "The kernel, for input without nulls"
-                                        : "It runs on the host. On a device, the kernel would be",
-                       kernel_file("prelude/opencl.cl") + make_kernel(plan, layouts, target).text);
+    return fmt::format(
+        "{}\n{}{}\n{}:\n\n{}", sql::describe(query, pack.tables(), pack.dictionary()),
+        describe_bytes(plan, layouts), plan.groups ? describe_groups(plan) : "",
+        runs_on_device(executor) ? "The kernel, for input without nulls"
+                                 : "It runs on the host. On a device, the kernel would be",
+        kernel_file("prelude/opencl.cl") + make_kernel(plan, layouts, target).text);
 }
 
 } // namespace texeldb::detail

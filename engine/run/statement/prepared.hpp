@@ -5,23 +5,24 @@
 
 namespace texeldb::detail {
 
-/// What the copies and the runs of a `Statement` share.
+/// A statement, planned for one pack. It holds no executor, which would make an update copy the
+/// tables.
 class PreparedStatement {
 public:
-    PreparedStatement(std::shared_ptr<const Executor> its_executor, std::string_view sql,
-                      const Schema& input, bool row_ids = false);
+    PreparedStatement(const Executor& executor, std::string_view sql, const Schema& input,
+                      bool row_ids);
 
-    const std::shared_ptr<const Executor> executor;
+    const Pack pack;
     const sql::Query query;
     const std::string note; ///< As `QueryResult::note`.
     mutable Workspace workspace;
 
-    [[nodiscard]] bool runs_on_device() const {
-        return executor->tables() != nullptr && note.empty();
+    [[nodiscard]] bool runs_on_device(const Executor& executor) const {
+        return executor.tables() != nullptr && note.empty();
     }
     /// The pack's codes in the order of their strings.
     [[nodiscard]] const std::vector<std::uint32_t>& ordered_codes() const;
-    [[nodiscard]] std::string explain() const;
+    [[nodiscard]] std::string explain(const Executor& executor) const;
 
 private:
     Lazy<std::vector<std::uint32_t>> ordered_codes_;

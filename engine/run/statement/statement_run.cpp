@@ -66,10 +66,11 @@ bool gives_only_cells_as_strings(const Plan& plan) {
 
 } // namespace
 
-StatementRun::StatementRun(std::shared_ptr<const PreparedStatement> prepared, RunOptions options)
-    : prepared_(std::move(prepared)), executor_(*prepared_->executor), query_(prepared_->query),
+StatementRun::StatementRun(std::shared_ptr<const Executor> executor,
+                           std::shared_ptr<const PreparedStatement> prepared, RunOptions options)
+    : executor_(std::move(executor)), prepared_(std::move(prepared)), query_(prepared_->query),
       options_(std::move(options)), waits_(options_.wait_for.begin(), options_.wait_for.end()),
-      bound_{sql::Strings(executor_.dictionary(), query_.literals)},
+      bound_{sql::Strings(executor_->dictionary(), query_.literals)},
       had_nulls_(query_.planned.fields.size()) {
     std::vector<Datum> parameters = sql::fill_slots(query_, options_.parameters, bound_.strings);
     bound_ = bind(query_.planned, std::move(bound_.strings), std::move(parameters));
@@ -142,13 +143,13 @@ StatementRun::Step StatementRun::step_for(const sql::StatementPlan& planned,
         Array& array = step.job.arrays[input];
         if (count != 0 && array.resident == nullptr && array.view.type() == Type::string) {
             const bool every_string = planned.needs_every_string(input);
-            if (every_string || needs_encoding(array.view, *executor_.dictionary())) {
+            if (every_string || needs_encoding(array.view, *executor_->dictionary())) {
                 array.view = step.encoded.emplace_back(strings.encode(array.view, every_string));
             }
         }
         step.job.plan.inputs[input].nullable = array.view.nulls() != nullptr;
     }
-    settle_nulls(step.job.plan, executor_.pack().tables());
+    settle_nulls(step.job.plan, executor_->pack().tables());
     if (strings.size() != bound_.strings.size() || &planned != &query_.planned) {
         step.own = bind(planned, std::move(strings), bound_.bindings.parameters);
     }
@@ -162,7 +163,7 @@ StatementRun::Step StatementRun::step_for_input(const std::vector<Array>& input)
         Array& array = read.emplace_back(input[field]);
         const std::size_t number = read.size() - 1;
         if (array.resident != nullptr) {
-            executor_.check(array, fmt::format("input column '{}'", query_.input[field].name));
+            executor_->check(array, fmt::format("input column '{}'", query_.input[field].name));
         } else if (array.view.nulls() != nullptr) {
             had_nulls_[number] = true;
         } else if (had_nulls_[number]) {
@@ -182,7 +183,7 @@ Finished StatementRun::execute(const sql::StatementPlan& planned, Step& step,
                                Destination destination) {
     step.job.batch.bindings = &(step.own ? *step.own : bound_).bindings;
     try {
-        return executor_.run(std::move(step.job), destination);
+        return executor_->run(std::move(step.job), destination);
     } catch (const Faulted& faulted) {
         const auto [row, number] = faulted.fault;
         if (number >= planned.checks.size()) {
@@ -242,7 +243,7 @@ QueryResult StatementRun::result_of(std::vector<Column> columns) const {
         const std::size_t i = result.columns.size();
         const Column column =
             columns.empty() ? Column(field.name, field.type, {},
-                                     field.type == Type::string ? executor_.dictionary() : nullptr)
+                                     field.type == Type::string ? executor_->dictionary() : nullptr)
                             : std::move(columns[i]);
         result.columns.push_back(column.with_unit(query_.units[i]));
     }
@@ -258,7 +259,8 @@ QueryResult StatementRun::add(const std::vector<Array>& input) {
 
 std::size_t StatementRun::rows_per_step() const {
     if (totals_) {
-        const bool on_gpu = prepared_->runs_on_device() && executor_.tables()->device->is_gpu();
+        const bool on_gpu =
+            prepared_->runs_on_device(*executor_) && executor_->tables()->device->is_gpu();
         return std::size_t{1} << (on_gpu ? 30 : 24);
     }
     std::size_t row_bytes = 1;
@@ -343,7 +345,7 @@ std::size_t StatementRun::write(Destination destination, const std::vector<Array
     require_input(!input.empty());
     // Made-up rows go a step at a time unless all of them can stay on the device.
     const bool is_resident =
-        std::holds_alternative<DeviceResult*>(destination) && prepared_->runs_on_device();
+        std::holds_alternative<DeviceResult*>(destination) && prepared_->runs_on_device(*executor_);
     if (!totals_ && (!query_.rows || is_resident || !can_drop_rows(query_.planned.plan))) {
         Step step = query_.rows
                         ? step_for(query_.planned, {}, static_cast<std::size_t>(total_rows_))
@@ -357,14 +359,14 @@ std::size_t StatementRun::write(Destination destination, const std::vector<Array
     // Totals are finished on the host, and so is the search for strings that have no code.
     QueryResult rows = run(input);
     for (Column& column : rows.columns) {
-        column = in_packs_codes(executor_.pack(), column);
+        column = in_packs_codes(executor_->pack(), column);
     }
-    executor_.deliver(rows.columns, input, destination);
+    executor_->deliver(rows.columns, input, destination);
     return rows.size();
 }
 
 void StatementRun::run_into(DeviceQueryResult& result, const std::vector<Array>& input) {
-    (void)executor_.require_device("a resident result");
+    (void)executor_->require_device("a resident result");
     DeviceResult made{
         .columns = result.columns, .done = result.done, .fixed_columns = result.fixed_columns};
     write(&made, input);

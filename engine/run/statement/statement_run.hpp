@@ -8,7 +8,9 @@ namespace texeldb::detail {
 /// One run of a statement, through all its batches. Each is a job for the executor.
 class StatementRun {
 public:
-    StatementRun(std::shared_ptr<const PreparedStatement> prepared, RunOptions options);
+    /// The statement was prepared for the executor's pack.
+    StatementRun(std::shared_ptr<const Executor> executor,
+                 std::shared_ptr<const PreparedStatement> prepared, RunOptions options);
 
     /// As in `QueryStream`.
     QueryResult add(const std::vector<Array>& input);
@@ -57,8 +59,8 @@ private:
     [[nodiscard]] std::vector<Column> summarise();
     QueryResult run_without_input();
 
+    std::shared_ptr<const Executor> executor_;
     std::shared_ptr<const PreparedStatement> prepared_;
-    const Executor& executor_;
     const sql::Query& query_;
     RunOptions options_;
     std::vector<Event> waits_;

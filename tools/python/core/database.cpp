@@ -31,16 +31,24 @@ nb::list devices() {
 }
 
 Database open(const Pack& pack, const std::string& device, const std::string& storage,
-              std::uintptr_t queue, std::size_t image_width, std::optional<double> launch_budget) {
+              std::uintptr_t queue, std::size_t image_width, std::optional<double> launch_budget,
+              bool portable) {
     Options options{.queue = handle_at<cl_command_queue>(queue),
                     .storage = parse_storage(storage),
                     .device = device,
                     .image_width = image_width,
-                    .log = [](std::string_view) {}}; // Python logs `describe` itself.
+                    .log = [](std::string_view) {}, // Python logs `describe` itself.
+                    .portable = portable};
     if (launch_budget) {
         options.launch_budget = std::chrono::duration<double>(*launch_budget);
     }
     return Database(pack, options);
+}
+
+bool update_columns(const Database& database, const std::string& table, const CallArrays& columns) {
+    const auto* const host = std::get_if<Arrays>(&columns);
+    return host != nullptr ? database.update(table, Queries(views_of(*host)))
+                           : database.update(table, DeviceQueries(std::get<1>(columns)));
 }
 
 nb::object pinned(const Database& database, std::size_t bytes) {
@@ -59,7 +67,10 @@ void bind_database(nb::module_& module) {
     module.def("devices", devices);
     nb::class_<Database>(module, "Database")
         .def_static("open", open, "pack"_a, "device"_a, "storage"_a, "queue"_a, "image_width"_a,
-                    "launch_budget"_a.none(), WithoutGil())
+                    "launch_budget"_a.none(), "portable"_a, WithoutGil())
+        .def_prop_ro("pack", &Database::pack)
+        .def("update", nb::overload_cast<const Table&>(&Database::update, nb::const_), WithoutGil())
+        .def("update_columns", update_columns, WithoutGil())
         .def_prop_ro("device", [](const Database& self) { return describe(self.device()); })
         .def_prop_ro("storage", [](const Database& self) { return to_string(self.storage()); })
         .def_prop_ro("queue", [](const Database& self) { return address_of(self.queue()); })

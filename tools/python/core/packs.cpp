@@ -183,6 +183,7 @@ void bind_packs(nb::module_& module) {
             "encode", [](const Pack& self, const Array& text) { return self.encode(text.view); },
             WithoutGil())
         .def_prop_ro("tables", &Pack::tables, nb::rv_policy::copy)
+        .def_prop_ro("dictionary_checksum", &Pack::dictionary_checksum)
         .def_prop_ro("checksum",
                      [](const Pack& self) { return self.file() ? self.file()->checksum : 0; });
 }

@@ -93,6 +93,7 @@ def declare_variables(
 class Pack:
     tables: list[Table]
     checksum: int
+    dictionary_checksum: int
     @staticmethod
     def of(tables: list[Table], /) -> Pack: ...
     @staticmethod
@@ -180,6 +181,7 @@ class Database:
     device: dict[str, Any]
     storage: str
     queue: int
+    pack: Pack
     @staticmethod
     def open(
         pack: Pack,
@@ -188,7 +190,10 @@ class Database:
         queue: int,
         image_width: int,
         launch_budget: float | None,
+        portable: bool,
     ) -> Database: ...
+    def update(self, table: Table, /) -> bool: ...
+    def update_columns(self, table: str, columns: _Arrays, /) -> bool: ...
     def describe(self) -> str: ...
     def header(self) -> str: ...
     def pinned(self, size: int, /) -> _Bytes: ...

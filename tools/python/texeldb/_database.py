@@ -29,6 +29,7 @@ from ._session import Connection, Session, Settings
 from ._sql import Statement, Stream
 from ._table import Table
 from ._types import Values
+from ._update import arrays_for
 
 Storage: TypeAlias = Literal["auto", "image", "image-buffer", "buffer"]
 
@@ -62,6 +63,7 @@ def open(
     image_width: int = 0,
     launch_budget: float | None = None,
     pickle_as: Literal["path", "bytes"] | None = None,
+    portable: bool = False,
 ) -> Database:
     """Opens a pack, a pack's file or bytes, or one table, on a device.
 
@@ -73,6 +75,7 @@ def open(
         image_width: where the storage "image" wraps its row of texels.
         launch_budget: how many seconds one launch of a kernel should take at most.
         pickle_as: what other processes are sent. By default "path", if the pack has a file.
+        portable: keeps your own kernels valid through any `update`, at a small cost in speed.
     """
     if queue is not None and not is_a(queue, "pyopencl", "CommandQueue"):
         raise TypeError(f"queue must be a pyopencl.CommandQueue, not {type(queue).__name__}")
@@ -88,6 +91,7 @@ def open(
         text(storage, "storage"),
         operator.index(image_width),
         None if launch_budget is None else float(launch_budget),
+        bool(portable),
     )
     session = Session(pack, settings, 0 if queue is None else queue.int_ptr)
     return Database(session, by_path=pack.path is not None and pickle_as != "bytes")
@@ -149,6 +153,25 @@ class Database(Connection):
     def describe(self) -> str:
         """The device and the storage, and why, in one line."""
         return self._core.describe()
+
+    def update(self, table: Table | str, columns: Any = None) -> bool:
+        """Replaces a table with one of the same schema. After an error, the old one is still there.
+
+        Give the new table; or the table's name and its new columns, on the host or on the device.
+        Those are a dict or a frame, or for a grid one array in its shape, with a last dimension for
+        the channels if it has several. Types are converted if that loses nothing.
+
+        Each batch sees all of one table or all of the other. The result is False if your own
+        kernels must be built again.
+        """
+        if isinstance(table, Table) != (columns is None):
+            raise TypeError("give a texeldb.Table, or a table's name and its new columns")
+        session = self._own_session()
+        if isinstance(table, Table):
+            return session.update(lambda core: core.update(table._core))
+        with about(f"table {table!r}"):
+            arrays = arrays_for(session.core, session.pack[table], columns)
+        return session.update(lambda core: core.update_columns(table, arrays))
 
     @overload
     def query(

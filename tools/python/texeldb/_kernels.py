@@ -81,7 +81,7 @@ class Kernel:
     def _set(self, position: int, argument: Any) -> None:
         bound = self._bound.pop(position, None)
         if isinstance(argument, Connection):
-            token = argument._session.token
+            token = argument._session.header_token
             if self._is_shared or bound != token:
                 argument.bind(self._kernel, position)
             self._bound[position] = token

@@ -7,6 +7,7 @@ import logging
 import os
 import threading
 from collections import OrderedDict
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -28,6 +29,7 @@ class Settings:
     storage: str = "auto"
     image_width: int = 0
     launch_budget: float | None = None
+    portable: bool = False
 
     def for_workers(self) -> Settings:
         """A kind of device means the same anywhere, but each worker chooses its own card."""
@@ -41,6 +43,9 @@ class Session:
         self.pack = pack
         self.settings = settings
         self.token = os.urandom(16)  # Tells its results from those of other sessions.
+        self.header_token = os.urandom(16)  # The same for the kernels that are bound to it.
+        self.shipments: dict[bool, Shipment] = {}  # By whether they go by path.
+        self._updating = threading.Lock()
         self.core = _core.Database.open(pack._core, queue=queue, **asdict(settings))
         self.prepare = lru_cache(128)(partial(_core.Statement.prepare, self.core))
         self.with_row_ids = lru_cache(128)(_core.Statement.with_row_ids)
@@ -49,6 +54,16 @@ class Session:
             self.settings = replace(settings, device=wish)
         settled = not queue and wish == "auto" and self.core.device["kind"] in ("CPU", "host")
         log.log(logging.WARNING if settled else logging.INFO, "texeldb: %s", self.core.describe())
+
+    def update(self, replace_table: Callable[[CoreDatabase], bool]) -> bool:
+        with self._updating:
+            keeps_kernels = replace_table(self.core)
+            old, self.pack, self.shipments = self.pack, Pack(self.core.pack), {}
+            if self.pack._core.dictionary_checksum != old._core.dictionary_checksum:
+                self.token = os.urandom(16)  # Earlier results could not show the new strings.
+            if not keeps_kernels:
+                self.header_token = os.urandom(16)
+            return keeps_kernels
 
 
 @dataclass(frozen=True)
@@ -63,7 +78,7 @@ class Shipment:
     @classmethod
     def of(cls, session: Session, by_path: bool) -> Shipment:
         pack, settings = session.pack, session.settings.for_workers()
-        if by_path:
+        if by_path and pack.path is not None:
             return cls(settings, _checksum_of(pack), path=pack.path)
         data = pack.to_bytes()
         return cls(settings, hashlib.sha256(data).hexdigest(), data=data)
@@ -124,9 +139,12 @@ class Connection:
         self._closed = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._shipment is None:
-            self._shipment = Shipment.of(self._session, self._by_path)
-        return type(self), (self._shipment,)
+        if self._shipment is not None:
+            return type(self), (self._shipment,)
+        shipments = self._session.shipments
+        if self._by_path not in shipments:
+            shipments[self._by_path] = Shipment.of(self._session, self._by_path)
+        return type(self), (shipments[self._by_path],)
 
     def __copy__(self) -> Self:
         """Shares the open database, where pickling would open it anew."""
@@ -159,6 +177,12 @@ class Connection:
                 raise UsageError("the database is closed")
             session = self._opened = arrivals.session_for(shipment)
         return session
+
+    def _own_session(self) -> Session:
+        """One to update. Unpickled databases share theirs with others that should not change."""
+        if self._shipment is not None:
+            self._opened, self._shipment = Session(self.pack, self._shipment.settings), None
+        return self._session
 
     @property
     def _core(self) -> CoreDatabase:
