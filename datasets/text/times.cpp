@@ -344,23 +344,23 @@ std::string advice_on_time(std::string_view text, const TimeRules& rules) {
 }
 
 std::optional<double> time_unit(std::string_view word) {
-    struct Unit {
+    struct NamedDuration {
         std::string_view symbol;
         std::string_view abbreviation;
         std::string_view name;
         double microseconds;
     };
-    constexpr std::array<Unit, 8> units{{{"ns", "nsec", "nanosecond", 1e-3},
-                                         {"us", "usec", "microsecond", 1},
-                                         {"ms", "msec", "millisecond", 1e3},
-                                         {"s", "sec", "second", 1e6},
-                                         {"m", "min", "minute", 60e6},
-                                         {"h", "hr", "hour", 3600e6},
-                                         {"d", "day", "day", 86400e6},
-                                         {"w", "wk", "week", 7 * 86400e6}}};
+    constexpr std::array<NamedDuration, 8> units{{{"ns", "nsec", "nanosecond", 1e-3},
+                                                  {"us", "usec", "microsecond", 1},
+                                                  {"ms", "msec", "millisecond", 1e3},
+                                                  {"s", "sec", "second", 1e6},
+                                                  {"m", "min", "minute", 60e6},
+                                                  {"h", "hr", "hour", 3600e6},
+                                                  {"d", "day", "day", 86400e6},
+                                                  {"w", "wk", "week", 7 * 86400e6}}};
     word = is_one_of(word, {"\u00B5s", "\u03BCs"}) ? "us" : word;
     const std::string_view singular = word.substr(0, word.size() - (word.ends_with('s') ? 1 : 0));
-    for (const Unit& unit : units) {
+    for (const NamedDuration& unit : units) {
         if (word == unit.symbol || singular == unit.abbreviation || singular == unit.name) {
             return unit.microseconds;
         }

@@ -25,6 +25,8 @@ Engine::Engine(Pack pack, const Options& options)
     std::unique_ptr<DeviceTables> loaded;
     if (device_) {
         loaded = load_tables(device_, pack.tables(), options, why_storage_);
+    }
+    if (device_ && device_info().backend == Backend::opencl) {
         own_kernels_.emplace(*device_);
     }
     executor_ = std::make_shared<Executor>(std::move(pack), std::move(loaded), opened.reason);
@@ -58,8 +60,20 @@ std::string Engine::describe() const {
                        now->tables()->store.plan().describe(), why_storage_);
 }
 
+void Engine::refuse_under_cuda(std::string_view what) const {
+    if (!own_kernels_) {
+        fail(ErrorKind::usage,
+             "{} needs a database that is open under OpenCL; a CUDA kernel takes the header of "
+             "`texeldb header --language cuda` and the bytes of `texeldb texels`",
+             what);
+    }
+}
+
 std::shared_ptr<const Header> Engine::header() const {
     const std::scoped_lock lock(update_mutex_);
+    if (device_) {
+        refuse_under_cuda("\"texeldb.cl\"");
+    }
     if (!header_) {
         const DeviceTables* const tables = executor_->tables();
         header_ = std::make_shared<Header>(
@@ -73,6 +87,7 @@ std::shared_ptr<const Header> Engine::header() const {
 
 const opencl::OwnKernels& Engine::own_kernels(std::string_view what) const {
     (void)executor()->require_device(what);
+    refuse_under_cuda(what);
     return *own_kernels_;
 }
 

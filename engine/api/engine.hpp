@@ -29,6 +29,7 @@ public:
 
 private:
     [[nodiscard]] const opencl::OwnKernels& own_kernels(std::string_view what) const;
+    void refuse_under_cuda(std::string_view what) const;
     bool try_in_place(const Pack& pack, std::size_t number);
     bool update_elsewhere(const Pack& pack, std::size_t number);
     void publish(std::shared_ptr<const Executor> next);

@@ -49,11 +49,11 @@ public:
                                                           .device = options.device,
                                                           .use_tuned = false,
                                                           .log = [](std::string_view) {}}) {
-        if (untuned_.queue() == nullptr) {
+        if (untuned_.device().kind == DeviceKind::host) {
             fail(ErrorKind::device, "there is nothing to tune without OpenCL; {}",
                  untuned_.describe());
         }
-        device_ = open_device(untuned_.queue(), {}).device;
+        device_ = open_device(untuned_.queue(), options.device).device;
         stream_ = device_->shared_stream();
         report_.device = untuned_.device();
         const Database host(pack, {.device = "host"});
@@ -143,9 +143,11 @@ private:
         try {
             const Database db(pack_, {.queue = untuned_.queue(),
                                       .storage = candidate.storage,
+                                      .device = options_.device,
                                       .image_width = candidate.image_width,
                                       .tuning = candidate.tuning,
-                                      .use_tuned = false});
+                                      .use_tuned = false,
+                                      .log = [](std::string_view) {}});
             for (const Load& load : loads_) {
                 const Result answers = db.table(load.table.name()).lookup(load.checked);
                 if (std::string wrong = first_difference(load.table, answers, load.expected);

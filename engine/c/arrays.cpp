@@ -71,6 +71,15 @@ texeldb_array array_of(const Column& column) {
 }
 
 texeldb_array array_of(const DeviceColumn& column) {
+    if (column.values && column.values.get() == nullptr) {
+        return {type_code(column.type.element),
+                column.type.length,
+                column.size,
+                cuda_address(column.values),
+                static_cast<const std::uint8_t*>(cuda_address(column.nulls)),
+                on_cuda(),
+                nullptr};
+    }
     return {type_code(column.type.element),
             column.type.length,
             column.size,
@@ -135,7 +144,7 @@ void ArrayReader::fill(DeviceColumn& view, const texeldb_array_details& details,
                        std::string_view name) {
     const texeldb_array& array = details.array;
     const ColumnType type = column_type(array.type, array.vector_length, name);
-    if (array.values != nullptr || array.nulls != nullptr) {
+    if (array.buffer != on_cuda() && (array.values != nullptr || array.nulls != nullptr)) {
         fail(ErrorKind::usage,
              "`{}` has host memory; a call's arrays are all on the host or all on the device",
              name);
@@ -143,6 +152,12 @@ void ArrayReader::fill(DeviceColumn& view, const texeldb_array_details& details,
     if (array.type == TEXELDB_TEXT) {
         fail(ErrorKind::usage, "`{}` is text; on the device, strings are TEXELDB_STRING codes",
              name);
+    }
+    if (array.buffer == on_cuda()) {
+        check_extent(array.values, array.rows, type, name);
+        view = {type, array.rows, cuda_buffer(array.values, array.rows * type.bytes()),
+                array.nulls != nullptr ? cuda_buffer(array.nulls, array.rows) : Buffer()};
+        return;
     }
     check_extent(array.buffer, array.rows, type, name);
     view = {type, array.rows, array.buffer, array.null_buffer, {}, {}, details.written};
@@ -164,6 +179,10 @@ texeldb_array texeldb_host_array(texeldb_type type, const void* values, size_t r
 
 texeldb_array texeldb_device_array(texeldb_type type, cl_mem buffer, size_t rows) {
     return {type, 1, rows, nullptr, nullptr, buffer, nullptr};
+}
+
+texeldb_array texeldb_cuda_array(texeldb_type type, const void* values, size_t rows) {
+    return {type, 1, rows, values, nullptr, texeldb::detail::c::on_cuda(), nullptr};
 }
 
 texeldb_array texeldb_detailed_array(const texeldb_array_details* details) {

@@ -65,7 +65,8 @@ LookupOptions Call::lookup_options() const {
                           .gradient = has(TEXELDB_GRADIENT),
                           .strict = has(TEXELDB_STRICT),
                           .wait_for = waits(),
-                          .progress = progress()};
+                          .progress = progress(),
+                          .cuda = {given_.cuda_stream}};
     if (given_.inverse_axis != nullptr || given_.inverse_channel != nullptr) {
         options.inverse =
             Inverse{std::string(text_of(given_.inverse_axis, "options->inverse_axis")),
@@ -80,14 +81,16 @@ BagOptions Call::bag_options(texeldb_reduction reduction) const {
             .by_row = has(TEXELDB_BY_ROW),
             .strict = has(TEXELDB_STRICT),
             .wait_for = waits(),
-            .progress = progress()};
+            .progress = progress(),
+            .cuda = {given_.cuda_stream}};
 }
 
 RunOptions Call::run_options(const Pack& pack) const {
     RunOptions options{.count_misses = has(TEXELDB_COUNT_MISSES),
                        .wait_for = waits(),
                        .progress = progress(),
-                       .strict = has(TEXELDB_STRICT)};
+                       .strict = has(TEXELDB_STRICT),
+                       .cuda = {given_.cuda_stream}};
     ArrayReader reader(pack);
     for (const texeldb_array& parameter :
          list_of(given_.parameters, given_.parameter_count, "options->parameters")) {
@@ -101,8 +104,23 @@ RunOptions Call::run_options(const Pack& pack) const {
     return options;
 }
 
+std::vector<Buffer> Call::own_buffers() const {
+    if (given_.cuda_buffers == nullptr) {
+        const auto handles = objects_of(given_.buffers, given_.buffer_count, "options->buffers");
+        return {handles.begin(), handles.end()};
+    }
+    constexpr std::string_view name = "options->cuda_buffers";
+    std::vector<Buffer> buffers;
+    for (const texeldb_array& array : list_of(given_.cuda_buffers, given_.buffer_count, name)) {
+        const ColumnType type = column_type(array.type, array.vector_length, name);
+        check_memory(array.values, array.rows, type, name);
+        buffers.push_back(cuda_buffer(array.values, array.rows * type.bytes()));
+    }
+    return buffers;
+}
+
 std::optional<DeviceResult> Call::buffers() const {
-    const auto own = objects_of(given_.buffers, given_.buffer_count, "options->buffers");
+    const std::vector<Buffer> own = own_buffers();
     if (own.empty() && given_.recycle == nullptr) {
         return std::nullopt;
     }

@@ -22,6 +22,7 @@ public:
 private:
     [[nodiscard]] bool has(std::uint32_t flag) const { return (given_.flags & flag) != 0; }
     [[nodiscard]] std::vector<std::string> columns() const;
+    [[nodiscard]] std::vector<Buffer> own_buffers() const;
     [[nodiscard]] std::vector<cl_event> waits() const;
     [[nodiscard]] Progress progress() const;
 

@@ -23,7 +23,7 @@ struct Registry {
     std::recursive_mutex mutex; ///< Dropping a `KnownCodes` takes it too.
     std::multimap<std::uintptr_t, CodeSource> sources;
     std::deque<KnownCodes> encoded;
-    std::map<cl_mem, std::pair<DeviceColumn, KnownCodes>> uploads;
+    std::map<std::uintptr_t, std::pair<DeviceColumn, KnownCodes>> uploads;
 };
 
 Registry& registry() {
@@ -32,12 +32,13 @@ Registry& registry() {
 }
 
 std::uintptr_t address_of(const texeldb_array& array) {
-    return reinterpret_cast<std::uintptr_t>(array.buffer != nullptr ? array.buffer : array.values);
+    const bool has_handle = array.buffer != nullptr && array.buffer != on_cuda();
+    return reinterpret_cast<std::uintptr_t>(has_handle ? array.buffer : array.values);
 }
 
 std::span<const std::uint32_t> host_codes(const texeldb_array& array) {
     return {static_cast<const std::uint32_t*>(array.values),
-            array.values != nullptr ? array.rows : 0};
+            array.buffer == nullptr && array.values != nullptr ? array.rows : 0};
 }
 
 bool holds_codes(const texeldb_array& array) {
@@ -96,12 +97,13 @@ void remember_encoded(std::span<const std::uint32_t> codes, const Pack& pack) {
 
 void remember_upload(DeviceColumn column, const texeldb_array& array, const Pack& pack) {
     const std::scoped_lock lock(registry().mutex);
-    registry().uploads.emplace(array.buffer, std::pair(std::move(column), remember(array, pack)));
+    registry().uploads.emplace(address_of(array),
+                               std::pair(std::move(column), remember(array, pack)));
 }
 
 void forget_upload(const texeldb_array& array) {
     const std::scoped_lock lock(registry().mutex);
-    registry().uploads.erase(array.buffer);
+    registry().uploads.erase(address_of(array));
 }
 
 void check_codes(const texeldb_array& array, const Pack& pack, std::string_view name) {

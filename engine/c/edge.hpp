@@ -29,6 +29,8 @@ texeldb_status guarded(const char* function, const Body& body) noexcept {
     }
 }
 
+inline _cl_mem* on_cuda() { return TEXELDB_ON_CUDA; } // NOLINT(performance-no-int-to-ptr)
+
 void require_pointer(const void* pointer, std::string_view name);
 
 template <class T>

@@ -113,11 +113,12 @@ AnswerWriter::Value AnswerWriter::real_value(NodeId id, const std::string& numbe
 
 AnswerWriter::Value AnswerWriter::evaluate(NodeId id, const Input& input) {
     const InputType& given = plan_.inputs[input.number];
+    const std::string place = given.step == 1 ? "index" : fmt::format("index * {}", given.step);
     // The lanes of a bag read each line of ids several times, so those must stay cached.
-    const std::string bits = plan_.bags
-                                 ? fmt::format("in{}[index]", input.number)
-                                 : fmt::format("texeldb_take_{}(in{} + index)",
-                                               unsigned_type(given.type.bytes()), input.number);
+    const std::string bits =
+        plan_.bags ? fmt::format("in{}[{}]", input.number, place)
+                   : fmt::format("texeldb_take_{}(in{} + {})", unsigned_type(given.type.bytes()),
+                                 input.number, place);
     out_.line("const {} n{} = {};", field_type(given.type), id,
               from_bits(given.type.element, bits));
     out_.line("const bool n{}_null = {};", id,

@@ -2,6 +2,7 @@
 
 #include "device/stream.hpp"
 
+#include <texeldb/cuda.hpp>
 #include <texeldb/device.hpp>
 
 namespace texeldb::detail {
@@ -14,7 +15,9 @@ inline bool is_pocl_cpu(const DeviceInfo& device) {
 }
 /// Mesa's driver for CPUs.
 inline bool is_llvmpipe(const DeviceInfo& device) { return device.name.starts_with("llvmpipe"); }
-inline bool is_nvidia(const DeviceInfo& device) { return device.platform == "NVIDIA CUDA"; }
+inline bool is_nvidia(const DeviceInfo& device) {
+    return device.backend == Backend::cuda || device.platform == "NVIDIA CUDA";
+}
 
 /// Texels that kernels fetch through a card's texture unit.
 struct TextureShape {
@@ -49,12 +52,16 @@ public:
     [[nodiscard]] virtual std::shared_ptr<std::byte> allocate_pinned(std::size_t bytes) const = 0;
     [[nodiscard]] virtual bool is_pinned(const void* first, std::size_t bytes) const = 0;
 
-    /// Compiles source in the dialect of kernels/, through the disk cache.
+    /// What defines the dialect of kernels/ here.
+    [[nodiscard]] virtual std::string prelude() const = 0;
+    /// Compiles source in that dialect, through the disk cache.
     [[nodiscard]] virtual std::unique_ptr<Kernel> build(const std::string& source,
                                                         const char* name) const = 0;
 
-    /// On the queue that the application shares, whose own work may hold it up.
-    [[nodiscard]] virtual std::unique_ptr<Stream> shared_stream() const = 0;
+    /// On the queue that the application shares, whose own work may hold it up. Under CUDA, each
+    /// call names that.
+    [[nodiscard]] virtual std::unique_ptr<Stream>
+    shared_stream(CUstream_st* callers = nullptr) const = 0;
     /// On a queue that nobody else uses meanwhile.
     [[nodiscard]] virtual std::unique_ptr<Stream> own_stream() const = 0;
     [[nodiscard]] virtual std::unique_ptr<Gate> make_gate() const = 0;
@@ -62,6 +69,8 @@ public:
     /// Whether its streams can use them.
     [[nodiscard]] virtual bool owns(const Buffer& buffer) const = 0;
     [[nodiscard]] virtual bool owns(const Event& event) const = 0;
+    /// What to say of a buffer that it does not own.
+    [[nodiscard]] std::string why_foreign(const Buffer& buffer) const;
 
 private:
     DeviceInfo info_;

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/os.hpp"
 #include "base/text.hpp"
+#include "device/cuda/backend.hpp"
 #include "device/opencl/backend.hpp"
 
 #include <algorithm>
@@ -17,28 +18,52 @@ using namespace detail;
 constexpr EnumWords<DeviceKind, 5> kind_words{
     "kind", {"discrete GPU", "integrated GPU", "accelerator", "CPU", "host"}};
 
-bool matches(const DeviceInfo& device, std::size_t index, const std::string& wish,
-             std::size_t count) {
+bool asks_for_cuda(const std::string& wish) { return wish == "cuda" || wish.starts_with("cuda:"); }
+
+/// A number too large to be an index, such as 4090, is part of a name.
+std::optional<std::size_t> index_in(const std::string& wish) {
+    std::size_t number = 0;
+    const auto parsed = std::from_chars(wish.data(), wish.data() + wish.size(), number);
+    const bool is_number = parsed.ec == std::errc() && parsed.ptr == wish.data() + wish.size();
+    return is_number && number < 100 ? std::optional(number) : std::nullopt;
+}
+
+bool matches(const DeviceInfo& device, std::size_t index, const std::string& wish) {
+    if (index_in(wish)) {
+        return index_in(wish) == index;
+    }
+    if (device.backend == Backend::cuda || asks_for_cuda(wish)) {
+        return device.backend == Backend::cuda && (wish == "cuda" || wish == device.platform);
+    }
     if (wish == "gpu" || wish == "cpu") {
         return wish == "gpu" ? device.kind <= DeviceKind::integrated_gpu
                              : device.kind == DeviceKind::cpu;
     }
-    // A number too large to be an index, such as 4090, is part of a name.
-    std::size_t number = 0;
-    const auto parsed = std::from_chars(wish.data(), wish.data() + wish.size(), number);
-    if (!wish.empty() && parsed.ptr == wish.data() + wish.size() &&
-        number < std::max<std::size_t>(count, 100)) {
-        return number == index;
-    }
     return lower_case(device.name + "\n" + device.platform).find(wish) != std::string::npos;
+}
+
+/// Starting a driver takes long, so only those that the wish can choose from are asked.
+DeviceList devices_for(const std::string& wish) {
+    if (wish == "host") {
+        return {};
+    }
+    check_not_forked();
+    DeviceList list = asks_for_cuda(wish) ? DeviceList() : opencl::list_devices();
+    if (asks_for_cuda(wish) || index_in(wish)) {
+        cuda::add_devices(list);
+    }
+    return list;
+}
+
+std::shared_ptr<const Device> open_listed(const DeviceInfo& device) {
+    return device.backend == Backend::cuda ? cuda::open(device) : opencl::open(device);
 }
 
 /// The usable devices that match a wish, best first.
 std::vector<std::size_t> rank_devices(const DeviceList& list, const std::string& wish) {
     std::vector<std::size_t> ranked;
     for (std::size_t index = 0; index < list.devices.size(); ++index) {
-        if (list.devices[index].unusable.empty() &&
-            matches(list.devices[index], index, wish, list.devices.size())) {
+        if (list.devices[index].unusable.empty() && matches(list.devices[index], index, wish)) {
             ranked.push_back(index);
         }
     }
@@ -70,13 +95,15 @@ std::string passed_over(const DeviceList& list) {
 [[noreturn]] void refuse_wish(const DeviceList& list, const std::string& wish) {
     std::vector<std::string> known;
     for (const DeviceInfo& device : list.devices) {
-        known.push_back(
-            fmt::format("{}: {} ({})", known.size(), device.name,
-                        device.unusable.empty() ? to_string(device.kind) : device.unusable));
+        known.push_back(fmt::format(
+            "{}: {} ({})",
+            device.backend == Backend::cuda ? device.platform : std::to_string(known.size()),
+            device.name, device.unusable.empty() ? to_string(device.kind) : device.unusable));
     }
     known.emplace_back("host");
-    fail(ErrorKind::device, "no usable OpenCL device matches '{}'; the choices are {}{}", wish,
-         join(known, "; "), passed_over({.skipped = list.skipped}));
+    fail(ErrorKind::device, "no usable {} device matches '{}'; the choices are {}{}",
+         asks_for_cuda(wish) ? "CUDA" : "OpenCL", wish, join(known, "; "),
+         passed_over({.skipped = list.skipped}));
 }
 
 } // namespace
@@ -85,7 +112,9 @@ std::string to_string(DeviceKind kind) { return kind_words.word(kind); }
 
 DeviceList list_devices() {
     check_not_forked();
-    return opencl::list_devices();
+    DeviceList list = opencl::list_devices();
+    cuda::add_devices(list);
+    return list;
 }
 
 DeviceChoice choose_device(const DeviceList& list, std::string_view wanted) {
@@ -123,11 +152,11 @@ detail::OpenedDevice detail::open_device(cl_command_queue queue, std::string_vie
         check_not_forked();
         return {opencl::open(queue), "the application's queue"};
     }
-    DeviceList list = device_wish(wanted) == "host" ? DeviceList{} : list_devices();
+    DeviceList list = devices_for(device_wish(wanted));
     for (;;) {
         const DeviceChoice choice = choose_device(list, wanted);
         try {
-            return {choice.index ? opencl::open(list.devices[*choice.index]) : nullptr,
+            return {choice.index ? open_listed(list.devices[*choice.index]) : nullptr,
                     choice.reason + passed_over(list)};
         } catch (const Error& error) {
             // A driver can list a device that it then cannot open.
@@ -140,7 +169,7 @@ void detail::check_not_forked() {
     static const std::int64_t first_user = os::process_id();
     if (os::process_id() != first_user) {
         fail(ErrorKind::device,
-             "OpenCL was used before this process was forked, and its drivers do not survive that; "
+             "a device was used before this process was forked, and drivers do not survive that; "
              "open the database after forking, or start workers by spawning");
     }
 }

@@ -16,7 +16,7 @@ struct OpenedDevice {
 /// that opens.
 OpenedDevice open_device(cl_command_queue queue, std::string_view wanted);
 
-/// Refuses to go on in a process forked after OpenCL was first used, where drivers hang.
+/// Refuses to go on in a process forked after a driver was first used, where drivers hang.
 void check_not_forked();
 
 } // namespace texeldb::detail

@@ -196,7 +196,7 @@ std::string Plan::signature() const {
     signer.add(inputs.size(), nodes.size(), outputs.size(), masks, reporting.checks,
                reporting.counts_misses, reporting.refuses_misses);
     for (const InputType& input : inputs) {
-        signer.add(input.type, input.nullable);
+        signer.add(input.type, input.nullable, input.step);
     }
     for (const Node& node : nodes) {
         signer.text += node.signature();

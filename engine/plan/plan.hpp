@@ -113,6 +113,7 @@ struct Node {
 struct InputType {
     ColumnType type;
     bool nullable = false;
+    std::size_t step = 1; ///< From one row's value to the next, on a device.
 };
 
 struct Output {

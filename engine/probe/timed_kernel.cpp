@@ -9,7 +9,7 @@ namespace texeldb::detail {
 
 TimedKernel::TimedKernel(const Device& device, const StoragePlan& plan, const std::string& name,
                          Spread spread)
-    : kernel_(device.build(kernel_file("accessors/common.cl") + plan.source() +
+    : kernel_(device.build(kernel_file("accessors/common.cl") + plan.source(device.info().backend) +
                                kernel_file("probe/probe.cl") + kernel_file("probe/" + name + ".cl"),
                            ("texeldb_probe_" + name).c_str())),
       stream_(device.own_stream()),

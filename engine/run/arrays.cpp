@@ -2,8 +2,10 @@
 
 #include "base/fail.hpp"
 #include "column/encode.hpp"
+#include "run/strides.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace texeldb::detail {
 
@@ -12,15 +14,22 @@ Array::Array(const DeviceColumn& on_device) : resident(&on_device) {
     view = {on_device.type, nullptr, on_device.size, on_device.nulls ? &some_mask : nullptr};
 }
 
+bool is_aligned(const Buffer& buffer, std::size_t row_bytes) {
+    return buffer->extent().begin % std::gcd(row_bytes, texel_bytes) == 0;
+}
+
 void check_buffers(const Device& device, const DeviceColumn& column, std::string_view what) {
-    if ((column.values && !device.owns(column.values)) ||
-        (column.nulls && !device.owns(column.nulls))) {
-        fail(ErrorKind::data,
-             "{} belongs to another OpenCL context; open the database on that context's queue",
-             what);
+    for (const Buffer* const buffer : {&column.values, &column.nulls}) {
+        if (*buffer && !device.owns(*buffer)) {
+            fail(ErrorKind::data, "{} {}", what, device.why_foreign(*buffer));
+        }
+    }
+    if (column.values && !is_aligned(column.values, size_of(column.type.element))) {
+        fail(ErrorKind::data, "{} is not aligned to the size of its elements", what);
     }
     if (const std::size_t bytes = column.values ? column.values->bytes() : 0;
-        column.type.length == 0 || bytes / column.type.bytes() < column.size) {
+        column.type.length == 0 ||
+        bytes / size_of(column.type.element) < elements_spanned(column, what)) {
         fail(ErrorKind::data, "{} has a buffer of {} bytes, too small for {} rows of {}", what,
              bytes, column.size, to_string(column.type));
     }

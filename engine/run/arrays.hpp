@@ -21,6 +21,11 @@ std::vector<Array> arrays_of(const BasicQueries<Each>& queries) {
     return {queries.columns.begin(), queries.columns.end()};
 }
 
+/// Makes a buffer of that many bytes for one call.
+using Allocate = decltype(CudaOptions::allocate);
+
+/// Whether kernels can read and write rows of that size where the buffer starts.
+bool is_aligned(const Buffer& buffer, std::size_t row_bytes);
 /// Refuses a column whose buffers are missing, too small or of another device.
 void check_buffers(const Device& device, const DeviceColumn& column, std::string_view what);
 /// Refuses one whose strings are codes of another pack.

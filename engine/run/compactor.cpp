@@ -30,13 +30,7 @@ Compactor::Compactor(const Launcher& launcher)
 
 void Compactor::run(Stream& stream, const Kernel& kernel, std::size_t items,
                     std::vector<Kernel::Argument> arguments) const {
-    const std::size_t step =
-        round_up(launcher_.affordable(rows_per_item, group_size_), group_size_);
-    for (std::size_t first = 0; first < items; first += step) {
-        arguments[0] = std::uint64_t{first};
-        stream.launch(kernel, round_up(std::min(step, items - first), group_size_), group_size_,
-                      arguments);
-    }
+    launcher_.launch_items(kernel, items, group_size_, rows_per_item, std::move(arguments), stream);
 }
 
 Compactor::Kept Compactor::list(Stream& stream, BufferPool& pool, const Buffer& dropped,

@@ -23,7 +23,6 @@ public:
               const Buffer& to) const;
 
 private:
-    /// The first argument is filled in with the first work-item of each launch.
     void run(Stream& stream, const Kernel& kernel, std::size_t items,
              std::vector<Kernel::Argument> arguments) const;
 

@@ -87,13 +87,14 @@ std::vector<Buffer> Delivery::open_on_device(const Device& device, std::size_t r
     rows_ = rows;
     if (resident() != nullptr) {
         return buffers_ =
-                   claimed_.emplace(*resident(), device, plan_, rows, read_, dictionary_).buffers();
+                   claimed_.emplace(*resident(), device, allocate_, plan_, rows, read_, dictionary_)
+                       .buffers();
     }
     places_ = open_on_host(rows, false);
     for (const std::size_t width : plan_.row_bytes()) {
         const bool is_left_out =
             buffers_.size() == plan_.mask_array(0) && plan_.masks_dropped_rows();
-        buffers_.push_back(is_left_out ? Buffer() : device.make_buffer(rows * width));
+        buffers_.push_back(is_left_out ? Buffer() : allocate_(rows * width));
     }
     return buffers_;
 }

@@ -13,8 +13,9 @@ class Delivery {
 public:
     /// `read` are the job's arrays, which no answer may be written over.
     Delivery(Destination destination, const Plan& plan, std::span<const Array> read,
-             const std::shared_ptr<const Dictionary>& dictionary)
-        : destination_(destination), plan_(plan), read_(read), dictionary_(dictionary) {}
+             const std::shared_ptr<const Dictionary>& dictionary, const Allocate& allocate)
+        : destination_(destination), plan_(plan), read_(read), dictionary_(dictionary),
+          allocate_(allocate) {}
 
     /// Null unless the destination is on the device.
     [[nodiscard]] DeviceResult* resident() const;
@@ -40,6 +41,7 @@ private:
     const Plan& plan_;
     std::span<const Array> read_;
     const std::shared_ptr<const Dictionary>& dictionary_;
+    const Allocate& allocate_;
     std::size_t rows_ = 0;
     bool drops_rows_ = false;
     std::vector<std::byte*> places_;

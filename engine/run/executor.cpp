@@ -5,6 +5,7 @@
 #include "codegen/bindings_layout.hpp"
 #include "device/discover.hpp"
 #include "pack/pack_data.hpp"
+#include "run/strides.hpp"
 
 #include <algorithm>
 
@@ -16,7 +17,7 @@ class Executor::Run {
 public:
     Run(const Executor& executor, Job job, Destination destination)
         : executor_(executor), job_(std::move(job)), plan_(job_.plan), batch_(job_.batch),
-          delivery_(destination, plan_, job_.arrays, executor.dictionary()) {
+          delivery_(destination, plan_, job_.arrays, executor.dictionary(), allocate_) {
         batch_.dictionary = executor.dictionary();
         for (const Array& array : job_.arrays) {
             if (array.resident != nullptr && array.resident->written) {
@@ -66,12 +67,25 @@ private:
         if (!stream_) {
             const Device& device = *tables().device;
             const bool is_apart = job_.arrays.empty() && delivery_.resident() == nullptr;
-            stream_ = is_apart ? device.own_stream() : device.shared_stream();
+            stream_ = is_apart ? device.own_stream() : device.shared_stream(job_.cuda.stream);
             for (const Event& event : job_.waits) {
                 stream_->wait_for(event);
             }
         }
         return *stream_;
+    }
+
+    Buffer allocate(std::size_t bytes) {
+        const Device& device = *tables().device;
+        if (!job_.cuda.allocate) {
+            return device.make_buffer(bytes);
+        }
+        Buffer buffer = job_.cuda.allocate(bytes);
+        if (!buffer || !device.owns(buffer) || buffer->bytes() < bytes ||
+            !is_aligned(buffer, texel_bytes)) {
+            fail(ErrorKind::usage, "`allocate` did not give {} aligned bytes on the device", bytes);
+        }
+        return buffer;
     }
 
     [[nodiscard]] bool starts_resident() const {
@@ -97,6 +111,7 @@ private:
     void take_host_arrays() {
         wait_for_all(std::exchange(job_.waits, {}));
         batch_.arrays.clear();
+        std::ranges::for_each(plan_.inputs, [](InputType& input) { input.step = 1; });
         for (const Array& array : job_.arrays) {
             batch_.arrays.push_back(array.resident == nullptr
                                         ? array.view
@@ -183,13 +198,20 @@ private:
         return true;
     }
 
+    Buffer dense(const DeviceColumn& column) {
+        return closed_up(column, tables().launcher, stream(), allocate_);
+    }
+
     DeviceBatch device_batch() {
         const Device& device = *tables().device;
         DeviceBatch whole{.position = batch_.position, .ids_per_answer = batch_.ids_per_answer};
         const auto uploads = batch_.arrays.empty() ? nullptr : device.own_stream();
         for (const Array& array : std::span(job_.arrays).first(plan_.inputs.size())) {
             if (array.resident != nullptr) {
-                whole.inputs.push_back({array.resident->values, array.resident->nulls});
+                const std::optional<std::size_t> step = row_step(*array.resident);
+                plan_.inputs[whole.inputs.size()].step = step.value_or(1);
+                whole.inputs.push_back({step ? array.resident->values : dense(*array.resident),
+                                        array.resident->nulls});
             } else {
                 const DeviceColumn copy =
                     detail::upload(device, *uploads, array.view, batch_.dictionary);
@@ -201,7 +223,7 @@ private:
             plan_.bags->offsets = offsets != nullptr ? offsets->type.element : Type::uint64;
             whole.offsets =
                 offsets != nullptr
-                    ? offsets->values
+                    ? dense(*offsets)
                     : detail::upload(device, *uploads, std::as_bytes(std::span(batch_.offsets)));
             whole.ids = job_.arrays[0].view.size();
             whole.ids_per_answer = whole.ids / std::max<std::size_t>(batch_.count, 1);
@@ -255,6 +277,7 @@ private:
     Job job_;
     Plan& plan_;
     Batch& batch_;
+    Allocate allocate_ = std::bind_front(&Run::allocate, this);
     Delivery delivery_;
     const DeviceTables* tables_ = nullptr;
     std::vector<Column> downloaded_;
@@ -271,8 +294,8 @@ Finished Executor::run(Job job, Destination destination) const {
 }
 
 void Executor::deliver(std::span<const Column> columns, std::vector<Array> read,
-                       Destination destination) const {
-    Job job{.plan = {.statement = StatementParts{}}, .arrays = std::move(read)};
+                       const CudaOptions& cuda, Destination destination) const {
+    Job job{.plan = {.statement = StatementParts{}}, .arrays = std::move(read), .cuda = cuda};
     std::vector<SharedBytes> arrays(columns.size());
     const auto borrowed = [](auto bytes) {
         return SharedBytes{{std::shared_ptr<void>(), bytes.data()}, bytes.size()};
@@ -341,8 +364,10 @@ Column Executor::download(const DeviceColumn& column, std::size_t begin, std::si
         stream->finish();
         return SharedBytes{memory, bytes};
     };
+    const Buffer dense = closed_up(column, tables_->launcher, *stream,
+                                   [&](std::size_t bytes) { return device.make_buffer(bytes); });
     const auto& strings = column.dictionary ? column.dictionary : dictionary();
-    const Column values(column.name, column.type, copy(column.values, column.type.bytes()),
+    const Column values(column.name, column.type, copy(dense, column.type.bytes()),
                         column.type == Type::string ? strings : nullptr);
     return column.nulls ? values.with_nulls(copy(column.nulls, 1)) : values;
 }

@@ -16,6 +16,7 @@ struct Job {
     std::vector<Array> arrays{};
     Batch batch{}; ///< Without its arrays and offsets, which the executor fills in.
     std::vector<Event> waits{};
+    CudaOptions cuda{};
     Workspace* workspace = nullptr; ///< A statement's own.
     bool stays_on_host = false;
 };
@@ -36,7 +37,7 @@ public:
     /// Throws `Faulted` for the first row that fails one of the plan's checks.
     Finished run(Job job, Destination destination) const;
     /// Puts a statement's columns, whose strings are the pack's codes, where a job would have.
-    void deliver(std::span<const Column> columns, std::vector<Array> read,
+    void deliver(std::span<const Column> columns, std::vector<Array> read, const CudaOptions& cuda,
                  Destination destination) const;
     /// Why the device cannot run the plan, as `Result::note`; empty if it can, or if there is none.
     [[nodiscard]] std::string obstacle(const Plan& plan, std::size_t longest_bag = 0) const;

@@ -25,7 +25,7 @@ Launcher::Launcher(const Device& device, const TexelStore& store,
                    const std::vector<TableLayout>& layouts, const Tuning& tuning,
                    double fetches_per_launch)
     : device_(device), tables_(store.memory()), layouts_(layouts),
-      target_{store.plan().source(),
+      target_{store.plan().source(device.info().backend),
               device.is_gpu(),
               device.info().max_work_group_size,
               device.info().local_memory_bytes,
@@ -115,6 +115,17 @@ std::size_t Launcher::affordable(std::size_t fetches, std::size_t group_size) co
     return static_cast<std::size_t>(
         std::clamp<double>(fetches_per_launch_ / static_cast<double>(fetches),
                            static_cast<double>(group_size), most_per_launch));
+}
+
+void Launcher::launch_items(const Kernel& kernel, std::size_t items, std::size_t group_size,
+                            std::size_t fetches, std::vector<Kernel::Argument> arguments,
+                            Stream& stream) const {
+    const std::size_t step = round_up(affordable(fetches, group_size), group_size);
+    for (std::size_t first = 0; first < items; first += step) {
+        arguments[0] = std::uint64_t{first};
+        stream.launch(kernel, round_up(std::min(step, items - first), group_size), group_size,
+                      arguments);
+    }
 }
 
 void Launcher::launch(const Plan& plan, const DeviceBatch& batch, Stream& stream) const {

@@ -47,13 +47,19 @@ public:
     [[nodiscard]] std::shared_ptr<const Kernel> build(const std::string& source,
                                                       const char* name) const;
     void launch(const Plan& plan, const DeviceBatch& batch, Stream& stream) const;
+    /// For a kernel that `build` gave, whose work-items each make that many fetches. Its first
+    /// argument is filled in with the first work-item of each launch.
+    void launch_items(const Kernel& kernel, std::size_t items, std::size_t group_size,
+                      std::size_t fetches, std::vector<Kernel::Argument> arguments,
+                      Stream& stream) const;
 
     [[nodiscard]] const Device& device() const { return device_; }
     [[nodiscard]] const KernelTarget& target() const { return target_; }
+
+private:
     /// How many work-items a launch may have if each makes that many fetches.
     [[nodiscard]] std::size_t affordable(std::size_t fetches, std::size_t group_size) const;
 
-private:
     /// The kernel for some of a plan's outputs.
     struct Part {
         std::shared_ptr<const Kernel> kernel;

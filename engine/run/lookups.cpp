@@ -81,7 +81,8 @@ std::string run_lookup(const Executor& executor, std::size_t table,
     Job job{.plan = plan_lookup({data, table}, checked_views(executor, queries), options),
             .arrays = queries,
             .batch = {.count = queries[0].view.size(), .progress = options.progress},
-            .waits = {options.wait_for.begin(), options.wait_for.end()}};
+            .waits = {options.wait_for.begin(), options.wait_for.end()},
+            .cuda = options.cuda};
     const std::size_t checks = job.plan.reporting.checks;
     try {
         return executor.run(std::move(job), destination).note;
@@ -93,7 +94,10 @@ std::string run_lookup(const Executor& executor, std::size_t table,
 std::string run_bags(const Executor& executor, std::size_t table, const BasicBags<Array>& bags,
                      const BagOptions& options, Destination destination) {
     const std::vector<Array>& ids = bags.ids.columns;
-    Job job{.plan = {}, .arrays = ids, .waits = {options.wait_for.begin(), options.wait_for.end()}};
+    Job job{.plan = {},
+            .arrays = ids,
+            .waits = {options.wait_for.begin(), options.wait_for.end()},
+            .cuda = options.cuda};
     if (bags.weights) {
         job.arrays.push_back(*bags.weights);
     }
@@ -115,7 +119,8 @@ std::string run_bags(const Executor& executor, std::size_t table, const BasicBag
                        {.values = false,
                         .by_row = options.by_row,
                         .strict = options.strict,
-                        .wait_for = options.wait_for},
+                        .wait_for = options.wait_for,
+                        .cuda = options.cuda},
                        ids[0].resident != nullptr ? Destination(&on_device) : &on_host);
         });
     }

@@ -22,12 +22,12 @@ std::string ResidentResult::Place::label() const {
                        part == values ? "values" : "nulls");
 }
 
-ResidentResult::ResidentResult(DeviceResult& result, const Device& device, const Plan& plan,
-                               std::size_t rows, std::span<const Array> read,
+ResidentResult::ResidentResult(DeviceResult& result, const Device& device, const Allocate& allocate,
+                               const Plan& plan, std::size_t rows, std::span<const Array> read,
                                const std::shared_ptr<const Dictionary>& dictionary)
     : result_(result), device_(device), plan_(plan), rows_(rows), zeros_{rows} {
     for (const std::size_t width : plan.row_bytes()) {
-        contents_.push_back({rows * width});
+        contents_.push_back({rows * width, width});
     }
     for (const Array& array : read) {
         if (array.resident != nullptr) {
@@ -44,7 +44,7 @@ ResidentResult::ResidentResult(DeviceResult& result, const Device& device, const
     }
     for (const Place& place : places) {
         if (!place.holds_callers() && place.content != nullptr) {
-            supply(place);
+            supply(place, allocate);
         }
     }
 
@@ -52,6 +52,7 @@ ResidentResult::ResidentResult(DeviceResult& result, const Device& device, const
         column.name = name;
         column.type = type;
         column.size = rows;
+        column.strides.clear();
         column.dictionary = type == Type::string ? dictionary : nullptr;
     };
     describe(made.missing, "missing", Type::boolean);
@@ -109,7 +110,10 @@ void ResidentResult::claim(const Place& place) {
         return;
     }
     if (!device_.owns(buffer)) {
-        refuse("belongs to another OpenCL context");
+        refuse(device_.why_foreign(buffer));
+    }
+    if (!is_aligned(buffer, content.row_bytes)) {
+        refuse("is not aligned to the size of its rows, or to 16 bytes");
     }
     if (!buffer->is_writable()) {
         refuse("is read-only, or an image");
@@ -128,7 +132,7 @@ void ResidentResult::claim(const Place& place) {
     in_use_.push_back(buffer);
 }
 
-void ResidentResult::supply(const Place& place) {
+void ResidentResult::supply(const Place& place, const Allocate& allocate) {
     Content& content = *place.content;
     SuppliedBuffer& supplied = place.column->supplied.at(place.part);
     if (&content == &zeros_) {
@@ -140,7 +144,7 @@ void ResidentResult::supply(const Place& place) {
         const Buffer& old = place.buffer();
         const bool will_do = old && supplied.is_engines && device_.owns(old) &&
                              old->bytes() >= content.bytes && std::ranges::count(in_use_, old) == 0;
-        content.buffers.push_back(will_do ? old : device_.make_buffer(content.bytes));
+        content.buffers.push_back(will_do ? old : allocate(content.bytes));
         in_use_.push_back(content.buffers[0]);
     }
     supplied = {content.buffers[0], !content.is_callers};

@@ -10,8 +10,8 @@ namespace texeldb::detail {
 class ResidentResult {
 public:
     /// After an error, `result` is as it was.
-    ResidentResult(DeviceResult& result, const Device& device, const Plan& plan, std::size_t rows,
-                   std::span<const Array> read,
+    ResidentResult(DeviceResult& result, const Device& device, const Allocate& allocate,
+                   const Plan& plan, std::size_t rows, std::span<const Array> read,
                    const std::shared_ptr<const Dictionary>& dictionary);
 
     /// Where to write each array that `Plan::row_bytes` lists. A mask that no column has is empty.
@@ -24,6 +24,7 @@ private:
     /// Something that the call gives, and the buffers that are to hold it.
     struct Content {
         std::size_t bytes = 0;
+        std::size_t row_bytes = 1;
         std::vector<Buffer> buffers{};
         bool is_callers = false;
     };
@@ -45,7 +46,7 @@ private:
 
     std::vector<Place> places_of(DeviceResult& result);
     void claim(const Place& place);
-    void supply(const Place& place);
+    void supply(const Place& place, const Allocate& allocate);
     [[nodiscard]] std::string purpose_of(const Content& content) const;
 
     DeviceResult& result_;

@@ -26,6 +26,8 @@ std::size_t slot_count_for(const Device& device) {
     return std::clamp(core_count() * 3 / 4, pinned_slots, most_slots);
 }
 
+} // namespace
+
 /// One array of a chunk, on its way in or out.
 struct Transfer {
     std::size_t bytes = 0;
@@ -34,8 +36,6 @@ struct Transfer {
     Buffer buffer{};
     std::byte* staged = nullptr; ///< Where it passes through pinned memory, if it does.
 };
-
-} // namespace
 
 class StagingRing::Slot {
 public:

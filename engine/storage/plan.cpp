@@ -33,7 +33,8 @@ StoragePlan StoragePlan::make(Storage storage, std::size_t texels, bool as_float
         width = std::bit_ceil(std::max(needed, std::min<std::size_t>(texels, 2048)));
         width = std::clamp<std::size_t>(device.max_image_width, 1, width);
     }
-    return {storage, texels, as_floats, !is_oclgrind(device),
+    // Under CUDA no application sees the texture, so it may as well hold every word safely.
+    return {storage, texels, as_floats && device.backend == Backend::opencl, !is_oclgrind(device),
             storage == Storage::image ? width : 0};
 }
 
@@ -62,8 +63,9 @@ std::string StoragePlan::obstacle(const DeviceInfo& device) const {
     return {};
 }
 
-std::string StoragePlan::source() const {
-    return kernel_file("storage/opencl_" + replace_all(to_string(storage), "-", "_") + ".cl",
+std::string StoragePlan::source(Backend backend) const {
+    return kernel_file(fmt::format("storage/{}_{}.cl", backend == Backend::cuda ? "cuda" : "opencl",
+                                   replace_all(to_string(storage), "-", "_")),
                        {{"$WIDTH", std::to_string(width)},
                         {"$RESTRICT", may_restrict ? " restrict" : ""},
                         {"$READ", as_floats ? "read_imagef" : "read_imageui"}});

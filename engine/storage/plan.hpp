@@ -24,7 +24,7 @@ struct StoragePlan {
     /// The limit that rules it out on a device; empty if none does.
     [[nodiscard]] std::string obstacle(const DeviceInfo& device) const;
     /// Defines `TEXELDB`, `texeldb_texel`, `texeldb_word` and `texeldb_pair`.
-    [[nodiscard]] std::string source() const;
+    [[nodiscard]] std::string source(Backend backend = Backend::opencl) const;
     /// Whether that defines `texeldb_prefetch` too.
     [[nodiscard]] bool can_prefetch() const { return storage == Storage::buffer; }
     /// "RGBA float", "RGBA uint32", or empty.

@@ -21,9 +21,10 @@ constexpr std::size_t least_paced_texels = (std::size_t{4} << 20) / texel_bytes;
 double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
     plan.texels = row.texels();
     const TexelStore store(device, plan, row);
-    const auto kernel = device.build(kernel_file("accessors/common.cl") + plan.source() +
-                                         kernel_file("probe/fetch_rate.cl"),
-                                     "texeldb_fetch_rate");
+    const auto kernel =
+        device.build(kernel_file("accessors/common.cl") + plan.source(device.info().backend) +
+                         kernel_file("probe/fetch_rate.cl"),
+                     "texeldb_fetch_rate");
     const std::size_t group = std::min<std::size_t>(128, kernel->most_work_items());
     const std::size_t items = group * device.info().compute_units * (device.is_gpu() ? 16 : 2);
     const Buffer sums = device.make_buffer(items * sizeof(std::uint32_t));

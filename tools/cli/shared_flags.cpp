@@ -66,7 +66,7 @@ const Table& chosen_table(const Pack& pack, const Arguments& arguments) {
 
 Flag device_flag() {
     return {"device", "DEVICE",
-            "gpu, cpu, host, an index from 'texeldb devices' or part of a name "
+            "gpu, cpu, host, cuda, cuda:N, an index from 'texeldb devices' or part of a name "
             "(default: TEXELDB_DEVICE, or the best there is)"};
 }
 

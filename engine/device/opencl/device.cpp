@@ -113,16 +113,21 @@ public:
         return pinned_->contains(first, bytes);
     }
 
+    [[nodiscard]] std::string prelude() const override { return kernel_file("prelude/opencl.cl"); }
+
     [[nodiscard]] std::unique_ptr<Kernel> build(const std::string& source,
                                                 const char* name) const override {
         // Some drivers print warnings to the application's standard error.
-        const cl::Program program =
-            compile_cached(*this, kernel_file("prelude/opencl.cl") + source, "-cl-std=CL1.2 -w");
+        const cl::Program program = compile_cached(*this, prelude() + source, "-cl-std=CL1.2 -w");
         return std::make_unique<OpenClKernel>(
             create<cl::Kernel>("make a kernel", clCreateKernel, program(), name), info().id);
     }
 
-    [[nodiscard]] std::unique_ptr<Stream> shared_stream() const override {
+    [[nodiscard]] std::unique_ptr<Stream> shared_stream(CUstream_st* callers) const override {
+        if (callers != nullptr) {
+            fail(ErrorKind::usage,
+                 "a CUDA stream was given, but the database is open under OpenCL");
+        }
         return queues_.stream_on(queue());
     }
     [[nodiscard]] std::unique_ptr<Stream> own_stream() const override {
@@ -133,10 +138,12 @@ public:
     }
 
     [[nodiscard]] bool owns(const Buffer& buffer) const override {
-        return query<cl_context>(clGetMemObjectInfo, buffer.get(), CL_MEM_CONTEXT) == context();
+        return buffer.get() != nullptr &&
+               query<cl_context>(clGetMemObjectInfo, buffer.get(), CL_MEM_CONTEXT) == context();
     }
     [[nodiscard]] bool owns(const Event& event) const override {
-        return query<cl_context>(clGetEventInfo, event.get(), CL_EVENT_CONTEXT) == context();
+        return event.get() != nullptr &&
+               query<cl_context>(clGetEventInfo, event.get(), CL_EVENT_CONTEXT) == context();
     }
 
 private:

@@ -10,7 +10,6 @@
 #include <algorithm>
 
 namespace texeldb::detail::opencl {
-namespace {
 
 /// One `TEXELDB` in the parameters of a function.
 struct TablesParameter {
@@ -18,6 +17,8 @@ struct TablesParameter {
     std::size_t position = 0;
     std::size_t parameter_count = 0;
 };
+
+namespace {
 
 /// Adds those of the list that follows the name, if it is a list.
 void add_parameters(std::span<const std::string_view> from_name,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <texeldb/cuda.hpp>
 #include <texeldb/handles.hpp>
 #include <texeldb/table.hpp>
 
@@ -18,6 +19,12 @@ struct SuppliedBuffer {
 };
 } // namespace detail
 
+/// One dimension of an array whose elements do not follow one another.
+struct Stride {
+    std::size_t count = 0;
+    std::ptrdiff_t step = 0; ///< In elements. It may be 0 or negative.
+};
+
 /// An array on the device, in the database's context. Copies share the buffers.
 struct DeviceColumn {
     ColumnType type{};
@@ -31,7 +38,16 @@ struct DeviceColumn {
     Event written{};
     std::array<detail::SuppliedBuffer, 2>
         supplied{}; ///< The engine's note on `values` and `nulls`.
+    /// For an array that a call reads: how its elements lie in `values`, outermost dimension first.
+    /// The buffer starts at the lowest of them. Empty if they lie in order, back to back.
+    std::vector<Stride> strides{};
 };
+
+/// The caller's array on a CUDA card.
+template <Scalar T>
+DeviceColumn cuda_column(const T* values, std::size_t rows) {
+    return {type_of<T>(), rows, cuda_buffer(values, rows * sizeof(T))};
+}
 
 /// One array for each of a table's `parameters()`, all of one length.
 template <class Array>
@@ -88,6 +104,7 @@ struct LookupOptions {
     bool strict = false;              ///< A query with no answer is an error that names it.
     std::vector<cl_event> wait_for{}; ///< What must complete before the queries are read.
     Progress progress{};
+    CudaOptions cuda{};
 };
 
 struct BagOptions {
@@ -98,6 +115,7 @@ struct BagOptions {
     bool strict = false; ///< An id with no row is an error instead of being skipped.
     std::vector<cl_event> wait_for{};
     Progress progress{};
+    CudaOptions cuda{};
 };
 
 /// Answers in host memory, one row for each query. A null's value is 0.

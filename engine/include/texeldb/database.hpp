@@ -171,7 +171,7 @@ public:
     [[nodiscard]] std::size_t image_width() const;
     [[nodiscard]] std::vector<TablePlacement> placements() const;
 
-    /// Borrowed: valid while the database is open. Null on the host.
+    /// Borrowed: valid while the database is open. Null on the host, and under CUDA.
     [[nodiscard]] cl_context context() const;
     [[nodiscard]] cl_command_queue queue() const;
 

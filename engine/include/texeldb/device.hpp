@@ -14,6 +14,9 @@ namespace texeldb {
 /// In order of preference.
 enum class DeviceKind : std::uint8_t { discrete_gpu, integrated_gpu, accelerator, cpu, host };
 
+/// The driver through which a device is used. An NVIDIA card can be listed under both.
+enum class Backend : std::uint8_t { opencl, cuda };
+
 /// How the tables are held on the device. Kernels are the same under each.
 enum class Storage : std::uint8_t {
     automatic,    ///< "auto": the fastest that works, by measurement.
@@ -28,7 +31,7 @@ TEXELDB_API std::string to_string(Storage storage);
 TEXELDB_API Storage parse_storage(std::string_view text);
 
 struct DeviceInfo {
-    cl_device_id id = nullptr; ///< Null for the host.
+    cl_device_id id = nullptr; ///< Null for the host, and under CUDA.
     std::string name{};
     std::string vendor{};
     std::string platform{};
@@ -47,6 +50,8 @@ struct DeviceInfo {
     std::size_t max_image_height = 0;
     std::size_t max_image_buffer_texels = 0;
     std::string unusable{}; ///< Why TexelDB cannot run on it; empty if it can.
+    Backend backend = Backend::opencl;
+    int ordinal = 0; ///< Under CUDA, its number there.
 };
 
 struct DeviceList {
@@ -59,10 +64,11 @@ struct DeviceChoice {
     std::string reason{};
 };
 
-/// Every OpenCL device. With no driver the list is empty.
+/// Every OpenCL device, and then every CUDA device. With no driver the list is empty.
 TEXELDB_API DeviceList list_devices();
 
 /// `wanted` is "gpu", "cpu", "host", an index, part of a name, or "auto" for the best there is.
+/// Only "cuda", "cuda:N" or an index chooses a CUDA device.
 /// Empty means `TEXELDB_DEVICE`, or else "auto". Throws if nothing usable matches.
 TEXELDB_API DeviceChoice choose_device(const DeviceList& list, std::string_view wanted = {});
 

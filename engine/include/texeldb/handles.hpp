@@ -34,7 +34,7 @@ TEXELDB_API std::shared_ptr<const void> hold(cl_kernel raw, bool adopts);
 TEXELDB_API void retain(cl_mem raw);
 } // namespace detail
 
-/// Keeps an OpenCL object alive, or holds nothing. Copies share it.
+/// Keeps a driver's object alive, or holds nothing. Copies share it. Only OpenCL's have a `get()`.
 template <class Raw>
 class Handle {
 public:

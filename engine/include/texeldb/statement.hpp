@@ -41,6 +41,7 @@ struct RunOptions {
     /// Counts the input rows of the batch in hand, or all the rows of a table or a range.
     Progress progress{};
     bool strict = false; ///< A row that reaches a join and matches nothing is an error.
+    CudaOptions cuda{};
 };
 
 /// How one join fared.

@@ -32,6 +32,7 @@ struct _cl_mem;
 struct _cl_program;
 struct _cl_kernel;
 struct _cl_event;
+struct CUstream_st;
 
 typedef struct texeldb_pack texeldb_pack;
 typedef struct texeldb_database texeldb_database;
@@ -49,7 +50,7 @@ enum {
     TEXELDB_ERROR_USAGE = 1,     ///< The call makes no sense, whatever the data.
     TEXELDB_ERROR_DATA = 2,      ///< A pack or a query is wrong, or a name is not in it.
     TEXELDB_ERROR_FILE = 3,      ///< A file could not be read.
-    TEXELDB_ERROR_DEVICE = 4,    ///< OpenCL failed, or the device lacks something.
+    TEXELDB_ERROR_DEVICE = 4,    ///< The driver failed, or the device lacks something.
     TEXELDB_ERROR_BUILD = 5,     ///< A kernel did not compile; the message holds the log.
     TEXELDB_ERROR_CANCELLED = 6, ///< Your progress function stopped the work.
     TEXELDB_ERROR_MEMORY = 7,    ///< The host ran out of memory.
@@ -111,6 +112,10 @@ typedef struct texeldb_array {
 TEXELDB_API texeldb_array texeldb_host_array(texeldb_type type, const void* values, size_t rows);
 TEXELDB_API texeldb_array texeldb_device_array(texeldb_type type, struct _cl_mem* buffer,
                                                size_t rows);
+
+/// As an array's `buffer`, it says that `values` and `nulls` are addresses on a CUDA card.
+#define TEXELDB_ON_CUDA ((struct _cl_mem*)(uintptr_t)1)
+TEXELDB_API texeldb_array texeldb_cuda_array(texeldb_type type, const void* values, size_t rows);
 
 /// An array, with what a `texeldb_array` has no room for.
 typedef struct texeldb_array_details {
@@ -222,7 +227,7 @@ typedef struct texeldb_options {
     size_t struct_size;
     /// Your own queue, and with it your context and device. The database holds a reference.
     struct _cl_command_queue* queue;
-    /// Without a queue: "gpu", "cpu", "host", an index or part of a name.
+    /// Without a queue: "gpu", "cpu", "host", "cuda", "cuda:N", an index or part of a name.
     /// NULL for what `TEXELDB_DEVICE` says, or else the best there is.
     const char* device;
     texeldb_storage storage;
@@ -247,7 +252,7 @@ typedef struct texeldb_database_info {
     const char* device_name;
     texeldb_device_kind device_kind;
     texeldb_storage storage;
-    /// These three are borrowed, and NULL on the host.
+    /// These three are borrowed, and NULL on the host and under CUDA.
     struct _cl_device_id* device;
     struct _cl_context* context;
     struct _cl_command_queue* queue;
@@ -380,6 +385,10 @@ typedef struct texeldb_call_options {
     size_t buffer_count;
     texeldb_progress progress;
     void* user;
+    /// Under CUDA, where the work is enqueued. NULL is the default stream.
+    struct CUstream_st* cuda_stream;
+    /// Under CUDA, in the place of `buffers`: your own `buffer_count` arrays.
+    const texeldb_array* cuda_buffers;
 } texeldb_call_options;
 
 /// `queries` has an array for each of the table's parameters.

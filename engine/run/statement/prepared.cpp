@@ -81,7 +81,8 @@ std::string PreparedStatement::explain(const Executor& executor) const {
         describe_bytes(plan, layouts), plan.groups ? describe_groups(plan) : "",
         runs_on_device(executor) ? "The kernel, for input without nulls"
                                  : "It runs on the host. On a device, the kernel would be",
-        kernel_file("prelude/opencl.cl") + make_kernel(plan, layouts, target).text);
+        (tables != nullptr ? tables->device->prelude() : kernel_file("prelude/opencl.cl")) +
+            make_kernel(plan, layouts, target).text);
 }
 
 } // namespace texeldb::detail

@@ -206,6 +206,7 @@ std::size_t StatementRun::advance(Step& step, Destination destination) {
     step.job.plan.reporting.refuses_misses = options_.strict;
     step.job.batch.position = position_;
     step.job.waits = waits_;
+    step.job.cuda = options_.cuda;
     step.job.workspace = &prepared_->workspace;
     const Finished finished = execute(query_.planned, step, destination);
 
@@ -361,7 +362,7 @@ std::size_t StatementRun::write(Destination destination, const std::vector<Array
     for (Column& column : rows.columns) {
         column = in_packs_codes(executor_->pack(), column);
     }
-    executor_->deliver(rows.columns, input, destination);
+    executor_->deliver(rows.columns, input, options_.cuda, destination);
     return rows.size();
 }
 

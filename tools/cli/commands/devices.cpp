@@ -56,9 +56,10 @@ void devices(const Arguments& arguments) {
 Command devices_command() {
     return {
         .name = "devices",
-        .summary = "List the OpenCL devices and mark the one that would be used",
+        .summary = "List the OpenCL and CUDA devices and mark the one that would be used",
         .about = "A discrete GPU is preferred, then an integrated one, then a CPU. "
-                 "With no device at all, lookups run on the host.",
+                 "With no OpenCL device, lookups run on the host. A CUDA device is used only if it "
+                 "is asked for.",
         .groups = {{"Flags", {device_flag(), json_flag()}}},
         .examples = {"texeldb devices"},
         .run = devices,

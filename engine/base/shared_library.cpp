@@ -1,0 +1,47 @@
+#include "base/shared_library.hpp"
+
+#ifdef _WIN32
+#ifndef NOMINMAX
+#define NOMINMAX
+#endif
+#include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
+
+namespace texeldb::detail::os {
+
+std::optional<SharedLibrary> SharedLibrary::unless_null(void* handle) {
+    return handle != nullptr ? std::optional(SharedLibrary(handle)) : std::nullopt;
+}
+
+#ifdef _WIN32
+
+std::optional<SharedLibrary> SharedLibrary::load(const std::string& name_or_path) {
+    return unless_null(
+        LoadLibraryExA(name_or_path.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS));
+}
+
+std::optional<SharedLibrary> SharedLibrary::loaded(const std::string& name) {
+    return unless_null(GetModuleHandleA(name.c_str()));
+}
+
+void* SharedLibrary::find(const char* symbol) const {
+    return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), symbol));
+}
+
+#else
+
+std::optional<SharedLibrary> SharedLibrary::load(const std::string& name_or_path) {
+    return unless_null(::dlopen(name_or_path.c_str(), RTLD_LAZY | RTLD_LOCAL));
+}
+
+std::optional<SharedLibrary> SharedLibrary::loaded(const std::string& name) {
+    return unless_null(::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD));
+}
+
+void* SharedLibrary::find(const char* symbol) const { return ::dlsym(handle_, symbol); }
+
+#endif
+
+} // namespace texeldb::detail::os

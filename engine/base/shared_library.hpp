@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace texeldb::detail::os {
+
+/// A library that is loaded at run time. It is never unloaded, since drivers do not survive that.
+class SharedLibrary {
+public:
+    /// A name is sought where the system looks for libraries.
+    static std::optional<SharedLibrary> load(const std::string& name_or_path);
+    /// Empty unless the process has it already.
+    static std::optional<SharedLibrary> loaded(const std::string& name);
+
+    /// Null if it has no such symbol.
+    [[nodiscard]] void* find(const char* symbol) const;
+
+private:
+    explicit SharedLibrary(void* handle) : handle_(handle) {}
+    static std::optional<SharedLibrary> unless_null(void* handle);
+
+    void* handle_;
+};
+
+} // namespace texeldb::detail::os

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "device/device.hpp"
+
+/// What the rest of the engine may know of CUDA: how to find and open its devices.
+namespace texeldb::detail::cuda {
+
+/// A machine with no driver or no card adds nothing.
+void add_devices(DeviceList& list);
+
+std::shared_ptr<const Device> open(DeviceInfo info);
+
+} // namespace texeldb::detail::cuda

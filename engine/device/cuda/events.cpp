@@ -1,0 +1,111 @@
+#include "device/cuda/events.hpp"
+
+#include "base/fail.hpp"
+#include "base/stopwatch.hpp"
+
+#include <atomic>
+
+namespace texeldb {
+namespace detail::cuda {
+namespace {
+
+class HostEvent : public DeviceEvent {
+public:
+    enum class State : std::uint8_t { pending, done, failed };
+
+    [[nodiscard]] bool is_pending() const override { return state == State::pending; }
+    void submit() const override {
+        if (state == State::failed) {
+            fail(ErrorKind::device, "the work did not start, since what it waited for failed");
+        }
+    }
+    void wait() const override {
+        state.wait(State::pending);
+        submit();
+    }
+
+    std::atomic<State> state = State::pending;
+};
+
+class HostGate : public Gate {
+public:
+    [[nodiscard]] Event event() const override { return {event_, nullptr}; }
+    void end(bool failed) noexcept override {
+        event_->state = failed ? HostEvent::State::failed : HostEvent::State::done;
+        event_->state.notify_all();
+    }
+
+private:
+    std::shared_ptr<HostEvent> event_ = std::make_shared<HostEvent>();
+};
+
+RawEvent new_event() {
+    constexpr unsigned sleeping_and_untimed = 3;
+    RawEvent event = nullptr;
+    check(driver().make_event(&event, sleeping_and_untimed), "make an event");
+    return event;
+}
+
+} // namespace
+
+bool is_captured(RawStream stream) {
+    int capture = 0;
+    check(driver().is_capturing(stream, &capture), "use the stream");
+    return capture != 0;
+}
+
+StreamEvent::StreamEvent(SharedContext context, RawStream stream)
+    : context_(std::move(context)), stream_(stream) {
+    const Context::Entered entered(*context_);
+    in_graph_ = is_captured(stream);
+    raw_ = context_->events.take(new_event);
+    if (const Status status = driver().record_event(raw_, stream); status != success) {
+        context_->events.give_back(raw_);
+        check(status, "mark its place");
+    }
+}
+
+StreamEvent::~StreamEvent() { context_->events.give_back(raw_); }
+
+bool StreamEvent::is_pending() const {
+    const Context::Entered entered(*context_);
+    return !in_graph_ && driver().query_event(raw_) == not_ready;
+}
+
+void StreamEvent::wait() const {
+    if (in_graph_) {
+        return;
+    }
+    // Short work is awaited awake, since waking takes as long as a launch.
+    constexpr double seconds_awake = 200e-6;
+    const Context::Entered entered(*context_);
+    const Stopwatch waited;
+    while (driver().query_event(raw_) == not_ready && waited.seconds() < seconds_awake) {
+    }
+    check(driver().await_event(raw_), "finish its work");
+}
+
+/// No wait may lead into a graph or out of one. What came before a capture must therefore end now.
+void StreamEvent::hold_up(RawStream stream) const {
+    const Context::Entered entered(*context_);
+    if (is_captured(stream) != in_graph_) {
+        wait();
+    } else if (!in_graph_ || stream != stream_) {
+        check(driver().wait_in_stream(stream, raw_, 0), "order its work");
+    }
+}
+
+std::unique_ptr<Gate> make_host_gate() { return std::make_unique<HostGate>(); }
+
+} // namespace detail::cuda
+
+void cuda_wait(CUstream_st* stream, const Event& event) {
+    if (const auto* const own =
+            dynamic_cast<const detail::cuda::StreamEvent*>(event.object().get())) {
+        own->hold_up(stream);
+    } else if (event) {
+        detail::wait_for_all({&event, 1});
+    }
+}
+
+} // namespace texeldb
