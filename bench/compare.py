@@ -38,7 +38,11 @@ GPU_TARGETS = {
     "star": [Target("peer", 3), Target("unfused", 2), Target("duckdb")],
 }
 CPU_TARGET = Target("openmp", 0.8)
-PYTHON_TARGETS = {"trilinear-python": [Target("scipy", 20)]}
+PYTHON_TARGETS = {"trilinear-python": [Target("scipy", 20)]} | {
+    f"learn-{side}{rest}": [Target("peer", 1.5)]
+    for side in (33, 171)
+    for rest in ("", "-and-points")
+}
 
 # Every contender that is not named here is a peer.
 YARDSTICK_NAMES = {

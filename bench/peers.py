@@ -19,11 +19,13 @@ from peer_duckdb import DuckDB
 from peer_libraries import ARRAY_LIBRARIES, Form, Peer
 from peer_problems import LOOKUPS, Problem, Source
 from peer_star import star
+from peer_texeldb import OnTensors
 
 Record = dict[str, Any]
 
 PROBLEMS = LOOKUPS | {"star": star}
 PEERS = ARRAY_LIBRARIES | {"duckdb": DuckDB}
+CONTENDERS = PEERS | {"texeldb": OnTensors}
 
 ROUNDS = 7
 ROUND_SECONDS = 0.02  # Long enough for the one wait not to count.
@@ -159,7 +161,7 @@ def start_peers(names: list[str], on_cpu: bool) -> tuple[dict[str, Peer], bool]:
     all_started = True
     for name in names:
         try:
-            peers[name] = PEERS[name](on_cpu)
+            peers[name] = CONTENDERS[name](on_cpu)
         except ModuleNotFoundError as error:
             print(f"{name} is skipped: {error}", file=sys.stderr)
         except Exception as error:
@@ -172,12 +174,17 @@ def start_peers(names: list[str], on_cpu: bool) -> tuple[dict[str, Peer], bool]:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", metavar="WORKLOAD", help=", ".join(PROBLEMS))
-    parser.add_argument("--only", default=",".join(PEERS), metavar="PEER,...", help="%(default)s")
+    parser.add_argument(
+        "--only",
+        default=",".join(PEERS),
+        metavar="PEER,...",
+        help="default: %(default)s; texeldb adds its calls on PyTorch's tensors",
+    )
     parser.add_argument("--device", choices=["gpu", "cpu"], default="gpu")
     parser.add_argument("--scale", type=float, metavar="FRACTION", help="default: 1; 1/64 on a CPU")
     arguments = parser.parse_args()
     arguments.only = arguments.only.split(",")
-    for given, known in ((arguments.workloads, PROBLEMS), (arguments.only, PEERS)):
+    for given, known in ((arguments.workloads, PROBLEMS), (arguments.only, CONTENDERS)):
         for name in given:
             if name not in known:
                 parser.error(f"'{name}' is not one of {', '.join(known)}")

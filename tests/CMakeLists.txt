@@ -32,4 +32,7 @@ endif()
 
 if(TEXELDB_BUILD_PYTHON AND TEXELDB_TEST_PYTHON)
   add_subdirectory(python)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    add_subdirectory(cuda)
+  endif()
 endif()

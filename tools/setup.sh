@@ -66,18 +66,22 @@ install_missing() {
         die "apt could not install: ${missing[*]}"
 }
 
-# The one virtual environment of all the Python tests.
-install_test_venv() {
-    local requirements=$root/tests/requirements.txt
-    ! cmp --silent "$requirements" "$test_venv/installed" || return 0
-    say "Installing with pip into $test_venv: what $requirements lists"
+# install_venv FOLDER REQUIREMENTS
+install_venv() {
+    local venv=$1 requirements=$2
+    ! cmp --silent "$requirements" "$venv/installed" || return 0
+    say "Installing with pip into $venv: what $requirements lists"
     # The system's interpreter is the one whose headers apt installed.
     local python=/usr/bin/python3
     [[ -x $python ]] || python=python3
-    [[ -x $test_venv/bin/python ]] || "$python" -m venv "$test_venv"
-    "$test_venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+    [[ -x $venv/bin/python ]] || "$python" -m venv "$venv"
+    "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
         --requirement "$requirements" >&2
-    cp "$requirements" "$test_venv/installed"
+    cp "$requirements" "$venv/installed"
+}
+
+install_test_venv() {
+    install_venv "$test_venv" "$root/tests/requirements.txt"
 }
 
 # Puts NVIDIA's compiler from PyPI in build/cuda, unless the machine has one. It needs no card.

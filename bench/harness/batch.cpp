@@ -77,20 +77,15 @@ private:
     const Batch& batch_;
 };
 
+using EngineStep = std::function<void(DeviceResult&)>;
+
 class EngineCall final : public OnDevice {
 public:
-    EngineCall(const Session& session, const Batch& batch, OpenTable table, BatchRace::Call call,
-               DeviceResult& result)
-        : OnDevice(session, batch), table_(std::move(table)), call_(std::move(call)),
-          result_(result) {}
+    EngineCall(const Session& session, const Batch& batch, EngineStep step, DeviceResult& result)
+        : OnDevice(session, batch), step_(std::move(step)), result_(result) {}
 
 private:
-    void enqueue() override {
-        call_(table_, result_);
-        if (!result_.note.empty()) {
-            throw std::runtime_error("it did not run as described: " + result_.note);
-        }
-    }
+    void enqueue() override { step_(result_); }
 
     [[nodiscard]] std::vector<Output> outputs() const override {
         std::vector<Output> all;
@@ -106,9 +101,39 @@ private:
 
     [[nodiscard]] Buffer missing() const override { return result_.missing.values; }
 
-    OpenTable table_;
-    BatchRace::Call call_;
+    EngineStep step_;
     DeviceResult& result_;
+};
+
+/// The same on a device of the database's own, which the session cannot reach.
+class CallElsewhere final : public Contender {
+public:
+    CallElsewhere(Database database, const Batch& batch, EngineStep step)
+        : database_(std::move(database)), batch_(batch), step_(std::move(step)) {}
+
+    std::uint64_t run() override {
+        step_(result_);
+        return batch_.answers * batch_.lookups_per_answer;
+    }
+    void wait() override { result_.wait(); }
+
+    std::uint64_t verify() override {
+        Result found = database_.download(result_);
+        if (found.rows) {
+            found.columns.push_back(*found.rows);
+        }
+        Answers answers{.count = batch_.answers, .missing = found.missing.bytes().data()};
+        for (const Column& column : found.columns) {
+            answers.parts.push_back({column.bytes().data(), column.type().bytes()});
+        }
+        return check(answers, batch_.reference);
+    }
+
+private:
+    Database database_;
+    const Batch& batch_;
+    EngineStep step_;
+    DeviceResult result_;
 };
 
 class PlainKernel final : public OnDevice {
@@ -192,18 +217,27 @@ Record common_record(const Setup& setup, const Batch& batch) {
 BatchRace::BatchRace(const Setup& setup, Batch batch)
     : setup_(setup), batch_(std::move(batch)), race_(setup, common_record(setup, batch_)) {}
 
-void BatchRace::texeldb(const Call& call) {
+void BatchRace::texeldb(const DeviceQueries& queries, const Call& call) {
     const std::string& name = batch_.pack.tables().front().name();
-    race_.enter_texeldb(batch_.pack, name, [&](const Database& database, Record&) {
-        return std::make_unique<EngineCall>(setup_.session, batch_, database.table(name), call,
-                                            result_);
-    });
+    const auto make = [&](const Database& database, Record&) -> std::unique_ptr<Contender> {
+        const EngineStep step = [call, table = database.table(name),
+                                 own = setup_.brought_to(database, queries)](DeviceResult& result) {
+            call(table, own, result);
+            if (!result.note.empty()) {
+                throw std::runtime_error("it did not run as described: " + result.note);
+            }
+        };
+        if (database.queue() != setup_.session.queue()) {
+            return std::make_unique<CallElsewhere>(database, batch_, step);
+        }
+        return std::make_unique<EngineCall>(setup_.session, batch_, step, result_);
+    };
+    race_.enter_texeldb(batch_.pack, name, make);
 }
 
 void BatchRace::texeldb_lookup(const DeviceQueries& queries, const LookupOptions& options) {
-    texeldb([queries, options](const OpenTable& table, DeviceResult& result) {
-        table.lookup_into(result, queries, options);
-    });
+    texeldb(queries, [options](const OpenTable& table, const DeviceQueries& own,
+                               DeviceResult& result) { table.lookup_into(result, own, options); });
 }
 
 void BatchRace::handwritten(const Handwritten& kernel) {

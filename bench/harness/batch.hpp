@@ -31,7 +31,7 @@ struct Handwritten {
 /// What its contenders refer to must last until `run` returns.
 class BatchRace {
 public:
-    using Call = std::function<void(const OpenTable&, DeviceResult&)>;
+    using Call = std::function<void(const OpenTable&, const DeviceQueries&, DeviceResult&)>;
 
     BatchRace(const Setup& setup, Batch batch);
 
@@ -41,7 +41,7 @@ public:
         return {type, values.size(), setup_.session.upload(values.bytes())};
     }
 
-    void texeldb(const Call& call);
+    void texeldb(const DeviceQueries& queries, const Call& call);
     void texeldb_lookup(const DeviceQueries& queries, const LookupOptions& options = {});
     void handwritten(const Handwritten& kernel);
 

@@ -22,6 +22,7 @@ std::size_t scaled(std::size_t full, double fraction, std::size_t least) {
 }
 
 void describe(const Database& database, const std::string& table, Record& record) {
+    record.driver = database.device().driver;
     record.chosen_storage = to_string(database.storage());
     record.image_format = database.image_format();
     for (const TablePlacement& placement : database.placements()) {
@@ -58,8 +59,9 @@ Record Setup::blank_record() const {
 }
 
 Options Setup::options(const Configuration& configuration) const {
-    return {.queue = session.queue(),
+    return {.queue = configuration.device.empty() ? session.queue() : nullptr,
             .storage = configuration.storage,
+            .device = configuration.device,
             .image_width = configuration.image_width,
             .tuning = configuration.tuning,
             .log = [](std::string_view) {}};
@@ -80,6 +82,18 @@ Database Setup::open(const Pack& pack, const Configuration& configuration) const
         }
         throw DoesNotFit(error.what());
     }
+}
+
+DeviceQueries Setup::brought_to(const Database& database, DeviceQueries queries) const {
+    if (database.queue() == session.queue()) {
+        return queries;
+    }
+    for (DeviceColumn& column : queries.columns) {
+        std::vector<std::byte> bytes(column.size * column.type.bytes());
+        session.read(column.values, 0, bytes);
+        column.values = database.upload({Type::uint8, bytes.data(), bytes.size()}).values;
+    }
+    return queries;
 }
 
 std::size_t Contender::warm_up() {

@@ -33,8 +33,10 @@ struct Setup {
     [[nodiscard]] bool on_cpu() const { return session.device().kind == DeviceKind::cpu; }
     [[nodiscard]] Record blank_record() const;
     [[nodiscard]] Options options(const Configuration& configuration) const;
-    /// On the session's queue. Throws `DoesNotFit` where that is why it cannot.
+    /// Throws `DoesNotFit` where that is why it cannot.
     [[nodiscard]] Database open(const Pack& pack, const Configuration& configuration) const;
+    /// The session's arrays, or copies of them for a database on a device of its own.
+    [[nodiscard]] DeviceQueries brought_to(const Database& database, DeviceQueries queries) const;
 };
 
 /// One way of doing a workload.

@@ -31,7 +31,8 @@ po::options_description flags() {
     add("storage", text("STORAGE"), "auto, image, image-buffer or buffer (default: each in turn)");
     add("tuning", po::value<Words>()->value_name("NAME=VALUE,..."),
         "one TexelDB contender for each use of this flag, in place of the usual ones; the names "
-        "are storage, image_width, grid_layout, work_group_size, queries_per_item, cooperative, "
+        "are device, storage, image_width, grid_layout, work_group_size, queries_per_item, "
+        "cooperative, "
         "cache_bytes and chunk_queries");
     add("only", text("CONTENDER,..."), "any of texeldb, handwritten and openmp");
     add("seconds", po::value<double>()->value_name("N"),
@@ -96,9 +97,9 @@ bool parse_switch(std::string_view text) {
 }
 
 void set_field(Configuration& configuration, std::string_view name, const std::string& value) {
-    constexpr std::array<std::string_view, 8> names{
-        "image_width",   "work_group_size", "queries_per_item", "cache_bytes",
-        "chunk_queries", "storage",         "grid_layout",      "cooperative"};
+    constexpr std::array<std::string_view, 9> names{
+        "image_width", "work_group_size", "queries_per_item", "cache_bytes", "chunk_queries",
+        "storage",     "grid_layout",     "cooperative",      "device"};
     Tuning& tuning = configuration.tuning;
     const std::array counts{&configuration.image_width, &tuning.work_group_size,
                             &tuning.queries_per_item, &tuning.cache_bytes, &tuning.chunk_queries};
@@ -107,6 +108,8 @@ void set_field(Configuration& configuration, std::string_view name, const std::s
         *counts.at(field) = parse_count(value);
     } else if (name == "storage") {
         configuration.storage = parse_storage(value);
+    } else if (name == "device") {
+        configuration.device = value;
     } else if (name == "grid_layout") {
         tuning.grid_layout = parse_grid_layout(value);
     } else {

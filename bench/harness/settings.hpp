@@ -14,7 +14,8 @@ struct Configuration {
     Storage storage = Storage::automatic;
     std::size_t image_width = 0;
     Tuning tuning{};
-    std::string label{}; ///< The `--tuning` flag as typed; empty without one.
+    std::string device{}; ///< Such as "cuda". Empty for the OpenCL queue that all contenders share.
+    std::string label{};  ///< The `--tuning` flag as typed; empty without one.
 };
 
 /// What the command line asks for.

@@ -103,10 +103,10 @@ WorkloadResults bag(const Setup& setup) {
                                          .close = exact_sum,
                                          .tolerance = bag_tolerance}});
     const DeviceColumn resident = race.upload(ids);
-    const DeviceBags resident_bags{.ids = resident, .length = bag_length};
-    race.texeldb([&](const OpenTable& open, DeviceResult& result) {
-        open.reduce_into(result, resident_bags);
-    });
+    race.texeldb(resident,
+                 [](const OpenTable& open, const DeviceQueries& own, DeviceResult& result) {
+                     open.reduce_into(result, DeviceBags{.ids = own, .length = bag_length});
+                 });
     race.handwritten({.source = fmt::format("#define LENGTH {}\n#define LANES {}\n{}", bag_length,
                                             items_per_bag, kernels::bag),
                       .kernel = "bag",

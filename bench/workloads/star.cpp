@@ -29,8 +29,11 @@ constexpr const char* last_step_sql = R"(
     WHERE rate IS NOT NULL AND country <> '{}'
     GROUP BY category)";
 
-/// The sales on the device, for all contenders to share.
 struct ResidentSales {
+    explicit ResidentSales(const DeviceQueries& all)
+        : product(all.columns[0]), day(all.columns[1]), address(all.columns[2]),
+          quantity(all.columns[3]) {}
+
     DeviceColumn product;
     DeviceColumn day;
     DeviceColumn address;
@@ -114,8 +117,8 @@ private:
 
 class Fused final : public StarContender {
 public:
-    Fused(const Database& database, const StarData& data, const ResidentSales& sales)
-        : StarContender(data), input_{sales.product, sales.day, sales.address, sales.quantity},
+    Fused(const Database& database, const StarData& data, DeviceQueries sales)
+        : StarContender(data), input_(std::move(sales)),
           statement_(prepare(database, fused_sql,
                              {{"product", Type::int64},
                               {"day", Type::date},
@@ -172,24 +175,25 @@ WorkloadResults star(const Setup& setup) {
         const Column& column = data.sales[index];
         return DeviceColumn{column.type(), column.size(), setup.session.upload(column.bytes())};
     };
-    const ResidentSales sales{upload(0), upload(1), upload(2), upload(3)};
+    const DeviceQueries sales{upload(0), upload(1), upload(2), upload(3)};
 
     Record common = setup.blank_record();
     for (const Table& table : data.pack.tables()) {
         common.rows += table.rows();
     }
-    common.lookups = sales.product.size;
+    common.lookups = data.sales[0].size();
     common.tolerance = sum_tolerance;
     Race race(setup, common);
     race.enter_texeldb(data.pack, "", [&](const Database& database, Record&) {
-        return std::make_unique<Fused>(database, data, sales);
+        return std::make_unique<Fused>(database, data, setup.brought_to(database, sales));
     });
     race.enter_yardstick("unfused", [&](Record& record) {
         const Configuration& configuration = setup.settings.configurations[0];
         const Database database = setup.open(data.pack, configuration);
         record.storage = to_string(configuration.storage);
         record.chosen_storage = to_string(database.storage());
-        return std::make_unique<Unfused>(database, data, sales);
+        return std::make_unique<Unfused>(database, data,
+                                         ResidentSales(setup.brought_to(database, sales)));
     });
     race.enter_openmp([&](Record& record) {
         record.lookups = data.loop.sales;

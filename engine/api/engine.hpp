@@ -5,6 +5,7 @@
 #include "run/executor.hpp"
 
 #include <texeldb/database.hpp>
+#include <texeldb/error.hpp>
 
 namespace texeldb::detail {
 
@@ -31,6 +32,8 @@ private:
     [[nodiscard]] const opencl::OwnKernels& own_kernels(std::string_view what) const;
     void refuse_under_cuda(std::string_view what) const;
     bool try_in_place(const Pack& pack, std::size_t number);
+    [[nodiscard]] std::shared_ptr<const Executor> restored(std::size_t number,
+                                                           const Error& failure) const;
     bool update_elsewhere(const Pack& pack, std::size_t number);
     void publish(std::shared_ptr<const Executor> next);
 

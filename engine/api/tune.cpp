@@ -50,7 +50,7 @@ public:
                                                           .use_tuned = false,
                                                           .log = [](std::string_view) {}}) {
         if (untuned_.device().kind == DeviceKind::host) {
-            fail(ErrorKind::device, "there is nothing to tune without OpenCL; {}",
+            fail(ErrorKind::device, "there is nothing to tune on the host; {}",
                  untuned_.describe());
         }
         device_ = open_device(untuned_.queue(), options.device).device;

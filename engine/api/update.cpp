@@ -75,13 +75,28 @@ bool Engine::try_in_place(const Pack& pack, std::size_t number) {
     try {
         next->tables()->store.apply(replaced->changes, *stream);
     } catch (const Error& error) {
-        // The device may now hold some of each table.
-        executor_ = std::make_shared<Executor>(executor_->pack(), nullptr,
-                                               fmt::format("an update failed: {}", error.what()));
+        executor_ = restored(number, error);
         throw;
     }
     executor_.swap(next);
     return true;
+}
+
+/// After a failure in place the device may hold some of each table, so the old ones are loaded
+/// afresh. Failing that too, the host answers.
+std::shared_ptr<const Executor> Engine::restored(std::size_t number, const Error& failure) const {
+    const DeviceTables& spoilt = *executor_->tables();
+    const Pack& pack = executor_->pack();
+    try {
+        auto fresh = replace_elsewhere(spoilt, pack, number, false);
+        if (suit_the_same_kernels(spoilt, *fresh)) {
+            opencl::bound_kernels::move(spoilt.store.memory(), fresh->store.memory());
+            return std::make_shared<Executor>(pack, std::move(fresh), why_device_);
+        }
+    } catch (const Error&) { // NOLINT(bugprone-empty-catch): the first failure is the one to tell.
+    }
+    return std::make_shared<Executor>(pack, nullptr,
+                                      fmt::format("an update failed: {}", failure.what()));
 }
 
 bool Engine::update_elsewhere(const Pack& pack, std::size_t number) {

@@ -26,7 +26,8 @@ std::shared_ptr<const Device> device_to_probe(const ProbeOptions& options) {
     const OpenedDevice opened = open_device(options.queue, options.device);
     if (!opened.device) {
         fail(ErrorKind::device,
-             "the probe needs an OpenCL device, but the choice fell on the host ({}); "
+             "the probe needs an OpenCL device or a CUDA card, but the choice fell on the host "
+             "({}); "
              "'texeldb devices' lists what there is",
              opened.reason);
     }

@@ -378,8 +378,9 @@ const std::shared_ptr<const Dictionary>& Executor::dictionary() const {
 
 const DeviceTables& Executor::require_device(std::string_view what) const {
     if (!tables_) {
-        fail(ErrorKind::device, "{} needs an OpenCL device, but this database is on the host: {}",
-             what, why_host_);
+        fail(ErrorKind::device,
+             "{} needs an OpenCL device or a CUDA card, but this database is on the host: {}", what,
+             why_host_);
     }
     check_not_forked();
     return *tables_;

@@ -23,6 +23,18 @@ std::vector<Stride> merged(const std::vector<Stride>& strides) {
     return fewest;
 }
 
+std::string closing_source(std::size_t rank, std::size_t element_bytes) {
+    std::string parameters;
+    std::string steps;
+    for (std::size_t i = 0; i < rank; ++i) {
+        parameters += fmt::format("u64 count{0}, u64 step{0}, ", i);
+        steps += fmt::format("source += rest % count{0} * step{0}; rest /= count{0}; ", i);
+    }
+    return kernel_file("batch/strides.cl", {{"$ELEMENT", fmt::format("u{}", 8 * element_bytes)},
+                                            {"$DIMENSIONS", parameters},
+                                            {"$STEPS", steps}});
+}
+
 } // namespace
 
 std::size_t elements_spanned(const DeviceColumn& column, std::string_view what) {
@@ -59,27 +71,22 @@ Buffer closed_up(const DeviceColumn& column, const Launcher& launcher, Stream& s
     if (row_step(column) == 1) {
         return column.values;
     }
-    std::vector<std::uint64_t> dimensions;
-    std::uint64_t start = 0;
-    for (const Stride& stride : merged(column.strides)) {
-        dimensions.insert(dimensions.end(),
-                          {stride.count, static_cast<std::uint64_t>(stride.step)});
-        start -= stride.step < 0 ? (stride.count - 1) * dimensions.back() : 0;
-    }
+    const std::vector<Stride> strides = merged(column.strides);
     const std::uint64_t elements = column.size * column.type.length;
     Buffer copy = allocate(column.size * column.type.bytes());
-    std::vector<Kernel::Argument> arguments{
-        {},
-        elements,
-        static_cast<std::uint32_t>(size_of(column.type.element)),
-        static_cast<std::uint32_t>(dimensions.size() / 2),
-        launcher.device().make_constants(std::as_bytes(std::span(dimensions))),
-        start,
-        column.values,
-        copy};
-    const auto kernel = launcher.build(kernel_file("batch/strides.cl"), "close_up");
+    // The dimensions are arguments, since a copy of them to the device would have to be waited for.
+    std::vector<Kernel::Argument> arguments{{}, elements, column.values, copy};
+    std::uint64_t start = 0;
+    for (const Stride& stride : strides) {
+        const auto step = static_cast<std::uint64_t>(stride.step);
+        arguments.insert(arguments.end(), {std::uint64_t{stride.count}, step});
+        start -= stride.step < 0 ? (stride.count - 1) * step : 0;
+    }
+    arguments.emplace_back(start);
+    const auto kernel =
+        launcher.build(closing_source(strides.size(), size_of(column.type.element)), "close_up");
     launcher.launch_items(*kernel, elements, std::min<std::size_t>(128, kernel->most_work_items()),
-                          dimensions.size(), std::move(arguments), stream);
+                          strides.size(), std::move(arguments), stream);
     return copy;
 }
 

@@ -117,8 +117,8 @@ TEST_P(Aggregates, GroupByKeysOfAnySpread) {
             db.prepare("SELECT " + key +
                            ", rowid % 2 = 0, sum(rowid), max(rowid::INT) FROM input GROUP BY 1, 2",
                        schema_of(input));
-        EXPECT_EQ(lines(db.queue() != nullptr ? statement.run(uploaded(db, input))
-                                              : statement.run(Queries(input))),
+        EXPECT_EQ(lines(db.device().kind != DeviceKind::host ? statement.run(uploaded(db, input))
+                                                             : statement.run(Queries(input))),
                   expected);
     }
 }

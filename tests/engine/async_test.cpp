@@ -86,7 +86,7 @@ TEST_P(Background, GivesWhatTheBlockingCallsGive) {
     written.wait();
     EXPECT_EQ(Longs(values.begin(), values.begin() + 8), (Longs{0, 0, 0, 0, 10, 20, 30, 0}));
     EXPECT_EQ(Mask(missing.begin(), missing.begin() + 8), (Mask{1, 1, 1, 0, 0, 0, 0, 1}));
-    EXPECT_EQ(bool(found.done()), db.context() != nullptr);
+    EXPECT_EQ(bool(found.done()), db.device().kind != DeviceKind::host);
 }
 
 TEST_P(Background, TakesAnEmptyBatch) {

@@ -35,7 +35,8 @@ class Replayed : public testing::TestWithParam<Place> {
 protected:
     static Database open(const Pack& pack, const Tuning& tuning = {}) {
         Database db(pack, GetParam().options(tuning));
-        EXPECT_EQ(db.queue() != nullptr, GetParam().storage.has_value()) << db.describe();
+        EXPECT_EQ(db.device().kind != DeviceKind::host, GetParam().storage.has_value())
+            << db.describe();
         return db;
     }
     static OpenTable open(const TableBuilder& builder, const Tuning& tuning = {}) {

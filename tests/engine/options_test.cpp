@@ -369,6 +369,11 @@ private:
     template <class T>
     std::vector<T> fetch(const Buffer& buffer, std::size_t size, const Event& done) const {
         std::vector<T> values(buffer ? size : 0);
+        if (!values.empty() && db_.device().backend == Backend::cuda) {
+            const Column all = db_.download(
+                {.type = type_of<T>(), .size = size, .values = buffer, .written = done});
+            return {all.values<T>().begin(), all.values<T>().end()};
+        }
         cl_event wait = done.get();
         if (!values.empty()) {
             // A failure shows in `wait()`, or else in the values.
@@ -435,7 +440,9 @@ protected:
         without_device.emplace(price_lists(), host.options({.chunk_queries = chunk}));
     }
     static void TearDownTestSuite() { on_device = without_device = std::nullopt; }
-    void SetUp() override { ASSERT_NE(on_device->queue(), nullptr) << on_device->describe(); }
+    void SetUp() override {
+        ASSERT_NE(on_device->device().kind, DeviceKind::host) << on_device->describe();
+    }
 
     static inline std::optional<Database> on_device;
     static inline std::optional<Database> without_device;

@@ -123,7 +123,7 @@ private:
         db_.emplace(Pack(tables), Options{.storage = storage.value_or(Storage::automatic),
                                           .device = storage ? "" : "host",
                                           .log = [](std::string_view) {}});
-        EXPECT_EQ(db_->queue() != nullptr, storage.has_value()) << db_->describe();
+        EXPECT_EQ(db_->device().kind != DeviceKind::host, storage.has_value()) << db_->describe();
     }
 
     void check(const Block& block) {
@@ -135,7 +135,7 @@ private:
         }
         expect(block, "in one batch", [&] { return in_batches(block, 1000); });
         expect(block, "in batches of two", [&] { return in_batches(block, 2); });
-        if (db_->queue() != nullptr) {
+        if (db_->device().kind != DeviceKind::host) {
             expect(block, "resident", [&] { return resident(block); });
         }
     }

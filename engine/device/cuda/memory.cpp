@@ -119,6 +119,17 @@ Buffer cuda_buffer(const void* address, std::size_t bytes, std::shared_ptr<const
                                    std::move(owner));
 }
 
+std::optional<int> cuda_ordinal(const void* address) {
+    using namespace detail::cuda;
+    const Driver* const found = find_driver();
+    const Address start = reinterpret_cast<std::uintptr_t>(address);
+    int ordinal = 0;
+    const bool is_known =
+        found != nullptr &&
+        found->pointer_attribute(&ordinal, PointerAttribute::ordinal, start) == success;
+    return is_known ? std::optional(ordinal) : std::nullopt;
+}
+
 void* cuda_address(const Buffer& buffer) {
     const detail::cuda::CardMemory* const memory = detail::cuda::memory_of(buffer);
     // NOLINTNEXTLINE(performance-no-int-to-ptr)

@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 
 struct CUstream_st; // NOLINT(readability-identifier-naming): `cudaStream_t` points to one.
 
@@ -27,6 +28,9 @@ TEXELDB_API Buffer cuda_buffer(const void* address, std::size_t bytes,
 
 /// Where a buffer lies on its card. Null for one that is not CUDA's.
 TEXELDB_API void* cuda_address(const Buffer& buffer);
+
+/// The number of the card that holds an address, as in "cuda:N". Nothing for any other memory.
+TEXELDB_API std::optional<int> cuda_ordinal(const void* address);
 
 /// Has the stream's later work wait for an event of a CUDA database, such as a result's `done`.
 TEXELDB_API void cuda_wait(CUstream_st* stream, const Event& event);

@@ -56,7 +56,7 @@ struct BagCall {
 void init_lookup(LookupCall* self, const Database& database, const std::string& table,
                  const std::optional<Names>& columns, bool row_numbers, bool by_row, bool gradient,
                  const std::optional<std::pair<std::string, std::string>>& inverse, bool strict,
-                 const Addresses& wait_for) {
+                 const Addresses& wait_for, const CudaOptions& cuda) {
     new (self)
         LookupCall{database.table(table),
                    {.columns = columns.value_or(Names{}),
@@ -67,18 +67,21 @@ void init_lookup(LookupCall* self, const Database& database, const std::string& 
                     .inverse = inverse ? std::optional(Inverse{inverse->first, inverse->second})
                                        : std::nullopt,
                     .strict = strict,
-                    .wait_for = events_at(wait_for)}};
+                    .wait_for = events_at(wait_for),
+                    .cuda = cuda}};
 }
 
 void init_bags(BagCall* self, const Database& database, const std::string& table,
                const std::string& reduction, const Names& columns, bool by_row, bool weighted,
-               std::size_t length, bool strict, const Addresses& wait_for) {
+               std::size_t length, bool strict, const Addresses& wait_for,
+               const CudaOptions& cuda) {
     new (self) BagCall{database.table(table),
                        {.reduction = parse_reduction(reduction),
                         .columns = columns,
                         .by_row = by_row,
                         .strict = strict,
-                        .wait_for = events_at(wait_for)},
+                        .wait_for = events_at(wait_for),
+                        .cuda = cuda},
                        length,
                        weighted};
 }
@@ -143,6 +146,20 @@ void wait_for(const Addresses& events) {
     }
 }
 
+/// OpenCL's handle, or the address on a CUDA card.
+std::uintptr_t handle_of(const Buffer& buffer) {
+    return address_of(buffer.get() != nullptr ? buffer.get() : cuda_address(buffer));
+}
+
+std::optional<DeviceColumn> mask_of(const DeviceColumn& column) {
+    const DeviceColumn mask{Type::boolean, column.size, column.nulls, {}, {}, {}, column.written};
+    return column.nulls ? std::optional(mask) : std::nullopt;
+}
+
+DeviceResult result_into(std::vector<DeviceColumn> columns, DeviceColumn missing) {
+    return {.columns = std::move(columns), .missing = std::move(missing), .fixed_columns = true};
+}
+
 void bind_results(nb::module_& module) {
     constexpr auto copy = nb::rv_policy::copy;
     nb::class_<Result>(module, "Result")
@@ -162,12 +179,13 @@ void bind_results(nb::module_& module) {
         .def_ro("name", &DeviceColumn::name)
         .def_ro("rows", &DeviceColumn::size)
         .def_prop_ro("type", [](const DeviceColumn& self) { return to_string(self.type); })
-        .def_prop_ro("values",
-                     [](const DeviceColumn& self) { return address_of(self.values.get()); })
-        .def_prop_ro("nulls",
-                     [](const DeviceColumn& self) { return address_of(self.nulls.get()); });
+        .def_prop_ro("values", [](const DeviceColumn& self) { return handle_of(self.values); })
+        .def_prop_ro("nulls", [](const DeviceColumn& self) { return handle_of(self.nulls); })
+        .def_prop_ro("mask", mask_of);
     nb::class_<DeviceResult>(module, "DeviceResult")
         .def(nb::init<>())
+        .def_static("into", result_into)
+        .def("wait", &DeviceResult::wait, WithoutGil())
         .def_ro("columns", &DeviceResult::columns, copy)
         .def_ro("missing", &DeviceResult::missing, copy)
         .def_ro("rows", &DeviceResult::rows, copy)
@@ -182,7 +200,7 @@ void bind_calls(nb::module_& module) {
     bind_results(module);
     bind_call<LookupCall>(module, "LookupCall")
         .def("__init__", init_lookup, "database"_a, "table"_a, "columns"_a.none(), "row_numbers"_a,
-             "by_row"_a, "gradient"_a, "inverse"_a.none(), "strict"_a, "wait_for"_a);
+             "by_row"_a, "gradient"_a, "inverse"_a.none(), "strict"_a, "wait_for"_a, "cuda"_a);
     bind_call<BagCall>(module, "BagCall").def("__init__", init_bags);
 }
 

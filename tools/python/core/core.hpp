@@ -99,7 +99,7 @@ auto watched(const CallArrays& arrays, CallOptions options, nb::handle observer,
 nb::str lenient_text(std::string_view text);
 nb::list lenient_texts(const std::vector<std::string>& texts);
 
-/// OpenCL handles cross as integers, as in PyOpenCL.
+/// Handles and addresses cross as integers, as in PyOpenCL.
 template <class Raw>
 Raw handle_at(std::uintptr_t address) {
     return reinterpret_cast<Raw>(address); // NOLINT(performance-no-int-to-ptr)
@@ -113,6 +113,8 @@ std::vector<cl_event> events_at(const std::vector<std::uintptr_t>& addresses);
 
 void bind_arrays(nb::module_& module);
 void bind_packs(nb::module_& module);
+void bind_cuda(nb::module_& module);
+void bind_passes(nb::module_& module);
 void bind_calls(nb::module_& module);
 void bind_database(nb::module_& module);
 void bind_statements(nb::module_& module);

@@ -72,6 +72,12 @@ void bind_database(nb::module_& module) {
         .def("update", nb::overload_cast<const Table&>(&Database::update, nb::const_), WithoutGil())
         .def("update_columns", update_columns, WithoutGil())
         .def_prop_ro("device", [](const Database& self) { return describe(self.device()); })
+        .def_prop_ro("card",
+                     [](const Database& self) {
+                         const DeviceInfo& device = self.device();
+                         return device.backend == Backend::cuda ? std::optional(device.ordinal)
+                                                                : std::nullopt;
+                     })
         .def_prop_ro("storage", [](const Database& self) { return to_string(self.storage()); })
         .def_prop_ro("queue", [](const Database& self) { return address_of(self.queue()); })
         .def("describe", [](const Database& self) { return lenient_text(self.describe()); })

@@ -55,9 +55,11 @@ nb::tuple read_input(const std::filesystem::path& file, const Database& database
 }
 
 void init_options(RunOptions* self, const Arrays& parameters, bool count_misses, bool strict,
-                  const std::vector<std::uintptr_t>& wait_for) {
-    RunOptions options{
-        .count_misses = count_misses, .wait_for = events_at(wait_for), .strict = strict};
+                  const std::vector<std::uintptr_t>& wait_for, const CudaOptions& cuda) {
+    RunOptions options{.count_misses = count_misses,
+                       .wait_for = events_at(wait_for),
+                       .strict = strict,
+                       .cuda = cuda};
     std::ranges::transform(views_of(parameters), std::back_inserter(options.parameters), to_value);
     new (self) RunOptions(std::move(options));
 }

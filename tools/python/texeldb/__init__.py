@@ -1,9 +1,12 @@
-"""An embedded, read-only database of lookup tables for any OpenCL card.
+"""An embedded, read-only database of lookup tables for any card.
 
 texeldb.pack("airports.csv", key="iata").save("airports.texel")
 db = texeldb.open("airports.texel")
 db["airports"].lookup(["SFO", "OSL"])["latitude"]
 """
+
+from importlib import import_module
+from types import ModuleType
 
 from . import _core
 from ._column import Column
@@ -53,6 +56,14 @@ __all__ = [
     "table",
     "thread_limit",
 ]
+
+
+def __getattr__(name: str) -> ModuleType:
+    """`texeldb.torch` and `texeldb.jax` import their libraries, so they wait to be asked for."""
+    if name not in ("torch", "jax"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")
+
 
 # So that a traceback shows the name to catch.
 for _error in (Error, *Error.__subclasses__()):

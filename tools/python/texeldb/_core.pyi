@@ -1,7 +1,8 @@
-"""The compiled layer, whose source is in ../core. Bytes are flat uint8 arrays, and OpenCL handles
-are addresses, 0 for none."""
+"""The compiled layer, whose source is in ../core. Bytes are flat uint8 arrays, and handles are
+addresses, 0 for none."""
 
 from collections.abc import Callable, Sequence
+from enum import Enum
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -124,6 +125,7 @@ class DeviceColumn:
     type: str
     values: int
     nulls: int
+    mask: DeviceColumn | None
     def __init__(self, type: str, rows: int, values: int, nulls: int, /) -> None: ...
 
 class DeviceResult:
@@ -133,8 +135,66 @@ class DeviceResult:
     note: str
     done: int
     def __init__(self) -> None: ...
+    @staticmethod
+    def into(columns: list[DeviceColumn], missing: DeviceColumn, /) -> DeviceResult: ...
+    def wait(self) -> None: ...
 
 def wait_for(events: Sequence[int], /) -> None: ...
+
+class CudaBuffer:
+    @staticmethod
+    def at(address: int, size: int, owner: object) -> CudaBuffer: ...
+
+class CudaOptions:
+    def __init__(
+        self, stream: int = 0, allocate: Callable[[int], tuple[int, object]] | None = None
+    ) -> None: ...
+
+def cuda_column(
+    type: str,
+    rows: int,
+    values: CudaBuffer,
+    strides: Sequence[tuple[int, int]],
+    nulls: CudaBuffer | None,
+) -> DeviceColumn: ...
+def cuda_ordinal(address: int, /) -> int | None: ...
+def cuda_wait(stream: int, column: DeviceColumn, /) -> None: ...
+def read_capsule(capsule: object) -> tuple[object, int, int, int, list[int], list[int]]: ...
+def exported(
+    address: int, code: int, bits: int, shape: Sequence[int], ordinal: int, owner: object, /
+) -> Any: ...
+
+class Pass(Enum):
+    pull = 0
+    push = 1
+    slope = 2
+
+class CardPasses:
+    def __init__(self, ordinal: int, /) -> None: ...
+
+class Stencil:
+    def __init__(
+        self,
+        is_double: bool,
+        method: str,
+        edges: Sequence[str],
+        orders: Sequence[int],
+        fills_with_nan: bool,
+        /,
+    ) -> None: ...
+    def run(
+        self,
+        kind: Pass,
+        card: CardPasses | None,
+        stream: int,
+        axes: Sequence[tuple[int, int]],
+        values: int,
+        points: int,
+        given: int,
+        out: int,
+        point_count: int,
+        channels: int,
+    ) -> None: ...
 
 class LookupCall:
     def __init__(
@@ -148,6 +208,7 @@ class LookupCall:
         inverse: tuple[str, str] | None,
         strict: bool,
         wait_for: list[int],
+        cuda: CudaOptions,
     ) -> None: ...
     def answer(self, arrays: list[Array], observer: _Observer) -> Result: ...
     def answer_into(self, out: ResultView, arrays: _Arrays, observer: _Observer) -> str: ...
@@ -167,6 +228,7 @@ class BagCall:
         length: int,
         strict: bool,
         wait_for: list[int],
+        cuda: CudaOptions,
         /,
     ) -> None: ...
     def answer(self, arrays: list[Array], observer: _Observer) -> Result: ...
@@ -179,6 +241,7 @@ def devices() -> list[dict[str, Any]]: ...
 
 class Database:
     device: dict[str, Any]
+    card: int | None
     storage: str
     queue: int
     pack: Pack
@@ -204,7 +267,13 @@ class Database:
 
 class RunOptions:
     def __init__(
-        self, parameters: list[Array], count_misses: bool, strict: bool, wait_for: Sequence[int], /
+        self,
+        parameters: list[Array],
+        count_misses: bool,
+        strict: bool,
+        wait_for: Sequence[int],
+        cuda: CudaOptions,
+        /,
     ) -> None: ...
 
 class QueryResult:

@@ -23,6 +23,7 @@ from ._optional import is_a, require
 from ._options import text
 from ._pack import Pack
 from ._pack import pack as make_pack
+from ._placement import adopted, lane_for
 from ._resident import DeviceColumn, DeviceResult, wrap
 from ._result import Result
 from ._session import Connection, Session, Settings
@@ -50,7 +51,7 @@ class Device:
 
 
 def devices() -> list[Device]:
-    """Every OpenCL device. A position in this list is a `device` for `open`."""
+    """Every OpenCL and CUDA device. A position in this list is a `device` for `open`."""
     return [Device(**fields) for fields in _core.devices()]
 
 
@@ -68,8 +69,9 @@ def open(
     """Opens a pack, a pack's file or bytes, or one table, on a device.
 
     Args:
-        device: "gpu", "cpu", "host", an index or part of a name. By default `TEXELDB_DEVICE`
-            decides, or else it is the best there is.
+        device: "gpu", "cpu", "host", "cuda", "cuda:N", an index or part of a name. By default
+            `TEXELDB_DEVICE` decides; or else it is the best OpenCL device, and calls on CUDA arrays
+            run on those arrays' card.
         storage: how the tables are held there. It changes speed, never answers.
         queue: a `pyopencl.CommandQueue`, in whose context and on whose device to open.
         image_width: where the storage "image" wraps its row of texels.
@@ -168,10 +170,11 @@ class Database(Connection):
             raise TypeError("give a texeldb.Table, or a table's name and its new columns")
         session = self._own_session()
         if isinstance(table, Table):
-            return session.update(lambda core: core.update(table._core))
+            return session.update(table.name, lambda core: core.update(table._core))
         with about(f"table {table!r}"):
-            arrays = arrays_for(session.core, session.pack[table], columns)
-        return session.update(lambda core: core.update_columns(table, arrays))
+            lane = lane_for([columns])
+            arrays = arrays_for(session.on(lane).core, session.pack[table], adopted(columns, lane))
+        return session.update(table, lambda core: core.update_columns(table, arrays), lane)
 
     @overload
     def query(
@@ -203,19 +206,24 @@ class Database(Connection):
         """
         statement = Statement(self, sql, None if schema is None else fields_of(schema))
         if schema is not None:
-            statement._plan(statement._fields)
+            statement._plan(self._session, statement._fields)
         return statement
 
     def upload(self, values: Any) -> DeviceColumn:
         """Copies a column to the device. Strings become the pack's codes."""
         with about("the array"):
-            array = to_array(values)
+            array = to_array(adopted(values, None))
         return DeviceColumn(self._core, self._core.upload(array))
 
     def wrap(self, values: Any, *, nulls: Any = None, type: str | None = None) -> DeviceColumn:
-        """Gives a PyOpenCL array a mask of nulls, or the type of strings, dates or timestamps."""
+        """Gives an array on the device a mask of nulls, or the type of strings, dates or times."""
         with about("the array"):
-            return wrap(self._core, values, nulls, type)
+            lane = lane_for([values, nulls])
+            core = self._session.on(lane).core
+            column = wrap(core, adopted(values, lane), adopted(nulls, lane), type)
+        if lane is not None and not isinstance(values, DeviceColumn):
+            column._owners = [each for each in (values, nulls) if each is not None]
+        return column
 
     def pinned(self, shape: int | Sequence[int], dtype: DTypeLike) -> Values:
         """Like `numpy.empty`, in memory that crosses to the device at its link's full rate."""
@@ -228,7 +236,7 @@ class Database(Connection):
 
     @property
     def queue(self) -> Any:
-        """The `pyopencl.CommandQueue` that calls on resident arrays use; None on the host."""
+        """The `pyopencl.CommandQueue` that calls on resident arrays use; None without OpenCL."""
         address = self._core.queue
         return (
             require("pyopencl", "a queue").CommandQueue.from_int_ptr(address) if address else None

@@ -18,7 +18,7 @@ class FileError(Error, OSError):
 
 
 class DeviceError(Error, RuntimeError):
-    """OpenCL failed, or the device lacks something."""
+    """OpenCL or CUDA failed, or the device lacks something."""
 
 
 class BuildError(Error, RuntimeError):

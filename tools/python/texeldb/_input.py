@@ -22,6 +22,7 @@ from ._from_numpy import UNTYPED, of_nulls
 from ._labelled import is_labelled, paired
 from ._names import repeated_in
 from ._optional import is_a, require
+from ._placement import adopted, lane_for
 from ._resident import DeviceColumn, DeviceResult, all_resident, is_resident, type_of, wrap
 from ._table import table
 from ._types import name_of
@@ -44,7 +45,8 @@ class Input:
         if isinstance(data, DeviceResult):
             data = {name: data[name] for name in data}
         with about("the input"):
-            own = own_columns(data)
+            self.lane = lane_for([data])
+            own = own_columns(adopted(data, self.lane))
             self.repeated = repeated_in(name for name, _ in own)
             self.columns, self.index = _columns_and_index(data, own)
             self.rows = _common_length(self.columns)

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import copy
 import math
+import sys
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._cuda import card_of, is_foreign
 from ._database import Storage
 from ._database import open as open_database
 from ._frames import shared_index
@@ -17,6 +19,7 @@ from ._labelled import holds_flags, is_labelled, paired
 from ._lookup import OpenTable
 from ._optional import is_a
 from ._options import TableOptions
+from ._placement import adopted
 from ._sources import along
 from ._table import table
 from ._types import Values
@@ -32,7 +35,7 @@ _METHODS = {
 
 
 class RegularGridInterpolator:
-    """`scipy.interpolate.RegularGridInterpolator` on an OpenCL device, for up to six dimensions.
+    """`scipy.interpolate.RegularGridInterpolator` on a card, for up to six dimensions.
 
     The methods are "linear", "slinear", "nearest", "cubic", and in one dimension "pchip". `solver`
     and `solver_args` are ignored: the spline is always solved directly. The values are copied.
@@ -106,20 +109,24 @@ class RegularGridInterpolator:
 
     def __call__(
         self, xi: Any, method: str | None = None, *, nu: Sequence[int] | None = None
-    ) -> Values:
+    ) -> Any:
         """Interpolates at points of shape (..., ndim), or at a tuple of coordinate arrays.
+
+        Points on a CUDA card give an array of their own library on that card.
 
         `nu` gives the order of the derivative along each axis: 0 for all but at most one, a 1.
         """
-        coordinates, shape = _coordinates(xi, len(self._grid))
-        outside = self._outside(coordinates)
+        parts = xi if isinstance(xi, tuple) else (xi,)
         axis = _derivative_axis(nu, len(self._grid))
+        if any(is_foreign(each) and card_of(each) is not None for each in parts):
+            return self._on_card(parts, method or self.method, axis)
+        plain = tuple(adopted(each, None) for each in parts)
+        coordinates, shape = _coordinates(plain, len(self._grid))
+        outside = self._outside(coordinates)
         result = self._table_for(method or self.method).lookup(
             *coordinates, gradient=axis is not None
         )
-        columns = result.columns
-        if axis is not None:  # After the channels come their derivatives, axis varying fastest.
-            columns = columns[len(columns) // (1 + len(self._grid)) + axis :: len(self._grid)]
+        columns = self._of_order(result.columns, axis)
         channels = [column.to_numpy().data for column in columns]
         answers: Values = channels[0][:, None] if len(channels) == 1 else np.stack(channels, axis=1)
         if self._values.dtype.kind == "c":
@@ -127,6 +134,31 @@ class RegularGridInterpolator:
         if outside is not None and self.fill_value is not None:
             answers[outside] = self.fill_value
         return answers.reshape(shape + self._values.shape[len(self._grid) :])
+
+    def _on_card(self, parts: tuple[Any, ...], method: str, axis: int | None) -> Any:
+        xp = _library_of(parts[0])
+        coordinates = _coordinates_on_card(xp, parts, len(self._grid))
+        outside = None
+        for position, (x, nodes) in enumerate(zip(coordinates, self._grid, strict=True)):
+            beyond = _beyond_on_card(xp, x, nodes)
+            if self.bounds_error and (beyond | xp.isnan(x)).any():
+                raise _out_of_bounds(position)
+            outside = beyond if outside is None else outside | beyond
+        result = self._table_for(method).lookup(*coordinates, gradient=axis is not None)
+        columns = self._of_order([result[name] for name in result], axis)
+        channels = [_filled(xp, column) for column in columns]
+        if self._values.dtype.kind == "c":
+            channels = [x + 1j * y for x, y in zip(channels[::2], channels[1::2], strict=True)]
+        answers = xp.stack(channels, -1)
+        if not self.bounds_error and self.fill_value is not None:
+            is_number = ~xp.isnan(xp.stack(coordinates)).any(0)
+            answers = xp.where((outside & is_number)[..., None], self.fill_value, answers)
+        return answers.reshape((*coordinates[0].shape, *self._values.shape[len(self._grid) :]))
+
+    def _of_order(self, columns: list[Any], axis: int | None) -> list[Any]:
+        """After the channels come their derivatives, with the axis varying fastest."""
+        rank = len(self._grid)
+        return columns if axis is None else columns[len(columns) // (1 + rank) + axis :: rank]
 
     def _table_for(self, method: str) -> OpenTable:
         ours = _our_name(method, self._holds_flags)
@@ -163,12 +195,53 @@ class RegularGridInterpolator:
                 rounded = x.astype(nodes.dtype, copy=False)
             beyond = (rounded < low) | (rounded > high)
             if self.bounds_error and (beyond.any() or np.isnan(x).any()):
-                raise ValueError(f"One of the requested xi is out of bounds in dimension {axis}")
+                raise _out_of_bounds(axis)
             outside = beyond if outside is None else outside | beyond
         if outside is not None:
             for x in coordinates:
                 outside &= ~np.isnan(x)
         return outside
+
+
+def _out_of_bounds(axis: int) -> ValueError:
+    return ValueError(f"One of the requested xi is out of bounds in dimension {axis}")
+
+
+def _library_of(array: Any) -> Any:
+    for module, kind in ("torch", "Tensor"), ("cupy", "ndarray"):
+        if is_a(array, module, kind):
+            return sys.modules[module]
+    if not hasattr(array, "__array_namespace__"):
+        raise TypeError(f"a {type(array).__name__} has no array library to give the answers in")
+    return array.__array_namespace__()
+
+
+def _coordinates_on_card(xp: Any, parts: tuple[Any, ...], dimensions: int) -> list[Any]:
+    """An array of floats for each axis, all of one shape."""
+    if len(parts) == 1:
+        points = parts[0].reshape((-1, dimensions)) if parts[0].ndim <= 1 else parts[0]
+        parts = tuple(points[..., i] for i in range(points.shape[-1]))
+    if len(parts) != dimensions:
+        raise ValueError(f"xi has dimension {len(parts)}, but the grid has {dimensions}")
+    shape = np.broadcast_shapes(*(tuple(each.shape) for each in parts))
+    floats = [x if x.dtype == xp.float32 else _as_type(xp, x, "float64") for x in parts]
+    return [xp.broadcast_to(each, shape) for each in floats]
+
+
+def _as_type(xp: Any, array: Any, name: str) -> Any:
+    convert = array.to if is_a(array, "torch", "Tensor") else array.astype
+    return convert(getattr(xp, name))
+
+
+def _beyond_on_card(xp: Any, x: Any, nodes: Values) -> Any:
+    """As `_outside` finds it, for one axis."""
+    rounded = _as_type(xp, x, nodes.dtype.name)
+    return (rounded < float(nodes.min())) | (rounded > float(nodes.max()))
+
+
+def _filled(xp: Any, column: Any) -> Any:
+    values, nulls = xp.from_dlpack(column), column.nulls
+    return values if nulls is None else xp.where(xp.from_dlpack(nulls), math.nan, values)
 
 
 def _has_labels(points: object) -> bool:

@@ -10,7 +10,9 @@ from . import _core, _queries
 from ._arrays import about, to_array
 from ._column import array_of, from_core
 from ._events import addresses_of
+from ._lanes import Lane
 from ._options import Names, text
+from ._placement import adopted, lane_for, options_for
 from ._resident import (
     DeviceColumn,
     DeviceResult,
@@ -23,7 +25,7 @@ from ._resident import (
     wrap,
 )
 from ._result import Result
-from ._session import Owner
+from ._session import Owner, Session
 from ._table import Table
 from ._wording import reworded
 
@@ -110,20 +112,25 @@ class OpenTable(Generic[Owner]):
         """
         waits = left_to_wait_for(wait_for, queries)
         with about(f"table {self.name!r}"):
+            lane = lane_for([*queries, out])
+            session = self._database._session.on(lane)
             inverse = None if inverse is None else _axis_and_channel(inverse)
             wanted = _queries.Wanted(self.table._core, bool(by_row), inverse, bool(by_position))
-            given = _queries.arguments_of(queries, wanted)
-            resident = self._wrapped(given.values) if all_resident(given.values) else []
-            converted = None if resident else _queries.convert(given.values, wanted.parameters)
+            given = _queries.arguments_of([adopted(each, lane) for each in queries], wanted)
+            if all_resident(given.values):
+                flat, shape = _queries.flattened_on_device(given.values, wanted.parameters)
+                arrays, resident = [], [wrap(session.core, each) for each in flat]
+            else:
+                converted = _queries.convert(given.values, wanted.parameters)
+                arrays, resident, shape = converted.arrays, [], converted.shape
         request = (_listed(columns), bool(row_numbers), bool(by_row), bool(gradient), inverse)
         waits += events_of(resident, out)
         call = _core.LookupCall(
-            self._database._core, self.name, *request, bool(strict), addresses_of(waits)
+            session.core, self.name, *request, bool(strict), addresses_of(waits), options_for(lane)
         )
-        arrays, shape = (
-            (converted.arrays, converted.shape) if converted else ([], (len(resident[0]),))
-        )
-        result = self._answer(call, request, arrays, resident, waits, out, progress)
+        result = self._answer(session, lane, call, request, arrays, resident, waits, out, progress)
+        if lane is not None:
+            result.shape = shape
         if isinstance(result, Result):
             result.shape, result.dims = shape, given.dims
             result._label(_flat_index(given.index, shape))
@@ -184,28 +191,34 @@ class OpenTable(Generic[Owner]):
         """
         waits = left_to_wait_for(wait_for, ids)
         with about(f"table {self.name!r}"):
+            lane = lane_for([*ids, weights, offsets, out])
+            session = self._database._session.on(lane)
+            *lists, weights, offsets = (adopted(each, lane) for each in (*ids, weights, offsets))
             wanted = _queries.Wanted(self.table._core, bool(by_row), None, bool(by_position), True)
-            bags = _queries.bags_of(ids, wanted, weights, length, offsets)
+            bags = _queries.bags_of(lists, wanted, weights, length, offsets)
             given = [*bags.ids, *(x for x in (bags.offsets, bags.weights) if x is not None)]
-            resident = self._wrapped(given) if all_resident(given) else []
+            resident = [wrap(session.core, each) for each in given] if all_resident(given) else []
             arrays = [] if resident else _arrays_of(bags, wanted)
         request = (text(how, "how"), _listed(columns) or [], bool(by_row), bags.weights is not None)
         waits += events_of(resident, out)
         call = _core.BagCall(
-            self._database._core,
+            session.core,
             self.name,
             *request,
             bags.length,
             bool(strict),
             addresses_of(waits),
+            options_for(lane),
         )
-        result = self._answer(call, request, arrays, resident, waits, out, progress)
+        result = self._answer(session, lane, call, request, arrays, resident, waits, out, progress)
         if isinstance(result, Result):
             result._label(bags.index)
         return result
 
     def _answer(
         self,
+        session: Session,
+        lane: Lane | None,
         call: _core.LookupCall | _core.BagCall,
         request: tuple[object, ...],
         arrays: list[_core.Array],
@@ -216,9 +229,9 @@ class OpenTable(Generic[Owner]):
     ) -> Result | DeviceResult:
         """The queries are `arrays` or `resident`. `request` holds what decides the columns."""
         queries = cores_of(resident) or arrays
-        if (answers := result_for(self._database._core, resident, out)) is not None:
+        if (answers := result_for(session.core, resident, out)) is not None:
             return answers._fill(
-                call.answer_resident(answers._core, queries, progress), resident, waits
+                call.answer_resident(answers._core, queries, progress), resident, waits, lane
             )
         stamp = (self._database._session.token, self.name, request)
         if not isinstance(out, Result):
@@ -233,9 +246,6 @@ class OpenTable(Generic[Owner]):
             raise ValueError(f"out has {len(out)} rows, but there are {count} queries")
         out.note = reworded(call.answer_into(_view_of(out), queries, progress))
         return out
-
-    def _wrapped(self, arrays: Sequence[object]) -> list[DeviceColumn]:
-        return [wrap(self._database._core, array) for array in arrays]
 
 
 def _listed(names: Names | None) -> list[str] | None:

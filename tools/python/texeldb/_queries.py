@@ -14,13 +14,14 @@ import numpy as np
 from . import _core
 from ._arrays import about, is_arrow, is_pandas, is_scalar, repeated, to_array
 from ._column import Column
+from ._cuda import CudaArray
 from ._errors import DataError
 from ._frames import Named, is_frame, label_columns, own_columns, repeats, shared_index
 from ._from_arrow import is_list, whole
 from ._from_numpy import nested
 from ._labelled import is_labelled, paired, unit_of
 from ._optional import is_a, require
-from ._resident import is_resident
+from ._resident import is_resident, is_shaped
 
 
 @dataclass
@@ -120,7 +121,7 @@ def _unit_of(values: Any) -> str:
 def _in_order(given: Sequence[Any], names: Sequence[str]) -> list[Any]:
     """Takes apart an array of points, if that is what was given."""
     wanted = f"a query has {len(names)} column{'s' * (len(names) != 1)} ({', '.join(names)})"
-    if len(given) == 1 and len(names) > 1 and isinstance(given[0], np.ndarray | list):
+    if len(given) == 1 and len(names) > 1 and isinstance(given[0], np.ndarray | list | CudaArray):
         points = given[0]
         if isinstance(points, list):
             points = nested(points) if points else np.empty((0, len(names)), object)
@@ -129,6 +130,8 @@ def _in_order(given: Sequence[Any], names: Sequence[str]) -> list[Any]:
                 f"{wanted}: give an array for each, or one of shape (..., {len(names)}), "
                 f"not {points.shape}"
             )
+        if isinstance(points, CudaArray):
+            return points.unstacked()
         return [points[..., i] for i in range(len(names))]
     if len(given) != len(names):
         raise TypeError(f"{wanted}, but {len(given)} {'was' if len(given) == 1 else 'were'} given")
@@ -149,15 +152,28 @@ def convert(given: Sequence[Any], parameters: Mapping[str, str]) -> Queries:
         if not is_scalar(values):
             with about(f"query column {name!r}"):
                 arrays[name], shapes[name] = _flattened(values, hint)
-    if len(set(shapes.values())) > 1:
-        each = ", ".join(f"{name!r} is {shape}" for name, shape in shapes.items())
-        raise ValueError(f"the query columns differ in shape: {each}")
-    shape = next(iter(shapes.values()), (1,))
+    shape = _common(shapes)
     for (name, hint), value in zip(parameters.items(), given, strict=True):
         if name not in arrays:
             with about(f"query column {name!r}"):
                 arrays[name] = repeated(value, math.prod(shape), hint)
     return Queries([arrays[name] for name in parameters], shape)
+
+
+def flattened_on_device(
+    given: Sequence[Any], parameters: Mapping[str, str]
+) -> tuple[list[Any], tuple[int, ...]]:
+    """The arrays with a row for each query, and their shape. CUDA's may have any."""
+    shapes = {name: x.shape for name, x in zip(parameters, given, strict=True) if is_shaped(x)}
+    flat = [each.reshape(-1) if isinstance(each, CudaArray) else each for each in given]
+    return flat, _common(shapes) if shapes else (len(flat[0]),)
+
+
+def _common(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
+    if len(set(shapes.values())) > 1:
+        each = ", ".join(f"{name!r} is {shape}" for name, shape in shapes.items())
+        raise ValueError(f"the query columns differ in shape: {each}")
+    return next(iter(shapes.values()), (1,))
 
 
 def _flattened(values: Any, hint: str) -> tuple[_core.Array, tuple[int, ...]]:

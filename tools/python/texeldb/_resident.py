@@ -1,16 +1,20 @@
-"""Arrays that stay on the device, and their way to and from PyOpenCL."""
+"""Arrays that stay on the device, and their way to and from the array libraries."""
 
 from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 import numpy as np
 
-from . import _core
+from . import _core, _cuda
 from ._column import Column, from_core
+from ._cuda import CudaArray
+from ._errors import DeviceError
 from ._events import Events, record, wait_for, waits_in
+from ._lanes import Lane
 from ._names import distinct
 from ._optional import is_a, require
 from ._result import JoinCount, Masked, Result, pick
@@ -26,7 +30,10 @@ class OpenCLArray(Protocol):
 
 
 class DeviceColumn:
-    """An array on the device: from `Database.upload`, `Database.wrap` or a `DeviceResult`."""
+    """An array on the device: from `Database.upload`, `Database.wrap` or a `DeviceResult`.
+
+    On a CUDA card, `torch.from_dlpack` and its kin take it without a copy.
+    """
 
     def __init__(
         self,
@@ -40,8 +47,9 @@ class DeviceColumn:
         self._core = core
         # The work on its values, and on its nulls if that differs. Its PyOpenCL arrays share them.
         self._events = list(events) or [[]]
-        self._owners = owners  # The PyOpenCL arrays that it wraps.
+        self._owners = owners  # The arrays that it wraps: its values, and perhaps its nulls.
         self._result = result
+        self._rows_shape = (core.rows,) if result is None else result.shape
 
     def __len__(self) -> int:
         return self._core.rows
@@ -58,16 +66,64 @@ class DeviceColumn:
         return self._core.type
 
     @property
+    def shape(self) -> tuple[int, ...]:
+        """That of the queries, and then the length of a vector."""
+        return (*self._rows_shape, *row_shape(self.type))
+
+    @property
     def values(self) -> Any:
-        """A PyOpenCL array over the same memory, in the form of `Column.values`."""
-        shape = (len(self), *row_shape(self.type))
-        return self._to_pyopencl(self._core.values, shape, storage_of(self.type), 0)
+        """The same memory, in the form of `Column.values`: a PyOpenCL array, or on CUDA itself."""
+        if self._database.card is not None:
+            return self._owners[0] if self._owners else self
+        return self._to_pyopencl(self._core.values, self.shape, storage_of(self.type), 0)
 
     @property
     def nulls(self) -> Any:
-        """A PyOpenCL array of bytes, not 0 where a row is null; or None."""
-        mask = self._core.nulls
-        return self._to_pyopencl(mask, (len(self),), np.dtype(np.uint8), -1) if mask else None
+        """A byte for each row, not 0 where it is null, in the form of `values`; or None."""
+        mask = self._core.mask
+        if mask is None:
+            return None
+        if self._database.card is None:
+            return self._to_pyopencl(mask.values, (len(self),), np.dtype(np.uint8), -1)
+        return (
+            self._owners[1]
+            if self._owners
+            else DeviceColumn(self._database, mask, result=self._result)
+        )
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        if self._database.card is None:
+            raise BufferError('only a database on device="cuda" gives arrays through DLPack')
+        return _cuda.CUDA, self._database.card
+
+    def __dlpack__(self, *, stream: int | None = None, **options: Any) -> Any:
+        """Has the consumer's stream wait for the answers, and not the host."""
+        _, card = self.__dlpack_device__()
+        if self._owners:
+            return self._owners[0].__dlpack__(stream=stream, **options)
+        if stream != _cuda.UNORDERED:
+            _core.cuda_wait(stream or _cuda.LEGACY_STREAM, self._core)
+        # The result's other columns may go before this one, unless it holds the call's inputs.
+        owner = (self._core, self._result and self._result._inputs)
+        array = _cuda.exported(self._core, storage_of(self.type), self.shape, card, owner)
+        return array.__dlpack__(**options)
+
+    @property
+    def __cuda_array_interface__(self) -> Any:
+        """Waits for the answers, since not every consumer heeds the interface's `stream`."""
+        if self._database.card is None:
+            raise AttributeError("it is not on a CUDA card")
+        if self._owners:
+            return self._owners[0].__cuda_array_interface__
+        if self._result is not None:
+            self._result.wait()
+        data = (self._core.values if len(self) else 0, False)
+        return {
+            "version": 3,
+            "data": data,
+            "shape": self.shape,
+            "typestr": storage_of(self.type).str,
+        }
 
     def download(self) -> Column:
         wait_for(events_of([self]))
@@ -105,6 +161,10 @@ class DeviceResult:
         self._database = database
         self._core = _core.DeviceResult()
         self._events: Events = []  # One list for all, since columns share their masks.
+        self._lane: Lane | None = None
+        self._inputs: _Inputs | None = None
+        self.shape: tuple[int, ...] = (0,)
+        """That of the queries, or the number of rows."""
         self.joins: list[JoinCount] = []
 
     def __len__(self) -> int:
@@ -140,12 +200,13 @@ class DeviceResult:
     def wait(self) -> None:
         """Blocks until the answers are written, and raises if the device failed."""
         wait_for(events_of([], self))
+        self._core.wait()
 
     def download(self) -> Result:
         missing, rows = self.missing, self.row_numbers
         return Result(
             [self._column(column).download() for column in self._core.columns],
-            (len(self),),
+            self.shape,
             self.note,
             self.joins,
             _missing=None if missing is None else missing.download(),
@@ -156,9 +217,17 @@ class DeviceResult:
         return DeviceColumn(self._database, core, [self._events], result=self)
 
     def _fill(
-        self, core: _core.DeviceResult, inputs: Sequence[DeviceColumn], waited: Sequence[Any]
+        self,
+        core: _core.DeviceResult,
+        inputs: Sequence[DeviceColumn],
+        waited: Sequence[Any],
+        lane: Lane | None,
     ) -> DeviceResult:
-        self._core = core
+        self._core, self._lane = core, lane
+        self.shape = (len(self),)
+        arrays = [x for each in inputs for x in each._owners if isinstance(x, CudaArray)]
+        unordered = [array for array in arrays if not array.is_ordered]
+        self._inputs = _Inputs(core, unordered) if unordered else None
         self._share_completion(inputs, waited)
         return self
 
@@ -169,6 +238,17 @@ class DeviceResult:
             read = [events for each in inputs for events in each._events]
             arrays = [array for each in inputs for array in each._owners]
             record(done, [self._events], read, arrays, waited)
+
+
+class _Inputs:
+    """Keeps arrays from their libraries until the call that reads them has ended."""
+
+    def __init__(self, call: _core.DeviceResult, arrays: list[CudaArray]) -> None:
+        self._call, self._arrays = call, arrays
+
+    def __del__(self) -> None:
+        with suppress(DeviceError):  # Whoever reads the answers is told.
+            self._call.wait()
 
 
 def result_for(
@@ -201,7 +281,14 @@ def left_to_wait_for(events: Iterable[Any] | None, arguments: Iterable[object]) 
 
 
 def is_resident(values: object) -> bool:
-    return isinstance(values, DeviceColumn) or is_a(values, "pyopencl.array", "Array")
+    return isinstance(values, DeviceColumn | CudaArray) or is_a(values, "pyopencl.array", "Array")
+
+
+def is_shaped(values: Any) -> bool:
+    """Whether it is on a CUDA card, where an array's shape is that of its queries."""
+    if isinstance(values, DeviceColumn):
+        return values._database.card is not None
+    return isinstance(values, CudaArray)
 
 
 def all_resident(arrays: Sequence[object]) -> bool:
@@ -233,7 +320,11 @@ def wrap(
         if values.type == "string" and values._database is not database:
             raise ValueError("its strings are the codes of another database")
         return values
-    arrays = [_from_its_start(array) for array in (values, nulls) if array is not None]
+    arrays = [array for array in (values, nulls) if array is not None]
+    if database.card is None:
+        arrays = [_from_its_start(array) for array in arrays]
+    elif not all(isinstance(array, CudaArray) for array in arrays):
+        raise TypeError("the database is on a CUDA card, so the arrays must be there too")
     own_type = type_of(values)
     type_name = type_name or own_type
     if (storage_of(type_name), row_shape(type_name)) != (storage_of(own_type), row_shape(own_type)):
@@ -243,6 +334,8 @@ def wrap(
             f"the nulls are {nulls.dtype} of shape {nulls.shape}, but must be a byte for each of "
             f"the {len(values)} rows"
         )
+    if database.card is not None:
+        return DeviceColumn(database, values.column(type_name, nulls), owners=arrays)
     memory = [array.base_data.int_ptr if array.size else 0 for array in arrays]
     core = _core.DeviceColumn(type_name, len(values), memory[0], memory[1] if memory[1:] else 0)
     return DeviceColumn(database, core, [array.events for array in arrays], arrays)

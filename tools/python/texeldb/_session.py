@@ -8,6 +8,7 @@ import os
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -15,7 +16,8 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from . import _core
 from ._core import Database as CoreDatabase
-from ._errors import DataError, UsageError
+from ._errors import DataError, DeviceError, UsageError
+from ._lanes import Lane, load_pips_nvrtc
 from ._optional import is_a
 from ._pack import Pack
 from ._wording import log
@@ -33,7 +35,8 @@ class Settings:
 
     def for_workers(self) -> Settings:
         """A kind of device means the same anywhere, but each worker chooses its own card."""
-        return self if self.device.lower() in ("host", "cpu", "gpu") else replace(self, device="")
+        kind = self.device.lower().partition(":")[0]
+        return replace(self, device=kind if kind in ("host", "cpu", "gpu", "cuda") else "")
 
 
 class Session:
@@ -45,25 +48,63 @@ class Session:
         self.token = os.urandom(16)  # Tells its results from those of other sessions.
         self.header_token = os.urandom(16)  # The same for the kernels that are bound to it.
         self.shipments: dict[bool, Shipment] = {}  # By whether they go by path.
-        self._updating = threading.Lock()
+        self._updating = threading.RLock()
+        self._on_cards: dict[int, Session] = {}  # The same tables, where arrays have led them.
+        wish = (settings.device or os.environ.get("TEXELDB_DEVICE") or "auto").lower()
+        self._follows_arrays = not queue and wish in ("auto", "cuda")
+        if wish.startswith("cuda") or wish.isdigit():
+            load_pips_nvrtc()
         self.core = _core.Database.open(pack._core, queue=queue, **asdict(settings))
         self.prepare = lru_cache(128)(partial(_core.Statement.prepare, self.core))
         self.with_row_ids = lru_cache(128)(_core.Statement.with_row_ids)
-        wish = (settings.device or os.environ.get("TEXELDB_DEVICE") or "auto").lower()
         if not queue and wish in ("host", "cpu"):  # From the environment too, for workers to keep.
             self.settings = replace(settings, device=wish)
         settled = not queue and wish == "auto" and self.core.device["kind"] in ("CPU", "host")
         log.log(logging.WARNING if settled else logging.INFO, "texeldb: %s", self.core.describe())
 
-    def update(self, replace_table: Callable[[CoreDatabase], bool]) -> bool:
+    def on(self, lane: Lane | None) -> Session:
+        """The session for a call in that lane."""
+        if lane is None or lane.card == self.core.card:
+            return self
+        if not self._follows_arrays:
+            raise ValueError(
+                f"the arrays are on cuda:{lane.card}, but the database was opened on "
+                f"{self.core.describe()}; open it on their card, or name no device"
+            )
         with self._updating:
-            keeps_kernels = replace_table(self.core)
-            old, self.pack, self.shipments = self.pack, Pack(self.core.pack), {}
-            if self.pack._core.dictionary_checksum != old._core.dictionary_checksum:
-                self.token = os.urandom(16)  # Earlier results could not show the new strings.
-            if not keeps_kernels:
-                self.header_token = os.urandom(16)
+            if lane.card not in self._on_cards:
+                settings = replace(self.settings, device=f"cuda:{lane.card}")
+                self._on_cards[lane.card] = Session(self.pack, settings)
+            return self._on_cards[lane.card]
+
+    def update(
+        self, name: str, replace_table: Callable[[CoreDatabase], bool], lane: Lane | None = None
+    ) -> bool:
+        """Updates the session of that lane, and gives the others what it then holds."""
+        with self._updating:
+            first = self.on(lane)
+            keeps_kernels = first._replace(replace_table)
+            table = first.pack[name]._core
+            # One that fails to follow is forgotten, and opened anew when it is next needed.
+            others, self._on_cards = self._on_cards, {}
+            if first is not self:
+                keeps_kernels = self._replace(lambda core: core.update(table))
+            for card, other in others.items():
+                with suppress(DeviceError):
+                    if other is not first:
+                        other._replace(lambda core: core.update(table))
+                    if other.pack._core.dictionary_checksum == self.pack._core.dictionary_checksum:
+                        self._on_cards[card] = other
             return keeps_kernels
+
+    def _replace(self, replace_table: Callable[[CoreDatabase], bool]) -> bool:
+        keeps_kernels = replace_table(self.core)
+        old, self.pack, self.shipments = self.pack, Pack(self.core.pack), {}
+        if self.pack._core.dictionary_checksum != old._core.dictionary_checksum:
+            self.token = os.urandom(16)  # Earlier results could not show the new strings.
+        if not keeps_kernels:
+            self.header_token = os.urandom(16)
+        return keeps_kernels
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, BinaryIO, Generic, Self, overload
+from typing import Any, BinaryIO, Generic, Self, cast, overload
 
 import numpy as np
 
@@ -19,14 +19,16 @@ from ._events import addresses_of, wait_for
 from ._files import PathLike, is_text_or_npy, write_file
 from ._from_numpy import of_nulls
 from ._input import Batches, Fields, Input, fields_of, read_rows
+from ._lanes import Lane
 from ._lookup import Answers, Progress, Resident
 from ._names import ambiguous
 from ._optional import require
 from ._options import text
 from ._passage import Passage
+from ._placement import lane_for, options_for
 from ._resident import DeviceResult, cores_of, events_of, left_to_wait_for, result_for
 from ._result import JoinCount, Result
-from ._session import Owner
+from ._session import Owner, Session
 from ._wording import reworded
 
 
@@ -51,7 +53,8 @@ class Statement(Generic[Owner]):
 
     def explain(self, input: object = None) -> str:
         """The plan, the bytes fetched for each row, and the kernel's source."""
-        return self._plan(self._fields if input is None else fields_of(input)).explain()
+        fields = self._fields if input is None else fields_of(input)
+        return self._plan(self._database._session, fields).explain()
 
     @overload
     def run(
@@ -101,31 +104,34 @@ class Statement(Generic[Owner]):
                 The rows go where it is, on the host or on the device.
             wait_for: PyOpenCL events that must complete before the input is read.
         """
-        database = self._database._core
         waits = left_to_wait_for(wait_for, [input])
-        batch, arrays, notes = None, list[_core.Array](), list[str]()
-        if isinstance(input, str | os.PathLike) and is_text_or_npy(Path(input)):
-            plan, arrays, notes = read_rows(Path(input), database, self.sql)
+        is_file = isinstance(input, str | os.PathLike) and is_text_or_npy(Path(input))
+        batch = None if input is None or is_file else Input(input)
+        lane = (batch and batch.lane) or lane_for([out])
+        session = self._database._session.on(lane)
+        database = session.core
+        arrays, notes = list[_core.Array](), list[str]()
+        if is_file:
+            plan, arrays, notes = read_rows(Path(cast(PathLike, input)), database, self.sql)
             _check_takes_input(plan)
         else:
-            batch = None if input is None else Input(input)
-            plan = self._plan(None if batch is None else batch.fields)
+            plan = self._plan(session, None if batch is None else batch.fields)
         resident = batch.device_columns(database, plan) if batch and batch.is_resident else []
         answers = result_for(database, resident, out)
         passage = None
         if batch and not resident:
-            passage = self._passage(plan, batch, batch.index is not None)
+            passage = self._passage(session, plan, batch, batch.index is not None)
             if answers is None:
                 plan, arrays, notes = passage.plan, passage.arrays(batch), batch.notes
             else:  # On the device, the engine's own types are all there is.
                 arrays = batch.arrays(plan)
         waits += events_of(resident, out)
-        options = _run_options(params, count_misses, strict, addresses_of(waits))
+        options = _run_options(params, count_misses, strict, addresses_of(waits), lane)
         given = cores_of(resident) or arrays
         if answers is not None:
             core, joins = plan.run_resident(answers._core, given, options, progress)
             answers.joins = [JoinCount(*join) for join in joins]
-            return answers._fill(core, resident, waits)
+            return answers._fill(core, resident, waits, lane)
         if isinstance(out, Result):
             room = self._room_in(out, plan, max(map(len, arrays or resident), default=0))
             view = _core.ResultView([array_of(column) for column in room], None, None)
@@ -167,10 +173,10 @@ class Statement(Generic[Owner]):
         fields = None if source is None else self._fields if sample is None else sample.fields
         if source is not None and fields is None:
             raise ValueError("there is no batch to tell the columns; prepare with a schema")
-        passage = self._passage(self._plan(fields), sample, bool(source and source.may_have_index))
-        return Stream(
-            self._database._core, passage, source, _run_options(params, count_misses, strict)
-        )
+        session = self._database._session.on(None if sample is None else sample.lane)
+        indexed = bool(source and source.may_have_index)
+        passage = self._passage(session, self._plan(session, fields), sample, indexed)
+        return Stream(session.core, passage, source, _run_options(params, count_misses, strict))
 
     def _stamp(self, plan: _core.Statement) -> object:
         return self._database._session.token, plan.result
@@ -200,25 +206,27 @@ class Statement(Generic[Owner]):
             )
         return room
 
-    def _plan(self, fields: Fields | None) -> _core.Statement:
-        plan = self._database._session.prepare(self.sql, fields or ())
+    def _plan(self, session: Session, fields: Fields | None) -> _core.Statement:
+        plan = session.prepare(self.sql, fields or ())
         if fields is not None:
             _check_takes_input(plan)
         return plan
 
-    def _passage(self, plan: _core.Statement, sample: Input | None, indexed: bool) -> Passage:
+    def _passage(
+        self, session: Session, plan: _core.Statement, sample: Input | None, indexed: bool
+    ) -> Passage:
         if sample is not None:
             for name in sample.repeated:
                 if self._mentions(name, plan, sample.fields):
                     raise ambiguous(name)
-        return Passage(plan, sample, indexed, self._database._session.with_row_ids)
+        return Passage(plan, sample, indexed, session.with_row_ids)
 
     def _mentions(self, name: str, plan: _core.Statement, fields: Fields) -> bool:
         """Whether it reads an input column by name. `*` would read it under any other too."""
         at = [each for each, _, _ in fields].index(name)
         renamed = (*fields[:at], (f"{name} (renamed)", *fields[at][1:]), *fields[at + 1 :])
         try:
-            return plan.reads(at) and not self._plan(renamed).reads(at)
+            return plan.reads(at) and not self._plan(self._database._session, renamed).reads(at)
         except (DataError, UsageError):
             return True
 
@@ -324,6 +332,8 @@ def _added(
             if batch.is_resident:
                 columns = batch.device_columns(database, passage.plan)
                 wait_for(events_of(columns))
+                if batch.lane is not None:
+                    batch.lane.finish()
                 part = stream.add_resident(cores_of(columns))
             else:
                 part = stream.add(passage.arrays(batch))
@@ -333,7 +343,11 @@ def _added(
 
 
 def _run_options(
-    params: Sequence[object], count_misses: bool, strict: bool, events: Sequence[int] = ()
+    params: Sequence[object],
+    count_misses: bool,
+    strict: bool,
+    events: Sequence[int] = (),
+    lane: Lane | None = None,
 ) -> _core.RunOptions:
     if is_scalar(params) or isinstance(params, Mapping):
         raise TypeError("params must be a list or a tuple, with a value for each ?")
@@ -343,7 +357,7 @@ def _run_options(
             if not is_scalar(value):
                 raise TypeError(f"it is a {type(value).__name__}, not a single value")
             values.append(repeated(value, 1))
-    return _core.RunOptions(values, bool(count_misses), bool(strict), events)
+    return _core.RunOptions(values, bool(count_misses), bool(strict), events, options_for(lane))
 
 
 def _result_of(core: _core.QueryResult, notes: Sequence[str] = ()) -> Result:
