@@ -114,10 +114,6 @@ std::string cast_fails(const Operand& a, Type to) {
 }
 
 std::string loses_digits(const Operand& a, Type to) {
-    if (is_float(a.type)) {
-        const Type real = a.type == Type::float64 ? a.type : Type::float32;
-        return fmt::format("!(fabs({}) < {})", a.number(), real_literal(whole_limit(a.type), real));
-    }
     return fmt::format("texeldb_has_more_digits(texeldb_size_{}({}), {})",
                        a.is_wide_unsigned() ? "u64" : "i64", a.number(), digits_of(to));
 }
