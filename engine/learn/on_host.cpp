@@ -89,12 +89,19 @@ private:
     }
 
     void slope(std::size_t point) const {
+        thread_local std::vector<Real> slopes;
+        const std::size_t first = point * channels_;
         for (u32 axis = 0; axis < rank_; ++axis) {
+            slopes.assign(channels_, 0);
             visit_taps(point, orders_ + (1U << 4 * axis),
                        [&](std::size_t answer, std::size_t node, Real weight) {
-                           out_[point * rank_ + axis] +=
-                               weighted(given_[answer], weight * values_[node]);
+                           slopes[answer - first] += weight * values_[node];
                        });
+            for (std::size_t channel = 0; channel < channels_; ++channel) {
+                const Real slope = slopes[channel];
+                out_[point * rank_ + axis] +=
+                    slope != 0 ? along_slope(given_[first + channel], slope) : 0;
+            }
         }
     }
 

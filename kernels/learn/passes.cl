@@ -4,15 +4,15 @@
 #define RANK $RANK
 #define CHANNELS $CHANNELS
 
-#define PASS(name)                                                                                  \
-    KERNEL void name(u64 first_item, u64 items, u32 orders, u32 fills_with_nan,                     \
-                     const Real* RESTRICT values, const Real* RESTRICT points,                      \
+#define PASS(name)                                                                                 \
+    KERNEL void name(u64 first_item, u64 items, u32 orders, u32 fills_with_nan,                    \
+                     const Real* RESTRICT values, const Real* RESTRICT points,                     \
                      const Real* RESTRICT given, Real* RESTRICT out, $AXIS_PARAMETERS)
 
-#define START                                                                                       \
-    const Real* const axes[RANK] = {$AXES};                                                         \
-    const u32 counts[RANK] = {$COUNTS};                                                             \
-    const u64 item = first_item + global_id();                                                      \
+#define START                                                                                      \
+    const Real* const axes[RANK] = {$AXES};                                                        \
+    const u32 counts[RANK] = {$COUNTS};                                                            \
+    const u64 item = first_item + global_id();                                                     \
     Place places[RANK];
 
 INLINE Real not_a_number() { return Real(as_float(0x7FC00000u)); }
@@ -30,7 +30,8 @@ INLINE Real blend(const Place* places, const u32* counts, const Real* channel) {
 PASS(pull) {
     START
     if (item < items) {
-        const bool found = locate(axes, counts, RANK, $EDGES, orders, points + item / CHANNELS * RANK, places);
+        const bool found =
+            locate(axes, counts, RANK, $EDGES, orders, points + item / CHANNELS * RANK, places);
         const Real sum = blend(places, counts, values + item % CHANNELS);
         out[item] = found ? sum : fills_with_nan ? not_a_number() : 0;
     }
@@ -38,7 +39,8 @@ PASS(pull) {
 
 PASS(push) {
     START
-    if (item < items && locate(axes, counts, RANK, $EDGES, orders, points + item / CHANNELS * RANK, places)) {
+    if (item < items &&
+        locate(axes, counts, RANK, $EDGES, orders, points + item / CHANNELS * RANK, places)) {
         const Real amount = given[item];
         $UNROLL_TAPS
         for (u32 number = 0; number < tap_count(RANK); ++number) {
@@ -56,11 +58,13 @@ PASS(slope) {
     START
     if (item < items) {
         const u64 point = item / RANK;
-        const bool found = locate(axes, counts, RANK, $EDGES, orders + (1u << 4 * u32(item % RANK)), points + point * RANK, places);
+        const bool found = locate(axes, counts, RANK, $EDGES, orders + (1u << 4 * u32(item % RANK)),
+                                  points + point * RANK, places);
         Real sum = 0;
         UNROLL_BY_4
         for (u32 channel = 0; channel < CHANNELS; ++channel) {
-            sum += weighted(given[point * CHANNELS + channel], blend(places, counts, values + channel));
+            sum += along_slope(given[point * CHANNELS + channel],
+                               blend(places, counts, values + channel));
         }
         out[item] = found ? sum : 0;
     }
@@ -72,7 +76,8 @@ PASS(spoil_unless_ordered) {
     bool is_spoilt = false;
     UNROLL
     for (u32 axis = 0; axis < RANK; ++axis) {
-        is_spoilt = is_spoilt || (item + 1 < counts[axis] && !is_in_order(axes[axis], counts[axis], u32(item)));
+        is_spoilt = is_spoilt ||
+                    (item + 1 < counts[axis] && !is_in_order(axes[axis], counts[axis], u32(item)));
     }
     if (__syncthreads_or(is_spoilt)) {
         for (u64 i = local_id(); i < items; i += local_size()) {

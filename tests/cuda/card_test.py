@@ -151,6 +151,21 @@ def test_that_fails_without_the_order_before_the_consumer(db, monkeypatch):
     assert lookup_behind_a_slow_producer(db)[0] != [0, 1, 2]
 
 
+@pytest.mark.parametrize("reused_as_out", [False, True])
+def test_answers_last_until_another_stream_has_read_them(db, reused_as_out):
+    first, second = (torch.tensor(KEYS[at : at + 3], device="cuda") for at in (0, 3))
+    result = db["products"].lookup(first)
+    with torch.cuda.Stream():
+        torch.cuda._sleep(HALF_A_SECOND)
+        taken = torch.from_dlpack(result["n"])
+        copied = taken.clone()
+    if not reused_as_out:
+        result = taken = None
+    later = [db["products"].lookup(second, out=result) for _ in range(8)]
+    torch.cuda.synchronize()
+    assert (copied.tolist(), later[-1]["n"].to_numpy().tolist()) == ([0, 1, 2], [3, 4, 5])
+
+
 def test_bad_input_is_named_and_harmless():
     db = texeldb.open(pack(), device="cuda")
     keys = torch.tensor(KEYS[:3], device="cuda")
@@ -193,7 +208,7 @@ def test_results_give_their_memory_back(db):
 
 def test_the_readme_goes_from_a_tensor_to_a_tensor():
     readme = (Path(__file__).resolve().parents[2] / "README.md").read_text(encoding="utf-8")
-    (snippet,) = (x for x in re.findall(r"```python\n(.*?)```", readme, re.S) if "from_dlpack" in x)
+    (snippet,) = (x for x in re.findall(r"```py\n(.*?)```", readme, re.S) if "from_dlpack" in x)
     names = {}
     exec(snippet, names)
     last = [each for each in names.values() if isinstance(each, torch.Tensor)][-1]

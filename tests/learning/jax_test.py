@@ -44,11 +44,11 @@ def test_check_grads(x64, method, rank):
 
 def test_a_point_without_an_answer_gives_nan_and_no_gradient():
     function = partial(interpolate, [jnp.arange(4.0)], edge="null")
-    values, points = jnp.array([0, 10, 30, np.nan]), jnp.array([[0.5], [-1], [np.nan], [2.5]])
-    assert_close(function(values, points), [5, np.nan, np.nan, np.nan])
+    values, points = jnp.array([0, 10, 30, np.nan]), jnp.array([[0.5], [-1], [np.nan], [2.5], [2]])
+    assert_close(function(values, points), [5, np.nan, np.nan, np.nan, 30])
     of_values, of_points = jax.grad(lambda *x: (function(*x) ** 2).sum(), (0, 1))(values, points)
-    assert_close(of_values, [5, 5, 0, 0])
-    assert_close(of_points[:, 0], [100, 0, 0, 0])
+    assert_close(of_values, [5, 5, 60, 0])
+    assert_close(of_points[:, 0], [100, 0, 0, 0, 0])
 
 
 def test_jit_and_vmap(x64):
@@ -85,9 +85,10 @@ def test_bags(db):
     assert ragged.values["vector"].tolist() == [[0, 2], [-2, -2]]
 
 
-def test_a_key_is_not_cut_short(db):
+@pytest.mark.parametrize("keys", [np.array([10 + 2**32]), np.int64(10 + 2**32)])
+def test_a_key_is_not_cut_short(db, keys):
     with pytest.raises(TypeError, match="needs jax_enable_x64"):
-        lookup(db["products"], np.array([10 + 2**32]))
+        lookup(db["products"], keys)
 
 
 def test_gradients_to_the_axes_are_refused():

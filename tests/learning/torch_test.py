@@ -90,8 +90,8 @@ def test_a_point_without_an_answer_gives_nan_and_no_gradient(tensor):
     points = tensor([[0.5], [-1], [np.nan], [2.5], [2]], requires_grad=True)
     found = interpolate([[0, 1, 2, 3]], values, points, edge="null")
     assert_close(found, [5, np.nan, np.nan, np.nan, 30])
-    (found[:4] ** 2).sum().backward()
-    assert_close(values.grad, [5, 5, 0, 0])
+    (found**2).sum().backward()
+    assert_close(values.grad, [5, 5, 60, 0])
     assert_close(points.grad[:, 0], [100, 0, 0, 0, 0])
 
 

@@ -10,4 +10,7 @@ void add_devices(DeviceList& list);
 
 std::shared_ptr<const Device> open(DeviceInfo info);
 
+/// Waits for all the work on a card, the application's too.
+void finish_card(int ordinal);
+
 } // namespace texeldb::detail::cuda

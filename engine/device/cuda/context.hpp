@@ -49,7 +49,7 @@ public:
     Context& operator=(const Context&) = delete;
 
     /// While it lives, the thread's calls go to the context. They are also let through while the
-    /// application is capturing a graph, as long as they keep off the stream that it captures.
+    /// application is capturing a graph, unless they use its stream or wait for the whole card.
     class Entered {
     public:
         explicit Entered(const Context& context);

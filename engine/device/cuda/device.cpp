@@ -164,4 +164,10 @@ std::shared_ptr<const Device> open(DeviceInfo info) {
     return std::make_shared<CudaDevice>(std::move(info));
 }
 
+void finish_card(int ordinal) {
+    const Context context(ordinal);
+    const Context::Entered entered(context);
+    check(driver().finish_context(), "finish the card's work");
+}
+
 } // namespace texeldb::detail::cuda

@@ -1,6 +1,7 @@
 // Memory and streams of CUDA, to and from the array libraries.
 
 #include "core.hpp"
+#include "device/cuda/backend.hpp"
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/pair.h>
@@ -81,6 +82,7 @@ void bind_cuda(nb::module_& module) {
             cuda_wait(handle_at<CUstream_st*>(stream), column.written);
         },
         WithoutGil());
+    module.def("cuda_finish", detail::cuda::finish_card, WithoutGil());
     module.def("read_capsule", read_capsule, "capsule"_a.noconvert());
     module.def("exported", exported);
 }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,14 +10,14 @@ from typing import Any
 import numpy as np
 
 from . import _core
-from ._lanes import Lane
+from ._lanes import Lane, settled
 from ._optional import is_a
 
 # DLPack's numbers for kinds of memory and of element, and for streams.
 CUDA, _MANAGED = 2, 13
 _CODES = {"i": 0, "u": 1, "f": 2, "b": 6}
 _KINDS = {code: kind for kind, code in _CODES.items()}
-UNORDERED, LEGACY_STREAM = -1, 1
+UNORDERED = -1
 
 
 @dataclass(frozen=True)
@@ -104,15 +105,17 @@ def on_card(array: Any, lane: Lane) -> CudaArray:
     if is_a(array, "torch", "Tensor") and lane.orders(array):
         return _of_tensor(array, lane)
     if not hasattr(array, "__dlpack__"):
-        if (array.__cuda_array_interface__.get("stream") or lane.stream) != lane.stream:
+        if settled(array.__cuda_array_interface__.get("stream") or lane.stream) != lane.stream:
             raise ValueError("it is written on another stream than the first array is")
         return of_interface(array, lane)
     ordered = lane.orders(array)
-    capsule = array.__dlpack__(stream=UNORDERED if ordered else lane.stream or LEGACY_STREAM)
+    capsule = array.__dlpack__(stream=UNORDERED if ordered else lane.stream)
     owner, address, code, bits, shape, steps = _core.read_capsule(capsule)
     if code not in _KINDS:
         raise TypeError(f"it holds {getattr(array, 'dtype', code)}, not numbers or booleans")
     dtype = np.dtype(f"{_KINDS[code]}{bits // 8}")
+    # CuPy divides a backward stride as if it had no sign, which shows once it is in bytes again.
+    steps = [ctypes.c_int64(step * dtype.itemsize).value // dtype.itemsize for step in steps]
     strides = tuple(zip(shape, steps, strict=True))
     return CudaArray(lane, owner, address, dtype, tuple(shape), strides, ordered)
 

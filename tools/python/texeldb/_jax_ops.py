@@ -74,7 +74,7 @@ def _jvp(arrays: Sequence[Any], tangents: Sequence[Any], of: Pass) -> tuple[Any,
         else:
             slopes = primitive.bind(*arrays, of=along)
             # Without this, a missing value would spoil the gradient of the point's other channels.
-            terms.append(rate * jnp.where(jnp.isnan(result), 0, slopes))
+            terms.append(rate * jnp.where(jnp.isnan(result) | jnp.isnan(slopes), 0, slopes))
     total = sum(terms[1:], terms[0])
     return result, jnp.where(jnp.isnan(result), 0, total) if of.fills_with_nan else total
 

@@ -13,6 +13,14 @@ from typing import Any
 from . import _core
 from ._optional import is_a
 
+LEGACY_STREAM, _PER_THREAD_STREAM = 1, 2
+
+
+def settled(stream: int) -> int:
+    """One number for all the default streams. The legacy one is ordered with each thread's own,
+    and means the same on the engine's threads."""
+    return LEGACY_STREAM if stream <= _PER_THREAD_STREAM else stream
+
 
 class Lane:
     """For arrays whose library has no current stream: by default the legacy one, and the engine's
@@ -20,7 +28,7 @@ class Lane:
 
     def __init__(self, card: int, stream: int = 0) -> None:
         self.card = card
-        self.stream = stream
+        self.stream = settled(stream)
 
     def options(self) -> _core.CudaOptions:
         return _core.CudaOptions(self.stream)
@@ -35,7 +43,7 @@ class Lane:
 
     def finish(self) -> None:
         """Waits until work on the legacy stream would see what this one has written."""
-        if self.stream not in (0, 1):
+        if self.stream != LEGACY_STREAM:
             raise ValueError("a stream of batches takes arrays that are on the default stream")
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -14,7 +15,7 @@ from ._column import Column, from_core
 from ._cuda import CudaArray
 from ._errors import DeviceError
 from ._events import Events, record, wait_for, waits_in
-from ._lanes import Lane
+from ._lanes import LEGACY_STREAM, Lane
 from ._names import distinct
 from ._optional import is_a, require
 from ._result import JoinCount, Masked, Result, pick
@@ -101,10 +102,12 @@ class DeviceColumn:
         _, card = self.__dlpack_device__()
         if self._owners:
             return self._owners[0].__dlpack__(stream=stream, **options)
+        loan = None
         if stream != _cuda.UNORDERED:
-            _core.cuda_wait(stream or _cuda.LEGACY_STREAM, self._core)
+            _core.cuda_wait(stream or LEGACY_STREAM, self._core)
+            loan = self._loan_to(stream or LEGACY_STREAM)
         # The result's other columns may go before this one, unless it holds the call's inputs.
-        owner = (self._core, self._result and self._result._inputs)
+        owner = (self._core, loan, self._result and self._result._inputs)
         array = _cuda.exported(self._core, storage_of(self.type), self.shape, card, owner)
         return array.__dlpack__(**options)
 
@@ -131,6 +134,14 @@ class DeviceColumn:
 
     def to_numpy(self) -> Masked:
         return self.download().to_numpy()
+
+    def _loan_to(self, stream: int) -> _Loan | None:
+        """What a reader on that stream must hold. The stream that wrote it needs nothing."""
+        result = self._result
+        if result is None or result._lane is None or result._lane.stream == stream:
+            return None
+        result._was_lent = True
+        return _Loan(self._core, result._lane.card)
 
     def _to_pyopencl(
         self, memory: int, shape: tuple[int, ...], dtype: np.dtype[Any], part: int
@@ -163,6 +174,7 @@ class DeviceResult:
         self._events: Events = []  # One list for all, since columns share their masks.
         self._lane: Lane | None = None
         self._inputs: _Inputs | None = None
+        self._was_lent = False  # To another stream than its lane's.
         self.shape: tuple[int, ...] = (0,)
         """That of the queries, or the number of rows."""
         self.joins: list[JoinCount] = []
@@ -226,7 +238,9 @@ class DeviceResult:
         self._core, self._lane = core, lane
         self.shape = (len(self),)
         arrays = [x for each in inputs for x in each._owners if isinstance(x, CudaArray)]
-        unordered = [array for array in arrays if not array.is_ordered]
+        unordered: list[object] = [array for array in arrays if not array.is_ordered]
+        if lane is not None:
+            unordered += filter(None, (each._loan_to(lane.stream) for each in inputs))
         self._inputs = _Inputs(core, unordered) if unordered else None
         self._share_completion(inputs, waited)
         return self
@@ -243,12 +257,27 @@ class DeviceResult:
 class _Inputs:
     """Keeps arrays from their libraries until the call that reads them has ended."""
 
-    def __init__(self, call: _core.DeviceResult, arrays: list[CudaArray]) -> None:
+    def __init__(self, call: _core.DeviceResult, arrays: list[object]) -> None:
         self._call, self._arrays = call, arrays
 
     def __del__(self) -> None:
         with suppress(DeviceError):  # Whoever reads the answers is told.
             self._call.wait()
+
+
+class _Loan:
+    """Keeps answers that another stream reads, since their pool heeds only its own stream.
+
+    It waits for the whole card: the reader's stream may be gone, and JAX names one that is not the
+    one it computes on.
+    """
+
+    def __init__(self, answers: _core.DeviceColumn, card: int) -> None:
+        self._answers, self._finish = answers, partial(_core.cuda_finish, card)
+
+    def __del__(self) -> None:
+        with suppress(DeviceError):
+            self._finish()
 
 
 def result_for(
@@ -261,6 +290,8 @@ def result_for(
         return None
     if not isinstance(out, DeviceResult) or out._database is not database:
         raise TypeError("out must be a Result or a DeviceResult of this database")
+    if out._was_lent and out._lane is not None:
+        _core.cuda_finish(out._lane.card)
     return out
 
 

@@ -129,7 +129,12 @@ def _lookup(arrays: list[Tensor], handle: str, ragged: bool) -> list[Tensor]:
     return outputs
 
 
+# A graph that torch.compile captured unasked would go on reading the old tables after an update.
 lookup = torch.library.custom_op(
-    "texeldb::lookup", _lookup, mutates_args=(), device_types=("cpu", "cuda")
+    "texeldb::lookup",
+    _lookup,
+    mutates_args=(),
+    device_types=("cpu", "cuda"),
+    tags=(torch.Tag.cudagraph_unsafe,),
 )
 lookup.register_fake(_empty_answers)

@@ -116,7 +116,8 @@ def _ask(
 def _exactly(given: Any) -> Any:
     """Without `jax_enable_x64`, JAX would cut a 64-bit key short, and so find another row."""
     array = jnp.asarray(given)
-    is_narrowed = isinstance(given, np.ndarray) and given.dtype != array.dtype
-    if is_narrowed and not np.array_equal(given, given.astype(array.dtype), equal_nan=True):
-        raise TypeError(f"the queries are {given.dtype}, which needs jax_enable_x64")
+    wide = array if isinstance(given, jax.Array | list | tuple | float) else np.asarray(given)
+    is_narrowed = wide.dtype != array.dtype
+    if is_narrowed and not np.array_equal(wide, wide.astype(array.dtype), equal_nan=True):
+        raise TypeError(f"the queries are {wide.dtype}, which needs jax_enable_x64")
     return array.astype(np.float32) if array.dtype == jnp.bfloat16 else array
