@@ -49,8 +49,8 @@ std::string position_type(const TableData& table);
 ///
 ///     u32 PREFIX_row_count(db)
 ///     REAL PREFIX_originN(db)
-///     POSITION PREFIX_position(db, coordinate...)
-///     POSITION PREFIX_position_near(db, coordinate..., POSITION hint)
+///     POSITION PREFIX_position(db, coordinate..., high and low...)
+///     POSITION PREFIX_position_near(db, coordinate..., high and low..., POSITION hint)
 ///     PREFIX_sample PREFIX_sample_cell(db, PREFIX_cell_at(db, key..., POSITION))
 void write_grid_accessors(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
                           const GridShape& shape);

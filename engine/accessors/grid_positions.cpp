@@ -32,8 +32,12 @@ void GridWriter::write_position(bool hinted) {
     const std::string type = position_type(table_);
     const std::vector<std::string> parameters = coordinate_parameters(table_);
     const std::string suffix = hinted ? "_near" : "";
-    out_.open("INLINE {} {}_position{}(TEXELDB db, {}{})", type, prefix_, suffix, join(parameters),
-              hinted ? ", " + type + " hint" : "");
+    std::vector<std::string> parts;
+    for (std::size_t axis = 0; axis < axes_; ++axis) {
+        parts.push_back(fmt::format("{0} high{1}, {0} low{1}", real_, axis));
+    }
+    out_.open("INLINE {} {}_position{}(TEXELDB db, {}, {}{})", type, prefix_, suffix,
+              join(parameters), join(parts), hinted ? ", " + type + " hint" : "");
     out_.line("{} place;", type);
     if (nodes_.bins) {
         const std::string bins = prefix_ + "_bins(db)";
@@ -50,6 +54,8 @@ void GridWriter::write_position(bool hinted) {
     for (std::size_t axis = 0; axis < axes_; ++axis) {
         out_.line("place.coordinate[{0}] = x{0};", axis);
         out_.line("place.origin[{}] = {};", axis, head_("origin", axis));
+        out_.line("place.high[{0}] = high{0};", axis);
+        out_.line("place.low[{0}] = low{0};", axis);
         out_.line("place.spans[{}] = {};", axis,
                   nodes_.bins ? "span" : fmt::format("cell.spans[{}]", axis));
     }
@@ -75,8 +81,8 @@ void GridWriter::write_cell_at_position() {
         out_.close();
     }
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-        arguments.push_back(fmt::format("place.coordinate[{0}] + (place.origin[{0}] - {1})", axis,
-                                        head_("origin", axis)));
+        arguments.push_back(fmt::format("texeldb_coordinate_{}_{}(place, {}u, {})", real_, axes_,
+                                        axis, head_("origin", axis)));
     }
     out_.line("return {}_locate_near({}, place);", prefix_, join(arguments));
     out_.close();

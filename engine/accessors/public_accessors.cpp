@@ -106,6 +106,18 @@ private:
         }
     }
 
+    /// Two reals for each coordinate, whose sum is that coordinate before any origin is taken off.
+    [[nodiscard]] std::string highs_and_lows() const {
+        std::vector<std::string> pairs;
+        for (std::size_t axis = 0; axis < names_.axes.size(); ++axis) {
+            pairs.push_back(
+                subtracts_origin(axis)
+                    ? fmt::format("to_float(x{0}), to_float(x{0} - to_float(x{0}))", axis)
+                    : fmt::format("{0}_origin{1}(db), x{1}", prefix_, axis));
+        }
+        return join(pairs);
+    }
+
     /// "db, key0, key1".
     [[nodiscard]] std::string db_and_key() const {
         return table_.keys ? "db, " + names_of(key_parameters(table_)) : "db";
@@ -125,9 +137,11 @@ private:
         const GridNames& own = names_.grid;
         const std::string position = position_type(table_);
         out_.line("#define {} {}", own.position, position);
-        write_function_of_point(position, own.locate, {}, prefix_ + "_position(db, $X)");
-        write_function_of_point(position, own.locate_near, {position + " hint"},
-                                prefix_ + "_position_near(db, $X, hint)");
+        write_function_of_point(position, own.locate, {},
+                                fmt::format("{}_position(db, $X, {})", prefix_, highs_and_lows()));
+        write_function_of_point(
+            position, own.locate_near, {position + " hint"},
+            fmt::format("{}_position_near(db, $X, {}, hint)", prefix_, highs_and_lows()));
         write_samplers(name_ + "_row", name_ + "_interpolate", own.interpolate_at, false);
         write_samplers(name_ + "_gradient_row", name_ + "_gradient", own.gradient_at, true);
         if (!shape.inverses.empty()) {

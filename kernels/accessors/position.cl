@@ -5,5 +5,17 @@ STRUCT(texeldb_position_$REAL_$AXES) {
     u64 axes;
     $REAL coordinate[$AXES];
     $REAL origin[$AXES]; // What has been taken off the coordinate.
+    // The point is also `high + low`, with the digits that a grid of another origin needs.
+    $REAL high[$AXES];
+    $REAL low[$AXES];
     texeldb_span_$REAL spans[$AXES];
 };
+
+INLINE $REAL texeldb_coordinate_$REAL_$AXES(texeldb_position_$REAL_$AXES place, u32 axis,
+                                            $REAL origin) {
+    if (place.origin[axis] == origin) {
+        return place.coordinate[axis];
+    }
+    const $REAL high = place.high[axis];
+    return high > -3e38f AND high < 3e38f ? (high - origin) + place.low[axis] : high;
+}

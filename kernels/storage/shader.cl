@@ -14,6 +14,10 @@
 #define TEXELDB_SET 0
 #endif
 
+#if TEXELDB_BINDING == 0 && TEXELDB_SET == 0
+#undef BINDING_0_IS_FREE
+#endif
+
 TEXEL_BUFFER(texeldb_block, texeldb_texels, TEXELDB_BINDING, TEXELDB_SET)
 
 INLINE TEXELDB texeldb_view(u32 first_texel) { return first_texel; }

@@ -368,6 +368,16 @@ TEST(Standalone, TakesAPositionToAnyGridWithAsManyAxes) {
               (Words{20, 150}));
 }
 
+TEST(Standalone, APositionKeepsTheDigitsThatAFinerGridNeeds) {
+    constexpr double start = 1'700'000'000;
+    const Pack pack({ramp("years", {1e9, 1.5e9, 2e9}, {0, 1, 2}),
+                     ramp("seconds", {start, start + 20, start + 60}, {0, 20, 60})});
+    const std::string statements =
+        "PUT(seconds_interpolate_at(db, years_locate(db, 1700000030.0)).v + 0.5f)";
+    EXPECT_EQ(Shipped(portable_header(pack), statements).run(portable_texels(pack), {0}, 1, 1),
+              Words{30});
+}
+
 TEST(Standalone, TexelsAreTheSameOnAnyNumberOfCores) {
     constexpr std::size_t rows = 70'000;
     Longs lows = counting(0, rows);
