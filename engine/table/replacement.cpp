@@ -44,7 +44,11 @@ void conform_axes(const TableDefinition& old, TableDefinition& rules) {
     rules.precision = old.precision;
     for (std::size_t i = 0; i < std::min(old.axes.size(), rules.axes.size()); ++i) {
         const Precision wanted = old.axes[i].precision;
-        const auto survives = [&](double node) { return rounded(node, wanted) == node; };
+        // A float32 node such as 0.1 also answers for the decimal, which in float64 it would not.
+        const bool widens = wanted == Precision::f64 && rules.axes[i].precision == Precision::f32;
+        const auto survives = [&](double node) {
+            return (widens ? as_written(static_cast<float>(node)) : rounded(node, wanted)) == node;
+        };
         if (std::ranges::all_of(rules.axes[i].nodes, survives)) {
             rules.axes[i].precision = wanted;
         }

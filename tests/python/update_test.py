@@ -1,5 +1,6 @@
 import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -69,11 +70,45 @@ def test_an_earlier_result_is_never_filled_wrongly(where):
     assert db["look"].lookup([0.0], [0.0]).to_rows() == [(None, 1)]
 
     db = texeldb.open(texeldb.table({"word": ["a"]}, name="words"), **where)
-    out = db["words"].lookup([0])
+    out, selected = db["words"].lookup([0]), db.query("SELECT word FROM words")
     db.update("words", {"word": ["b"]})
-    with pytest.raises(ValueError, match="out must be"):
-        db["words"].lookup([0], out=out)
-    assert db["words"].get(0) == {"word": "b"}
+    assert db["words"].lookup([0], out=out).to_rows() == [("b",)]
+    assert db.query("SELECT word FROM words", out=selected).to_rows() == [("b",)]
+
+
+def test_rows_are_not_taken_to_be_in_the_grids_order():
+    rows = {"x": [0, 1, 0, 1], "y": [0, 0, 1, 1], "v": [1.0, 2, 3, 4]}
+    db = texeldb.open(texeldb.table(rows, name="g", axes=["x", "y"]), device="host")
+    for columns in rows, {"v": rows["v"]}:
+        with pytest.raises(ValueError, match="make a table of them"):
+            db.update("g", columns)
+    assert db["g"].get(1, 0) == {"v": 2}
+
+
+def test_a_float32_axis_is_widened_only_if_its_ends_stay():
+    def line(nodes):
+        return texeldb.table({"v": np.array([1.0, 2])}, name="g", axes={"x": nodes})
+
+    db = texeldb.open(line(np.array([0.1, 0.7])), device="host")
+    with pytest.raises(texeldb.DataError, match="must keep the schema"):
+        db.update(line(np.float32([0.1, 0.7])))
+    db.update(line(np.float32([0.25, 3])))
+    assert db["g"].lookup([0.25, 3])["v"].tolist() == [1, 2]
+
+
+def test_an_unpickled_database_loses_no_update():
+    def tables(value):
+        return [texeldb.table({"v": [value]}, name=name) for name in "abcd"]
+
+    pickled = pickle.dumps(texeldb.open(texeldb.pack(tables(0)), device="host"))
+    with ThreadPoolExecutor(4) as threads:
+        for _ in range(20):
+            db = pickle.loads(pickled)
+            list(threads.map(db.update, tables(1)))
+            assert [db[name].get(0)["v"] for name in "abcd"] == [1] * 4
+    used = pickle.loads(pickled)
+    assert len(used.pack) == 4
+    assert [used.update(table) for table in tables(1)[:2]] == [False, True]
 
 
 @pytest.mark.parametrize("portable", [True, False])

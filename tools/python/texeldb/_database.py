@@ -168,13 +168,15 @@ class Database(Connection):
         """
         if isinstance(table, Table) != (columns is None):
             raise TypeError("give a texeldb.Table, or a table's name and its new columns")
-        session = self._own_session()
+        before, session = self._opened, self._own_session()
+        has_stayed = before is None or before is session
         if isinstance(table, Table):
-            return session.update(table.name, lambda core: core.update(table._core))
+            return session.update(table.name, lambda core: core.update(table._core)) and has_stayed
         with about(f"table {table!r}"):
             lane = lane_for([columns])
             arrays = arrays_for(session.on(lane).core, session.pack[table], adopted(columns, lane))
-        return session.update(table, lambda core: core.update_columns(table, arrays), lane)
+        keeps = session.update(table, lambda core: core.update_columns(table, arrays), lane)
+        return keeps and has_stayed
 
     @overload
     def query(

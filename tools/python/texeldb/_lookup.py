@@ -245,6 +245,7 @@ class OpenTable(Generic[Owner]):
         ):
             raise ValueError(f"out has {len(out)} rows, but there are {count} queries")
         out.note = reworded(call.answer_into(_view_of(out), queries, progress))
+        out.columns = session.with_latest_strings(out.columns)
         return out
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from . import _core
+from ._column import Column
 from ._core import Database as CoreDatabase
 from ._errors import DataError, DeviceError, UsageError
 from ._lanes import Lane, load_pips_nvrtc
@@ -97,11 +98,18 @@ class Session:
                         self._on_cards[card] = other
             return keeps_kernels
 
+    def with_latest_strings(self, columns: list[Column]) -> list[Column]:
+        """For memory that a call has just written again: an update may have brought new codes."""
+        if all(column.type != "string" for column in columns):
+            return columns
+        strings = Pack(self.core.pack).encode([])._dictionary
+        return [replace(x, _dictionary=strings) if x.type == "string" else x for x in columns]
+
     def _replace(self, replace_table: Callable[[CoreDatabase], bool]) -> bool:
         keeps_kernels = replace_table(self.core)
-        old, self.pack, self.shipments = self.pack, Pack(self.core.pack), {}
-        if self.pack._core.dictionary_checksum != old._core.dictionary_checksum:
-            self.token = os.urandom(16)  # Earlier results could not show the new strings.
+        self.pack, self.shipments = Pack(self.core.pack), {}
+        self.prepare.cache_clear()  # A statement holds the tables that it last ran on.
+        self.with_row_ids.cache_clear()
         if not keeps_kernels:
             self.header_token = os.urandom(16)
         return keeps_kernels
@@ -178,6 +186,7 @@ class Connection:
         self._shipment = source if isinstance(source, Shipment) else None
         self._by_path = by_path
         self._closed = False
+        self._parting = threading.RLock()  # From the session that it shares with others.
 
     def __reduce__(self) -> tuple[Any, ...]:
         if self._shipment is not None:
@@ -216,13 +225,16 @@ class Connection:
         if session is None:
             if shipment is None:
                 raise UsageError("the database is closed")
-            session = self._opened = arrivals.session_for(shipment)
+            shared = arrivals.session_for(shipment)
+            with self._parting:
+                session = self._opened = self._opened or shared
         return session
 
     def _own_session(self) -> Session:
         """One to update. Unpickled databases share theirs with others that should not change."""
-        if self._shipment is not None:
-            self._opened, self._shipment = Session(self.pack, self._shipment.settings), None
+        with self._parting:
+            if self._shipment is not None:
+                self._opened, self._shipment = Session(self.pack, self._shipment.settings), None
         return self._session
 
     @property

@@ -136,6 +136,7 @@ class Statement(Generic[Owner]):
             room = self._room_in(out, plan, max(map(len, arrays or resident), default=0))
             view = _core.ResultView([array_of(column) for column in room], None, None)
             count, note, joins = plan.run_into(view, given, options, progress)
+            room = session.with_latest_strings(room)
             result = _result(
                 [column._head(count) for column in room], (*notes, reworded(note)), joins
             )
@@ -185,7 +186,6 @@ class Statement(Generic[Owner]):
         """Columns to write into: the memory of `out`, unless it is shorter than the input."""
         if out._request != self._stamp(plan):
             raise ValueError("out must be the result of a statement with the same columns")
-        strings = self._database.pack.encode([])._dictionary
         room = []
         for old in out._room:
             fits = len(old) >= rows
@@ -196,14 +196,7 @@ class Statement(Generic[Owner]):
             )
             # Which columns share a mask depends on the input, so each gets its own.
             nulls = np.zeros(len(values), np.bool_)
-            room.append(
-                replace(
-                    old,
-                    values=values,
-                    nulls=nulls,
-                    _dictionary=strings if old.type == "string" else None,
-                )
-            )
+            room.append(replace(old, values=values, nulls=nulls))
         return room
 
     def _plan(self, session: Session, fields: Fields | None) -> _core.Statement:
