@@ -156,7 +156,7 @@ TEST_F(SmallRace, ReportsEachFailureAndGoesOn) {
 
 TEST_F(SmallRace, GivesNoCreditForAnotherContendersAnswers) {
     race->texeldb_lookup(ids_ending_in(2));
-    race->texeldb([](const OpenTable&, DeviceResult&) {});
+    race->texeldb(ids_ending_in(2), [](const OpenTable&, const DeviceQueries&, DeviceResult&) {});
     EXPECT_THAT(race->run().records, ElementsAre(passes(), fails_with("query 0")));
 }
 

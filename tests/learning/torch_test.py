@@ -149,7 +149,18 @@ def test_vmap(tensor):
     axes, values, points = random_grid(2, points=12)
     mapped = torch.vmap(lambda each: interpolate(axes, tensor(values), each))
     found = mapped(tensor(points).reshape(3, 4, 2))
-    assert_close(found.reshape(12, 2), scipys_answers(axes, values, points, "linear"))
+    expected = scipys_answers(axes, values, points, "linear")
+    assert_close(found.reshape(12, 2), expected)
+    grids = torch.vmap(lambda each: interpolate(axes, each, tensor(points)))
+    assert_close(grids(tensor(np.stack([values, 2 * values]))), [expected, 2 * expected])
+
+
+def test_vmap_of_lookups_and_bags(tensor, db):
+    ids, bag = tensor([[10, 30], [30, 99]]), Bag(db["products"], columns="price")
+    found = torch.vmap(Lookup(db["products"], "price"), 1)(ids)
+    assert found.values["price"].tolist() == [[4.5, 8], [8, 0]]
+    sums = torch.vmap(lambda each: bag(each, offsets=tensor([0, 2])))(ids)
+    assert sums.values["price"].tolist() == [[12.5], [8]]
 
 
 def test_keys_ranges_and_strings(tensor, db):

@@ -113,6 +113,31 @@ push.register_autograd(_push_backward, setup_context=_remember)
 slope.register_autograd(_slope_backward, setup_context=_remember)
 
 
+def _member(argument: Any, dimension: Any, number: int) -> Any:
+    """What one member of a batch of `torch.vmap` has of an argument."""
+    if isinstance(dimension, list):
+        return [_member(*each, number) for each in zip(argument, dimension, strict=True)]
+    return argument if dimension is None else argument.select(dimension, number)
+
+
+def _in_turn(operator: Any, batch: Any, dimensions: Sequence[Any], *arguments: Any) -> list[Any]:
+    members = (_member(arguments, list(dimensions), i) for i in range(batch.batch_size))
+    return [operator(*each) for each in members]
+
+
+def _pull_batch(batch: Any, dimensions: Sequence[Any], *arguments: Any) -> tuple[Tensor, int]:
+    values, points, *grid = arguments
+    if dimensions[0] is not None or any(each is not None for each in dimensions[2]):
+        return torch.stack(_in_turn(pull, batch, dimensions, *arguments)), 0
+    points = points.movedim(dimensions[1], 0)  # A batch of points is just more points.
+    return pull(values, points.flatten(0, 1), *grid).unflatten(0, points.shape[:2]), 0
+
+
+pull.register_vmap(_pull_batch)
+push.register_vmap(lambda *arguments: (torch.stack(_in_turn(push, *arguments)), 0))
+slope.register_vmap(lambda *arguments: (torch.stack(_in_turn(slope, *arguments)), 0))
+
+
 def _empty_answers(arrays: list[Tensor], handle: str, ragged: bool) -> list[Tensor]:
     request = requests[handle]
     outputs = request.outputs([str(x.dtype).removeprefix("torch.") for x in arrays], ragged)
@@ -138,3 +163,21 @@ lookup = torch.library.custom_op(
     tags=(torch.Tag.cudagraph_unsafe,),
 )
 lookup.register_fake(_empty_answers)
+
+
+def _lookup_batch(
+    batch: Any, dimensions: Sequence[Any], arrays: list[Tensor], handle: str, ragged: bool
+) -> tuple[list[Tensor], list[int]]:
+    if ragged:
+        members = _in_turn(lookup, batch, dimensions, arrays, handle, ragged)
+        outputs = [torch.stack(each) for each in zip(*members, strict=True)]
+    else:
+        whole = [
+            each.expand(batch.batch_size, *each.shape) if at is None else each.movedim(at, 0)
+            for each, at in zip(arrays, dimensions[0], strict=True)
+        ]
+        outputs = lookup(whole, handle, ragged)
+    return outputs, [0] * len(outputs)
+
+
+lookup.register_vmap(_lookup_batch)
