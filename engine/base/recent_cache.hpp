@@ -5,10 +5,11 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <utility>
 
 namespace texeldb::detail {
 
-/// Keeps the values that were asked for last, and lets older ones go once nobody is using them.
+/// Keeps the values that are in use or were asked for last, and lets the others go.
 /// Any number of threads may use it.
 template <class Key, class Value>
 class RecentCache {
@@ -26,8 +27,9 @@ public:
         found->second.last_use = ++uses_;
         std::shared_ptr<Value> value = found->second.value;
         if (entries_.size() > capacity_) {
-            entries_.erase(std::ranges::min_element(
-                entries_, {}, [](const auto& entry) { return entry.second.last_use; }));
+            entries_.erase(std::ranges::min_element(entries_, {}, [](const auto& entry) {
+                return std::pair(entry.second.value.use_count() > 1, entry.second.last_use);
+            }));
         }
         return value;
     }

@@ -51,7 +51,8 @@ Launcher::Launcher(const Launcher& earlier, const TexelStore& store,
 std::shared_ptr<const Kernel> Launcher::build(const std::string& source, const char* name) const {
     using Built = Lazy<std::shared_ptr<const Kernel>>;
     const auto built = kernels_->get(name + source, [] { return std::make_shared<Built>(); });
-    return built->get([&] { return device_.build(source, name); });
+    // Holding the entry shows the cache that a plan still uses it.
+    return {built, built->get([&] { return device_.build(source, name); }).get()};
 }
 
 Launcher::Part Launcher::compile(const Plan& plan, std::size_t begin, std::size_t end) const {

@@ -70,9 +70,9 @@ INSTANTIATE_TEST_SUITE_P(, FailingUse, testing::ValuesIn(uses()),
 TEST_P(FailingUse, IsRightOrAnErrorAndThenRecovers) {
     layer::wear({.discrete_gpu = true}); // Only such a device stages its copies.
     const Database healthy(shop(), quiet_options());
-    const Answers right = GetParam().run(healthy);
     Options options = quiet_options();
     options.queue = healthy.queue();
+    const Answers right = GetParam().run(Database(shop(), options));
     sweep([&](const Fault& fault) {
         const Database db(shop(), options);
         Attempt outcome = attempt(fault, [&] { return GetParam().run(db); }, right);
