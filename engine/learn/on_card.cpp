@@ -22,6 +22,11 @@ std::string for_each_axis(std::size_t rank, const char* pattern) {
     return join(parts);
 }
 
+/// How many of a point's taps are pushed by work-items that lie side by side.
+std::size_t side_by_side(const Stencil& stencil) {
+    return stencil.method == Method::nearest || stencil.method == Method::tetrahedral ? 1 : 2;
+}
+
 std::string source_of(const Stencil& stencil, std::size_t channels) {
     const std::size_t rank = stencil.edges.size();
     const bool has_few_taps = stencil.taps() < 3 || rank <= 3;
@@ -31,6 +36,7 @@ std::string source_of(const Stencil& stencil, std::size_t channels) {
            kernel_file("learn/passes.cl",
                        {{"$RANK", std::to_string(rank)},
                         {"$CHANNELS", std::to_string(channels)},
+                        {"$SIDE_BY_SIDE", std::to_string(side_by_side(stencil))},
                         {"$EDGES", std::to_string(stencil.packed_edges())},
                         {"$UNROLL_TAPS", has_few_taps ? "UNROLL" : "UNROLL_BY_4"},
                         {"$AXIS_PARAMETERS",
@@ -62,7 +68,9 @@ void CardPasses::run(Pass pass, const Stencil& stencil, const PassArrays& arrays
                      CUstream_st* stream) const {
     stencil.check(arrays);
     check_not_forked();
-    const std::size_t items = stencil.out_size(pass == Pass::push ? Pass::pull : pass, arrays);
+    const std::size_t items = pass == Pass::push
+                                  ? stencil.out_size(Pass::pull, arrays) * side_by_side(stencil)
+                                  : stencil.out_size(pass, arrays);
     std::vector<Kernel::Argument> arguments{{},
                                             std::uint64_t{items},
                                             stencil.packed_orders(),

@@ -37,17 +37,19 @@ PASS(pull) {
     }
 }
 
+// Two nodes that follow one another in memory go to neighbours too, which halves the requests.
 PASS(push) {
     START
-    if (item < items &&
-        locate(axes, counts, RANK, $EDGES, orders, points + item / CHANNELS * RANK, places)) {
-        const Real amount = given[item];
+    const u64 point = item / ($SIDE_BY_SIDE * CHANNELS);
+    const u32 lane = u32(item % ($SIDE_BY_SIDE * CHANNELS));
+    if (item < items && locate(axes, counts, RANK, $EDGES, orders, points + point * RANK, places)) {
+        const Real amount = given[point * CHANNELS + lane % CHANNELS];
         $UNROLL_TAPS
-        for (u32 number = 0; number < tap_count(RANK); ++number) {
-            const Tap tap = tap_of(places, counts, RANK, number);
+        for (u32 number = 0; number < tap_count(RANK); number += $SIDE_BY_SIDE) {
+            const Tap tap = tap_of(places, counts, RANK, number | u32(lane >= CHANNELS));
             const Real share = weighted(tap.weight, amount);
             if (share != 0) {
-                atomicAdd(out + tap.node * CHANNELS + item % CHANNELS, share);
+                atomicAdd(out + tap.node * CHANNELS + lane % CHANNELS, share);
             }
         }
     }
