@@ -43,7 +43,28 @@ std::string GridWriter::word_of_corner() const {
     return word;
 }
 
+/// Every other such node starts in the middle of a texel.
+bool GridWriter::fetches_across_texels() const {
+    const std::size_t words = nodes_.node_words << nodes_.folded_axes;
+    return words > texel_words && words % texel_words != 0 && !shape_.by_words &&
+           shape_.cooperating == 0;
+}
+
+/// Each part of a node needs two texels, but the next part needs one of them too.
+void GridWriter::write_fetch_across_texels() {
+    out_.open("INLINE u32x4 {}_fetch_part(TEXELDB db, u32 node, u32 part)", prefix_);
+    out_.line("const u32x4 a = texeldb_texel(db, node / 4 + part);");
+    out_.line("const u32x4 b = texeldb_texel(db, node / 4 + (part + 1));");
+    out_.line("const bool late = (node & 2u) != 0;");
+    out_.line(
+        "return u32x4(late ? a.z : a.x, late ? a.w : a.y, late ? b.x : a.z, late ? b.y : a.w);");
+    out_.close();
+}
+
 void GridWriter::write_fetch() {
+    if (fetches_across_texels()) {
+        return write_fetch_across_texels();
+    }
     out_.open("INLINE {} {}_fetch_node(TEXELDB db, u32 word)", unit_, prefix_);
     if (nodes_.beside_knots) {
         out_.line("return texeldb_pair(db, word - 1).y;");
@@ -79,7 +100,10 @@ void GridWriter::write_corner_fetches(std::size_t word) {
     const std::string corner = word_of_corner();
     out_.open_unrolled("i", fetches_.count);
     out_.line("words[i] = {} + {};", corner, word);
-    if (shape_.cooperating == 0) {
+    if (fetches_across_texels()) {
+        out_.line("fetched[i] = {}_fetch_part(db, words[i] - {}, {}u);", prefix_, word,
+                  word / texel_words);
+    } else if (shape_.cooperating == 0) {
         out_.line("fetched[i] = {}_fetch_node(db, words[i]);", prefix_);
     }
     out_.close();

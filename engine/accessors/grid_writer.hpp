@@ -59,6 +59,8 @@ private:
     // grid_nodes.cpp: from a cell to its nodes and their blend.
     [[nodiscard]] std::string offset_of(std::size_t axis, std::string_view end) const;
     [[nodiscard]] std::string word_of_corner() const;
+    [[nodiscard]] bool fetches_across_texels() const;
+    void write_fetch_across_texels();
     void write_fetch();
     void write_corner_fetches(std::size_t word);
     [[nodiscard]] std::string fetched_real(std::size_t word) const;

@@ -204,8 +204,9 @@ private:
 } // namespace
 
 void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, TexelRow& row) {
-    // A node that is not whole texels is read a texel's worth at a time, up to a pair too far.
-    words += nodes.node_words > texel_words ? nodes.node_words % texel_words : 0;
+    // A node that is not whole texels is read two texels at a time, and so beyond its end.
+    words +=
+        nodes.node_words > texel_words && nodes.node_words % texel_words != 0 ? 2 * texel_words : 0;
     const BrickWriter writer(table, nodes);
     if (words <= quick_words && !is_smooth(table.definition.method)) {
         const auto fill = [writer](std::size_t offset, std::span<std::uint32_t> all) {

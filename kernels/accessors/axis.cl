@@ -8,14 +8,14 @@ STRUCT(texeldb_line_$REAL) {
     bool clamps; // With none of these three, a coordinate beyond the ends has no answer.
     bool extrapolates;
     bool wraps;
-    $REAL period; // If it wraps, or is part of a circle of longitudes; otherwise 0.
+    $REAL period;     // If it wraps, or is part of a circle of longitudes; otherwise 0.
     bool logarithmic; // Interpolation is in the logarithm.
     bool lower_side_holds;
-    bool searched; // Otherwise the cell is about (x - guess_from) * guess_scale,
+    bool searched;  // Otherwise the cell is about (x - guess_from) * guess_scale,
     bool guess_log; // or the same for log2(x).
     $REAL guess_from;
     $REAL guess_scale;
-    bool even; // It is computed too, and guesses are close.
+    bool even;     // It is computed too, and guesses are close.
     bool computed; // The knots follow exactly from these two parts of the step.
     $REAL step_high;
     $REAL step_low;
@@ -45,9 +45,27 @@ STRUCT(texeldb_cell_ends_$REAL) {
 };
 
 INLINE texeldb_line_$REAL texeldb_blank_line_$REAL(void) {
-    const texeldb_line_$REAL blank = {
-        {0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 0, 0, false, false, false, 0, false, false, false, false, 0, 0, false, false, 0, 0,
-        0, 0, 0, 0};
+    const texeldb_line_$REAL blank = {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0},
+                                      0,
+                                      0,
+                                      false,
+                                      false,
+                                      false,
+                                      0,
+                                      false,
+                                      false,
+                                      false,
+                                      false,
+                                      0,
+                                      0,
+                                      false,
+                                      false,
+                                      0,
+                                      0,
+                                      0,
+                                      0,
+                                      0,
+                                      0};
     return blank;
 }
 
@@ -65,11 +83,14 @@ INLINE $KEY texeldb_knot_key_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 i) {
     return texeldb_join_$KEY(pair.x, pair.y);
 }
 
-INLINE $REAL texeldb_from_key_$REAL($KEY key) { return as_$REAL(texeldb_unorder_$KEY(key, TEXELDB_SIGN_$REAL)); }
+INLINE $REAL texeldb_from_key_$REAL($KEY key) {
+    return as_$REAL(texeldb_unorder_$KEY(key, TEXELDB_SIGN_$REAL));
+}
 
 INLINE $REAL texeldb_knot_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 i) {
     if (STRICT_FLOATS && line.computed) {
-        return fma(to_$REAL(i32(i)), line.step_high, fma(to_$REAL(i32(i)), line.step_low, line.first));
+        return fma(to_$REAL(i32(i)), line.step_high,
+                   fma(to_$REAL(i32(i)), line.step_low, line.first));
     }
     return texeldb_from_key_$REAL(texeldb_knot_key_$REAL(db, line, i));
 }
@@ -97,7 +118,8 @@ INLINE $REAL texeldb_distance_$REAL(texeldb_line_$REAL line, $REAL from, $REAL t
 // fmod is exact, so they cost no accuracy.
 INLINE $REAL texeldb_unwind_$REAL(texeldb_line_$REAL line, $REAL x) {
     UNFUSED
-    // Either convention of longitudes keeps within a turn of 0, and fill values such as -999 do not.
+    // Either convention of longitudes keeps within a turn of 0, and fill values such as -999 do
+    // not.
     const bool repeats = texeldb_is_finite_$REAL(x) && (line.wraps || fabs(x) <= line.period);
     if (line.period == 0 || !repeats || (x >= line.first && x <= line.last)) {
         return x;
@@ -133,7 +155,8 @@ INLINE u32 texeldb_guess_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x
         cell = max(rank, line.knots.begin + 1) - 1;
     } else {
         const $REAL within = line.extrapolates ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
-        const $REAL guess = ((line.guess_log ? log2(within) : within) - line.guess_from) * line.guess_scale;
+        const $REAL guess =
+            ((line.guess_log ? log2(within) : within) - line.guess_from) * line.guess_scale;
         cell = u32(i32(line.guess_log ? texeldb_clamp_$REAL(guess, 0, texeldb_two_to(30)) : guess));
     }
     return min(cell, texeldb_last_cell_$REAL(line));
@@ -144,11 +167,14 @@ INLINE u32 texeldb_guess_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x
 INLINE u32 texeldb_even_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
     const $REAL within = line.extrapolates ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
     const u32 nearest = u32(i32(fma(within - line.guess_from, line.guess_scale, to_$REAL(0.5f))));
-    return min(nearest - u32(within < texeldb_knot_$REAL(db, line, nearest)), texeldb_last_cell_$REAL(line));
+    return min(nearest - u32(within < texeldb_knot_$REAL(db, line, nearest)),
+               texeldb_last_cell_$REAL(line));
 }
 
-INLINE texeldb_cell_ends_$REAL texeldb_ends_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 low, u32 high) {
-    const texeldb_cell_ends_$REAL cell = {low, high, texeldb_knot_$REAL(db, line, low), texeldb_knot_$REAL(db, line, high)};
+INLINE texeldb_cell_ends_$REAL texeldb_ends_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 low,
+                                                  u32 high) {
+    const texeldb_cell_ends_$REAL cell = {low, high, texeldb_knot_$REAL(db, line, low),
+                                          texeldb_knot_$REAL(db, line, high)};
     return cell;
 }
 
@@ -159,24 +185,30 @@ INLINE texeldb_cell_ends_$REAL texeldb_walk_$REAL(TEXELDB db, texeldb_line_$REAL
     const u32 last_cell = texeldb_last_cell_$REAL(line);
     const u32 across = texeldb_cell_length_$REAL(line);
     u32 low = min(max(line.hint, line.knots.begin), last_cell);
-    $KEY from = 0;
-    $KEY to = 0;
+    $KEY from = texeldb_knot_key_$REAL(db, line, low);
+    $KEY to = texeldb_knot_key_$REAL(db, line, low + across);
     bool astray = true;
-    for (u32 tries = 0; astray && tries < 5; ++tries) {
-        from = texeldb_knot_key_$REAL(db, line, low);
-        to = texeldb_knot_key_$REAL(db, line, low + across);
-        const bool below = (sought < from) AND (low > line.knots.begin);
-        const bool above = (sought >= to) AND (low < last_cell);
+    for (u32 steps = 0; astray && steps < 5; ++steps) {
+        const bool below = (sought < from) AND(low > line.knots.begin);
+        const bool above = (sought >= to) AND(low < last_cell);
         astray = below OR above;
-        low = above ? low + 1 : below ? low - 1 : low;
+        if (astray) {
+            // The two cells share a knot.
+            low = above ? low + 1 : low - 1;
+            const $KEY next = texeldb_knot_key_$REAL(db, line, low + u32(above));
+            const $KEY kept = above ? to : from;
+            from = above ? kept : next;
+            to = above ? next : kept;
+        }
     }
-    const texeldb_cell_ends_$REAL cell = {astray ? 1u : low, astray ? 0u : low + across, texeldb_from_key_$REAL(from),
-                                          texeldb_from_key_$REAL(to)};
+    const texeldb_cell_ends_$REAL cell = {astray ? 1u : low, astray ? 0u : low + across,
+                                          texeldb_from_key_$REAL(from), texeldb_from_key_$REAL(to)};
     return cell;
 }
 
 // The cell that holds x, and its knots, which confirm it.
-INLINE texeldb_cell_ends_$REAL texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
+INLINE texeldb_cell_ends_$REAL texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_$REAL line,
+                                                       $REAL x) {
     if (line.hinted != 0 && line.searched) {
         const texeldb_cell_ends_$REAL reached = texeldb_walk_$REAL(db, line, x);
         if (reached.high >= reached.low) {
@@ -184,9 +216,12 @@ INLINE texeldb_cell_ends_$REAL texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_
         }
     }
     const u32 last_cell = texeldb_last_cell_$REAL(line);
-    u32 low = line.even ? texeldb_even_cell_$REAL(db, line, x) : texeldb_guess_cell_$REAL(db, line, x);
-    texeldb_cell_ends_$REAL cell = texeldb_ends_$REAL(db, line, low, low + texeldb_cell_length_$REAL(line));
-    while (!line.searched && !line.even && ((x < cell.from && low > 0) || (x >= cell.to && low < last_cell))) {
+    u32 low =
+        line.even ? texeldb_even_cell_$REAL(db, line, x) : texeldb_guess_cell_$REAL(db, line, x);
+    texeldb_cell_ends_$REAL cell =
+        texeldb_ends_$REAL(db, line, low, low + texeldb_cell_length_$REAL(line));
+    while (!line.searched && !line.even &&
+           ((x < cell.from && low > 0) || (x >= cell.to && low < last_cell))) {
         low = x < cell.from ? low - 1 : low + 1;
         cell = texeldb_ends_$REAL(db, line, low, low + 1);
     }
@@ -194,7 +229,8 @@ INLINE texeldb_cell_ends_$REAL texeldb_find_cell_$REAL(TEXELDB db, texeldb_line_
 }
 
 // Where `asked` lies in a cell, or beyond it at an end of the line.
-INLINE texeldb_span_$REAL texeldb_span_in_$REAL(texeldb_line_$REAL line, texeldb_cell_ends_$REAL cell, $REAL asked) {
+INLINE texeldb_span_$REAL texeldb_span_in_$REAL(texeldb_line_$REAL line,
+                                                texeldb_cell_ends_$REAL cell, $REAL asked) {
     UNFUSED
     const $REAL x = line.clamps ? texeldb_clamp_$REAL(asked, line.first, line.last) : asked;
     const $REAL from = cell.from;
@@ -209,8 +245,9 @@ INLINE texeldb_span_$REAL texeldb_span_in_$REAL(texeldb_line_$REAL line, texeldb
     const $REAL almost_one = as_$REAL(as_$KEY(to_$REAL(1)) - 1);
     const $REAL way = texeldb_distance_$REAL(line, from, x);
     const $REAL inverse = 1 / span.width;
-    const $REAL t = line.extrapolates ? texeldb_divide_$REAL(way, span.width)
-                                      : fma(fma(-(way * inverse), span.width, way), inverse, way * inverse);
+    const $REAL t = line.extrapolates
+                        ? texeldb_divide_$REAL(way, span.width)
+                        : fma(fma(-(way * inverse), span.width, way), inverse, way * inverse);
     span.t = x == to ? 1 : line.extrapolates && x > to ? t : fmin(t, almost_one);
     span.rate = line.clamps && x != asked ? 0 : line.logarithmic ? inverse / x : inverse;
     span.nearer_high = line.logarithmic ? span.t > 0.5f : x - from > to - x;
@@ -228,26 +265,30 @@ INLINE texeldb_span_$REAL texeldb_locate_$REAL(TEXELDB db, texeldb_line_$REAL li
     const bool inside = texeldb_accepts_$REAL(line, asked);
     const $REAL x = inside ? asked : line.first;
     // A search takes a coordinate as it is, so one beyond a step at an end stays on its own side.
-    const $REAL sought = line.clamps && !line.searched ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
-    texeldb_span_$REAL span = texeldb_span_in_$REAL(line, texeldb_find_cell_$REAL(db, line, sought), x);
+    const $REAL sought =
+        line.clamps && !line.searched ? texeldb_clamp_$REAL(x, line.first, line.last) : x;
+    texeldb_span_$REAL span =
+        texeldb_span_in_$REAL(line, texeldb_find_cell_$REAL(db, line, sought), x);
     span.inside = inside;
     return span;
 }
 
 // The same for a coordinate that has found its place on an input curve.
-INLINE texeldb_span_$REAL texeldb_locate_after_$REAL(TEXELDB db, texeldb_span_$REAL before, u32 values_word,
-                                                             texeldb_line_$REAL line) {
+INLINE texeldb_span_$REAL texeldb_locate_after_$REAL(TEXELDB db, texeldb_span_$REAL before,
+                                                     u32 values_word, texeldb_line_$REAL line) {
     UNFUSED
     const $REAL from = texeldb_fetch_$REAL(db, values_word + before.low * $WORDS);
     const $REAL to = texeldb_fetch_$REAL(db, values_word + before.high * $WORDS);
-    texeldb_span_$REAL span = texeldb_locate_$REAL(db, line, texeldb_lerp_$REAL(from, to, before.t));
+    texeldb_span_$REAL span =
+        texeldb_locate_$REAL(db, line, texeldb_lerp_$REAL(from, to, before.t));
     span.inside = span.inside && before.inside;
     span.rate *= (to - from) * before.rate;
     return span;
 }
 
 // The span at fraction t of the cell that starts at knot `low`.
-INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 low, $REAL t) {
+INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line_$REAL line, u32 low,
+                                                $REAL t) {
     texeldb_span_$REAL span;
     span.inside = true;
     span.nearer_high = t > 0.5f;
@@ -268,7 +309,8 @@ INLINE texeldb_span_$REAL texeldb_rough_span_$REAL(TEXELDB db, texeldb_line_$REA
         span.low = max(texeldb_guide_$KEY(db, line.knots, texeldb_sought_$REAL(line, x)).x, 1u) - 1;
     } else {
         const $REAL above_first = x > line.first ? x : line.first;
-        span.low = texeldb_guess_cell_$REAL(db, line, above_first < line.last ? above_first : line.last);
+        span.low =
+            texeldb_guess_cell_$REAL(db, line, above_first < line.last ? above_first : line.last);
     }
     span.high = span.low + texeldb_cell_length_$REAL(line);
     return span;
