@@ -57,8 +57,8 @@ std::unique_ptr<Contender> cuda_job(const Job& job, bool portable, bool texture)
         header_of(job.pack, {.language = Language::cuda, .portable = portable}) + job.macros() +
         job_sources::cu;
     const Compiled library(
-        {"nvcc", "-std=c++17", "-arch=native", "--shared", "--compiler-options", "-fPIC"}, "job.cu",
-        source);
+        {"nvcc", "-std=c++17", "-arch=native", "-w", "--shared", "--compiler-options", "-fPIC"},
+        "job.cu", source);
     return std::make_unique<CudaJob>(job, library.path(),
                                      texels_of(job.pack, {.portable = portable}));
 }

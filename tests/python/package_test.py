@@ -34,11 +34,13 @@ def test_the_modules_import_each_other_in_one_direction():
 
 def test_the_stub_names_what_the_compiled_module_has():
     def declared(body):
-        names = {
-            node.target.id if isinstance(node, ast.AnnAssign) else getattr(node, "name", "_")
-            for node in body
-        }
-        return public(names)
+        return public(map(name_of, body))
+
+    def name_of(node):
+        match node:
+            case ast.AnnAssign(target) | ast.Assign([target]):
+                return target.id
+        return getattr(node, "name", "_")
 
     def public(names):
         return {name for name in names if not name.startswith("_")}
@@ -47,4 +49,6 @@ def test_the_stub_names_what_the_compiled_module_has():
     assert declared(stub.body) == public(dir(_core))
     for node in stub.body:
         if isinstance(node, ast.ClassDef):
-            assert declared(node.body) == public(dir(getattr(_core, node.name))), node.name
+            compiled = getattr(_core, node.name)
+            names = getattr(compiled, "__members__", dir(compiled))
+            assert declared(node.body) == public(names), node.name
