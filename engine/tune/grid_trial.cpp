@@ -13,6 +13,9 @@
 namespace texeldb::detail {
 namespace {
 
+/// A storage must be this much faster to beat one that is preferred, so that noise decides nothing.
+constexpr double storage_margin = 1.05;
+
 constexpr std::size_t least_bytes = std::size_t{1} << 20;
 /// Enough to touch most lines of a table that fits a card's cache. Repeats of them fill the card.
 constexpr std::size_t distinct_queries = std::size_t{1} << 17;

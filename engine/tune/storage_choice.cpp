@@ -17,6 +17,8 @@ namespace {
 constexpr std::size_t most_measured_texels = (std::size_t{96} << 20) / texel_bytes;
 /// Smaller tables may fit a first-level cache, which a batch's queries and answers never do.
 constexpr std::size_t least_paced_texels = (std::size_t{4} << 20) / texel_bytes;
+/// An image can lead a buffer by a few percent on bare fetches, and yet trail it on real lookups.
+constexpr double stand_in_margin = 1.15;
 
 double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
     plan.texels = row.texels();
@@ -41,8 +43,10 @@ double measure(const Device& device, StoragePlan plan, const TexelRow& row) {
     while (seconds_for(rounds) < 0.001 && rounds < 1U << 20) {
         rounds *= 2;
     }
-    return 2.0 * rounds * static_cast<double>(items) /
-           best_within(0.025, [&] { return seconds_for(rounds); });
+    // Launching and waiting take time too, which would favour a storage that got more rounds.
+    const double idle = best_within(0.001, [&] { return seconds_for(0); });
+    const double busy = best_within(0.025, [&] { return seconds_for(rounds); });
+    return 2.0 * rounds * static_cast<double>(items) / std::max(busy - idle, busy / 2);
 }
 
 /// Remembers rates by the size of the tables, to the nearest power of two.
@@ -104,7 +108,7 @@ StorageChoice choose_storage(const Device& device, std::size_t texels, bool as_f
     std::size_t best = 0;
     for (std::size_t i = 0; i < choice.plans.size(); ++i) {
         if (const double rate = rates.of(choice.plans[i]);
-            rate > choice.fetches_per_second * storage_margin) {
+            rate > choice.fetches_per_second * stand_in_margin) {
             choice.fetches_per_second = rate;
             best = i;
         }

@@ -11,9 +11,6 @@ struct StorageChoice {
     std::string reason{};
 };
 
-/// A storage must be this much faster to beat one that is preferred, so that noise decides nothing.
-inline constexpr double storage_margin = 1.05;
-
 /// What `measure` gave for this device, storage and `subject`, now or in an earlier run.
 /// 0 if it fails.
 double kept_rate(const Device& device, const StoragePlan& plan, const std::string& subject,
