@@ -115,7 +115,8 @@ public:
         step_(result_);
         return batch_.answers * batch_.lookups_per_answer;
     }
-    void wait() override { result_.wait(); }
+    /// A download waits awake, as `clFinish` does for the other contenders.
+    void wait() override { (void)database_.download(one_byte_); }
 
     std::uint64_t verify() override {
         Result found = database_.download(result_);
@@ -134,6 +135,7 @@ private:
     const Batch& batch_;
     EngineStep step_;
     DeviceResult result_;
+    DeviceColumn one_byte_ = database_.upload(std::vector<std::uint8_t>(1));
 };
 
 class PlainKernel final : public OnDevice {

@@ -1,7 +1,7 @@
 #include "device/cuda/events.hpp"
 
 #include "base/fail.hpp"
-#include "base/stopwatch.hpp"
+#include "device/napping.hpp"
 
 #include <atomic>
 
@@ -40,9 +40,9 @@ private:
 };
 
 RawEvent new_event() {
-    constexpr unsigned sleeping_and_untimed = 3;
+    constexpr unsigned untimed = 2;
     RawEvent event = nullptr;
-    check(driver().make_event(&event, sleeping_and_untimed), "make an event");
+    check(driver().make_event(&event, untimed), "make an event");
     return event;
 }
 
@@ -76,12 +76,8 @@ void StreamEvent::wait() const {
     if (in_graph_) {
         return;
     }
-    // Short work is awaited awake, since waking takes as long as a launch.
-    constexpr double seconds_awake = 200e-6;
     const Context::Entered entered(*context_);
-    const Stopwatch waited;
-    while (driver().query_event(raw_) == not_ready && waited.seconds() < seconds_awake) {
-    }
+    nap_while([&] { return driver().query_event(raw_) == not_ready; });
     check(driver().await_event(raw_), "finish its work");
 }
 

@@ -1,9 +1,7 @@
 #include "device/opencl/events.hpp"
 
 #include "base/fail.hpp"
-
-#include <chrono>
-#include <thread>
+#include "device/napping.hpp"
 
 namespace texeldb::detail::opencl {
 namespace {
@@ -22,8 +20,6 @@ cl_command_queue queue_if_pending(cl_event event, cl_int status) {
 
 /// Gives the status in which the event ends.
 cl_int poll(cl_event event) {
-    using Clock = std::chrono::steady_clock;
-    using std::chrono::microseconds;
     if (auto* const queue = queue_if_pending(event, status_of(event))) {
         flush(queue);
         // A CPU's driver sleeps by itself, and each waking here would interrupt one of its workers.
@@ -31,17 +27,8 @@ cl_int poll(cl_event event) {
             clWaitForEvents(1, &event);
         }
     }
-    // Short work is awaited awake. Then each nap is a small share of the wait so far.
-    const auto start = Clock::now();
     cl_int status = CL_QUEUED;
-    while ((status = status_of(event)) > CL_COMPLETE) {
-        const auto waited = Clock::now() - start;
-        if (waited < microseconds(60)) {
-            std::this_thread::yield();
-        } else {
-            std::this_thread::sleep_for(std::min<Clock::duration>(waited / 64, microseconds(2000)));
-        }
-    }
+    nap_while([&] { return (status = status_of(event)) > CL_COMPLETE; });
     return status;
 }
 
