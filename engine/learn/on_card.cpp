@@ -27,15 +27,22 @@ std::size_t side_by_side(const Stencil& stencil) {
     return stencil.method == Method::nearest || stencil.method == Method::tetrahedral ? 1 : 2;
 }
 
-std::string source_of(const Stencil& stencil, std::size_t channels) {
+/// Arithmetic on places takes a card several times as long in 64 bits.
+const char* index_type(const Stencil& stencil, const PassArrays& arrays) {
+    return stencil.out_size(Pass::push, arrays) >> 32 == 0 ? "u32" : "u64";
+}
+
+std::string source_of(const Stencil& stencil, const PassArrays& arrays) {
     const std::size_t rank = stencil.edges.size();
     const bool has_few_taps = stencil.taps() < 3 || rank <= 3;
-    return fmt::format("using Real = {};\n#define taps {}\n",
-                       stencil.precision == Precision::f32 ? "float" : "double", stencil.taps()) +
+    return fmt::format("using Real = {};\nusing Index = {};\n#define taps {}\n",
+                       stencil.precision == Precision::f32 ? "float" : "double",
+                       index_type(stencil, arrays), stencil.taps()) +
            kernel_file("learn/stencil.cl") +
            kernel_file("learn/passes.cl",
                        {{"$RANK", std::to_string(rank)},
-                        {"$CHANNELS", std::to_string(channels)},
+                        {"$CHANNELS", std::to_string(arrays.channels)},
+                        {"$ORDERS", std::to_string(stencil.packed_orders()) + "u"},
                         {"$SIDE_BY_SIDE", std::to_string(side_by_side(stencil))},
                         {"$EDGES", std::to_string(stencil.packed_edges())},
                         {"$UNROLL_TAPS", has_few_taps ? "UNROLL" : "UNROLL_BY_4"},
@@ -55,13 +62,14 @@ CardPasses::CardPasses(int ordinal)
     : device_(open_device(nullptr, fmt::format("cuda:{}", ordinal)).device) {}
 
 std::shared_ptr<const Kernel> CardPasses::kernel(const char* name, const Stencil& stencil,
-                                                 std::size_t channels) const {
+                                                 const PassArrays& arrays) const {
     const std::string key =
-        fmt::format("{} {} {} {} {} {}", name, static_cast<int>(stencil.precision), stencil.taps(),
-                    stencil.edges.size(), stencil.packed_edges(), channels);
+        fmt::format("{} {} {} {} {} {} {} {}", name, static_cast<int>(stencil.precision),
+                    stencil.taps(), stencil.edges.size(), stencil.packed_edges(),
+                    stencil.packed_orders(), arrays.channels, index_type(stencil, arrays));
     using Built = Lazy<std::shared_ptr<const Kernel>>;
     const auto built = kernels_.get(key, [] { return std::make_shared<Built>(); });
-    return built->get([&] { return device_->build(source_of(stencil, channels), name); });
+    return built->get([&] { return device_->build(source_of(stencil, arrays), name); });
 }
 
 void CardPasses::run(Pass pass, const Stencil& stencil, const PassArrays& arrays,
@@ -73,7 +81,6 @@ void CardPasses::run(Pass pass, const Stencil& stencil, const PassArrays& arrays
                                   : stencil.out_size(pass, arrays);
     std::vector<Kernel::Argument> arguments{{},
                                             std::uint64_t{items},
-                                            stencil.packed_orders(),
                                             static_cast<std::uint32_t>(stencil.fills_with_nan),
                                             address_argument(arrays.values),
                                             address_argument(arrays.points),
@@ -89,7 +96,7 @@ void CardPasses::run(Pass pass, const Stencil& stencil, const PassArrays& arrays
     const auto launch = [&](const char* name, std::size_t count) {
         for (std::size_t first = 0; first < count; first += most_items_per_launch) {
             arguments[0] = std::uint64_t{first};
-            work->launch(*kernel(name, stencil, arrays.channels),
+            work->launch(*kernel(name, stencil, arrays),
                          round_up(std::min(most_items_per_launch, count - first), pass_group_size),
                          pass_group_size, arguments);
         }

@@ -11,7 +11,7 @@ namespace {
 template <class Real, std::uint32_t TapKind>
 class HostPasses {
     using u32 = std::uint32_t; // NOLINT(readability-identifier-naming): the dialect's words.
-    using u64 = std::uint64_t; // NOLINT(readability-identifier-naming)
+    using Index = std::size_t;
     static constexpr u32 taps = TapKind;
 #define INLINE static
 #define STRUCT(name) struct name

@@ -67,7 +67,7 @@ public:
 
 private:
     [[nodiscard]] std::shared_ptr<const Kernel> kernel(const char* name, const Stencil& stencil,
-                                                       std::size_t channels) const;
+                                                       const PassArrays& arrays) const;
 
     std::shared_ptr<const Device> device_;
     mutable RecentCache<std::string, Lazy<std::shared_ptr<const Kernel>>> kernels_{256};

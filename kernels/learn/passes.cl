@@ -5,9 +5,9 @@
 #define CHANNELS $CHANNELS
 
 #define PASS(name)                                                                                 \
-    KERNEL void name(u64 first_item, u64 items, u32 orders, u32 fills_with_nan,                    \
-                     const Real* RESTRICT values, const Real* RESTRICT points,                     \
-                     const Real* RESTRICT given, Real* RESTRICT out, $AXIS_PARAMETERS)
+    KERNEL void name(u64 first_item, u64 items, u32 fills_with_nan, const Real* RESTRICT values,   \
+                     const Real* RESTRICT points, const Real* RESTRICT given, Real* RESTRICT out,  \
+                     $AXIS_PARAMETERS)
 
 #define START                                                                                      \
     const Real* const axes[RANK] = {$AXES};                                                        \
@@ -31,7 +31,7 @@ PASS(pull) {
     START
     if (item < items) {
         const bool found =
-            locate(axes, counts, RANK, $EDGES, orders, points + item / CHANNELS * RANK, places);
+            locate(axes, counts, RANK, $EDGES, $ORDERS, points + item / CHANNELS * RANK, places);
         const Real sum = blend(places, counts, values + item % CHANNELS);
         out[item] = found ? sum : fills_with_nan ? not_a_number() : 0;
     }
@@ -42,7 +42,8 @@ PASS(push) {
     START
     const u64 point = item / ($SIDE_BY_SIDE * CHANNELS);
     const u32 lane = u32(item % ($SIDE_BY_SIDE * CHANNELS));
-    if (item < items && locate(axes, counts, RANK, $EDGES, orders, points + point * RANK, places)) {
+    if (item < items &&
+        locate(axes, counts, RANK, $EDGES, $ORDERS, points + point * RANK, places)) {
         const Real amount = given[point * CHANNELS + lane % CHANNELS];
         $UNROLL_TAPS
         for (u32 number = 0; number < tap_count(RANK); number += $SIDE_BY_SIDE) {
@@ -60,8 +61,9 @@ PASS(slope) {
     START
     if (item < items) {
         const u64 point = item / RANK;
-        const bool found = locate(axes, counts, RANK, $EDGES, orders + (1u << 4 * u32(item % RANK)),
-                                  points + point * RANK, places);
+        const bool found =
+            locate(axes, counts, RANK, $EDGES, $ORDERS + (1u << 4 * u32(item % RANK)),
+                   points + point * RANK, places);
         Real sum = 0;
         UNROLL_BY_4
         for (u32 channel = 0; channel < CHANNELS; ++channel) {

@@ -1,6 +1,6 @@
 // The nodes that a point on a grid draws on, and their weights, for grids that are the caller's own
-// arrays. Both kernels/learn/passes.cl and the host include this, after defining `Real` and `taps`,
-// which is one of these.
+// arrays. Both kernels/learn/passes.cl and the host include this, after defining `Real`, an `Index`
+// that can count the values, and `taps`, which is one of these.
 
 enum Taps { nearest_node, two_nodes, tetrahedron, values_and_slopes };
 enum Beyond { no_answer, clamped, continued };
@@ -71,7 +71,7 @@ INLINE Place place_on(const Real* nodes, u32 count, Real x, u32 beyond, u32 orde
 }
 
 STRUCT(Tap) {
-    u64 node; // Last axis varying fastest.
+    Index node; // Last axis varying fastest.
     Real weight;
 };
 
@@ -90,7 +90,7 @@ INLINE Tap tap_on(Place place, u32 number) {
     if (taps == values_and_slopes) {
         const Real rise = 3 * p[2] - 2 * p[3];
         const Real slope = (number < 2 ? p[1] - 2 * p[2] + p[3] : p[3] - p[2]) * place.width;
-        return Tap{2 * u64(number < 2 ? place.lower : place.upper) + number % 2,
+        return Tap{2 * Index(number < 2 ? place.lower : place.upper) + number % 2,
                    number % 2 == 1 ? slope
                    : number < 2    ? p[0] - rise
                                    : rise};

@@ -79,7 +79,7 @@ def _recall(ctx: Any) -> tuple[list[Tensor], tuple[Any, ...]]:
 def _pull_backward(ctx: Any, given: Tensor) -> tuple[Any, ...]:
     (values, points), grid = _recall(ctx)
     if ctx.fills_with_nan:
-        given = given.masked_fill(ctx.saved_tensors[-1].isnan(), 0)
+        given = torch.where(ctx.saved_tensors[-1].isnan(), 0, given)
     return (
         push(given, points, *grid) if ctx.needs_input_grad[0] else None,
         slope(given, values, points, *grid) if ctx.needs_input_grad[1] else None,
