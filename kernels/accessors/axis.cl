@@ -178,31 +178,30 @@ INLINE texeldb_cell_ends_$REAL texeldb_ends_$REAL(TEXELDB db, texeldb_line_$REAL
     return cell;
 }
 
-// The cell that a search would find, if it is within four steps of the hint. Any hint is safe.
+// The cell that a search would find, if it is within a few steps of the hint. Any hint is safe.
 // Otherwise its `high` is below its `low`.
 INLINE texeldb_cell_ends_$REAL texeldb_walk_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
     const $KEY sought = texeldb_sought_$REAL(line, x);
     const u32 last_cell = texeldb_last_cell_$REAL(line);
     const u32 across = texeldb_cell_length_$REAL(line);
-    u32 low = min(max(line.hint, line.knots.begin), last_cell);
-    $KEY from = texeldb_knot_key_$REAL(db, line, low);
-    $KEY to = texeldb_knot_key_$REAL(db, line, low + across);
+    u32 knot = min(max(line.hint, line.knots.begin), last_cell);
+    $KEY ahead = texeldb_knot_key_$REAL(db, line, knot);
+    $KEY behind = ahead;
+    const bool down = (sought < ahead) AND (knot > line.knots.begin);
     bool astray = true;
-    for (u32 steps = 0; astray && steps < 5; ++steps) {
-        const bool below = (sought < from) AND(low > line.knots.begin);
-        const bool above = (sought >= to) AND(low < last_cell);
-        astray = below OR above;
-        if (astray) {
-            // The two cells share a knot.
-            low = above ? low + 1 : low - 1;
-            const $KEY next = texeldb_knot_key_$REAL(db, line, low + u32(above));
-            const $KEY kept = above ? to : from;
-            from = above ? kept : next;
-            to = above ? next : kept;
-        }
+    // A branch in this loop can keep Mesa 22's compiler busy for many minutes.
+    for (u32 tries = 0; astray && tries < 5; ++tries) {
+        knot = down ? knot - 1 : knot + across;
+        behind = ahead;
+        ahead = texeldb_knot_key_$REAL(db, line, knot);
+        const bool below = (sought < ahead) AND (knot > line.knots.begin);
+        const bool above = (sought >= ahead) AND (knot < last_cell + across);
+        astray = down ? below : above;
     }
+    const u32 low = down ? knot : knot - across;
     const texeldb_cell_ends_$REAL cell = {astray ? 1u : low, astray ? 0u : low + across,
-                                          texeldb_from_key_$REAL(from), texeldb_from_key_$REAL(to)};
+                                          texeldb_from_key_$REAL(down ? ahead : behind),
+                                          texeldb_from_key_$REAL(down ? behind : ahead)};
     return cell;
 }
 
