@@ -13,7 +13,7 @@ set(quick "Prefix.*:Header.*/cpp:Header.*/?lsl:Header.*/opencl:*/cpp__*")
 foreach(case rows keys ranges)
   string(APPEND quick ":*/?lsl__${case}__specialised")
 endforeach()
-string(APPEND quick ":*/?lsl__positions__portable:*/opencl__positions__portable")
+string(APPEND quick ":*/?lsl__family_positions__portable:*/opencl__positions__portable")
 set_property(TEST languages_test APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=${quick}")
 
 foreach(runner opencl cpp_optimised cpp_clang hip_on_host hip_for_amd glsl hlsl cuda_on_host cuda cuda_texture)

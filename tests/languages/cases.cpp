@@ -188,13 +188,13 @@ const Axis even{.name = "x", .nodes = {-1, -0.5, 0, 0.5, 1}};
 const Axis tenths{.name = "y", .nodes = {0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7}};
 const Axis uneven{.name = "z", .nodes = {0, 0.25, 2, 3, 7}};
 
-TableBuilder family() {
-    return TableBuilder("family")
-        .add({"k", Longs{7, 7, 7, -900, -900}})
-        .add({"x", Doubles{0, 1, 4, 1, 3}})
-        .add({"v", Doubles{1, 2, 3, 4, 8}})
-        .key({"k"})
-        .axes({"x"});
+TableBuilder family(const char* name = "family", int channels = 1) {
+    TableBuilder curves(name);
+    curves.add({"k", Longs{7, 7, 7, -900, -900}}).add({"x", Doubles{0, 1, 4, 1, 3}});
+    for (int c = 0; c < channels; ++c) {
+        curves.add({"v" + std::to_string(c), Doubles{1. + c, 2. - c, 3, 4. * c, 8}});
+    }
+    return curves.key({"k"}).axes({"x"});
 }
 
 Trial methods(Precision precision) {
@@ -221,7 +221,7 @@ Trial axes(Precision precision) {
     grids.add("logs", {{.name = "x", .nodes = {1, 4, 16, 64}, .log = true}}).log("v0");
     grids.add("shaped",
               {{.name = "x", .nodes = {0, 0.375, 1}, .input = InputCurve{{0, 1, 4}, {0, 0.5, 1}}}});
-    grids.add(family()).inverse({"x", "v"});
+    grids.add(family()).inverse({"x", "v0"});
     return grids.trial();
 }
 
@@ -239,7 +239,14 @@ Trial inverses(Precision precision) {
 Trial positions() {
     Grids grids(Precision::f32);
     grids.add("plane", {even, uneven});
+    return grids.trial(&Trial::interpolate_at);
+}
+
+/// Apart from the others, since each search in a shader multiplies lavapipe's time to compile it.
+Trial family_positions() {
+    Grids grids(Precision::f32);
     grids.add(family());
+    grids.add(family("wide", 5));
     return grids.trial(&Trial::interpolate_at);
 }
 
@@ -250,6 +257,7 @@ const std::vector<Case>& cases() {
                                        {"keys", keys},
                                        {"ranges", ranges},
                                        {"positions", positions},
+                                       {"family_positions", family_positions},
                                        {"methods", [] { return methods(Precision::f32); }},
                                        {"methods_f64", [] { return methods(Precision::f64); }},
                                        {"axes", [] { return axes(Precision::f32); }},
