@@ -1,5 +1,6 @@
 #include "base/embedded.hpp"
 #include "base/fail.hpp"
+#include "base/lazy.hpp"
 #include "base/os.hpp"
 #include "base/text.hpp"
 #include "device/disk_cache.hpp"
@@ -65,15 +66,14 @@ public:
     /// NVIDIA's driver reports 256 work-items as the most for every kernel, yet fits a kernel to
     /// whatever size it requires. This tries that, once.
     [[nodiscard]] bool takes_any_required_size() const override {
-        if (!is_nvidia(info())) {
-            return false;
-        }
-        if (const auto kept = disk_cache::load(info(), "limits", "work-groups")) {
-            return kept == "any";
-        }
-        const bool launched = can_launch_group_of(info().max_work_group_size);
-        disk_cache::store(info(), "limits", "work-groups", launched ? "any" : "as reported");
-        return launched;
+        return is_nvidia(info()) && takes_any_size_.get([&] {
+            if (const auto kept = disk_cache::load(info(), "limits", "work-groups")) {
+                return kept == "any";
+            }
+            const bool launched = can_launch_group_of(info().max_work_group_size);
+            disk_cache::store(info(), "limits", "work-groups", launched ? "any" : "as reported");
+            return launched;
+        });
     }
 
     [[nodiscard]] Buffer make_buffer(std::size_t bytes, Access access) const override {
@@ -174,6 +174,7 @@ private:
     }
 
     std::string extensions_ = query_text(clGetDeviceInfo, info().id, CL_DEVICE_EXTENSIONS);
+    Lazy<bool> takes_any_size_;
     cl::Context context_;
     mutable Queues queues_;
     cl::CommandQueue queue_;
