@@ -58,10 +58,10 @@ def _card_of(value: object) -> int | None:
 
 
 def _lane_of(value: object, card: int) -> Lane:
-    if isinstance(value, CudaArray):
-        return value.lane
     if isinstance(value, DeviceColumn):
         value = value._owners[0] if value._owners else value._result
+    if isinstance(value, CudaArray):
+        return value.lane
     if isinstance(value, DeviceResult) and value._lane is not None:
         return value._lane.renewed()
     return Lane(card) if isinstance(value, DeviceResult | None) else lane_of(value, card)
