@@ -40,8 +40,7 @@ __host__ __device__ Particle track(TEXELDB db, int particle) {
     float3 heading{sqrtf(1 - along * along), 0, along};
     float3 at{};
     for (int step = 0; step < steps; ++step) {
-        const field_row b = field_interpolate(db, at.x - field_x_origin(db),
-                                              at.y - field_y_origin(db), at.z - field_z_origin(db));
+        const field_row b = field_interpolate(db, at.x, at.y, at.z);
         if (!b.found) {
             return {at, true};
         }

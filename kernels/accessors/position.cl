@@ -17,5 +17,5 @@ INLINE $REAL texeldb_coordinate_$REAL_$AXES(texeldb_position_$REAL_$AXES place, 
         return place.coordinate[axis];
     }
     const $REAL high = place.high[axis];
-    return (high > -3e38f) AND(high < 3e38f) ? (high - origin) + place.low[axis] : high;
+    return high > -3e38f && high < 3e38f ? (high - origin) + place.low[axis] : high;
 }

@@ -242,7 +242,6 @@ Trial positions() {
     return grids.trial(&Trial::interpolate_at);
 }
 
-/// Apart from the others, since each search in a shader multiplies lavapipe's time to compile it.
 Trial family_positions() {
     Grids grids(Precision::f32);
     grids.add(family());

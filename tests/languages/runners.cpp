@@ -209,7 +209,7 @@ std::optional<Words> for_amd(const Job& job, Language language) {
     return std::nullopt;
 }
 
-std::optional<Words> as_shader(const Job& job, Language language) {
+Words run_one_shader(const Job& job, Language language) {
     const Workshop shop(job, language);
     const bool is_glsl = language == Language::glsl;
     const char* const frame = is_glsl ? R"(
@@ -241,6 +241,22 @@ texeldb_u64 kept = texeldb_u64(0);
     shop.shell(tool("GLSLANG", TEXELDB_GLSLANG) + (is_glsl ? "" : " -D -e main") +
                " -V main.comp -o main.spv");
     return run_on_vulkan(contents_of(shop.folder / "main.spv"), shop.buffers);
+}
+
+/// Each search of a grid under a portable header multiplies lavapipe's time to compile a shader. So
+/// those blocks get shaders of their own, which leave 0 for the others' results.
+std::optional<Words> as_shader(const Job& job, Language language) {
+    const bool is_split = job.portable && job.code.find("_interpolate") != std::string::npos;
+    Words got(job.output_size);
+    for (std::size_t begin = 0; begin < job.code.size();) {
+        const std::size_t gap = is_split ? job.code.find("\n}\n{\n", begin) : std::string::npos;
+        const std::size_t end = gap == std::string::npos ? job.code.size() : gap + 3;
+        Job part = job;
+        part.code = job.code.substr(begin, end - begin);
+        std::ranges::transform(got, run_one_shader(part, language), got.begin(), std::bit_or());
+        begin = end;
+    }
+    return got;
 }
 
 /// Only the queue is the database's.
