@@ -20,7 +20,7 @@ std::string GridWriter::identity() const {
 
 /// A curve's hint is what its family keeps for the bin.
 std::string GridWriter::hint_for(std::size_t axis) const {
-    const std::string given = fmt::format("hint.spans[{}].low", axis);
+    std::string given = fmt::format("hint.spans[{}].low", axis);
     if (!nodes_.bins) {
         return given;
     }

@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 #include <set>
 
 namespace texeldb::detail {
@@ -67,7 +68,7 @@ std::string with_starts(std::string_view text, const Start& start) {
     std::string renamed;
     const char* copied = text.data();
     for (const std::string_view token : tokens_of(text)) {
-        renamed.append(copied, token.data());
+        renamed += std::string_view(copied, std::to_address(token.begin()));
         copied = token.data();
         renamed += start(token, renamed);
     }

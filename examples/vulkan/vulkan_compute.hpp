@@ -39,7 +39,8 @@ public:
         const VulkanBuffer staging = allocate(buffer.bytes, in_the_host);
         copy(buffer, staging);
         const auto* values = static_cast<const T*>(staging.memory.mapMemory(0, buffer.bytes));
-        return {values, values + buffer.bytes / sizeof(T)};
+        const std::size_t count = buffer.bytes / sizeof(T);
+        return {values, values + count};
     }
 
     /// Runs the commands that `record` gives, and waits for them.

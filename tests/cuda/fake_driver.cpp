@@ -94,7 +94,8 @@ void offer(const char* name, Kind kind, Body /*body*/) {
         if (self.second != Kind::anywhere && entered.empty()) {
             return invalid_context;
         }
-        if (self.second == Kind::work && calls_to_failure >= 0 && calls_to_failure-- == 0) {
+        const bool counts = self.second == Kind::work && calls_to_failure >= 0;
+        if (counts && calls_to_failure-- == 0) {
             return failure;
         }
         if constexpr (std::is_void_v<decltype(Body()(arguments...))>) {

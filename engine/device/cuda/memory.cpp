@@ -21,7 +21,7 @@ Buffer buffer_of(CardMemory::Kind kind, std::uint64_t argument, std::size_t byte
 
 /// When the last copy goes, `release` runs in the context.
 template <class Release>
-std::shared_ptr<const void> on_release(const SharedContext& context, Release release) {
+std::shared_ptr<const void> on_release(const SharedContext& context, const Release& release) {
     return {nullptr, [context, release](const void*) {
                 const Context::Entered entered(*context);
                 release();
