@@ -63,14 +63,15 @@ def version_of(tidy: str) -> str:
     return subprocess.check_output([tidy, "--version"], text=True)
 
 
-def mark_of(tidy: str, source: Path, compilations: list[Compilation]) -> Path | None:
+def mark_of(
+    tidy: str, source: Path, compilations: list[Compilation], read: list[list[Path] | None]
+) -> Path | None:
     """The file that records a pass of the source as it is now; None if its inputs are unknown."""
     if not compilations:
         return None
     settings = [folder / ".clang-tidy" for folder in source.parents]
     inputs = [version_of(tidy), *(digest_of(file) for file in settings if file.is_file())]
-    for compilation in compilations:
-        files = files_read(compilation)
+    for compilation, files in zip(compilations, read, strict=True):
         if files is None:
             return None
         inputs += compilation.arguments
@@ -89,7 +90,8 @@ def remember(mark: Path) -> None:
 
 def check(tidy: str, source: Path, compilations: list[Compilation], build: Path) -> str:
     """Returns "skipped", "passed" or "failed", and prints the findings."""
-    mark = mark_of(tidy, source, compilations)
+    read = [files_read(compilation) for compilation in compilations]
+    mark = mark_of(tidy, source, compilations, read)
     if mark is not None and mark.exists():
         return "skipped"
     run = subprocess.run(
@@ -104,7 +106,7 @@ def check(tidy: str, source: Path, compilations: list[Compilation], build: Path)
         return "failed"
     # A file that was edited meanwhile may not be the one that passed.
     digest_of.cache_clear()
-    if mark is not None and mark == mark_of(tidy, source, compilations):
+    if mark is not None and mark == mark_of(tidy, source, compilations, read):
         remember(mark)
     return "passed"
 

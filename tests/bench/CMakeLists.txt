@@ -3,6 +3,7 @@ texeldb_add_test(bench_tests
   LIBRARIES texeldb_bench nlohmann_json::nlohmann_json)
 texeldb_compile_by_folder(bench_tests)
 # `startup` starts its own program again, so its test runs the real one.
+set_tests_properties(bench_tests PROPERTIES LABELS slow)
 add_dependencies(bench_tests texeldb-bench)
 target_compile_definitions(bench_tests PRIVATE TEXELDB_BENCH="$<TARGET_FILE:texeldb-bench>")
 

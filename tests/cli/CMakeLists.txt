@@ -11,7 +11,7 @@ add_dependencies(cli_answers_test texeldb_cli)
 set_source_files_properties(shell.cpp PROPERTIES
   COMPILE_DEFINITIONS "TEXELDB_BUILT_CLI=\"$<TARGET_FILE:texeldb_cli>\"")
 # It builds the most kernels, so it should start first.
-set_tests_properties(cli_answers_test PROPERTIES COST 1000)
+set_tests_properties(cli_answers_test PROPERTIES COST 1000 LABELS slow)
 
 if(TEXELDB_TEST_PYTHON)
   add_test(NAME cli_scipy_test

@@ -8,13 +8,14 @@ foreach(topic rows search grid large kernel build buffers async statement aggreg
 endforeach()
 
 target_sources(grid_test PRIVATE coordinates_test.cpp)
+set_tests_properties(large_test conversion_test PROPERTIES LABELS slow)
 
-# A hundred more kernels, which only the slow checks build.
+# A hundred more kernels, which other drivers and the sanitizers are spared.
 set_property(TEST conversion_test APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-*.Slowly*")
 add_test(NAME conversion_test_of_every_pair
          COMMAND conversion_test --gtest_brief=1 --gtest_filter=*.Slowly*)
 set_tests_properties(conversion_test_of_every_pair PROPERTIES
-  ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}" LABELS install TIMEOUT 1800)
+  ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}" LABELS slow TIMEOUT 1800)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_executable(cache_user cache_user.cpp)

@@ -9,14 +9,11 @@ foreach(tool TEXELDB_CXX TEXELDB_CLANG TEXELDB_GLSLANG TEXELDB_NVCC)
 endforeach()
 
 # Compiling takes most of the time, so only a part runs by default.
-set(quick "Prefix.*:Header.*/cpp:Header.*/?lsl:Header.*/opencl:*/cpp__*")
-foreach(case rows keys ranges)
-  string(APPEND quick ":*/?lsl__${case}__specialised")
-endforeach()
-string(APPEND quick ":*/?lsl__family_positions__portable:*/opencl__positions__portable")
+set(quick "Prefix.*:Header.*/cpp:Header.*/glsl:*/cpp__*__specialised:*/cpp__positions__portable")
+string(APPEND quick ":*/?lsl__keys__specialised:*/opencl__family_positions__portable")
 set_property(TEST languages_test APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=${quick}")
 
-foreach(runner opencl cpp_optimised cpp_clang hip_on_host hip_for_amd glsl hlsl cuda_on_host cuda cuda_texture)
+foreach(runner opencl cpp cpp_optimised cpp_clang hip_on_host hip_for_amd glsl hlsl cuda_on_host cuda cuda_texture)
   add_test(NAME languages_test_${runner}
            COMMAND languages_test --gtest_brief=1 --gtest_filter=*/${runner}:*/${runner}__*)
   set_tests_properties(languages_test_${runner} PROPERTIES

@@ -8,5 +8,6 @@ if(TEXELDB_TEST_PYTHON)
   add_test(NAME sql_duckdb_test
            COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/duckdb_test.py
                    $<TARGET_FILE:texeldb_cli>)
-  set_tests_properties(sql_duckdb_test PROPERTIES ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}")
+  set_tests_properties(sql_duckdb_test PROPERTIES
+    ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}" LABELS slow)
 endif()
