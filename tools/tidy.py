@@ -13,6 +13,8 @@ import re
 import shlex
 import subprocess
 import sys
+from collections import defaultdict
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +39,16 @@ def read_compilations(build: Path) -> dict[Path, list[Compilation]]:
         compilation = Compilation(Path(entry["directory"]), arguments)
         compilations.setdefault(Path(entry["file"]).resolve(), []).append(compilation)
     return compilations
+
+
+def units_of(sources: list[Path], compiled: Iterable[Path]) -> set[Path]:
+    """The files that CMake hands the compiler: each source, or its folder's unit."""
+    units: defaultdict[Path, set[Path]] = defaultdict(set)
+    for unit in compiled:
+        included = re.findall(r'#include "(.*)"', unit.read_text()) if "Unity" in unit.parts else []
+        for source in included or [unit]:
+            units[Path(source).resolve()].add(unit)
+    return {unit for source in sources for unit in units.get(source, {source})}
 
 
 def files_read(compilation: Compilation) -> list[Path] | None:
@@ -121,7 +133,8 @@ def main() -> int:
 
     compilations = read_compilations(options.build)
     # The largest files start first, so that no core idles behind a long one at the end.
-    sources = sorted((file.resolve() for file in options.sources), key=os.path.getsize)[::-1]
+    units = units_of([file.resolve() for file in options.sources], compilations)
+    sources = sorted(units, key=lambda unit: ("Unity" in unit.parts, unit.stat().st_size))[::-1]
 
     def verdict_on(source: Path) -> str:
         return check(options.program, source, compilations.get(source, []), options.build)
