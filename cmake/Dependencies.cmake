@@ -14,6 +14,7 @@ endif()
 find_package(HDF5 REQUIRED COMPONENTS C)
 find_package(Boost 1.74 REQUIRED CONFIG)
 find_package(fmt REQUIRED)
+find_package(hwy 1.0 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(TEXELDB_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 

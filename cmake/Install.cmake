@@ -62,7 +62,7 @@ list(TRANSFORM cxx_runtime PREPEND -l)
 
 texeldb_install_component(texeldb texeldb)
 texeldb_install_pkg_config(texeldb texeldb
-  STATIC_REQUIRES OpenCL hdf5 fmt
+  STATIC_REQUIRES OpenCL hdf5 fmt libhwy
   STATIC_LIBS ${cxx_runtime} ${CMAKE_THREAD_LIBS_INIT})
 install(DIRECTORY engine/include/ TYPE INCLUDE)
 

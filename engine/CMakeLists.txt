@@ -1,4 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Parts.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/HostKernels.cmake)
 
 add_library(texeldb)
 add_library(TexelDB::texeldb ALIAS texeldb)
@@ -26,8 +27,16 @@ texeldb_add_part(table USES column)
 texeldb_add_part(pack USES table LIBRARIES nlohmann_json::nlohmann_json)
 texeldb_add_part(archive USES pack LIBRARIES HDF5::HDF5)
 texeldb_add_part(layout USES table)
-texeldb_add_part(plan USES table LIBRARIES Boost::headers)
-texeldb_add_part(host USES plan LIBRARIES Boost::headers)
+texeldb_add_part(plan USES table)
+target_include_directories(texeldb_plan SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+texeldb_add_part(host USES layout plan LIBRARIES hwy::hwy)
+set(shared search real axis blend inverse
+           method_hermite method_linear method_nearest method_spline method_tetrahedral)
+list(TRANSFORM shared REPLACE ".+" ${PROJECT_SOURCE_DIR}/kernels/accessors/\\0.cl)
+texeldb_specialise_for_host(${CMAKE_CURRENT_BINARY_DIR}/generated/host
+                            ${shared} ${CMAKE_CURRENT_SOURCE_DIR}/host/methods.in)
+target_include_directories(texeldb_host SYSTEM PRIVATE
+  ${PROJECT_SOURCE_DIR}/kernels ${CMAKE_CURRENT_BINARY_DIR}/generated/host)
 texeldb_add_part(sql USES plan)
 texeldb_add_part(accessors USES layout)
 texeldb_add_part(codegen USES accessors plan)

@@ -1,3 +1,4 @@
+add_subdirectory(oracle)
 add_subdirectory(engine)
 add_subdirectory(c)
 add_subdirectory(examples)

@@ -11,7 +11,7 @@ export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root}
 build_packages=(
     g++ cmake ninja-build pkg-config
     libhdf5-dev libboost-dev libboost-program-options-dev libfmt-dev nlohmann-json3-dev
-    libxxhash-dev ocl-icd-opencl-dev opencl-clhpp-headers
+    libhwy-dev libxxhash-dev ocl-icd-opencl-dev opencl-clhpp-headers
     zlib1g-dev libnetcdf-dev libtomlplusplus-dev
     libzip-dev zipcmp zipmerge ziptool # libzip's CMake files refuse to load without its tools.
 )

@@ -67,20 +67,21 @@ void GridWriter::write_inverse(std::size_t number) {
     const std::size_t axis = table_.axis_index(rules_.inverses[number].axis);
     const std::size_t column = table_.column_index(rules_.inverses[number].channel);
     const std::vector<std::string> parameters = grid_parameters(table_, shape_.forms);
+    const std::string name = fmt::format("{}_inverse{}", prefix_, number);
     include_for_grid("accessors/inverse.cl",
-                     {{"$NAME", fmt::format("{}_inverse{}", prefix_, number)},
-                      {"$PARAMETERS", join(parameters)},
-                      {"$ARGUMENTS", names_of(parameters)},
-                      {"$ITS_LINE", line_of(axis)},
+                     {{"$NAME", name},
                       {"$AXIS", std::to_string(axis)},
                       {"$CHANNEL", fmt::format("c{}", column)},
                       {"$LINEAR", fmt::format("{}", rules_.method == Method::linear)},
                       {"$IN_LOGS", fmt::format("{}", table_.is_log_channel(column))}});
+    out_.open("INLINE {} {}_at(TEXELDB db, {})", real_, name, join(parameters));
+    out_.line("const {0}_cell cell = {0}_locate(db, {1});", prefix_, names_of(parameters));
+    out_.line("return {}(db, cell, {}, rounded(x{}));", name, line_of(axis), axis);
+    out_.close();
 }
 
 /// A coordinate as the knots have it, which is near enough to prefetch by.
 std::string GridWriter::as_knot(std::size_t axis) const {
-
     return is_fine(axis) ? fmt::format("to_float(x{} - {})", axis, head_("origin", axis))
                          : fmt::format("x{}", axis);
 }

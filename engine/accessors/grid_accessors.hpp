@@ -4,6 +4,8 @@
 #include "layout/layout.hpp"
 #include "table/grid/coordinates.hpp"
 
+#include <algorithm>
+
 namespace texeldb::detail {
 
 /// What to write of a grid's accessors.
@@ -22,8 +24,14 @@ struct GridShape {
 
 /// How one point's nodes are read.
 struct NodeFetches {
+    /// Local memory has room for neighbouring work-items to share this many at a time.
+    static constexpr std::size_t most_together = 16;
+
     std::size_t count = 0;
-    std::size_t bytes = 0; ///< Of each: a word or a texel.
+    std::size_t bytes = 0;  ///< Of each: a word or a texel.
+    std::size_t planes = 1; ///< A spline makes them this many times.
+
+    [[nodiscard]] std::size_t together() const { return std::min(count, most_together); }
 };
 
 NodeFetches node_fetches(const TableLayout& layout);

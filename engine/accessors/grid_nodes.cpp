@@ -4,19 +4,22 @@
 #include "table/grid/spline.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace texeldb::detail {
 
 NodeFetches node_fetches(const TableLayout& layout) {
     const NodesLayout& nodes = layout.nodes;
     const Method method = layout.data().definition.method;
-    std::size_t count = std::size_t{1} << (nodes.axes.size() - nodes.folded_axes);
-    if (method == Method::tetrahedral) {
-        count = 4;
-    } else if (method == Method::nearest || is_spline(layout.data().definition)) {
-        count = 1;
+    const std::size_t axes = nodes.axes.size();
+    const std::size_t bytes = nodes.node_words << nodes.folded_axes == 1 ? 4 : texel_bytes;
+    if (is_spline(layout.data().definition)) {
+        return {16, bytes, std::size_t{1} << 2 * (axes - 2)};
     }
-    return {count, nodes.node_words << nodes.folded_axes == 1 ? 4 : texel_bytes};
+    if (method == Method::tetrahedral || method == Method::nearest) {
+        return {method == Method::nearest ? 1U : 4U, bytes};
+    }
+    return {std::size_t{1} << (axes - nodes.folded_axes), bytes};
 }
 
 std::string GridWriter::offset_of(std::size_t axis, std::string_view end) const {
@@ -43,11 +46,22 @@ std::string GridWriter::word_of_corner() const {
     return word;
 }
 
-/// Every other such node starts in the middle of a texel.
-bool GridWriter::fetches_across_texels() const {
-    const std::size_t words = nodes_.node_words << nodes_.folded_axes;
-    return words > texel_words && words % texel_words != 0 && !shape_.by_words &&
-           shape_.cooperating == 0;
+/// Where fetch `i` starts, in the plane whose taps along the other axes are all 0.
+std::string GridWriter::word_of_coefficient() const {
+    std::string word = head_("spline");
+    for (std::size_t axis = 0; axis < axes_; ++axis) {
+        const CoefficientSteps& along = nodes_.axes[axis].coefficients;
+        const std::string number =
+            axis + 2 < axes_
+                ? fmt::format("cell.spans[{}].low", axis)
+                : fmt::format("(cell.spans[{0}].low + {1}_tap(0u, i, {0}))", axis, prefix_);
+        word += " +\n            ";
+        word += along.brick_cells == 1
+                    ? fmt::format("{} * {}", number, head_("spline_step", axis))
+                    : fmt::format("{0} / {1} * {2} + {0} % {1} * {3}u", number, along.brick_cells,
+                                  head_("spline_step", axis), along.step_words);
+    }
+    return word;
 }
 
 /// Each part of a node needs two texels, but the next part needs one of them too.
@@ -62,7 +76,7 @@ void GridWriter::write_fetch_across_texels() {
 }
 
 void GridWriter::write_fetch() {
-    if (fetches_across_texels()) {
+    if (nodes_.straddles_texels()) { // Only in a family, whose curves are never fetched together.
         return write_fetch_across_texels();
     }
     out_.open("INLINE {} {}_fetch_node(TEXELDB db, u32 word)", unit_, prefix_);
@@ -77,73 +91,135 @@ void GridWriter::write_fetch() {
                   2 % words, 3 % words);
     } else if (nodes_.node_words << nodes_.folded_axes == 2) {
         out_.line("return texeldb_two_of(texeldb_pair(db, word));");
-    } else if ((nodes_.node_words << nodes_.folded_axes) % texel_words != 0) {
-        out_.line("const u32x2 low = texeldb_pair(db, word);");
-        out_.line("const u32x2 high = texeldb_pair(db, word + 2);");
-        out_.line("return u32x4(low.x, low.y, high.x, high.y);");
     } else {
         out_.line("return texeldb_texel(db, word / 4);");
     }
     out_.close();
     if (shape_.cooperating != 0) {
-        include_for_grid("batch/together.cl",
-                         {{"$COUNT", std::to_string(fetches_.count)},
-                          {"$UNIT", unit_},
-                          {"$AS_TEXEL", fetches_.bytes < texel_bytes ? "texeldb_four_of" : ""},
-                          {"$PART", fetches_.bytes < texel_bytes ? ".x" : ""},
-                          {"$GROUP", std::to_string(shape_.cooperating)}});
+        const std::size_t used_words = table_.value_columns().size() * nodes_.channel_words;
+        include_for_grid(
+            "batch/together.cl",
+            {{"$COUNT", std::to_string(fetches_.together())},
+             {"$USED", std::to_string(std::min(used_words << nodes_.folded_axes, texel_words))},
+             {"$UNIT", unit_},
+             {"$AS_TEXEL", fetches_.bytes < texel_bytes ? "texeldb_four_of" : ""},
+             {"$PART", fetches_.bytes < texel_bytes ? ".x" : ""},
+             {"$GROUP", std::to_string(shape_.cooperating)}});
     }
 }
 
-/// Fills `fetched` with the texel of each corner that starts `word` words into its node.
+/// Fills `fetched` with the texel that starts `word` words into each node.
 void GridWriter::write_corner_fetches(std::size_t word) {
-    const std::string corner = word_of_corner();
+    const std::string node = word_of_corner();
     out_.open_unrolled("i", fetches_.count);
-    out_.line("words[i] = {} + {};", corner, word);
-    if (fetches_across_texels()) {
+    out_.line("words[i] = {} + {};", node, word);
+    if (nodes_.straddles_texels()) {
         out_.line("fetched[i] = {}_fetch_part(db, words[i] - {}, {}u);", prefix_, word,
                   word / texel_words);
     } else if (shape_.cooperating == 0) {
         out_.line("fetched[i] = {}_fetch_node(db, words[i]);", prefix_);
     }
     out_.close();
-    if (shape_.cooperating != 0) {
-        out_.line("{}_fetch_together(db, words, fetched, exchange);", prefix_);
+    for (std::size_t i = 0; shape_.cooperating != 0 && i < fetches_.count;
+         i += fetches_.together()) {
+        out_.line("{}_share_out(words + {}, exchange);", prefix_, i);
+        out_.line("{0}_fetch_together(db, words + {1}, 0, 0, fetched + {1}, exchange);", prefix_,
+                  i);
     }
 }
 
-std::string GridWriter::fetched_real(std::size_t word) const {
+/// Opens a loop over a spline's planes, and fills `fetched` likewise with those of each.
+void GridWriter::write_plane_fetches(std::size_t word) {
+    const std::string coefficient = word_of_coefficient();
+    out_.open_unrolled("i", fetches_.count);
+    out_.line("words[i] = {} + {};", coefficient, word);
+    out_.close();
+    if (shape_.cooperating != 0) {
+        out_.line("{}_share_out(words, exchange);", prefix_);
+    }
+    out_.open("for (u32 plane = 0; plane < {}; ++plane)", fetches_.planes);
+    std::string further = "0u";
+    for (std::size_t axis = 0; axis + 2 < axes_; ++axis) {
+        further +=
+            fmt::format(" + {}_tap(plane, 0u, {}) * {}", prefix_, axis, head_("spline_step", axis));
+    }
+    if (shape_.cooperating != 0) {
+        out_.line("{}_fetch_together(db, words, {}, plane, fetched, exchange);", prefix_, further);
+        return;
+    }
+    out_.open_unrolled("i", fetches_.count);
+    out_.line("fetched[i] = {}_fetch_node(db, words[i] + {});", prefix_, further);
+    out_.close();
+}
+
+/// Within a node.
+std::size_t GridWriter::first_word_of(std::size_t column) const {
+    const std::vector<std::size_t> channels = table_.value_columns();
+    return static_cast<std::size_t>(std::ranges::find(channels, column) - channels.begin()) *
+           nodes_.channel_words;
+}
+
+std::string GridWriter::real_in(std::string_view fetched, std::size_t word) const {
     const auto part = [&](std::size_t i) {
-        return fetches_.bytes < texel_bytes ? "fetched[i]"
-                                            : fmt::format("fetched[i].{}", "xyzw"[i]);
+        return fetches_.bytes < texel_bytes ? std::string(fetched)
+                                            : fmt::format("{}.{}", fetched, "xyzw"[i]);
     };
     return real_ == "float"
                ? fmt::format("as_float({})", part(word))
                : fmt::format("as_double(join_words({}, {}))", part(word), part(word + 1));
 }
 
-void GridWriter::write_channel(std::size_t column, std::size_t channel) {
+/// Declares `nodes`: a channel's numbers among those fetched, in the order that the method takes.
+void GridWriter::declare_nodes(std::size_t column) {
     const std::size_t real_words = size_of(table_.real_type()) / 4;
-    const std::size_t word = channel * nodes_.channel_words % texel_words;
-    std::vector<std::size_t> words; // Of each fetch, in the order that the method takes them.
+    std::vector<std::size_t> words;
     for (std::size_t copy = 0; copy < std::size_t{1} << nodes_.folded_axes; ++copy) {
         for (std::size_t part = 0; part < nodes_.channel_words; part += real_words) {
-            words.push_back(word + copy * nodes_.node_words + part);
+            words.push_back(first_word_of(column) % texel_words + copy * nodes_.node_words + part);
         }
     }
-    out_.open("");
     out_.line("{} nodes[{}];", real_, fetches_.count * words.size());
     out_.open_unrolled("i", fetches_.count);
     for (std::size_t j = 0; j < words.size(); ++j) {
-        out_.line("nodes[i * {} + {}] = {};", words.size(), j, fetched_real(words[j]));
+        out_.line("nodes[i * {} + {}] = {};", words.size(), j, real_in("fetched[i]", words[j]));
     }
     out_.close();
-    const std::string arguments = is_spline(rules_)
-                                      ? fmt::format("db, cell.spans, taps, {} + {}u, nodes[0]",
-                                                    head_("spline"), channel * real_words)
-                                      : "cell.spans, nodes";
-    out_.line("taken.c{} = {}_combine({}, {});", column, prefix_, arguments,
-              table_.is_log_channel(column));
+}
+
+/// For channels in the texel that starts `word` words into a node.
+void GridWriter::write_blends(std::span<const std::size_t> columns, std::size_t word) {
+    write_corner_fetches(word);
+    for (const std::size_t column : columns) {
+        out_.open("");
+        declare_nodes(column);
+        out_.line("taken.c{} = {}_combine(cell.spans, nodes, {});", column, prefix_,
+                  table_.is_log_channel(column));
+        out_.close();
+    }
+}
+
+void GridWriter::write_spline_blends(std::span<const std::size_t> columns, std::size_t word) {
+    out_.open("");
+    for (const std::size_t column : columns) {
+        out_.line("{0}_sum sum{1} = {0}_no_sum();", prefix_, column);
+    }
+    write_plane_fetches(word);
+    for (const std::size_t column : columns) {
+        out_.open("");
+        declare_nodes(column);
+        out_.line("sum{0} = {1}_add_plane(sum{0}, taps, plane, nodes);", column, prefix_);
+        out_.close();
+    }
+    out_.close();
+    out_.open("if ({}_is_on_node(cell.spans))", prefix_);
+    out_.line("const u32 i = 0;");
+    out_.line("fetched[0] = {}_fetch_node(db, {} + {});", prefix_, word_of_corner(), word);
+    out_.close();
+    for (const std::size_t column : columns) {
+        out_.line("taken.c{0} = {1}_combine(cell.spans, sum{0}, {2}, {3});", column, prefix_,
+                  real_in("fetched[0]", first_word_of(column) % texel_words),
+                  table_.is_log_channel(column));
+    }
     out_.close();
 }
 
@@ -155,21 +231,17 @@ void GridWriter::write_sample_body() {
     if (is_spline(rules_)) {
         out_.line("{}_taps taps[{}];", prefix_, axes_);
         for (std::size_t axis = 0; axis < axes_; ++axis) {
-            out_.line("taps[{0}] = {1}_taps_at(db, cell.spans[{0}], {2}, {3});", axis, prefix_,
-                      head_("spline_weights", axis), head_("spline_step", axis));
+            out_.line("taps[{0}] = {1}_taps_at(db, cell.spans[{0}], {2});", axis, prefix_,
+                      head_("spline_weights", axis));
         }
     }
-    const std::vector<std::size_t> channels = table_.value_columns();
-    std::optional<std::size_t> texel_in_hand;
+    std::map<std::size_t, std::vector<std::size_t>> columns_by_texel;
     for (const std::size_t column : shape_.channels) {
-        const auto channel =
-            static_cast<std::size_t>(std::ranges::find(channels, column) - channels.begin());
-        if (const std::size_t texel = channel * nodes_.channel_words / texel_words;
-            texel != texel_in_hand) {
-            write_corner_fetches(texel * texel_words);
-            texel_in_hand = texel;
-        }
-        write_channel(column, channel);
+        columns_by_texel[first_word_of(column) / texel_words].push_back(column);
+    }
+    for (const auto& [texel, columns] : columns_by_texel) {
+        is_spline(rules_) ? write_spline_blends(columns, texel * texel_words)
+                          : write_blends(columns, texel * texel_words);
     }
     out_.line("return taken;");
 }

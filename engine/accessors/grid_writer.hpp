@@ -59,12 +59,16 @@ private:
     // grid_nodes.cpp: from a cell to its nodes and their blend.
     [[nodiscard]] std::string offset_of(std::size_t axis, std::string_view end) const;
     [[nodiscard]] std::string word_of_corner() const;
-    [[nodiscard]] bool fetches_across_texels() const;
+    [[nodiscard]] std::string word_of_coefficient() const;
     void write_fetch_across_texels();
     void write_fetch();
     void write_corner_fetches(std::size_t word);
-    [[nodiscard]] std::string fetched_real(std::size_t word) const;
-    void write_channel(std::size_t column, std::size_t channel);
+    void write_plane_fetches(std::size_t word);
+    [[nodiscard]] std::size_t first_word_of(std::size_t column) const;
+    [[nodiscard]] std::string real_in(std::string_view fetched, std::size_t word) const;
+    void declare_nodes(std::size_t column);
+    void write_blends(std::span<const std::size_t> columns, std::size_t word);
+    void write_spline_blends(std::span<const std::size_t> columns, std::size_t word);
     void write_sample_body();
     void write_sample();
 

@@ -42,7 +42,7 @@ Words own_words(std::string_view text) {
         }
     }
     std::erase_if(words, [&](const std::string& word) {
-        const bool is_switch = word.ends_with("TEXELDB_TEXTURE"); // After any prefix.
+        const bool is_switch = word.find("TEXELDB_") != std::string::npos; // After any prefix.
         return macros.contains(word) || (called.contains(word) && !functions.contains(word)) ||
                is_reserved_word(word) || is_switch;
     });

@@ -46,7 +46,7 @@ bool Engine::update(std::string_view name, const std::function<Table(const Table
     const std::size_t number = old.data()->table_index(name);
     const Pack pack = old.replacing(make(old.tables()[number]));
     if (!device_) {
-        publish(std::make_shared<Executor>(pack, nullptr, why_device_));
+        publish(std::make_shared<Executor>(*executor_, pack, number, nullptr));
         header_.reset();
         return true;
     }
@@ -62,7 +62,7 @@ bool Engine::try_in_place(const Pack& pack, std::size_t number) {
         return false;
     }
     std::shared_ptr<const Executor> next =
-        std::make_shared<Executor>(pack, std::move(replaced->tables), why_device_);
+        std::make_shared<Executor>(*executor_, pack, number, std::move(replaced->tables));
     // The queue may be waiting for a thread that has yet to make a call, so it goes first.
     const std::unique_ptr<Stream> stream = device_->shared_stream();
     stream->wait_for_queue();
@@ -102,7 +102,7 @@ std::shared_ptr<const Executor> Engine::restored(std::size_t number, const Error
 bool Engine::update_elsewhere(const Pack& pack, std::size_t number) {
     const DeviceTables& old = *executor_->tables();
     const auto next = std::make_shared<Executor>(
-        pack, replace_elsewhere(old, pack, number, may_change_storage_), why_device_);
+        *executor_, pack, number, replace_elsewhere(old, pack, number, may_change_storage_));
     const bool keeps_kernels = suit_the_same_kernels(old, *next->tables());
     if (keeps_kernels) {
         opencl::bound_kernels::move(old.store.memory(), next->tables()->store.memory());

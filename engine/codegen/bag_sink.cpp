@@ -130,7 +130,7 @@ class BagWriter {
 public:
     BagWriter(SourceWriter& out, AnswerWriter& answers, const Plan& plan, const LaunchShape& shape)
         : out_(out), answers_(answers), plan_(plan), shape_(shape),
-          per_lane_(BagSink::lanes / shape.lanes) {
+          shares_ids_(shape.lanes > 1 && !shape.splits_rows) {
         for (std::size_t number = 0; number < plan.outputs.size(); ++number) {
             reducers_.emplace_back(plan, plan.outputs[number]);
             const std::size_t bytes = elements(number) * reducers_.back().bytes() + 8;
@@ -157,8 +157,14 @@ public:
         }
         open_kernel();
         for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
-            out_.open("for (u32 part = 0; part < {}; ++part)", passes_[pass].parts);
-            write_loop(pass);
+            if (shape_.splits_rows) {
+                out_.open("for (u32 part = lane; part < {}; part += {})", passes_[pass].parts,
+                          shape_.lanes);
+                write_sums_in_turn(pass);
+            } else {
+                out_.open("for (u32 part = 0; part < {}; ++part)", passes_[pass].parts);
+                write_sums_together(pass);
+            }
             write_results(pass);
             out_.close();
         }
@@ -256,7 +262,7 @@ private:
                 fmt::format("GLOBAL const {}* RESTRICT offsets", field_type(*offsets)));
         }
         answers_.open_kernel(parameters);
-        if (shape_.lanes > 1) {
+        if (shares_ids_) {
             out_.open("LOCAL_VARIABLE union");
             for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
                 out_.line("texeldb_sums{0} pass{0}[{1}];", pass, shape_.group_size);
@@ -281,31 +287,35 @@ private:
         out_.line("const u32 size = fits && number < count ? u32(end - begin) : 0;");
     }
 
-    void write_loop(std::size_t pass) {
-        out_.line("texeldb_sums{} sums[{}];", pass, BagSink::lanes);
-        out_.line("UNROLL for (u32 i = 0; i < {}; ++i) sums[i] = texeldb_start{}();", per_lane_,
-                  pass);
-        out_.open("for (u32 run = lane; run * {} < size; run += {})", BagSink::run, shape_.lanes);
+    /// Adds the runs of ids from `first` on, `step` apart, to `sum`.
+    void write_runs(std::size_t pass, std::string_view first, std::size_t step,
+                    std::string_view sum) {
+        out_.open("for (u32 run = {}; run * {} < size; run += {})", first, BagSink::run, step);
         for (std::size_t i = 0; i < BagSink::run; ++i) {
             answers_.look_ahead(fmt::format("begin + run * {} + {}", BagSink::run, i), "ids - 1");
             answers_.declare(i,
                              fmt::format("begin + min(run * {} + {}, size - 1)", BagSink::run, i));
         }
         for (std::size_t i = 0; i < BagSink::run; ++i) {
-            out_.line(
-                "if (run * {} + {} < size) texeldb_add{}(db, &sums[run % {}], answer{}, part);",
-                BagSink::run, i, pass, per_lane_, i);
+            out_.line("if (run * {} + {} < size) texeldb_add{}(db, &{}, answer{}, part);",
+                      BagSink::run, i, pass, sum, i);
         }
         out_.close();
-        if (shape_.lanes > 1) {
+    }
+
+    /// Like `write_sums_in_turn`, it opens a block in which `total` is to be written.
+    void write_sums_together(std::size_t pass) {
+        const std::size_t per_lane = BagSink::lanes / shape_.lanes;
+        out_.line("texeldb_sums{} sums[{}];", pass, BagSink::lanes);
+        out_.line("UNROLL for (u32 i = 0; i < {}; ++i) sums[i] = texeldb_start{}();", per_lane,
+                  pass);
+        write_runs(pass, "lane", shape_.lanes, fmt::format("sums[run % {}]", per_lane));
+        if (shares_ids_) {
             out_.line("shared.pass{}[local_id()] = sums[0];", pass);
             out_.line("local_barrier();");
         }
-    }
-
-    void write_results(std::size_t pass) {
         out_.open("if (lane == 0 && number < count)");
-        if (shape_.lanes > 1) {
+        if (shares_ids_) {
             out_.line(
                 "UNROLL for (u32 i = 0; i < {}; ++i) sums[i] = shared.pass{}[local_id() + i];",
                 BagSink::lanes, pass);
@@ -314,23 +324,47 @@ private:
             out_.line("UNROLL for (u32 i = 0; i < {}; ++i)", width);
             out_.line("    sums[i] = texeldb_merge{}(sums[2 * i], sums[2 * i + 1]);", pass);
         }
+        out_.line("const texeldb_sums{} total = sums[0];", pass);
+    }
+
+    /// One partial sum after another, each merged as soon as its partner is there. Keeping all of
+    /// them would take an array, which a GPU cannot index in registers.
+    void write_sums_in_turn(std::size_t pass) {
+        static_assert(BagSink::lanes == 8);
+        for (const char* const level : {"total", "four", "two"}) {
+            out_.line("texeldb_sums{0} {1} = texeldb_start{0}();", pass, level);
+            out_.open("for (u32 of_{0} = 0; of_{0} < 2; ++of_{0})", level);
+        }
+        out_.line("texeldb_sums{0} one = texeldb_start{0}();", pass);
+        write_runs(pass, "4 * of_total + 2 * of_four + of_two", BagSink::lanes, "one");
+        for (const auto& [whole, half] :
+             {std::pair{"two", "one"}, {"four", "two"}, {"total", "four"}}) {
+            out_.line("{0} = texeldb_merge{1}({0}, {2});", whole, pass, half);
+            out_.close();
+        }
+        out_.open("if (number < count)");
+    }
+
+    void write_results(std::size_t pass) {
         for_each_sum(pass, [&](const Reducer& sum, const std::string& name, std::size_t output,
                                std::size_t element) {
             const ColumnType type = plan_.outputs[output].type;
             const std::string place = fmt::format("part * {} + {}", elements(output), element);
             out_.line("if ({} < {}) out{}[bag * {} + {}] = {}({});", place, type.length, output,
                       type.length, place, unsigned_type(size_of(type.element)),
-                      sum.finish("sums[0]." + name, fmt::format("sums[0].count{}", output)));
+                      sum.finish("total." + name, fmt::format("total.count{}", output)));
         });
+        out_.open("if (part == 0)");
         out_.line("mask0[bag] = {};",
-                  plan_.bags->reduction == Reduction::sum ? "0" : "sums[0].rows == 0");
+                  plan_.bags->reduction == Reduction::sum ? "0" : "total.rows == 0");
         for (const std::size_t output : passes_[pass].outputs) {
             if (const std::size_t mask = plan_.outputs[output].mask; mask != 0) {
-                out_.line("mask{}[bag] = sums[0].count{} == 0;", mask, output);
+                out_.line("mask{}[bag] = total.count{} == 0;", mask, output);
             }
         }
         out_.close();
-        if (shape_.lanes > 1 && (pass + 1 < passes_.size() || passes_[pass].parts > 1)) {
+        out_.close();
+        if (shares_ids_ && (pass + 1 < passes_.size() || passes_[pass].parts > 1)) {
             out_.line("local_barrier();");
         }
     }
@@ -339,7 +373,7 @@ private:
     AnswerWriter& answers_;
     const Plan& plan_;
     const LaunchShape& shape_;
-    std::size_t per_lane_; ///< Partial sums that each work-item keeps.
+    bool shares_ids_; ///< Whether each of a bag's work-items makes one of its partial sums.
     std::vector<Reducer> reducers_;
     std::vector<Pass> passes_;
 };

@@ -1,7 +1,6 @@
 #include "codegen/fetches.hpp"
 
 #include "accessors/grid_accessors.hpp"
-#include "table/grid/spline.hpp"
 
 #include <algorithm>
 #include <set>
@@ -69,16 +68,13 @@ std::size_t sample_bytes(const TableLayout& layout, std::span<const std::size_t>
         bytes.total += (axis.line.spacing == Spacing::uneven ? search_bytes : 0) +
                        (axis.line.steps ? 0 : 2 * real_bytes);
     }
-    if (is_spline(layout.data().definition)) {
-        return bytes.total + (channels.size() * real_bytes << 2 * nodes.axes.size());
-    }
     std::set<std::size_t> texels;
     for (const std::size_t column : channels) {
         texels.insert((column - layout.data().definition.key.size()) * nodes.channel_words /
                       texel_words);
     }
     const NodeFetches fetches = node_fetches(layout);
-    return bytes.total + fetches.count * fetches.bytes * texels.size();
+    return bytes.total + fetches.planes * fetches.count * fetches.bytes * texels.size();
 }
 
 } // namespace

@@ -3,7 +3,6 @@
 #include "codegen/answers.hpp"
 #include "codegen/report_layout.hpp"
 #include "plan/nulls.hpp"
-#include "table/grid/spline.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -18,6 +17,7 @@ struct Demand {
     /// Local memory for each work-item to fetch corners together; 0 if some grid cannot.
     std::size_t exchange_bytes = 0;
     std::size_t grid_bytes = 0; ///< Of those with four fetches or more.
+    bool reads_planes = false;  ///< Whether it has a spline of three axes or more.
     bool only_hashes = false;   ///< Whether it is a plain lookup of hashed keys.
 
     Demand(const Plan& plan, const std::vector<TableLayout>& layouts) {
@@ -62,17 +62,16 @@ struct Demand {
     bool add_grid(const TableLayout& layout, std::size_t samples) {
         const NodeFetches nodes = node_fetches(layout);
         const std::size_t axes = layout.nodes.axes.size();
-        const bool spline = is_spline(layout.data().definition);
         const std::size_t per_sample =
-            spline ? std::size_t{layout.nodes.node_words} << 2 * axes
-                   : nodes.count * divide_up(layout.nodes.node_words, texel_words);
+            nodes.planes * nodes.count * divide_up(layout.nodes.node_words, texel_words);
         fetches += 2 * axes + samples * per_sample;
 
         if (samples == 1) {
-            exchange_bytes += 2 * nodes.count * sizeof(std::uint32_t);
+            exchange_bytes += 2 * nodes.together() * sizeof(std::uint32_t);
+            reads_planes = reads_planes || nodes.planes > 1;
             grid_bytes += nodes.count >= 4 ? layout.bytes_to_expect() : 0;
         }
-        return axes > 1 && nodes.count >= 2 && nodes.count <= 16;
+        return axes > 1 && nodes.count >= 2;
     }
 };
 
@@ -87,7 +86,8 @@ LaunchShape choose_group_shape(const KernelTarget& target) {
     return {.group_size = group_size,
             .queries_per_item = divide_up(2048, group_size),
             .most_groups = target.compute_units * (target.is_gpu ? divide_up(2048, group_size) : 4),
-            .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8)};
+            .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8),
+            .adds_longs = target.has_long_atomics};
 }
 
 bool is_plain_grid(const TableLayout& layout) {
@@ -138,13 +138,18 @@ LaunchShape choose_shape(const Plan& plan, const Demand& demand, const KernelTar
     constexpr std::size_t small_grid = 256 << 10;
     LaunchShape shape;
     std::size_t local_bytes = 0;
-    if (plan.bags) {
+    if (plan.bags && share && demand.widest_texels > 1) {
+        constexpr std::size_t most_lanes = 32;
+        shape.lanes = std::min(std::bit_ceil(demand.widest_texels), most_lanes);
+        shape.splits_rows = true;
+    } else if (plan.bags) {
         shape.lanes = share ? BagSink::lanes : 1;
         local_bytes = share ? bag_local_bytes : 0;
     } else if (share) {
         shape.lanes = std::min(std::bit_floor(demand.widest_texels), line_words / texel_words);
         shape.cooperative =
-            demand.exchange_bytes != 0 && (tuning.cooperative || demand.grid_bytes > small_grid);
+            demand.exchange_bytes != 0 &&
+            (tuning.cooperative || demand.reads_planes || demand.grid_bytes > small_grid);
         local_bytes = shape.cooperative ? demand.exchange_bytes : 0;
     }
 

@@ -19,11 +19,13 @@ struct KernelTarget {
     /// Mesa's llvmpipe silently ends a work-item's loops after 65,535 turns in all, and the idle
     /// lanes of a work-group that does not fill its vectors can use them up.
     bool limits_loops = false;
+    bool has_long_atomics = false;
 };
 
 struct LaunchShape {
     std::size_t group_size = 0;
-    std::size_t lanes = 1; ///< Work-items that share a query or a bag.
+    std::size_t lanes = 1;    ///< Work-items that share a query or a bag.
+    bool splits_rows = false; ///< Whether a bag's lanes share out the texels of a row, not the ids.
     std::size_t queries_per_item = 1;
     bool cooperative = false; ///< Whether the work-group fetches a grid's corners together.
     bool looks_ahead = false; ///< See `LookAheadStage`.
@@ -34,6 +36,7 @@ struct LaunchShape {
     std::size_t most_groups = ~std::size_t{0};
     std::size_t longest_bag = 0;
     std::size_t accumulator_bytes = 0; ///< The local memory that it may use.
+    bool adds_longs = false;           ///< Whether it has an atomic addition of 64 bits.
 
     [[nodiscard]] std::size_t global_size(std::size_t count) const {
         return std::min(divide_up(count, group_size / lanes * queries_per_item), most_groups) *

@@ -1,5 +1,6 @@
 #include "codegen/report_layout.hpp"
 
+#include "base/lists.hpp"
 #include "layout/texel_row.hpp"
 
 #include <algorithm>
@@ -12,32 +13,36 @@ bool is_long_extreme(const Plan& plan, const GroupSink::Measure& measure) {
            size_of(plan.nodes[measure.node].type.element) == 8;
 }
 
-ReportLayout::Measure room_for(const Plan& plan, const GroupSink::Measure& measure) {
-    if (measure.kind != MeasureKind::sum) {
-        return {.words = is_long_extreme(plan, measure) ? 2U : 1U};
+/// Eleven limbs, five of them fractions, hold every float32 and the float64s of usual size.
+ReportLayout::Measure room_for_sum(Type type, bool wide) {
+    if (!is_float(type)) {
+        return {.limbs = 3};
     }
-    // Ten limbs, five of them fractions, hold every float32 and the float64s of usual size.
-    const Type type = plan.nodes[measure.node].type.element;
-    const bool wide = type == Type::float64 && plan.groups->wide_sums;
-    const std::size_t limbs = wide ? 67 : is_float(type) ? 10 : 3;
-    const std::size_t fractions = wide ? ExactSum::unit_limb : is_float(type) ? 5 : 0;
-    return {.words = 1 + 2 * limbs, .limbs = limbs, .first_limb = ExactSum::unit_limb - fractions};
+    return type == Type::float64 && wide
+               ? ReportLayout::Measure{.limbs = ExactSum::all_limbs, .first_limb = 0}
+               : ReportLayout::Measure{.limbs = 11, .first_limb = ExactSum::unit_limb - 5};
 }
 
-Accumulator accumulator_at(const ReportLayout::Measure& measure,
-                           std::span<const std::uint32_t> row) {
-    const std::span words = row.subspan(measure.first_word, measure.words);
-    Accumulator found;
-    if (measure.limbs == 0) {
-        std::memcpy(&found.number, words.data(), words.size_bytes());
-        return found;
+/// Gives the words of a row.
+std::size_t place_measures(const Plan& plan, std::vector<ReportLayout::Measure>& places) {
+    std::size_t words = 0;
+    for (const auto& [kind, node, nullable] : plan.groups->measures) {
+        ReportLayout::Measure& place = places.emplace_back();
+        if (kind == MeasureKind::sum) {
+            place = room_for_sum(plan.nodes[node].type.element, plan.groups->wide_sums);
+        }
+        place.shared = kind == MeasureKind::count && !nullable && words != 0;
+        place.word = place.shared ? 0 : std::exchange(words, words + 1 + place.limbs);
     }
-    found.sum.add_specials(words[0]);
-    for (std::size_t limb = 0; limb < measure.limbs; ++limb) {
-        found.sum.add_to_limb(measure.first_limb + limb,
-                              std::int64_t{words[1 + limb]} - words[1 + measure.limbs + limb]);
+    return words;
+}
+
+double combinations(const GroupSink& sink) {
+    double rows = 1;
+    for (const GroupSink::Key& key : sink.keys) {
+        rows *= static_cast<double>(key.span) + (key.nullable ? 2 : 1);
     }
-    return found;
+    return rows;
 }
 
 } // namespace
@@ -48,92 +53,90 @@ bool needs_long_atomics(const Plan& plan) {
            });
 }
 
+double ReportLayout::numbered_bytes(const Plan& plan) {
+    std::vector<Measure> places;
+    return 8 * static_cast<double>(place_measures(plan, places)) * combinations(*plan.groups);
+}
+
 ReportLayout::ReportLayout(const Plan& plan)
     : tallies_word(1 + plan.reporting.checks + plan.reporting.joins),
-      rows_word(round_up(tallies_word + 2 * plan.reporting.joins, 2)) {
+      groups_word(round_up(tallies_word + 2 * plan.reporting.joins + 1, 2)) {
     if (!plan.groups) {
         return;
     }
-    // All the rows are cleared and read back for each chunk, whether they are used or not.
-    constexpr double most_numbered_words = 1 << 20;
-    double rows = 1;
-    for (const GroupSink::Key& key : plan.groups->keys) {
-        rows *= static_cast<double>(key.span) + (key.nullable ? 2 : 1);
-    }
-    place_words(plan);
-    hashed = rows * static_cast<double>(row_words) > most_numbered_words;
-    if (hashed) {
-        place_words(plan);
-    } else {
-        numbered_rows = static_cast<std::size_t>(rows);
-    }
-}
-
-void ReportLayout::place_words(const Plan& plan) {
-    keys.clear();
-    measures.clear();
-    row_words = 0;
+    row_words = place_measures(plan, measures);
+    hashed = numbered_bytes(plan) > static_cast<double>(plan.groups->most_numbered_bytes);
+    numbered_rows = hashed ? 0 : static_cast<std::size_t>(combinations(*plan.groups));
     for (const GroupSink::Key& key : plan.groups->keys) {
         const std::size_t words = hashed ? std::bit_width(key.span) / key_bits + 1 : 0;
         keys.push_back(
-            {row_words, words, static_cast<std::size_t>(key.span) + (key.nullable ? 2 : 1)});
-        row_words += words;
+            {key_words, words, static_cast<std::size_t>(key.span) + (key.nullable ? 2 : 1)});
+        key_words += words;
     }
-    key_words = row_words;
-    for (const GroupSink::Measure& measure : plan.groups->measures) {
-        Measure place = room_for(plan, measure);
-        place.shared = measure.kind == MeasureKind::count && !measure.nullable && !measures.empty();
-        place.first_word =
-            place.shared ? count_word() : round_up(row_words, place.words == 2 ? 2 : 1);
-        row_words = std::max(row_words, place.first_word + place.words);
-        measures.push_back(place);
-    }
-    row_words = round_up(row_words, 2);
 }
 
-std::vector<Datum> ReportLayout::key_of(const GroupSink& sink, std::size_t number,
-                                        std::span<const std::uint32_t> row) const {
+/// As `Groups::Key`.
+void ReportLayout::read_key(const GroupSink& sink, std::span<const std::uint64_t> report,
+                            std::size_t slot, std::span<std::uint64_t> key) const {
     constexpr std::uint32_t null_bit = 1U << (key_bits - 1);
-    std::vector<Datum> key(keys.size());
+    const auto word_at = [&, first = groups_word + slot * key_words](std::size_t word) {
+        return load<std::uint32_t>(report.data(), first + word);
+    };
+    key.back() = 0;
     for (std::size_t part = keys.size(); part-- > 0;) {
-        const Key& place = keys[part];
-        std::uint64_t offset = 0;
-        bool null = false;
-        if (hashed) {
-            const std::span words = row.subspan(place.first_word, place.words);
-            for (const std::uint32_t word : words | std::views::reverse) {
-                offset = offset << key_bits | (word & (2 * null_bit - 1));
-            }
-            null = (words.back() & null_bit) != 0;
-        } else {
-            offset = std::exchange(number, number / place.values) % place.values;
-            null = offset > sink.keys[part].span;
+        const auto [first_word, words, values] = keys[part];
+        std::uint64_t offset = hashed ? 0 : std::exchange(slot, slot / values) % values;
+        for (std::size_t word = words; word-- > 0;) {
+            offset = offset << key_bits | (word_at(first_word + word) & (2 * null_bit - 1));
         }
-        key[part] = null ? null_datum : Datum{sink.keys[part].least + offset};
+        const bool null = hashed ? (word_at(first_word + words - 1) & null_bit) != 0
+                                 : offset > sink.keys[part].span;
+        key[part] = null ? 0 : sink.keys[part].least + offset;
+        key.back() |= std::uint64_t{null} << part;
     }
-    return key;
 }
 
-Report ReportLayout::read(const Plan& plan, std::span<const std::uint32_t> words,
-                          std::uint64_t position) const {
-    Report report(plan);
-    const std::span faults = words.subspan(1, tallies_word - 1);
-    if (const auto first = std::ranges::max_element(faults); first != faults.end() && *first != 0) {
-        report.fault = {position + ~*first, static_cast<std::size_t>(first - faults.begin())};
-    }
-    for (std::size_t join = 0; join < report.joins.size(); ++join) {
-        report.joins[join] = {words[tallies_word + 2 * join], words[tallies_word + 2 * join + 1]};
-    }
-    for (std::size_t number = 0; rows_word + number * row_words < words.size(); ++number) {
-        const std::span row = words.subspan(rows_word + number * row_words, row_words);
-        if (row[count_word()] != 0) {
-            const std::span accumulators = report.groups.at(key_of(*plan.groups, number, row));
-            std::ranges::transform(measures, accumulators.begin(), [&](const Measure& measure) {
-                return accumulator_at(measure, row);
-            });
+void ReportLayout::read_groups(const GroupSink& sink, std::span<const std::uint64_t> report,
+                               std::size_t slots, Groups& groups) const {
+    const std::span rows = report.last(row_words * slots);
+    std::vector<std::size_t> used;
+    std::vector<std::uint64_t> key(groups.key_words());
+    for (std::size_t slot = 0; slot < slots; ++slot) {
+        if (rows[slot] != 0) {
+            read_key(sink, report, slot, key);
+            groups.add_new(key);
+            used.push_back(slot);
         }
     }
-    return report;
+    const std::vector numbers = numbers_below<std::uint32_t>(used.size());
+    const auto words_at = [&](std::size_t word) {
+        return transformed(used, [&](std::size_t slot) { return rows[word * slots + slot]; });
+    };
+    for (std::size_t m = 0; m < measures.size(); ++m) {
+        groups.measures()[m].merge_words(numbers, words_at(measures[m].word));
+        for (std::size_t limb = 0; limb < measures[m].limbs; ++limb) {
+            groups.measures()[m].merge_limbs(numbers, measures[m].first_limb + limb,
+                                             words_at(measures[m].word + 1 + limb));
+        }
+    }
+}
+
+Report ReportLayout::read(const Plan& plan, std::span<const std::uint64_t> report,
+                          std::size_t slots, std::uint64_t position) const {
+    std::vector<std::uint32_t> head(groups_word);
+    std::memcpy(head.data(), report.data(), bytes(0));
+    Report found(plan);
+    const std::span faults = std::span(head).subspan(1, tallies_word - 1);
+    if (const auto first = std::ranges::max_element(faults); first != faults.end() && *first != 0) {
+        found.fault = {position + ~*first, static_cast<std::size_t>(first - faults.begin())};
+    }
+    for (std::size_t join = 0; join < found.joins.size(); ++join) {
+        found.joins[join] = {head[tallies_word + 2 * join], head[tallies_word + 2 * join + 1]};
+    }
+    if (plan.groups) {
+        read_groups(*plan.groups, report, slots, found.groups);
+    }
+    return found;
 }
 
 } // namespace texeldb::detail

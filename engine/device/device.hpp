@@ -37,7 +37,7 @@ public:
 
     [[nodiscard]] const DeviceInfo& info() const { return info_; }
     [[nodiscard]] bool is_gpu() const { return info_.kind != DeviceKind::cpu; }
-    /// Whether kernels have an atomic minimum and maximum of 64 bits.
+    /// Whether kernels have an atomic addition and maximum of 64 bits.
     [[nodiscard]] virtual bool has_long_atomics() const = 0;
     /// Whether a kernel may ask for larger work-groups than its `most_work_items`.
     [[nodiscard]] virtual bool takes_any_required_size() const = 0;

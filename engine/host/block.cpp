@@ -1,132 +1,184 @@
 #include "host/block.hpp"
 
+#include "base/os.hpp"
+
 #include <algorithm>
+#include <numeric>
 
 namespace texeldb::detail {
+namespace {
 
-Block::Block(const Shared& shared, ChunkInputs inputs, std::uint64_t position, std::size_t size)
-    : finders_(shared.finders), plan_(shared.plan), bindings_(shared.bindings),
-      inputs_(std::move(inputs)), position_(position), size_(size), faults_(plan_.nodes.size()) {
-    for (const Node& node : plan_.nodes) {
-        if (!shared.live[values_.size()]) {
-            values_.emplace_back();
-            continue;
+bool is_constant(const Plan& plan, std::size_t column) {
+    return column < plan.nodes.size() && (plan.nodes[column].as<Constant>() != nullptr ||
+                                          plan.nodes[column].as<Placeholder>() != nullptr);
+}
+
+void clear_nulls(std::byte* values, std::span<const std::uint8_t> nulls, std::size_t bytes) {
+    if (bytes <= 8 && std::has_single_bit(bytes)) {
+        visit_width(bytes, [=]<class T>(T) {
+            for (std::size_t i = 0; i < nulls.size(); ++i) {
+                store(values, i, static_cast<T>(load<T>(values, i) & (T{nulls[i]} - T{1})));
+            }
+        });
+        return;
+    }
+    for (std::size_t i = 0; i < nulls.size(); ++i) {
+        if (nulls[i] != 0) {
+            std::memset(values + i * bytes, 0, bytes);
         }
-        if (plan_.reporting.checks != 0 && node.as<Compute>() == nullptr) {
-            inherit_faults(node);
-        }
-        values_.push_back(
-            std::visit([&](const auto& op) { return evaluate(op, node.type); }, node.operation));
     }
 }
 
-void Block::inherit_faults(const Node& node) {
-    std::vector<std::uint16_t>& own = faults_[values_.size()];
-    for (const NodeId argument : node.arguments()) {
-        const std::vector<std::uint16_t>& inherited = faults_[argument];
-        own.resize(std::max(own.size(), inherited.size()));
-        for (std::size_t i = 0; i < inherited.size(); ++i) {
+} // namespace
+
+Block::Block(const Schedule& schedule, const Bindings* bindings, std::size_t capacity)
+    : schedule_(schedule), plan_(schedule.plan), bindings_(bindings),
+      capacity_(round_up(capacity, texel_bytes)),
+      memory_(os::allocate(capacity_ * schedule.row_bytes)), columns_(schedule.columns.size()) {
+    std::byte* next = memory_.get();
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+        if (const Schedule::Column& column = schedule.columns[i]; column.is_live) {
+            columns_[i].room = {next + capacity_, reinterpret_cast<std::uint8_t*>(next)};
+            next += capacity_ * (column.row_bytes + 1);
+        }
+    }
+}
+
+/// Places are read again, so they must stay aligned.
+void Block::aim(NodeId node, std::byte* values) {
+    if (!is_constant(plan_, node) && plan_.nodes[node].as<Match>() == nullptr) {
+        columns_[node].room.values = values;
+    }
+}
+
+ColumnView Block::operator[](NodeId node) const {
+    return {plan_.nodes[node].type, columns_[node].values, size_, columns_[node].nulls};
+}
+
+void Block::evaluate(const Rows& rows, Report& report) {
+    rows_ = rows;
+    report_ = &report;
+    size_ = rows.size;
+    for (NodeId id = 0; id < plan_.nodes.size() && size_ != 0; ++id) {
+        if (!schedule_.columns[id].is_live) {
+            continue;
+        }
+        columns_[id].faults.clear();
+        if (!schedule_.fault_sources.empty()) {
+            inherit_faults(id);
+        }
+        std::visit([&](const auto& operation) { evaluate(id, operation); },
+                   plan_.nodes[id].operation);
+    }
+    report_first_fault();
+}
+
+Arguments Block::arguments_of(NodeId id) {
+    arguments_.clear();
+    for (const NodeId argument : schedule_.columns[id].arguments) {
+        arguments_.push_back((*this)[argument]);
+    }
+    return arguments_;
+}
+
+Room Block::open(NodeId id) {
+    const Room room = columns_[id].room;
+    const std::size_t count = size_;
+    std::fill_n(room.nulls, count, 0);
+    for (const NodeId argument : schedule_.columns[id].arguments) {
+        const std::uint8_t* const nulls = columns_[argument].nulls;
+        for (std::size_t i = 0; nulls != nullptr && i < count; ++i) {
+            room.nulls[i] |= nulls[i] != 0 ? 1 : 0;
+        }
+    }
+    return room;
+}
+
+void Block::close(NodeId id) {
+    Column& column = columns_[id];
+    const bool has_nulls = std::memchr(column.room.nulls, 1, size_) != nullptr;
+    column.values = column.room.values;
+    column.nulls = has_nulls ? column.room.nulls : nullptr;
+    if (has_nulls) {
+        clear_nulls(column.room.values, {column.nulls, size_}, schedule_.columns[id].row_bytes);
+    }
+}
+
+void Block::inherit_faults(NodeId id) {
+    std::vector<std::uint16_t>& own = columns_[id].faults;
+    for (const NodeId argument : schedule_.columns[id].arguments) {
+        const std::vector<std::uint16_t>& inherited = columns_[argument].faults;
+        for (std::size_t i = 0; !inherited.empty() && i < size_; ++i) {
+            own.resize(size_);
             own[i] = own[i] != 0 ? own[i] : inherited[i];
         }
     }
 }
 
-template <class Answer>
-ColumnView Block::fill_data(ColumnType type, const Answer& answer) {
-    const std::size_t width = type.bytes();
-    std::vector<std::uint16_t>& faults = faults_[values_.size()];
-    return fill(type, [&](std::size_t i, std::byte* out) {
-        const Datum value = answer(i);
-        std::memcpy(out, &value.bits, width);
-        if (value.fault != 0) {
-            faults.resize(size_);
-            faults[i] = value.fault;
+/// Closes up every column that has been written and is still to be read.
+void Block::keep(NodeId filter, std::span<const std::uint32_t> kept) {
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+        const Schedule::Column& planned = schedule_.columns[i];
+        if (!planned.is_live || planned.written_at > filter || planned.last_read_at <= filter ||
+            is_constant(plan_, i)) {
+            continue;
         }
-        return !value.null;
-    });
-}
-
-Datum Block::datum(NodeId node, std::size_t i) const {
-    Datum value = datum_at(values_[node], i);
-    value.fault = fault(node, i);
-    return value;
-}
-
-/// For the operators that need more than their argument's value.
-Datum Block::look_beyond(const Operation& operation, NodeId argument, std::size_t i) const {
-    const ColumnView& column = values_[argument];
-    if (column.is_null(i)) {
-        return {0, true, fault(argument, i)};
-    }
-    if (operation.op == Operator::element) {
-        const std::size_t length = column.type().length;
-        return datum_at({operation.type, column.data(), size_ * length},
-                        i * length + operation.detail);
-    }
-    const Datum value = datum_at(column, i);
-    if (operation.op == Operator::among) {
-        return {std::ranges::binary_search(*plan_.statement->lists[operation.detail],
-                                           order_key(operation.operands[0], value))};
-    }
-    if (operation.op == Operator::rank) {
-        return {bindings_->ranks.at(value.bits)};
-    }
-    if (operation.op == Operator::address) {
-        const std::uint64_t address = bindings_->addresses.at(value.bits);
-        return address != Bindings::no_address ? Datum{address} : Datum{0, true, operation.fault};
-    }
-    return value.bits < bindings_->string_count ? value : Datum{0, true, operation.fault};
-}
-
-ColumnView Block::evaluate(const Input& input, ColumnType /*type*/) {
-    return inputs_.views[input.number];
-}
-
-ColumnView Block::evaluate(const Coordinate& coordinate, ColumnType type) {
-    const Axis& axis = finders_[coordinate.table]->table().definition.axes[coordinate.axis];
-    const ColumnView given = values_[coordinate.argument];
-    return fill_data(type, [&](std::size_t i) {
-        return given.is_null(i) ? null_datum
-                                : real_datum(type.element, coordinate_on(axis, given, i));
-    });
-}
-
-ColumnView Block::evaluate(const Constant& constant, ColumnType type) {
-    return fill_data(type, [&](std::size_t) { return constant.value; });
-}
-
-ColumnView Block::evaluate(const Placeholder& placeholder, ColumnType type) {
-    return evaluate(Constant{bindings_->parameters[placeholder.number]}, type);
-}
-
-ColumnView Block::evaluate(const Position& /*position*/, ColumnType type) {
-    return fill_data(type, [&](std::size_t i) { return Datum{position_ + i}; });
-}
-
-ColumnView Block::evaluate(const Compute& compute, ColumnType type) {
-    const Operation operation = plan_.operation_of(plan_.nodes[values_.size()]);
-    return fill_data(type, [&](std::size_t i) {
-        if (!needs_only_arguments(compute.op)) {
-            return look_beyond(operation, compute.arguments[0], i);
+        Column& column = columns_[i];
+        if (column.values != nullptr) {
+            gather_rows(column.values, kept, planned.row_bytes, column.room.values);
+            column.values = column.room.values;
         }
-        std::array<Datum, 3> arguments;
-        std::ranges::transform(compute.arguments, arguments.begin(),
-                               [&](NodeId id) { return datum(id, i); });
-        return operation.apply(std::span(arguments).first(compute.arguments.size()));
-    });
+        if (column.nulls != nullptr) {
+            gather_rows(column.nulls, kept, 1, column.room.nulls);
+            column.nulls = column.room.nulls;
+        }
+        if (!column.faults.empty()) {
+            gather_rows(column.faults.data(), kept, sizeof(std::uint16_t), column.faults.data());
+        }
+    }
+    if (size_ == rows_.size) {
+        origins_.assign(kept.begin(), kept.end());
+    } else {
+        gather_rows(origins_.data(), kept, sizeof(std::uint32_t), origins_.data());
+    }
+    size_ = kept.size();
 }
 
-ColumnView Block::evaluate(const Filter& filter, ColumnType type) {
-    last_filter_ = fill(type, [&](std::size_t i, std::byte*) {
-        const Datum condition = datum(filter.condition, i);
-        return condition.is_true() || condition.fault != 0;
-    });
-    return last_filter_;
+/// In one row, a check comes before a join's miss, and earlier sources before later ones.
+void Block::report_first_fault() {
+    std::optional<Fault>& first = report_->fault;
+    for (const NodeId source : schedule_.fault_sources | std::views::reverse) {
+        const std::vector<std::uint16_t>& faults = columns_[source].faults;
+        for (std::size_t i = 0; !faults.empty() && i < size_; ++i) {
+            const std::uint64_t row = rows_.position + origin(i);
+            if (faults[i] != 0 && (!first || row <= first->row)) {
+                first = {row, faults[i] - 1U};
+            }
+        }
+    }
 }
 
-/// Null for a row that did not reach the join, and true for a miss.
-ColumnView Block::evaluate(const Tally& tally, ColumnType type) {
-    return fill_data(type, [&](std::size_t i) { return Datum{values_[tally.match].is_null(i)}; });
+void Block::copy_values(NodeId node, std::byte* to) const {
+    const std::byte* const values = columns_[node].values;
+    const std::size_t bytes = schedule_.columns[node].row_bytes;
+    if (size_ != rows_.size) {
+        visit_size(bytes, [&](auto size) {
+            for (std::size_t i = 0; i < size_; ++i) {
+                std::memcpy(to + origins_[i] * size, values + i * size, size);
+            }
+        });
+    } else if (values != to) {
+        std::memcpy(to, values, size_ * bytes);
+    }
+}
+
+void Block::copy_nulls(NodeId node, std::span<std::uint8_t> to) const {
+    const ColumnView values = (*this)[node];
+    const bool is_whole = size_ == rows_.size;
+    std::ranges::fill(to, is_whole ? 0 : 1);
+    for (std::size_t i = 0; (!is_whole || values.nulls() != nullptr) && i < size_; ++i) {
+        to[origin(i)] = values.is_null(i) ? 1 : 0;
+    }
 }
 
 } // namespace texeldb::detail

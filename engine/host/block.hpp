@@ -1,116 +1,94 @@
 #pragma once
 
-#include "host/grid.hpp"
-#include "host/rows.hpp"
-#include "plan/batch.hpp"
-
-#include <map>
-#include <mutex>
+#include "host/schedule.hpp"
+#include "plan/bindings.hpp"
+#include "plan/report.hpp"
 
 namespace texeldb::detail {
 
-/// The host's own structures for one table, made when they are first needed.
-class Finder {
-public:
-    explicit Finder(Table table) : table_(std::move(table)) {}
-
-    [[nodiscard]] const TableData& table() const { return *table_.data(); }
-    void prepare();
-
-    std::optional<HostKeys> keys;
-    std::optional<HostIntervals> intervals;
-    std::optional<HostGrid> grid;
-
-private:
-    Table table_;
-    std::once_flag prepared_;
-};
-
-/// The values of every live node of a plan for a few thousand inputs, one node after another.
+/// The values of a plan's nodes for some rows, computed one node after another in tight loops. A
+/// filter closes up the rows that it keeps, so later nodes see no others.
 class Block {
 public:
-    /// What the blocks of a batch share.
-    struct Shared {
-        std::span<const std::unique_ptr<Finder>> finders;
-        const Plan& plan;
-        std::vector<bool> live;
-        const Bindings* bindings;
+    struct Rows {
+        Arguments inputs;
+        std::size_t first = 0; ///< Within the inputs.
+        std::size_t size = 0;
+        std::uint64_t position = 0;
     };
 
-    Block(const Shared& shared, ChunkInputs inputs, std::uint64_t position, std::size_t size);
+    Block(const Schedule& schedule, const Bindings* bindings, std::size_t capacity);
 
+    [[nodiscard]] std::size_t capacity() const { return capacity_; }
+    /// Has the node's next values written where they are wanted, if that saves a copy.
+    void aim(NodeId node, std::byte* values);
+    /// Adds the joins' tallies and the first fault to the report.
+    void evaluate(const Rows& rows, Report& report);
+
+    /// The rows that were kept. A null's value is 0, unless it is an input's.
     [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] std::span<const ColumnView> values() const { return values_; }
-    /// As `Datum::fault`.
-    [[nodiscard]] std::uint16_t fault(NodeId node, std::size_t i) const {
-        return faults_[node].empty() ? 0 : faults_[node][i];
-    }
+    [[nodiscard]] ColumnView operator[](NodeId node) const;
+    /// These put each row where it was before any was dropped. The dropped are null.
+    void copy_values(NodeId node, std::byte* to) const;
+    void copy_nulls(NodeId node, std::span<std::uint8_t> to) const;
 
 private:
-    using Arguments = std::span<const NodeId>;
+    struct Column {
+        Room room;
+        const std::byte* values = nullptr;   ///< In the room, or an input's own.
+        const std::uint8_t* nulls = nullptr; ///< The same; null if there are none.
+        std::vector<std::uint16_t> faults;   ///< As `Datum::fault`; empty if there are none.
+    };
 
-    /// Calls `answer(i, where its value goes)`, which says whether there is one, for the rows that
-    /// no filter has dropped.
-    template <class Answer>
-    ColumnView fill(ColumnType type, const Answer& answer) {
-        const std::size_t width = type.bytes();
-        std::vector<std::byte> values(size_ * width);
-        std::vector<std::uint8_t> nulls(size_);
-        for (std::size_t i = 0; i < size_; ++i) {
-            nulls[i] = !last_filter_.is_null(i) && answer(i, &values[i * width]) ? 0 : 1;
-        }
-        const ColumnView view(type, values.data(), size_, nulls.data());
-        memory_.emplace_back(std::move(values), std::move(nulls));
-        return view;
+    // block.cpp: what every node shares.
+    [[nodiscard]] std::size_t origin(std::size_t row) const {
+        return size_ == rows_.size ? row : origins_[row];
     }
+    Arguments arguments_of(NodeId id);
+    Room open(NodeId id);
+    void close(NodeId id);
+    void inherit_faults(NodeId id);
+    void keep(NodeId filter, std::span<const std::uint32_t> kept);
+    void report_first_fault();
 
-    // block_lookups.cpp
-    template <class Answer>
-    ColumnView fill_reals(ColumnType type, const Answer& answer);
-    [[nodiscard]] Finder& prepared(std::size_t table) const;
-    [[nodiscard]] bool any_null(Arguments arguments, std::size_t i) const;
-    [[nodiscard]] std::uint64_t ordered_like(Type type, NodeId node, std::size_t i) const;
-    [[nodiscard]] std::uint32_t find_key(const Finder& finder,
-                                         const std::vector<Parameter>& parameters,
-                                         Arguments arguments, std::size_t i) const;
-    [[nodiscard]] std::uint32_t find_row(const Match& match, const Finder& finder,
-                                         const std::vector<Parameter>& parameters,
-                                         std::size_t i) const;
-    [[nodiscard]] std::vector<HostGrid::Cell> locate(const Finder& finder,
-                                                     Arguments arguments) const;
-    ColumnView evaluate(const Match& match, ColumnType type);
-    ColumnView evaluate(const Cell& cell, ColumnType type);
-    ColumnView evaluate(const Sample& sample, ColumnType type);
-    ColumnView evaluate(const Channel& channel, ColumnType type);
-    ColumnView evaluate(const Inversion& inversion, ColumnType type);
-
-    // block.cpp
-    template <class Answer>
-    ColumnView fill_data(ColumnType type, const Answer& answer);
-    void inherit_faults(const Node& node);
-    [[nodiscard]] Datum datum(NodeId node, std::size_t i) const;
+    // block_nodes.cpp: each kind of node.
+    [[nodiscard]] std::uint32_t* places_of(NodeId match) const;
+    [[nodiscard]] Datum datum(NodeId node, std::size_t row) const;
     [[nodiscard]] Datum look_beyond(const Operation& operation, NodeId argument,
-                                    std::size_t i) const;
-    ColumnView evaluate(const Input& input, ColumnType type);
-    ColumnView evaluate(const Coordinate& coordinate, ColumnType type);
-    ColumnView evaluate(const Constant& constant, ColumnType type);
-    ColumnView evaluate(const Placeholder& placeholder, ColumnType type);
-    ColumnView evaluate(const Position& position, ColumnType type);
-    ColumnView evaluate(const Compute& compute, ColumnType type);
-    ColumnView evaluate(const Filter& filter, ColumnType type);
-    ColumnView evaluate(const Tally& tally, ColumnType type);
+                                    std::size_t row) const;
+    void rank(NodeId id, const ColumnView& codes);
+    template <class Answer>
+    void fill_one_by_one(NodeId id, const Answer& answer);
+    void close_reals(NodeId id);
+    void evaluate(NodeId id, const Input& input);
+    void evaluate(NodeId id, const Match& match);
+    void evaluate(NodeId id, const Cell& cell);
+    void evaluate(NodeId id, const Sample& sample);
+    void evaluate(NodeId id, const Channel& channel);
+    void evaluate(NodeId id, const Inversion& inversion);
+    void evaluate(NodeId id, const Coordinate& coordinate);
+    void evaluate(NodeId id, const Constant& constant);
+    void evaluate(NodeId id, const Placeholder& placeholder);
+    void evaluate(NodeId id, const Position& position);
+    void evaluate(NodeId id, const Compute& compute);
+    void evaluate(NodeId id, const Filter& filter);
+    void evaluate(NodeId id, const Tally& tally);
 
-    std::span<const std::unique_ptr<Finder>> finders_;
+    const Schedule& schedule_;
     const Plan& plan_;
     const Bindings* bindings_;
-    ChunkInputs inputs_;
-    std::uint64_t position_;
-    std::size_t size_;
-    ColumnView last_filter_;
-    std::vector<ColumnView> values_;
-    std::vector<std::vector<std::uint16_t>> faults_; ///< Empty for a node that has met none.
-    std::vector<std::pair<std::vector<std::byte>, std::vector<std::uint8_t>>> memory_;
-    std::map<NodeId, std::vector<HostGrid::Cell>> cells_;
+    std::size_t capacity_;
+    std::shared_ptr<std::byte> memory_;
+    std::vector<Column> columns_;
+
+    Rows rows_;
+    Report* report_ = nullptr;
+    std::size_t size_ = 0;
+    std::vector<std::uint32_t> origins_; ///< Of the rows, once some have been dropped.
+    std::vector<std::uint32_t> kept_;
+    std::vector<ColumnView> arguments_;
+    std::vector<HostGrid::Wanted> wanted_;
+    std::vector<std::uint64_t> scratch_;
 };
 
 } // namespace texeldb::detail

@@ -1,6 +1,6 @@
 #include "host/evaluator.hpp"
 
-#include "base/lists.hpp"
+#include "base/lazy.hpp"
 #include "base/parallel.hpp"
 #include "host/bags.hpp"
 #include "host/block.hpp"
@@ -10,103 +10,141 @@
 namespace texeldb::detail {
 namespace {
 
-void copy_answers(const Plan& plan, std::span<const ColumnView> values, const Batch& batch,
-                  Chunk chunk) {
-    for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
-        const std::size_t width = plan.outputs[i].type.bytes();
-        std::memcpy(batch.written[i] + chunk.begin * width, values[plan.outputs[i].node].data(),
-                    chunk.size() * width);
-    }
-    for (std::size_t i = 0; i < plan.masks.size(); ++i) {
-        std::memcpy(batch.written[plan.mask_array(i)] + chunk.begin, values[plan.masks[i]].nulls(),
-                    chunk.size());
-    }
-}
+/// One thread's share of a batch: it takes chunks through blocks to the plan's sink.
+class Worker {
+public:
+    Worker(const Schedule& schedule, const Batch& batch)
+        : schedule_(schedule), plan_(schedule.plan), batch_(batch), report_(plan_) {}
 
-std::optional<Fault> first_fault(const Plan& plan, const Block& block, std::uint64_t position) {
-    const std::vector<NodeId> sources = plan.fault_sources();
-    const ColumnView kept = plan.statement ? block.values()[plan.statement->kept] : ColumnView();
-    for (std::size_t i = 0; i < block.size(); ++i) {
-        for (const NodeId id : sources) {
-            if (block.fault(id, i) != 0 && !kept.is_null(i)) {
-                return Fault{position + i, block.fault(id, i) - 1U};
+    /// Stops at the first block with a fault.
+    void work_on(Chunk chunk) {
+        const ChunkInputs inputs = batch_.inputs_of(chunk);
+        for (Chunk rest = chunk; rest.size() != 0 && !report_.fault;) {
+            const Chunk part = batch_.head_of(rest, schedule_.block_rows);
+            evaluate(inputs, batch_.first_input(chunk.begin), part);
+            if (plan_.bags) {
+                reduce_bags(plan_, *block_, batch_, part);
+            } else {
+                plan_.groups ? accumulate() : write_rows(part);
+            }
+            rest.begin = part.end;
+        }
+    }
+
+    Report& report() { return report_; }
+
+private:
+    void evaluate(const ChunkInputs& inputs, std::size_t first_of_chunk, Chunk part) {
+        const std::size_t first = batch_.first_input(part.begin);
+        const std::size_t size = batch_.first_input(part.end) - first;
+        if (!block_ || block_->capacity() < size) {
+            const std::size_t usual =
+                std::min(schedule_.block_rows, batch_.first_input(batch_.count));
+            block_.emplace(schedule_, batch_.bindings, std::max(size, usual));
+        }
+        for (std::size_t i = 0; !plan_.bags && !schedule_.drops_rows && i < plan_.outputs.size();
+             ++i) {
+            block_->aim(plan_.outputs[i].node, place_of(i, part.begin));
+        }
+        block_->evaluate({inputs.views, first - first_of_chunk, size, batch_.position + first},
+                         report_);
+    }
+
+    [[nodiscard]] std::byte* place_of(std::size_t output, std::size_t answer) const {
+        return batch_.written[output] + answer * plan_.outputs[output].type.bytes();
+    }
+
+    void write_rows(Chunk part) {
+        for (std::size_t i = 0; i < plan_.outputs.size(); ++i) {
+            block_->copy_values(plan_.outputs[i].node, place_of(i, part.begin));
+        }
+        for (std::size_t i = 0; i < plan_.masks.size(); ++i) {
+            auto* const mask = reinterpret_cast<std::uint8_t*>(batch_.written[plan_.mask_array(i)]);
+            block_->copy_nulls(plan_.masks[i], {mask + part.begin, part.size()});
+        }
+    }
+
+    void number_groups() {
+        const std::size_t rows = block_->size();
+        const std::size_t words = report_.groups.key_words();
+        keys_.assign(rows * words, 0);
+        column_.resize(rows);
+        for (std::size_t part = 0; part + 1 < words; ++part) {
+            const ColumnView values = (*block_)[plan_.groups->keys[part].node];
+            widen_integers(values, column_.data());
+            for (std::size_t row = 0; row < rows; ++row) {
+                keys_[row * words + part] = values.is_null(row) ? 0 : column_[row];
+                keys_[row * words + words - 1] |= std::uint64_t{values.is_null(row)} << part;
+            }
+        }
+        groups_.assign(rows, 0);
+        // Without keys, the first row's group is every row's.
+        const std::size_t sought = words == 1 ? std::min<std::size_t>(rows, 1) : rows;
+        report_.groups.find_or_add({keys_.data(), sought * words}, {groups_.data(), sought});
+    }
+
+    void accumulate() {
+        number_groups();
+        for (std::size_t m = 0; m < plan_.groups->measures.size(); ++m) {
+            report_.groups.measures()[m].add(groups_, (*block_)[plan_.groups->measures[m].node]);
+        }
+    }
+
+    const Schedule& schedule_;
+    const Plan& plan_;
+    const Batch& batch_;
+    Report report_;
+    std::optional<Block> block_;
+    std::vector<std::uint64_t> column_;
+    std::vector<std::uint64_t> keys_;
+    std::vector<std::uint32_t> groups_;
+};
+
+class HostEngine final : public Evaluator {
+public:
+    explicit HostEngine(const std::vector<Table>& tables)
+        : tables_(tables), laid_out_(tables.size()) {}
+
+    void run(const Plan& plan, const Batch& batch, ReportCollector& reports) const override {
+        // Starting a thread costs about as much as a chunk of the quickest lookups.
+        constexpr std::size_t chunk_rows = 1 << 14;
+        const Schedule schedule(plan, [&](std::size_t number) -> const HostTable& {
+            return laid_out_[number].get([&] { return HostTable(tables_[number]); });
+        });
+        std::vector<std::optional<Worker>> workers(
+            std::min(core_count(), 1 + batch.first_input(batch.count) / chunk_rows));
+        ChunkDealer(batch, chunk_rows).run(workers.size(), [&](Chunk chunk, std::size_t thread) {
+            Worker& worker =
+                workers[thread] ? *workers[thread] : workers[thread].emplace(schedule, batch);
+            worker.work_on(chunk);
+            if (worker.report().fault) {
+                reports.add(std::move(worker.report()));
+            }
+        });
+        for (std::optional<Worker>& worker : workers) {
+            if (worker && plan.reports()) {
+                reports.add(std::move(worker->report()));
             }
         }
     }
-    return std::nullopt;
-}
 
-void tally_joins(const Plan& plan, const Block& block, std::uint64_t position, Report& report) {
-    for (NodeId id = 0; id < plan.nodes.size(); ++id) {
-        const auto* const tally = plan.nodes[id].as<Tally>();
-        for (std::size_t i = 0; tally != nullptr && i < block.size(); ++i) {
-            const Datum missed = datum_at(block.values()[id], i);
-            report.joins[tally->join].rows += missed.null ? 0 : 1;
-            report.joins[tally->join].misses += missed.bits;
-            if (missed.is_true() && plan.reporting.refuses_misses &&
-                (!report.fault || position + i < report.fault->row)) {
-                report.fault = {position + i, plan.reporting.checks + tally->join};
-            }
-        }
+    [[nodiscard]] std::unique_ptr<const Evaluator> updated(const std::vector<Table>& tables,
+                                                           std::size_t number) const override {
+        auto next = std::make_unique<HostEngine>(tables);
+        next->laid_out_ = laid_out_;
+        next->laid_out_[number] = {};
+        return next;
     }
-}
 
-void accumulate(const Plan& plan, const Block& block, Groups& groups) {
-    const GroupSink& sink = *plan.groups;
-    const std::span values = block.values();
-    std::vector<Datum> key(sink.keys.size());
-    for (std::size_t i = 0; i < block.size(); ++i) {
-        if (values[plan.statement->kept].is_null(i)) {
-            continue;
-        }
-        std::ranges::transform(sink.keys, key.begin(),
-                               [&](const auto& part) { return datum_at(values[part.node], i); });
-        const std::span accumulators = groups.at(key);
-        for (std::size_t m = 0; m < accumulators.size(); ++m) {
-            if (const ColumnView& column = values[sink.measures[m].node]; !column.is_null(i)) {
-                accumulators[m].add(sink.measures[m].kind, column.type().element,
-                                    datum_at(column, i));
-            }
-        }
-    }
-}
-
-Report report_on(const Plan& plan, const Block& block, std::uint64_t position) {
-    Report report(plan);
-    if (plan.reporting.checks != 0) {
-        report.fault = first_fault(plan, block, position);
-    }
-    if (plan.reporting.tallies()) {
-        tally_joins(plan, block, position, report);
-    }
-    if (plan.groups) {
-        accumulate(plan, block, report.groups);
-    }
-    return report;
-}
+private:
+    std::vector<Table> tables_;
+    std::vector<Lazy<HostTable>> laid_out_;
+};
 
 } // namespace
 
-HostEvaluator::HostEvaluator(const std::vector<Table>& tables)
-    : finders_(transformed(tables,
-                           [](const Table& table) { return std::make_unique<Finder>(table); })) {}
-
-HostEvaluator::~HostEvaluator() = default;
-
-void HostEvaluator::run(const Plan& plan, const Batch& batch, ReportCollector& reports) const {
-    constexpr std::size_t block_size = 4096;
-    const Block::Shared shared{finders_, plan, plan.live_nodes(), batch.bindings};
-    // Starting a thread costs as much as a block or two.
-    const std::size_t threads = 1 + batch.first_input(batch.count) / (4 * block_size);
-    ChunkDealer(batch, block_size).run(std::min(threads, core_count()), [&](Chunk chunk) {
-        const std::size_t begin = batch.first_input(chunk.begin);
-        const Block block(shared, batch.inputs_of(chunk), batch.position + begin,
-                          batch.first_input(chunk.end) - begin);
-        (plan.bags ? reduce_bags : copy_answers)(plan, block.values(), batch, chunk);
-        if (plan.reports() && !plan.bags) {
-            reports.add(report_on(plan, block, batch.position + begin));
-        }
-    });
+std::unique_ptr<const Evaluator> make_host_engine(const std::vector<Table>& tables) {
+    return std::make_unique<HostEngine>(tables);
 }
 
 } // namespace texeldb::detail

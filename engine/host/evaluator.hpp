@@ -5,20 +5,18 @@
 
 namespace texeldb::detail {
 
-class Finder;
-
-/// Runs plans on the host, on all cores: the tests' reference, and the fallback without a device.
-class HostEvaluator {
+/// Runs plans on the CPU, from arrays in host memory. Any number of threads may use it.
+class Evaluator {
 public:
-    explicit HostEvaluator(const std::vector<Table>& tables);
-    ~HostEvaluator();
-    HostEvaluator(const HostEvaluator&) = delete;
-    HostEvaluator& operator=(const HostEvaluator&) = delete;
-
-    void run(const Plan& plan, const Batch& batch, ReportCollector& reports) const;
-
-private:
-    std::vector<std::unique_ptr<Finder>> finders_;
+    virtual ~Evaluator() = default;
+    virtual void run(const Plan& plan, const Batch& batch, ReportCollector& reports) const = 0;
+    /// One for tables that differ from its own only in the one with that number.
+    [[nodiscard]] virtual std::unique_ptr<const Evaluator> updated(const std::vector<Table>& tables,
+                                                                   std::size_t number) const = 0;
 };
+
+/// The evaluator of the product. It lays each table out when a plan first reads it, and works on
+/// all cores, a block of rows at a time.
+std::unique_ptr<const Evaluator> make_host_engine(const std::vector<Table>& tables);
 
 } // namespace texeldb::detail

@@ -1,273 +1,197 @@
 #include "host/grid.hpp"
 
-#include "table/grid/curve_slopes.hpp"
-#include "table/grid/spline.hpp"
+#include "host/axis.hpp"
+#include "host/blend.hpp"
+#include "table/grid/smooth.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 
 namespace texeldb::detail {
 namespace {
 
-/// A node's weight in the value, and that weight's derivative by each axis's fraction.
-struct Weight {
-    double value = 1;
-    PerAxis slope{1, 1, 1, 1, 1, 1};
-
-    /// Multiplies in one axis's factor.
-    void times(std::size_t axis, double factor, double derivative) {
-        value *= factor;
-        for (std::size_t other = 0; other < slope.size(); ++other) {
-            slope.at(other) *= other == axis ? derivative : factor;
-        }
-    }
-};
-
-/// The first of `count` places where `reached` holds, given that it holds at the last.
-template <class Reached>
-std::size_t first_reaching(std::size_t count, const Reached& reached) {
-    return *std::ranges::partition_point(std::views::iota(std::size_t{0}, count),
-                                         [&](std::size_t i) { return !reached(i); });
-}
-
-} // namespace
-
-/// Adds up weighted nodes. One with no weight is left out, so that it may be missing.
-class HostGrid::Sum {
+template <class Real>
+class GridOf final : public HostGrid {
 public:
-    Sum(const Cell& cell, bool log) : cell_(cell), log_(log) {}
-
-    void add_node(double stored, const Weight& weight) {
-        if (weight.value != 0) {
-            least_ = std::min(least_, stored);
-            greatest_ = std::max(greatest_, stored);
+    explicit GridOf(const HostTexels& texels)
+        : texels_(texels), table_(texels.layout().data()), nodes_(texels.layout().nodes),
+          blender_(blender_for<Real>(table_.definition)), channels_(table_.columns.size()) {
+        axes_.reserve(nodes_.axes.size());
+        for (std::size_t axis = 0; axis < nodes_.axes.size(); ++axis) {
+            axes_.emplace_back(texels, axis);
         }
-        add_term(log_ ? std::log(stored) : stored, weight);
-    }
-
-    void add_term(double term, const Weight& weight) {
-        sum_.value += weight.value != 0 ? weight.value * term : 0;
-        for (std::size_t axis = 0; axis < limits::axes; ++axis) {
-            const double share = weight.slope.at(axis) * cell_.spans.at(axis).rate;
-            sum_.gradient.at(axis) += share != 0 ? share * term : 0;
+        std::size_t word = 0;
+        for (const std::size_t column : table_.value_columns()) {
+            channels_[column] = {std::exchange(word, word + nodes_.channel_words),
+                                 table_.is_log_channel(column)};
         }
     }
 
-    /// `bounded` keeps rounding from taking the value beyond its nodes.
-    [[nodiscard]] HostSample result(bool bounded) const {
-        HostSample sample = sum_;
-        sample.value = log_ ? std::exp(sample.value) : sample.value;
-        if (bounded && !std::isnan(sample.value)) {
-            sample.value =
-                least_ == greatest_ ? least_ : std::clamp(sample.value, least_, greatest_);
+    void sample(const Points& points, std::span<const Wanted> wanted,
+                std::uint8_t* nulls) const override {
+        const VectorLoops* const loops = is_plain(points, wanted) ? vector_loops() : nullptr;
+        if (loops != nullptr) {
+            for (std::size_t first = 0; first < points.arguments[0].size(); first += tile_rows) {
+                sample_tile(*loops, points.arguments, first, wanted, nulls + first);
+            }
+            return;
         }
-        for (double& slope : sample.gradient) {
-            slope = std::isnan(sample.value) ? sample.value : slope * (log_ ? sample.value : 1);
-        }
-        return sample;
+        for_each_cell(points, [&](std::size_t i, const Cell& cell) {
+            const bool is_inside = cell.known && std::ranges::all_of(cell.spans, &Span::inside);
+            nulls[i] |= is_inside ? 0 : 1;
+            Blend<Real> blend;
+            for (std::size_t w = 0; w < wanted.size(); ++w) {
+                const auto [column, along, values] = wanted[w];
+                if (is_inside && (w == 0 || wanted[w - 1].column != column)) {
+                    blend = blend_at(cell.spans, column);
+                }
+                store(values, i, along ? blend.gradient[*along] : blend.value);
+            }
+        });
+    }
+
+    void invert(const Points& points, std::size_t inverse, std::byte* values) const override {
+        const std::size_t axis = table_.axis_index(table_.definition.inverses[inverse].axis);
+        const std::size_t column = table_.column_index(table_.definition.inverses[inverse].channel);
+        const void* const sought = points.arguments.last(axes_.size())[axis].data();
+        Inverter inverter{static_cast<std::uint32_t>(axis),
+                          table_.definition.method == Method::linear, channels_[column].in_logs,
+                          [&](const Span* spans) { return blend_at(spans, column).value; }};
+        for_each_cell(points, [&](std::size_t i, const Cell& cell) {
+            const auto& line = table_.keys ? cell.curve : axes_[axis].line();
+            store(values, i, inverter.inverse(texels_.db(), cell, line, load<Real>(sought, i)));
+        });
     }
 
 private:
-    const Cell& cell_;
-    bool log_;
-    HostSample sum_;
-    double least_ = std::numeric_limits<double>::infinity();
-    double greatest_ = -std::numeric_limits<double>::infinity();
+    using Span = typename HostAxis<Real>::Span;
+    using Inverter = dialect::Inverter<Real, limits::axes>;
+    using Cell = typename Inverter::grid_cell; ///< It is inside on the axes that the grid lacks.
+
+    struct Channel {
+        std::size_t word = 0; ///< Within a node.
+        bool in_logs = false;
+    };
+
+    [[nodiscard]] Blend<Real> blend_at(const Span* spans, std::size_t column) const {
+        return blender_(texels_, spans, channels_[column].word, channels_[column].in_logs);
+    }
+
+    void for_each_cell(const Points& points,
+                       const std::function<void(std::size_t, const Cell&)>& action) const {
+        const Arguments keys = points.arguments.first(table_.definition.key.size());
+        const Arguments coordinates = points.arguments.last(axes_.size());
+        Cell cell{.known = true, .curve = axes_[0].line(), .spans = {}};
+        std::ranges::for_each(cell.spans, [](Span& span) { span.inside = true; });
+        Tile<std::uint32_t> slots{};
+        Tile<std::uint8_t> unknown{};
+        for (std::size_t i = 0; i < coordinates[0].size(); ++i) {
+            if (table_.keys && i % tile_rows == 0) {
+                const std::size_t count = std::min(tile_rows, coordinates[0].size() - i);
+                unknown.fill(0);
+                texels_.find_slots(keys, i, std::span(slots).first(count), unknown.data());
+            }
+            if (table_.keys) {
+                cell.known = unknown[i % tile_rows] == 0;
+                cell.curve = axes_[0].curve(slots[i % tile_rows]);
+            }
+            for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+                const ColumnView& given = coordinates[axis];
+                const double x = given.type() == Type::float32 ? load<float>(given.data(), i)
+                                                               : load<double>(given.data(), i);
+                cell.spans[axis] = axes_[axis].locate(axis == 0 ? cell.curve : axes_[axis].line(),
+                                                      x, points.forms[axis]);
+            }
+            action(i, cell);
+        }
+    }
+
+    [[nodiscard]] bool is_plain(const Points& points, std::span<const Wanted> wanted) const {
+        bool plain = (table_.definition.method == Method::linear || is_spline(table_.definition)) &&
+                     texels_.layout().bytes / sizeof(Real) <=
+                         std::size_t{std::numeric_limits<NodeIndex<Real>>::max()};
+        for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+            plain = plain && axes_[axis].is_plain(points.forms[axis]);
+        }
+        return plain && std::ranges::none_of(wanted, [&](const Wanted& each) {
+                   return each.along || channels_[each.column].in_logs;
+               });
+    }
+
+    [[nodiscard]] const Real* reals_at(std::size_t word) const {
+        return reinterpret_cast<const Real*>(texels_.at(word));
+    }
+
+    void place_tile(const VectorLoops& loops, Arguments coordinates, std::size_t first,
+                    std::span<std::uint8_t> nulls, CellTile<Real>& cells) const {
+        const std::size_t padded = round_up(nulls.size(), most_lanes);
+        cells.axes = axes_.size();
+        std::fill_n(cells.nodes.begin(), padded, 0);
+        for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+            const AxisLayout& along = nodes_.axes[axis];
+            const std::size_t words =
+                is_spline(table_.definition) ? along.coefficients.brick_words : along.brick_words;
+            const NodeIndex<Real> step = cells.steps[axis] = words * 4 / sizeof(Real);
+            cells.weights[axis] = reals_at(along.spline_weights_word);
+            axes_[axis].place(loops, coordinates[axis].slice(first, first + nulls.size()),
+                              cells.lows[axis], cells.fractions[axis]);
+            for (std::size_t i = 0; i < padded; ++i) {
+                cells.nodes[i] += cells.lows[axis][i] * step;
+            }
+            for (std::size_t i = 0; i < nulls.size(); ++i) {
+                nulls[i] |= std::isnan(cells.fractions[axis][i]) ? 1 : 0;
+            }
+        }
+    }
+
+    /// A spline gives a point on a node the stored value.
+    void take_nodes(const CellTile<Real>& cells, std::size_t channel_word,
+                    std::span<Real> blends) const {
+        for (std::size_t i = 0; i < blends.size(); ++i) {
+            std::size_t word = nodes_.first_word + channel_word;
+            bool on_node = true;
+            for (std::size_t axis = 0; on_node && axis < axes_.size(); ++axis) {
+                const Real t = cells.fractions[axis][i];
+                on_node = t == 0 || t == 1;
+                word += (cells.lows[axis][i] + std::size_t{t == 1}) * nodes_.axes[axis].brick_words;
+            }
+            blends[i] = on_node ? *reals_at(word) : blends[i];
+        }
+    }
+
+    void sample_tile(const VectorLoops& loops, Arguments coordinates, std::size_t first,
+                     std::span<const Wanted> wanted, std::uint8_t* nulls) const {
+        const std::size_t count = std::min(tile_rows, coordinates[0].size() - first);
+        CellTile<Real> cells; // NOLINT: filled as far as needed.
+        Tile<Real> blends;    // NOLINT: the same.
+        place_tile(loops, coordinates, first, {nulls, count}, cells);
+        const auto& own = std::get<GridLoops<Real>>(loops);
+        for (const Wanted& each : wanted) {
+            const std::size_t word = channels_[each.column].word;
+            if (is_spline(table_.definition)) {
+                own.spline(reals_at(nodes_.spline_word + word), cells, count, blends.data());
+                take_nodes(cells, word, std::span(blends).first(count));
+            } else {
+                own.linear(reals_at(nodes_.first_word + word), cells, count, blends.data());
+            }
+            std::memcpy(each.values + first * sizeof(Real), blends.data(), count * sizeof(Real));
+        }
+    }
+
+    const HostTexels& texels_;
+    const TableData& table_;
+    const NodesLayout& nodes_;
+    Blender<Real> blender_;
+    std::vector<HostAxis<Real>> axes_;
+    std::vector<Channel> channels_; ///< For each column.
 };
 
-HostGrid::HostGrid(const TableData& table)
-    : table_(table), axes_(table.lattice.axes.size()), is_log_(table.columns.size()),
-      smooth_(table.columns.size()), spline_shape_(spline_shape(table.lattice)) {
-    for (const std::size_t column : table.value_columns()) {
-        is_log_[column] = table.is_log_channel(column);
-        if (is_smooth(table.definition.method)) {
-            smooth_[column] =
-                axes_ == 1 ? curve_slopes(table, column) : spline_coefficients(table, column);
-        }
-    }
-}
+} // namespace
 
-HostGrid::Cell HostGrid::locate(std::size_t row, const PerAxis& coordinates,
-                                std::span<const CoordinateForm> forms) const {
-    Cell cell;
-    cell.curve = table_.lattice.axes[0].runs[table_.slot_of(row)];
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-        const KnotRun run = axis == 0 ? cell.curve : table_.lattice.axes[axis].runs[0];
-        cell.spans.at(axis) = locate_on_axis(table_, axis, run, coordinates.at(axis), forms[axis]);
-    }
-    return cell;
-}
-
-bool HostGrid::is_inside(const Cell& cell) const {
-    return std::ranges::all_of(std::span(cell.spans).first(axes_), &HostSpan::inside);
-}
-
-bool HostGrid::extrapolates(const Cell& cell) const {
-    return std::ranges::any_of(cell.spans,
-                               [](const HostSpan& span) { return span.t < 0 || span.t > 1; });
-}
-
-/// Bit a of `high_axes` picks the high end of the cell on axis a.
-double HostGrid::node(const Cell& cell, std::size_t column, unsigned high_axes) const {
-    std::size_t row = 0;
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-        const HostSpan& span = cell.spans.at(axis);
-        const AxisKnots& knots = table_.lattice.axes[axis];
-        row += knots.node_of((high_axes >> axis & 1) != 0 ? span.high : span.low) * knots.stride;
-    }
-    const void* const values = table_.columns[column].bytes().data();
-    return table_.definition.precision == Precision::f32 ? load<float>(values, row)
-                                                         : load<double>(values, row);
-}
-
-HostSample HostGrid::sample(const Cell& cell, std::size_t column) const {
-    unsigned nearest = 0;
-    bool on_node = true;
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-        const HostSpan& span = cell.spans.at(axis);
-        nearest |= span.nearer_high || span.t == 1 ? 1U << axis : 0;
-        on_node = on_node && (span.t == 0 || span.t == 1);
-    }
-    HostSample sample;
-    switch (table_.definition.method) {
-    case Method::nearest:
-        sample.value = node(cell, column, nearest);
-        sample.gradient.fill(std::isnan(sample.value) ? sample.value : 0);
-        break;
-    case Method::linear:
-        sample = linear(cell, column);
-        break;
-    case Method::tetrahedral:
-        sample = tetrahedral(cell, column);
-        break;
-    case Method::cubic:
-    case Method::pchip:
-        sample = axes_ == 1 ? hermite(cell, column) : spline(cell, column);
-        break;
-    }
-    sample.value = on_node ? node(cell, column, nearest) : sample.value;
-    return sample;
-}
-
-HostSample HostGrid::linear(const Cell& cell, std::size_t column) const {
-    Sum sum(cell, is_log_[column]);
-    for (unsigned corner = 0; corner < 1U << axes_; ++corner) {
-        Weight weight;
-        for (std::size_t axis = 0; axis < axes_; ++axis) {
-            const double t = cell.spans.at(axis).t;
-            const bool high = (corner >> axis & 1) != 0;
-            weight.times(axis, high ? t : 1 - t, high ? 1 : -1);
-        }
-        sum.add_node(node(cell, column, corner), weight);
-    }
-    return sum.result(!extrapolates(cell));
-}
-
-/// Walks from the low corner to the high one, along the axis with the largest fraction first.
-HostSample HostGrid::tetrahedral(const Cell& cell, std::size_t column) const {
-    std::array<std::size_t, 3> order{0, 1, 2};
-    std::ranges::sort(order, {},
-                      [&](std::size_t axis) { return std::pair(-cell.spans.at(axis).t, axis); });
-    Sum sum(cell, is_log_[column]);
-    unsigned corner = 0;
-    for (std::size_t step = 0; step <= order.size(); ++step) {
-        Weight weight{1, {}};
-        if (step > 0) {
-            corner |= 1U << order.at(step - 1);
-            weight.value = cell.spans.at(order.at(step - 1)).t;
-            weight.slope.at(order.at(step - 1)) = 1;
-        }
-        if (step < order.size()) {
-            weight.value -= cell.spans.at(order.at(step)).t;
-            weight.slope.at(order.at(step)) = -1;
-        }
-        sum.add_node(node(cell, column, corner), weight);
-    }
-    return sum.result(!extrapolates(cell));
-}
-
-HostSample HostGrid::hermite(const Cell& cell, std::size_t column) const {
-    const HostSpan& span = cell.spans[0];
-    const double t = span.t;
-    const double u = 1 - t;
-    Sum sum(cell, is_log_[column]);
-    sum.add_node(node(cell, column, 0), {u * u * (1 + 2 * t), {-6 * t * u}});
-    sum.add_node(node(cell, column, 1), {t * t * (1 + 2 * u), {6 * t * u}});
-    sum.add_term(smooth_[column][span.low] * span.width, {t * u * u, {u * (u - 2 * t)}});
-    sum.add_term(smooth_[column][span.high] * span.width, {-t * t * u, {t * (t - 2 * u)}});
-    return sum.result(table_.definition.method == Method::pchip && !extrapolates(cell));
-}
-
-HostSample HostGrid::spline(const Cell& cell, std::size_t column) const {
-    std::array<std::array<Cubic, 4>, limits::axes> polynomials{};
-    for (std::size_t axis = 0; axis < axes_; ++axis) {
-        polynomials.at(axis) = spline_weights(
-            table_.exact_knots(axis), table_.definition.axes[axis].log, cell.spans.at(axis).low);
-    }
-    Sum sum(cell, is_log_[column]);
-    for (unsigned tap = 0; tap < 1U << 2 * axes_; ++tap) {
-        Weight weight;
-        std::size_t place = 0;
-        for (std::size_t axis = 0; axis < axes_; ++axis) {
-            const std::size_t offset = tap >> 2 * axis & 3;
-            const double t = cell.spans.at(axis).t;
-            const auto [c0, c1, c2, c3] = polynomials.at(axis).at(offset);
-            weight.times(axis, c0 + t * (c1 + t * (c2 + t * c3)), c1 + t * (2 * c2 + t * 3 * c3));
-            place = place * spline_shape_[axis] +
-                    std::min(cell.spans.at(axis).low + offset, spline_shape_[axis] - 1);
-        }
-        sum.add_term(smooth_[column][place], weight);
-    }
-    return sum.result(false);
-}
-
-double HostGrid::invert(Cell cell, std::size_t axis, std::size_t column, double value) const {
-    const Axis& rules = table_.definition.axes[axis];
-    const Knots knots = table_.knots(axis);
-    const KnotRun run = axis == 0 ? cell.curve : table_.lattice.axes[axis].runs[0];
-    cell.spans.at(axis).inside = true;
-    if (!is_inside(cell) || std::isnan(value)) {
-        return std::nan("");
-    }
-    const auto within = [&](std::size_t i, double t) {
-        cell.spans.at(axis) = span_at(rules, knots, run, run.begin + i, t);
-        return sample(cell, column).value;
-    };
-    const auto at_knot = [&](std::size_t i) {
-        return rounded(within(i, 0), table_.definition.precision);
-    };
-    const std::size_t last = run.size() - 1;
-    const double sign = at_knot(last) < at_knot(0) ? -1 : 1;
-    const auto reached = [&](double other) { return sign * other >= sign * value; };
-
-    const bool beyond = !reached(at_knot(last));
-    const std::size_t found =
-        beyond ? last
-               : first_reaching(run.size(), [&](std::size_t i) { return reached(at_knot(i)); });
-    const bool outside = beyond || (found == 0 && at_knot(0) != value);
-    if (at_knot(found) == value || (outside && rules.edge == Edge::clamp)) {
-        return knots[run.begin + found];
-    }
-    const bool linear_cell = table_.definition.method == Method::linear;
-    if (outside && (rules.edge == Edge::null || !linear_cell || last == 0)) {
-        return std::nan("");
-    }
-    const std::size_t low = std::max<std::size_t>(found, 1) - 1;
-    const auto scaled = [&](double y) { return is_log_[column] ? std::log(y) : y; };
-    double t = (scaled(value) - scaled(within(low, 0))) /
-               (scaled(within(low, 1)) - scaled(within(low, 0)));
-    if (!linear_cell) {
-        constexpr std::size_t steps = std::size_t{1} << 53;
-        t = 0x1p-53 * static_cast<double>(first_reaching(steps + 1, [&](std::size_t i) {
-                return reached(within(low, 0x1p-53 * static_cast<double>(i)));
-            }));
-    }
-    t = outside ? t : std::clamp(t, 0.0, 1.0);
-    const double from = knots[run.begin + low];
-    const double to = knots[run.begin + low + 1];
-    const double x = rules.log ? from * std::pow(to / from, t) : std::lerp(from, to, t);
-    return std::isfinite(t) && std::isfinite(x) ? x : std::nan("");
+std::unique_ptr<const HostGrid> make_host_grid(const HostTexels& texels) {
+    return visit_real(texels.layout().data(),
+                      [&]<class Real>(Real) -> std::unique_ptr<const HostGrid> {
+                          return std::make_unique<GridOf<Real>>(texels);
+                      });
 }
 
 } // namespace texeldb::detail

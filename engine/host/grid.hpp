@@ -1,56 +1,34 @@
 #pragma once
 
-#include "base/limits.hpp"
-#include "host/axis.hpp"
-#include "table/table_data.hpp"
-
-#include <array>
+#include "host/texels.hpp"
+#include "table/grid/coordinates.hpp"
 
 namespace texeldb::detail {
 
-using PerAxis = std::array<double, limits::axes>;
-
-/// A channel at one point. NaN stands for null.
-struct HostSample {
-    double value = 0;
-    PerAxis gradient{};
-};
-
-/// The host's interpolation: a weighted sum of nodes in float64, whatever the table's precision.
+/// Interpolates a block of points, with the arithmetic of the grid's accessors.
 class HostGrid {
 public:
-    struct Cell {
-        std::array<HostSpan, limits::axes> spans{};
-        KnotRun curve{}; ///< Of the first axis.
+    /// A key, if the grid is a family, and then a coordinate for each axis.
+    struct Points {
+        Arguments arguments;
+        std::span<const CoordinateForm> forms;
     };
 
-    explicit HostGrid(const TableData& table);
+    /// A channel or its derivative along an axis, and where that goes. NaN stands for null.
+    struct Wanted {
+        std::size_t column = 0;
+        std::optional<std::size_t> along{};
+        std::byte* values = nullptr;
+    };
 
-    /// `row` is any row of the curve in a family, and otherwise ignored.
-    [[nodiscard]] Cell locate(std::size_t row, const PerAxis& coordinates,
-                              std::span<const CoordinateForm> forms) const;
-    [[nodiscard]] bool is_inside(const Cell& cell) const;
-    [[nodiscard]] HostSample sample(const Cell& cell, std::size_t column) const;
-    /// The coordinate on `axis` at which `column` has that value, or NaN.
-    [[nodiscard]] double invert(Cell cell, std::size_t axis, std::size_t column,
-                                double value) const;
-
-private:
-    class Sum;
-
-    [[nodiscard]] double node(const Cell& cell, std::size_t column, unsigned high_axes) const;
-    [[nodiscard]] HostSample linear(const Cell& cell, std::size_t column) const;
-    [[nodiscard]] HostSample tetrahedral(const Cell& cell, std::size_t column) const;
-    [[nodiscard]] HostSample hermite(const Cell& cell, std::size_t column) const;
-    [[nodiscard]] HostSample spline(const Cell& cell, std::size_t column) const;
-    [[nodiscard]] bool extrapolates(const Cell& cell) const;
-
-    const TableData& table_;
-    std::size_t axes_;
-    std::vector<bool> is_log_;
-    /// For each column, a curve's slopes or a grid's spline coefficients.
-    std::vector<std::vector<double>> smooth_;
-    std::vector<std::size_t> spline_shape_;
+    virtual ~HostGrid() = default;
+    /// Adds a null for each point that is off the grid.
+    virtual void sample(const Points& points, std::span<const Wanted> wanted,
+                        std::uint8_t* nulls) const = 0;
+    /// Gives NaN where there is no answer.
+    virtual void invert(const Points& points, std::size_t inverse, std::byte* values) const = 0;
 };
+
+std::unique_ptr<const HostGrid> make_host_grid(const HostTexels& texels);
 
 } // namespace texeldb::detail

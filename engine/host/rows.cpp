@@ -1,101 +1,229 @@
 #include "host/rows.hpp"
 
-#include "base/hash.hpp"
-#include "base/limits.hpp"
-
 #include <algorithm>
-#include <array>
 
 namespace texeldb::detail {
+namespace {
 
-HostKeys::HostKeys(const TableData& table)
-    : columns_(table.key_views()), rows_(std::bit_ceil(2 * table.rows() + 1), no_row) {
-    const bool last_wins =
-        table.kind() == TableKind::key && table.definition.duplicates == Duplicates::last;
-    for (std::uint32_t row = 0; row < table.rows(); ++row) {
-        std::uint32_t& holder = rows_[bucket_like(row)];
-        holder = holder == no_row || last_wins ? row : holder;
-    }
+/// These go by the width of the search's keys.
+auto first_entry(dialect::TEXELDB db, const dialect::texeldb_search_u32& search,
+                 std::uint32_t key) {
+    return dialect::texeldb_first_entry_u32(db, search, key);
 }
 
-std::size_t HostKeys::bucket_of(std::span<const std::uint64_t> key) const {
-    const auto has_key = [&](std::uint32_t row) {
-        return std::ranges::equal(columns_, key, {},
-                                  [&](const ColumnView& part) { return ordered_at(part, row); });
+auto first_entry(dialect::TEXELDB db, const dialect::texeldb_search_u64& search,
+                 std::uint64_t key) {
+    return dialect::texeldb_first_entry_u64(db, search, key);
+}
+
+auto rank_of(dialect::TEXELDB db, dialect::texeldb_search_u32 search, std::uint32_t key) {
+    search.stride = 1; // As it was, but the compiler now knows.
+    return dialect::texeldb_rank_u32(db, search, key);
+}
+
+auto rank_of(dialect::TEXELDB db, dialect::texeldb_search_u64 search, std::uint64_t key) {
+    search.stride = 2;
+    return dialect::texeldb_rank_u64(db, search, key);
+}
+
+void copy_vectors(const std::byte* first, std::size_t stride, HostRows::Places places,
+                  std::size_t bytes, std::byte* to) {
+    constexpr std::size_t line = 64;
+    const std::size_t ahead = bytes <= line ? 32 : 8;
+    visit_size(bytes, [=](auto size) {
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            const std::byte* const later =
+                first + places[std::min(i + ahead, places.size() - 1)] * stride;
+            const std::byte* const from = first + places[i] * stride;
+            // Calling memcpy would take longer than a line does.
+            std::size_t done = 0;
+            for (; done + line <= size; done += line) {
+                fetch_soon(later + done);
+                fetch_soon(to + std::min(i + ahead, places.size() - 1) * size + done);
+                std::memcpy(to + i * size + done, from + done, line);
+            }
+            if (done < size) {
+                fetch_soon(later + done);
+                std::memcpy(to + i * size + done, from + done, size - done);
+            }
+        }
+    });
+}
+
+} // namespace
+
+/// A tile of queries to a range or as-of table, on their way to their places.
+struct HostRows::Queries { // NOLINT: each step fills its arrays as far as needed.
+    std::span<std::uint32_t> places;
+    std::uint8_t* nulls;
+    Tile<std::uint32_t> slots;
+    Tile<std::uint64_t> sought; ///< In the order of the bounds.
+    Tile<std::uint32_t> begins; ///< Of the run of segments or cells that the key leads to.
+    Tile<std::uint32_t> ends;
+};
+
+void HostRows::take_sought(const ColumnView& values, Queries& queries) const {
+    const Type type = table_.searched_column().type().element;
+    const auto take_reals = [&]<class Real>(Real) {
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            const Real value = load<Real>(values.data(), i);
+            queries.sought[i] = ordered(value);
+            queries.nulls[i] |= std::isnan(value) ? 1 : 0;
+        }
     };
-    const std::size_t mask = rows_.size() - 1;
-    std::size_t bucket = hash_bytes(std::as_bytes(key)) & mask;
-    while (rows_[bucket] != no_row && !has_key(rows_[bucket])) {
-        bucket = (bucket + 1) & mask;
-    }
-    return bucket;
-}
-
-std::size_t HostKeys::bucket_like(std::size_t row) const {
-    std::array<std::uint64_t, limits::key_columns> key{};
-    std::ranges::transform(columns_, key.begin(),
-                           [&](const ColumnView& part) { return ordered_at(part, row); });
-    return bucket_of(std::span(key).first(columns_.size()));
-}
-
-HostIntervals::HostIntervals(const TableData& table, const std::optional<HostKeys>& keys)
-    : intervals_(table), entries_(table.rows()) {
-    for (std::uint32_t row = 0; row < entries_.size(); ++row) {
-        entries_[row] = {{keys ? keys->find_like(row) : 0, intervals_.begin(row)}, row};
-    }
-    const auto before = [&](const Entry& a, const Entry& b) {
-        return a.begin != b.begin ? a.begin < b.begin : intervals_.beats(b.row, a.row);
-    };
-    if (!std::ranges::is_sorted(entries_, before)) {
-        std::ranges::sort(entries_, before);
-    }
-    if (table.definition.overlap != Overlap::refuse || table.definition.half_open) {
-        reach_.resize(entries_.size());
-        measure_reach(0, entries_.size());
-    }
-}
-
-std::uint32_t HostIntervals::find(std::uint32_t group, Point point) const {
-    const Place place(group, point);
-    if (!reach_.empty()) {
-        std::uint32_t best = no_row;
-        find_covering(0, entries_.size(), place, best);
-        return best;
-    }
-    const auto after = std::ranges::upper_bound(entries_, place, {}, &Entry::begin);
-    if (after == entries_.begin()) {
-        return no_row;
-    }
-    const Entry& last = *std::prev(after);
-    return last.begin.first == group && point < intervals_.end(last.row) ? last.row : no_row;
-}
-
-HostIntervals::Place HostIntervals::measure_reach(std::size_t first, std::size_t end) {
-    if (first == end) {
-        return {};
-    }
-    const std::size_t middle = first + (end - first) / 2;
-    const Place own(entries_[middle].begin.first, intervals_.end(entries_[middle].row));
-    reach_[middle] = std::max({own, measure_reach(first, middle), measure_reach(middle + 1, end)});
-    return reach_[middle];
-}
-
-void HostIntervals::find_covering(std::size_t first, std::size_t end, Place place,
-                                  std::uint32_t& best) const {
-    const std::size_t middle = first + (end - first) / 2;
-    if (first == end || reach_[middle] <= place) {
+    if (is_float(type)) {
+        type == Type::float32 ? take_reals(float{}) : take_reals(double{});
         return;
     }
-    find_covering(first, middle, place, best);
-    const Entry& entry = entries_[middle];
-    if (entry.begin > place) {
-        return;
+    widen_integers(values, queries.sought.data());
+    for (std::uint64_t& sought : std::span(queries.sought).first(values.size())) {
+        sought ^= order_flip(type);
     }
-    if (place < Place(entry.begin.first, intervals_.end(entry.row)) &&
-        (best == no_row || intervals_.beats(entry.row, best))) {
-        best = entry.row;
+}
+
+void HostRows::find_cells(Queries& queries) const {
+    Tile<std::uint64_t> origins; // NOLINT: filled as far as needed.
+    texels_.read_numbers(texels_.layout().slots.origin,
+                         std::span(queries.slots).first(queries.places.size()),
+                         sizeof(std::uint64_t), origins.data());
+    for (std::size_t i = 0; i < queries.places.size(); ++i) {
+        const std::uint64_t origin = origins[i];
+        const std::uint32_t cells = queries.ends[i] - queries.begins[i];
+        queries.nulls[i] |= queries.sought[i] < origin || cells == 0 ? 1 : 0;
+        const std::uint64_t cell =
+            std::min<std::uint64_t>((queries.sought[i] - origin) / rows_.cell_step, cells - 1);
+        queries.places[i] =
+            queries.nulls[i] != 0 ? 0 : queries.begins[i] + static_cast<std::uint32_t>(cell);
+        texels_.fetch_record_soon(rows_.hot, queries.places[i]);
     }
-    find_covering(middle + 1, end, place, best);
+}
+
+template <class Search>
+void HostRows::search(Queries& queries) const {
+    using Key = decltype(Search::root_origin);
+    constexpr std::size_t ahead = 24;
+    const dialect::TEXELDB db = texels_.db();
+    const std::uint64_t base = rows_.firsts.base;
+    const auto whole = search_of<Search>(rows_.firsts, rows_.guide, table_.segments.rows.size());
+    const bool has_keys = table_.keys.has_value();
+    const auto run_of = [&](std::size_t i) {
+        Search run = whole;
+        if (has_keys) {
+            run.begin = queries.begins[i];
+            run.end = queries.ends[i];
+            run.first_root = queries.slots[i];
+        }
+        return run;
+    };
+    const auto distance_of = [&](std::size_t i) {
+        return static_cast<Key>(std::min<std::uint64_t>(queries.sought[i] - base, ~Key{0}));
+    };
+    const std::size_t count = queries.places.size();
+    for (std::size_t next = 0; next < count + ahead; ++next) {
+        if (next < count) {
+            fetch_soon(texels_.at(first_entry(db, run_of(next), distance_of(next))));
+        }
+        if (const std::size_t i = next - ahead; next >= ahead) {
+            const Search run = run_of(i);
+            const std::uint32_t rank = rank_of(db, run, distance_of(i));
+            queries.nulls[i] |= queries.sought[i] < base || rank <= run.begin ? 1 : 0;
+            queries.places[i] = queries.nulls[i] != 0 ? 0 : rank - 1;
+            texels_.fetch_record_soon(rows_.hot, queries.places[i]);
+        }
+    }
+}
+
+void HostRows::check_ends(Queries& queries, const std::uint8_t* above) const {
+    Tile<std::uint64_t> lasts; // NOLINT: filled as far as needed.
+    texels_.read_numbers(rows_.last, queries.places, sizeof(std::uint64_t), lasts.data());
+    for (std::size_t i = 0; i < queries.places.size(); ++i) {
+        queries.nulls[i] |= queries.sought[i] > lasts[i] ? 1 : 0;
+        if (above != nullptr && above[i] != 0 && queries.nulls[i] == 0 &&
+            queries.sought[i] == lasts[i]) {
+            const std::uint64_t tail = texels_.number(rows_.tail, queries.places[i]);
+            queries.nulls[i] = tail == Segments::nobody ? 1 : 0;
+            queries.places[i] += tail == Segments::next_segment ? 1 : 0;
+        }
+    }
+}
+
+void HostRows::find(Arguments arguments, const std::uint8_t* above, std::uint32_t* places,
+                    std::uint8_t* nulls) const {
+    const SlotLayout& slots = texels_.layout().slots;
+    const Arguments keys = arguments.first(table_.definition.key.size());
+    for (std::size_t first = 0; first < arguments[0].size(); first += tile_rows) {
+        const std::size_t count = std::min(tile_rows, arguments[0].size() - first);
+        if (table_.kind() == TableKind::key) {
+            texels_.find_slots(keys, first, {places + first, count}, nulls + first);
+            continue;
+        }
+        Queries queries;
+        queries.places = {places + first, count};
+        queries.nulls = nulls + first;
+        const std::span own_slots = std::span(queries.slots).first(count);
+        std::ranges::fill(own_slots, 0);
+        if (table_.keys) {
+            texels_.find_slots(keys, first, own_slots, queries.nulls);
+        }
+        texels_.read_numbers(slots.begin, own_slots, sizeof(std::uint32_t), queries.begins.data());
+        texels_.read_numbers(slots.end, own_slots, sizeof(std::uint32_t), queries.ends.data());
+        take_sought(arguments.back().slice(first, first + count), queries);
+        rows_.cell_step != 0 ? find_cells(queries)
+        : rows_.firsts.wide  ? search<dialect::texeldb_search_u64>(queries)
+                             : search<dialect::texeldb_search_u32>(queries);
+        if (table_.segments.have_ends) {
+            check_ends(queries, above != nullptr ? above + first : nullptr);
+        }
+    }
+}
+
+void HostRows::find_by_number(const ColumnView& numbers, std::uint32_t* places,
+                              std::uint8_t* nulls) const {
+    const std::size_t count = numbers.size();
+    const void* const given = numbers.data();
+    visit_storage(numbers.type().element, [=, rows = table_.rows()]<class T>(T) {
+        if constexpr (std::is_integral_v<T>) {
+            // In 32 bits, if that will do, more of them fit in a vector.
+            using Number = std::make_unsigned_t<decltype(+T{})>;
+            constexpr Number negatives = Number{1} << (8 * sizeof(Number) - 1);
+            const auto end = static_cast<Number>(
+                std::is_signed_v<T> ? std::min<std::uint64_t>(rows, negatives) : rows);
+            for (std::size_t i = 0; i < count; ++i) {
+                const auto number = static_cast<Number>(+load<T>(given, i));
+                places[i] = number < end ? static_cast<std::uint32_t>(number) : 0;
+                nulls[i] |= number < end ? 0 : 1;
+            }
+        }
+    });
+    if (rows_.place_of_row_word) {
+        const std::byte* const listed = texels_.at(*rows_.place_of_row_word);
+        for (std::uint32_t& place : std::span(places, count)) {
+            place = load<std::uint32_t>(listed, place);
+        }
+    }
+}
+
+void HostRows::read_row_numbers(Places places, void* out) const {
+    texels_.read_numbers(*rows_.row, places, sizeof(std::uint32_t), out);
+}
+
+void HostRows::read(std::size_t column, Places places, Room room) const {
+    const auto& [value, null] = rows_.columns[column];
+    const std::size_t bytes = table_.columns[column].type().bytes();
+    if (!table_.columns[column].type().is_vector()) {
+        texels_.read_numbers(value, places, bytes, room.values);
+    } else if (value.bits <= 32) {
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            const std::uint64_t bits = texels_.number(value, places[i]);
+            std::memcpy(room.values + i * bytes, &bits, bytes);
+        }
+    } else {
+        copy_vectors(texels_.at(value.records.first_word) + value.first_bit / 8,
+                     value.records.stride_bits / 8, places, bytes, room.values);
+    }
+    for (std::size_t i = 0; (null.bits != 0 || null.base != 0) && i < places.size(); ++i) {
+        room.nulls[i] |= texels_.number(null, places[i]) != 0 ? 1 : 0;
+    }
 }
 
 } // namespace texeldb::detail

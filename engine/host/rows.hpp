@@ -1,53 +1,40 @@
 #pragma once
 
-#include "table/index/intervals.hpp"
+#include "host/texels.hpp"
 
-/// The host's way to find a row. It works from the columns alone and shares nothing with the
-/// indexes that devices use, so that each can be checked against the other.
 namespace texeldb::detail {
 
-/// The distinct keys of a table in an ordinary hash table.
-class HostKeys {
+/// Finds and reads the records of a table that is not a grid, as its accessors do.
+class HostRows {
 public:
-    explicit HostKeys(const TableData& table);
+    using Places = HostTexels::Places;
 
-    /// The row that answers for the key, given as `ordered` values; or `no_row`.
-    [[nodiscard]] std::uint32_t find(std::span<const std::uint64_t> key) const {
-        return rows_[bucket_of(key)];
-    }
-    /// The same for the key of one of the table's own rows.
-    [[nodiscard]] std::uint32_t find_like(std::size_t row) const { return rows_[bucket_like(row)]; }
+    explicit HostRows(const HostTexels& texels)
+        : texels_(texels), table_(texels.layout().data()), rows_(texels.layout().rows) {}
+
+    /// Each gives a place for every query, and a null for those that have no row. `above` is as
+    /// `Match::just_above`, or null.
+    void find(Arguments arguments, const std::uint8_t* above, std::uint32_t* places,
+              std::uint8_t* nulls) const;
+    void find_by_number(const ColumnView& numbers, std::uint32_t* places,
+                        std::uint8_t* nulls) const;
+
+    [[nodiscard]] bool places_are_rows() const { return !rows_.row; }
+    void read_row_numbers(Places places, void* out) const;
+    void read(std::size_t column, Places places, Room room) const;
 
 private:
-    [[nodiscard]] std::size_t bucket_of(std::span<const std::uint64_t> key) const;
-    [[nodiscard]] std::size_t bucket_like(std::size_t row) const;
+    struct Queries;
 
-    std::vector<ColumnView> columns_;
-    std::vector<std::uint32_t> rows_;
-};
+    void take_sought(const ColumnView& values, Queries& queries) const;
+    void find_cells(Queries& queries) const;
+    template <class Search>
+    void search(Queries& queries) const;
+    void check_ends(Queries& queries, const std::uint8_t* above) const;
 
-/// The rows of a range or as-of table, sorted by key and lower bound.
-class HostIntervals {
-public:
-    HostIntervals(const TableData& table, const std::optional<HostKeys>& keys);
-
-    /// `group` is what `HostKeys` gave for the key, or 0 where there is no key.
-    [[nodiscard]] std::uint32_t find(std::uint32_t group, Point point) const;
-
-private:
-    using Place = std::pair<std::uint32_t, Point>;
-    struct Entry {
-        Place begin;
-        std::uint32_t row = 0;
-    };
-
-    Place measure_reach(std::size_t first, std::size_t end);
-    void find_covering(std::size_t first, std::size_t end, Place place, std::uint32_t& best) const;
-
-    Intervals intervals_;
-    std::vector<Entry> entries_;
-    /// Makes the entries an interval tree: the farthest end in the stretch whose middle this is.
-    std::vector<Place> reach_;
+    const HostTexels& texels_;
+    const TableData& table_;
+    const RowsLayout& rows_;
 };
 
 } // namespace texeldb::detail

@@ -259,7 +259,28 @@ private:
         for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
             nodes_.axes[axis].spline_weights_word = write_spline_weights(axis);
         }
+        const bool wants_bricks = options_.grid_layout == GridLayout::automatic
+                                      ? options_.for_gpu
+                                      : options_.grid_layout != GridLayout::row_major;
+        if (wants_bricks && !options_.portable) {
+            shape_coefficient_brick();
+        }
         write_coefficients(table_, nodes_, row_);
+    }
+
+    /// Work-items fetch a plane of the last two axes together, so a brick is flat. It doubles along
+    /// each of them in turn, unless that would pad the axis by over a quarter.
+    void shape_coefficient_brick() {
+        const std::vector<std::size_t> shape = spline_shape(table_.lattice);
+        std::size_t words = nodes_.node_words;
+        for (std::size_t turn = 0; turn < line_words && 2 * words <= line_words; ++turn) {
+            const std::size_t axis = shape.size() - 1 - turn % 2;
+            std::uint32_t& cells = nodes_.axes[axis].coefficients.brick_cells;
+            if (4 * round_up(shape[axis], 2 * cells) <= 5 * shape[axis]) {
+                cells *= 2;
+                words *= 2;
+            }
+        }
     }
 
     std::uint32_t write_spline_weights(std::size_t axis) {

@@ -95,6 +95,19 @@ struct LineLayout {
     friend bool operator==(const LineLayout&, const LineLayout&) = default;
 };
 
+/// Where a spline's coefficients lie along one axis, in the terms that `AxisLayout` has for nodes.
+struct CoefficientSteps {
+    std::uint32_t brick_cells = 1;
+    std::uint32_t brick_words = 0; ///< 0 on an axis of one point, whose four taps are one.
+    std::uint32_t step_words = 0;
+
+    [[nodiscard]] std::size_t words_to(std::size_t number) const {
+        return number / brick_cells * brick_words + number % brick_cells * step_words;
+    }
+
+    friend bool operator==(const CoefficientSteps&, const CoefficientSteps&) = default;
+};
+
 struct AxisLayout {
     LineLayout line;
     std::optional<LineLayout> input;
@@ -106,7 +119,7 @@ struct AxisLayout {
     std::uint32_t brick_words = 0;
     std::uint32_t step_words = 0;
     std::uint32_t spline_weights_word = 0;
-    std::uint32_t spline_step_words = 0;
+    CoefficientSteps coefficients{};
 
     friend bool operator==(const AxisLayout&, const AxisLayout&) = default;
 };
@@ -132,8 +145,13 @@ struct NodesLayout {
     bool beside_knots = false;
     /// Along this many last axes, a node's texel also holds the next nodes.
     std::uint32_t folded_axes = 0;
-    std::uint32_t spline_word = 0; ///< Coefficients, channel varying fastest.
+    std::uint32_t spline_word = 0; ///< Coefficients, each as wide as a node.
     std::optional<SharedBins> bins{};
+
+    /// Whether every other node starts in the middle of a texel, and reaches into the next.
+    [[nodiscard]] bool straddles_texels() const {
+        return node_words > texel_words && node_words % texel_words != 0;
+    }
 
     friend bool operator==(const NodesLayout&, const NodesLayout&) = default;
 };

@@ -144,29 +144,26 @@ private:
 };
 
 /// Coefficients are fitted in float64, a slab of planes at a time. Each slab reads the whole grid,
-/// so they are as thick as memory allows: about a third of the grid.
+/// so they are as thick as memory allows: about a third of the grid. A slab is whole layers of
+/// bricks.
 class SlabWriter {
 public:
-    explicit SlabWriter(const TableData& table)
-        : table_(table), channels_(table.value_columns()), planes_(table.lattice) {}
-
-    /// A plane is whole texels, so that a slab is.
-    [[nodiscard]] std::size_t plane_words() const {
-        return round_up(planes_.size * channels_.size() * size_of(table_.real_type()) / 4,
-                        texel_words);
-    }
+    SlabWriter(const TableData& table, NodesLayout nodes, std::size_t layer_words)
+        : table_(table), nodes_(std::move(nodes)), channels_(table.value_columns()),
+          shape_(spline_shape(table.lattice)), planes_(table.lattice), layer_words_(layer_words),
+          layer_planes_(nodes_.axes[planes_.axis].coefficients.brick_cells) {}
 
     [[nodiscard]] std::size_t slab_words() const {
         constexpr std::size_t least_words = 1 << 18;
-        const std::size_t grid_words =
-            table_.rows() * channels_.size() * size_of(table_.real_type()) / 4;
-        return round_up(std::max(grid_words * 7 / 20, least_words), plane_words());
+        const std::size_t grid_words = table_.rows() * nodes_.node_words;
+        return round_up(std::max(grid_words * 7 / 20, least_words), layer_words_);
     }
 
-    /// `offset` is at the start of a plane.
+    /// `offset` is at the start of a layer.
     void operator()(std::size_t offset, std::span<std::uint32_t> words) const {
-        const std::size_t first = offset / plane_words();
-        const std::size_t count = std::min(planes_.count - first, words.size() / plane_words());
+        const std::size_t first = std::min(offset / layer_words_ * layer_planes_, planes_.count);
+        const std::size_t count =
+            std::min(planes_.count - first, words.size() / layer_words_ * layer_planes_);
         const std::shared_ptr<std::byte> memory =
             os::allocate(count * planes_.size * sizeof(double));
         const std::span slab(reinterpret_cast<double*>(memory.get()), count * planes_.size);
@@ -175,38 +172,51 @@ public:
         });
         for (std::size_t channel = 0; count > 0 && channel < channels_.size(); ++channel) {
             fit_spline_planes(table_, channels_[channel], first, slab);
-            visit_real(table_, [&]<class Real>(Real) { narrow<Real>(slab, channel, words); });
+            visit_real(table_, [&]<class Real>(Real) {
+                narrow<Real>(slab, words.subspan(channel * nodes_.channel_words));
+            });
         }
     }
 
 private:
+    /// Of the coefficient with that number in its slab, counted in row-major order.
+    [[nodiscard]] std::size_t word_of(std::size_t number) const {
+        std::size_t word = 0;
+        for (std::size_t axis = shape_.size(); axis-- > 0; number /= shape_[axis]) {
+            word += nodes_.axes[axis].coefficients.words_to(number % shape_[axis]);
+        }
+        return word;
+    }
+
     template <class Real>
-    void narrow(std::span<const double> slab, std::size_t channel,
-                std::span<std::uint32_t> words) const {
-        const std::size_t block = divide_up(1 << 15, planes_.size);
-        parallel_blocks(slab.size() / planes_.size, block, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t plane = begin; plane < end; ++plane) {
-                std::uint32_t* const first = &words[plane * plane_words()];
-                std::size_t place = channel;
-                for (const double value : slab.subspan(plane * planes_.size, planes_.size)) {
-                    store(first, std::exchange(place, place + channels_.size()),
-                          static_cast<Real>(value));
+    void narrow(std::span<const double> slab, std::span<std::uint32_t> words) const {
+        const std::size_t length = std::min(shape_.back(), planes_.size);
+        const CoefficientSteps along = nodes_.axes.back().coefficients;
+        const auto narrow_lines = [&](std::size_t begin, std::size_t end) {
+            for (std::size_t first = begin * length; first < end * length; first += length) {
+                const std::span line = words.subspan(word_of(first));
+                for (std::size_t i = 0; i < length; ++i) {
+                    store(&line[along.words_to(i)], 0, static_cast<Real>(slab[first + i]));
                 }
             }
-        });
+        };
+        parallel_blocks(slab.size() / length, divide_up(1 << 15, length), narrow_lines);
     }
 
     const TableData& table_;
+    NodesLayout nodes_;
     std::vector<std::size_t> channels_;
+    std::vector<std::size_t> shape_;
     SplinePlanes planes_;
+    std::size_t layer_words_;
+    std::size_t layer_planes_;
 };
 
 } // namespace
 
 void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, TexelRow& row) {
     // A node that is not whole texels is read two texels at a time, and so beyond its end.
-    words +=
-        nodes.node_words > texel_words && nodes.node_words % texel_words != 0 ? 2 * texel_words : 0;
+    words += nodes.straddles_texels() ? 2 * texel_words : 0;
     const BrickWriter writer(table, nodes);
     if (words <= quick_words && !is_smooth(table.definition.method)) {
         const auto fill = [writer](std::size_t offset, std::span<std::uint32_t> all) {
@@ -221,16 +231,23 @@ void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, 
 }
 
 void write_coefficients(const TableData& table, NodesLayout& nodes, TexelRow& row) {
-    const SplinePlanes planes(table.lattice);
-    const SlabWriter writer(table);
     const std::vector<std::size_t> shape = spline_shape(table.lattice);
-    std::size_t words = table.value_columns().size() * size_of(table.real_type()) / 4;
-    for (std::size_t axis = shape.size(); axis-- > 0;) {
-        words = axis == planes.axis ? writer.plane_words() : words;
-        nodes.axes[axis].spline_step_words =
-            shape[axis] == 1 ? 0 : static_cast<std::uint32_t>(words);
-        words *= shape[axis];
+    const std::size_t plane_axis = SplinePlanes(table.lattice).axis;
+    std::size_t words = nodes.node_words;
+    for (AxisLayout& axis : nodes.axes | std::views::reverse) {
+        axis.coefficients.step_words = static_cast<std::uint32_t>(words);
+        words *= axis.coefficients.brick_cells;
     }
+    std::size_t layer_words = 0;
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
+        if (axis == plane_axis) {
+            words = layer_words = round_up(words, texel_words); // So that a slab is whole texels.
+        }
+        CoefficientSteps& along = nodes.axes[axis].coefficients;
+        along.brick_words = shape[axis] == 1 ? 0 : static_cast<std::uint32_t>(words);
+        words *= divide_up(shape[axis], along.brick_cells);
+    }
+    const SlabWriter writer(table, nodes, layer_words);
     nodes.spline_word = row.add_in_pieces(words, writer.slab_words(), writer);
 }
 

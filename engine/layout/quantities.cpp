@@ -175,7 +175,7 @@ void Quantities::add_axis(const TableLayout& layout, std::size_t axis) {
     add_real(named("exact_origin"), made.origin, Type::float64);
     add_real(named("exact_period"), along.input ? 0 : made.period, Type::float64);
     add(named("spline_weights"), along.spline_weights_word);
-    add(named("spline_step"), along.spline_step_words);
+    add(named("spline_step"), along.coefficients.brick_words);
 }
 
 void Quantities::add_grid(const TableLayout& layout) {

@@ -42,7 +42,7 @@ bool TexelRow::Block::survives_as_floats() const {
 TexelRow::Part& TexelRow::add_part(std::size_t words) {
     words = round_up(std::max<std::size_t>(words, 1), line_words);
     if (bytes() + words * sizeof(std::uint32_t) >= limits::device_bytes) {
-        fail(ErrorKind::device, "the tables need over {} on the device; split the pack",
+        fail(ErrorKind::device, "the tables need over {}; split the pack or the table",
              format_bytes(limits::device_bytes));
     }
     parts_.push_back({static_cast<std::uint32_t>(words_), words});
@@ -113,15 +113,22 @@ bool TexelRow::for_each_piece(const std::function<std::byte*()>& room,
     return true;
 }
 
+void TexelRow::write_to(std::byte* all) const {
+    for (const Part& part : parts_) {
+        const std::span words = words_in(all + part.first_word * sizeof(std::uint32_t), part.words);
+        if (!part.fill) {
+            std::ranges::copy(words_in(part.memory.get(), part.words), words.begin());
+        }
+        for (std::size_t offset = 0; part.fill && offset < part.words; offset += part.piece_words) {
+            part.fill(offset,
+                      words.subspan(offset, std::min(part.piece_words, part.words - offset)));
+        }
+    }
+}
+
 std::vector<std::byte> TexelRow::to_bytes() const {
     std::vector<std::byte> all(bytes());
-    std::vector<std::byte> room(piece_bytes());
-    for_each_piece([&] { return room.data(); },
-                   [&](const Block& block) {
-                       std::ranges::copy(std::as_bytes(block.words),
-                                         &all[block.first_texel() * texel_bytes]);
-                       return true;
-                   });
+    write_to(all.data());
     return all;
 }
 

@@ -59,6 +59,8 @@ public:
     /// `piece_bytes()`.
     bool for_each_piece(const std::function<std::byte*()>& room,
                         const std::function<bool(const Block&)>& visit) const;
+    /// `all` has room for `bytes()`.
+    void write_to(std::byte* all) const;
     [[nodiscard]] std::vector<std::byte> to_bytes() const;
     /// The most that is made at a time.
     [[nodiscard]] std::size_t piece_bytes() const;

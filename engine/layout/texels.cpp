@@ -14,7 +14,7 @@ namespace {
 
 /// Programs are shipped with portable headers compiled in. Raise this with any change after which
 /// one of those would misread a new row, so that its `texeldb_matches` says no.
-constexpr std::uint64_t texels_format = 1;
+constexpr std::uint64_t texels_format = 2;
 
 /// Adds a table to the row, and writes its part of the head if it is portable.
 TableLayout lay_out_table(const Table& table, const LayoutOptions& options, TexelRow::Block head,

@@ -28,12 +28,25 @@ std::size_t Batch::longest_bag() const {
     return longest;
 }
 
+Chunk Batch::head_of(Chunk chunk, std::size_t most) const {
+    const auto more = std::views::iota(chunk.begin + 1, std::min(chunk.end, chunk.begin + most));
+    const auto has_room = [&](std::size_t answer) {
+        return first_input(answer + 1) - first_input(chunk.begin) <= most;
+    };
+    const auto others = std::ranges::partition_point(more, has_room) - more.begin();
+    return {chunk.begin, chunk.begin + 1 + static_cast<std::size_t>(others)};
+}
+
 void ChunkDealer::run(std::size_t threads, const std::function<void(Chunk)>& work) {
+    run(threads, [&](Chunk chunk, std::size_t /*thread*/) { work(chunk); });
+}
+
+void ChunkDealer::run(std::size_t threads, const std::function<void(Chunk, std::size_t)>& work) {
     const std::size_t size = std::max(batch_.count, batch_.first_input(batch_.count));
-    run_workers(std::min(threads, (size + most_ - 1) / most_), [&](std::size_t) {
+    run_workers(std::min(threads, (size + most_ - 1) / most_), [&](std::size_t thread) {
         try {
             for (auto chunk = next(0); chunk; chunk = next(chunk->size())) {
-                work(*chunk);
+                work(*chunk, thread);
             }
         } catch (...) {
             stopped_ = true;
@@ -53,14 +66,9 @@ std::optional<Chunk> ChunkDealer::next(std::size_t just_finished) {
     if (stopped_ || dealt_ == batch_.count) {
         return std::nullopt;
     }
-    const std::size_t begin = dealt_;
-    const auto more = std::views::iota(begin + 1, std::min(batch_.count, begin + most_));
-    const auto has_room = [&](std::size_t answer) {
-        return batch_.first_input(answer + 1) - batch_.first_input(begin) <= most_;
-    };
-    dealt_ +=
-        1 + static_cast<std::size_t>(std::ranges::partition_point(more, has_room) - more.begin());
-    return Chunk{begin, dealt_};
+    const Chunk chunk = batch_.head_of({dealt_, batch_.count}, most_);
+    dealt_ = chunk.end;
+    return chunk;
 }
 
 std::vector<std::uint64_t> checked_offsets(const ColumnView& offsets, std::size_t ids) {

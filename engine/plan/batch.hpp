@@ -41,16 +41,20 @@ struct Batch {
         return offsets.empty() ? answer * ids_per_answer : offsets[answer];
     }
     [[nodiscard]] std::size_t longest_bag() const;
+    /// The start of `chunk`: at most `most` answers and, unless one bag has more, that many inputs.
+    [[nodiscard]] Chunk head_of(Chunk chunk, std::size_t most) const;
 };
 
 /// Deals a batch out to threads in chunks, reports progress, and stops them all at a failure.
 class ChunkDealer {
 public:
-    /// A chunk has at most `most` answers and, unless one bag alone has more, that many inputs.
+    /// `most` is as in `Batch::head_of`.
     ChunkDealer(const Batch& batch, std::size_t most) : batch_(batch), most_(most) {}
 
     /// Calls `work(chunk)` for every chunk, on up to that many threads.
     void run(std::size_t threads, const std::function<void(Chunk)>& work);
+    /// The same, with the number of the thread, which is below `threads`.
+    void run(std::size_t threads, const std::function<void(Chunk, std::size_t)>& work);
 
 private:
     std::optional<Chunk> next(std::size_t just_finished);

@@ -24,7 +24,12 @@ private:
     template <class Part>
     void write(const Part& part) {
         if constexpr (std::is_scalar_v<Part>) {
-            text.append(std::to_string(static_cast<std::uint64_t>(part))).append(" ");
+            auto number = static_cast<std::uint64_t>(part);
+            for (; number > 127;
+                 number >>= 7) { // Seven bits at a time; the eighth says more follow.
+                text.push_back(static_cast<char>(number | 128));
+            }
+            text.push_back(static_cast<char>(number));
         } else if constexpr (std::is_same_v<Part, ColumnType>) {
             add(part.element, part.length);
         } else if constexpr (std::ranges::range<Part>) {
@@ -98,6 +103,13 @@ std::string Node::signature() const {
                           [&](const Tally& op) { signer.add(op.join); }, [](const auto&) {}},
                operation);
     return signer.text;
+}
+
+bool GroupSink::needs_exact_count(std::size_t measure) const {
+    return std::ranges::any_of(aggregates, [&](const Aggregate& one) {
+        return (one.function == Aggregate::Function::count && one.measure == measure) ||
+               (one.function == Aggregate::Function::avg && one.count == measure);
+    });
 }
 
 NodeId Plan::add_input(InputType input) {
@@ -212,12 +224,16 @@ std::string Plan::signature() const {
                    transformed(statement->lists, [](const auto& list) { return list->size(); }));
     }
     if (groups) {
-        signer.add(groups->keys.size(), groups->measures.size(), groups->wide_sums);
+        signer.add(groups->keys.size(), groups->measures.size(), groups->wide_sums,
+                   groups->most_numbered_bytes);
         for (const GroupSink::Key& key : groups->keys) {
             signer.add(key.node, key.nullable, key.least, key.span);
         }
         for (const GroupSink::Measure& measure : groups->measures) {
             signer.add(measure.kind, measure.node, measure.nullable);
+        }
+        for (const GroupSink::Aggregate& aggregate : groups->aggregates) {
+            signer.add(aggregate.function, aggregate.measure, aggregate.count);
         }
     }
     return signer.text;

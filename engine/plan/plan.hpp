@@ -153,7 +153,7 @@ struct BagSink {
 /// Accumulates measures for each distinct combination of keys, instead of giving a row for each
 /// input. Every measure is exact, so the order of the rows does not matter.
 struct GroupSink {
-    static constexpr std::size_t most_groups = std::size_t{1} << 20;
+    static constexpr std::size_t most_groups = std::size_t{1} << 24;
 
     struct Key {
         NodeId node = 0;
@@ -170,10 +170,26 @@ struct GroupSink {
         bool nullable = true;
     };
 
+    /// What is made of the measures once all the rows are in.
+    struct Aggregate {
+        enum class Function : std::uint8_t { count, sum, avg, min, max };
+
+        Function function = Function::count;
+        Type type = Type::int64;
+        std::size_t measure = 0;
+        std::size_t count = 0; ///< The measure that counts its values.
+    };
+
     std::vector<Key> keys{};
     std::vector<Measure> measures{}; ///< The first counts the rows.
+    std::vector<Aggregate> aggregates{};
     /// Whether a kernel's float64 sums have room for every exponent, or only for usual ones.
     bool wide_sums = false;
+    /// A kernel numbers its groups by their keys if they then take no more than this.
+    std::size_t most_numbered_bytes = std::size_t{4} << 20;
+
+    /// Of any other count, it matters only whether it is 0.
+    [[nodiscard]] bool needs_exact_count(std::size_t measure) const;
 };
 
 /// What a statement's plan has beyond a lookup's.

@@ -1,58 +1,11 @@
 #pragma once
 
-#include "plan/exact_sum.hpp"
-#include "plan/plan.hpp"
+#include "plan/groups.hpp"
 
 #include <mutex>
 
 /// What a plan finds out about a stretch of rows, besides any rows of its result.
 namespace texeldb::detail {
-
-using MeasureKind = GroupSink::Measure::Kind;
-
-/// One measure of one group.
-struct Accumulator {
-    /// A count, or the greatest `order_key` so far: for a minimum, of the keys' complements.
-    std::uint64_t number = 0;
-    ExactSum sum{};
-
-    void add(MeasureKind kind, Type type, Datum value);
-    void add(MeasureKind kind, const Accumulator& other);
-    /// The minimum or maximum, if there were any values.
-    [[nodiscard]] Datum extreme(MeasureKind kind, Type type) const;
-};
-
-/// Accumulators for each distinct key, in order of arrival.
-class Groups {
-public:
-    explicit Groups(const Plan& plan);
-
-    /// Valid until the next call. Refuses one group too many.
-    std::span<Accumulator> at(std::span<const Datum> key);
-    void add(Groups other);
-
-    [[nodiscard]] std::size_t size() const { return size_; }
-    [[nodiscard]] std::span<const Datum> key(std::size_t group) const {
-        return std::span(keys_).subspan(group * key_size_, key_size_);
-    }
-    [[nodiscard]] std::span<const Accumulator> measures(std::size_t group) const {
-        return std::span(accumulators_).subspan(group * kinds_.size(), kinds_.size());
-    }
-
-private:
-    /// Holds the key's group, or is empty.
-    std::uint32_t& slot_for(std::span<const Datum> wanted);
-    void grow();
-
-    std::size_t size_ = 0;
-    std::size_t key_size_ = 0;
-    std::vector<MeasureKind> kinds_;
-    std::vector<std::uint32_t> slots_; ///< A hash table of groups, at most half full.
-    std::vector<Datum> keys_;
-    std::vector<Accumulator> accumulators_;
-};
-
-[[noreturn]] void refuse_too_many_groups();
 
 /// A check that failed on the way to the result.
 struct Fault {
@@ -72,12 +25,18 @@ struct JoinTally {
     std::uint64_t misses = 0;
 };
 
+struct ResidentTotals {
+    std::vector<DeviceColumn> columns{}; ///< The keys, and then the aggregates.
+    bool are_ordered = false;            ///< By their keys, and strings by their codes.
+};
+
 struct Report {
     explicit Report(const Plan& plan) : joins(plan.reporting.joins), groups(plan) {}
 
     std::optional<Fault> fault; ///< The first.
     std::vector<JoinTally> joins;
     Groups groups;
+    ResidentTotals totals; ///< Instead of the groups, if the device has finished them.
 };
 
 /// Adds up the reports of a batch's chunks, from any number of threads.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "run/compactor.hpp"
+#include "run/group_finisher.hpp"
 #include "run/staging_ring.hpp"
 #include "run/workspace.hpp"
 
@@ -29,8 +29,19 @@ struct DeviceTables {
     const TexelStore store;
     const Launcher launcher;
     const std::shared_ptr<const StagingRing> ring;
-    Lazy<Compactor> compactor;
     const std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>(); ///< Of lookups.
+
+    /// These compile kernels when they are first asked for.
+    [[nodiscard]] const Compactor& compactor() const {
+        return compactor_.get([&] { return Compactor(launcher); });
+    }
+    [[nodiscard]] const GroupFinisher& finisher() const {
+        return finisher_.get([&] { return GroupFinisher(launcher, compactor()); });
+    }
+
+private:
+    Lazy<Compactor> compactor_;
+    Lazy<GroupFinisher> finisher_;
 };
 
 } // namespace texeldb::detail

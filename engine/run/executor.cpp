@@ -71,6 +71,9 @@ private:
             for (const Event& event : job_.waits) {
                 stream_->wait_for(event);
             }
+            for (const Buffer& buffer : job_.borrowed) {
+                stream_->keep(buffer);
+            }
         }
         return *stream_;
     }
@@ -138,7 +141,7 @@ private:
     void launch(DeviceBatch chunk, Stream& on) {
         chunk.bindings = batch_.bindings != nullptr ? batch_.bindings->on_device : Buffer();
         Workspace& workspace = job_.workspace != nullptr ? *job_.workspace : *tables().workspace;
-        workspace.launch(tables().launcher, plan_, std::move(chunk), on, *reports_);
+        workspace.launch(tables(), plan_, std::move(chunk), on, *reports_);
     }
 
     /// Once the chunks in hand have finished, the collector knows the first fault of them all.
@@ -167,7 +170,7 @@ private:
                 upload_bindings();
                 tables().ring->run(plan_, batch_, std::bind_front(&Run::launch, this));
             } else {
-                executor_.host_.run(plan_, batch_, *reports_);
+                executor_.host_->run(plan_, batch_, *reports_);
             }
         } catch (const Faulted&) {
             throw_first_fault();
@@ -244,6 +247,7 @@ private:
         ChunkDealer(rows, step).run(1, [&](Chunk chunk) {
             whole.begin = chunk.begin;
             whole.count = chunk.size();
+            whole.is_whole_run = job_.is_whole_run && whole.count == batch_.count;
             launch(whole, stream());
             if (batch_.progress) {
                 stream().finish();
@@ -260,8 +264,7 @@ private:
         }
         launch_in_chunks(whole);
 
-        const Compactor& compactor =
-            tables().compactor.get([&] { return Compactor(tables().launcher); });
+        const Compactor& compactor = tables().compactor();
         const Compactor::Kept kept =
             compactor.list(stream(), pool, whole.written[plan_.mask_array(0)], batch_.count);
         const std::vector<Buffer> closed_up = delivery_.open_on_device(device, kept.count);
@@ -286,8 +289,16 @@ private:
 };
 
 Executor::Executor(Pack pack, std::unique_ptr<const DeviceTables> tables, std::string why_host)
-    : pack_(std::move(pack)), host_(pack_.tables()), tables_(std::move(tables)),
+    : pack_(std::move(pack)), host_(make_host_engine(pack_.tables())), tables_(std::move(tables)),
       why_host_(std::move(why_host)) {}
+
+Executor::Executor(const Executor& old, Pack pack, std::size_t number,
+                   std::unique_ptr<const DeviceTables> tables)
+    : pack_(std::move(pack)), host_(old.host_->updated(pack_.tables(), number)),
+      tables_(std::move(tables)), why_host_(old.why_host_) {}
+
+Executor::Executor(Pack pack, std::unique_ptr<const Evaluator> host)
+    : pack_(std::move(pack)), host_(std::move(host)) {}
 
 Finished Executor::run(Job job, Destination destination) const {
     return Run(*this, std::move(job), destination).run();

@@ -16,9 +16,11 @@ struct Job {
     std::vector<Array> arrays{};
     Batch batch{}; ///< Without its arrays and offsets, which the executor fills in.
     std::vector<Event> waits{};
+    std::vector<Buffer> borrowed{}; ///< Its arrays that must stay out of a pool until it has ended.
     CudaOptions cuda{};
     Workspace* workspace = nullptr; ///< A statement's own.
     bool stays_on_host = false;
+    bool is_whole_run = false; ///< No other batch adds to its groups, so a device may finish them.
 };
 
 struct Finished {
@@ -33,6 +35,11 @@ class Executor {
 public:
     /// Without `tables`, `why_host` says why there is no device.
     Executor(Pack pack, std::unique_ptr<const DeviceTables> tables, std::string why_host);
+    /// After an update of the table with that number. The host keeps its copies of the others.
+    Executor(const Executor& old, Pack pack, std::size_t number,
+             std::unique_ptr<const DeviceTables> tables);
+    /// With no device, and another evaluator than the host engine.
+    Executor(Pack pack, std::unique_ptr<const Evaluator> host);
 
     /// Throws `Faulted` for the first row that fails one of the plan's checks.
     Finished run(Job job, Destination destination) const;
@@ -61,7 +68,7 @@ private:
     class Run;
 
     Pack pack_;
-    HostEvaluator host_;
+    std::unique_ptr<const Evaluator> host_;
     std::unique_ptr<const DeviceTables> tables_;
     std::string why_host_;
 };

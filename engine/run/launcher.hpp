@@ -26,7 +26,8 @@ struct DeviceBatch {
 
     Buffer bindings{};
     Buffer report{};
-    std::size_t slots = 0; ///< Of the report's hash table.
+    std::size_t slots = 0;     ///< Of the report, for groups.
+    bool is_whole_run = false; ///< As in `Job`.
 };
 
 /// A kernel is promised only 1024 bytes of arguments, and an array may bring a mask.

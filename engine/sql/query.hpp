@@ -50,25 +50,15 @@ struct Count {
     std::optional<std::size_t> placeholder{};
 };
 
-struct Aggregate {
-    enum class Function : std::uint8_t { count, sum, avg, min, max };
-
-    Function function = Function::count;
-    Type type = Type::int64;
-    std::size_t measure = 0;
-    std::size_t count = 0; ///< The measure that counts its values.
-    Span span{};
-};
-
 struct Ordering {
     std::size_t output = 0;
     bool descending = false;
     bool nulls_first = false;
 };
 
-/// How an aggregating statement goes on from its groups, on the host.
+/// How an aggregating statement goes on from its groups.
 struct Summary {
-    std::vector<Aggregate> aggregates{};
+    std::vector<Span> aggregates{}; ///< Where each of the sink's is written.
     /// Its arrays are the keys, then the aggregates. Outputs past the result's are for ordering.
     StatementPlan planned{};
     std::vector<Ordering> order{};

@@ -45,27 +45,9 @@ STRUCT(texeldb_cell_ends_$REAL) {
 };
 
 INLINE texeldb_line_$REAL texeldb_blank_line_$REAL(void) {
-    const texeldb_line_$REAL blank = {{0, 0, 0, 0, 0, 0, 0, 0, 0, 0},
-                                      0,
-                                      0,
-                                      false,
-                                      false,
-                                      false,
-                                      0,
-                                      false,
-                                      false,
-                                      false,
-                                      false,
-                                      0,
-                                      0,
-                                      false,
-                                      false,
-                                      0,
-                                      0,
-                                      0,
-                                      0,
-                                      0,
-                                      0};
+    const texeldb_line_$REAL blank = {
+        {0, 0, 0, 0, 0, 0, 0, 0, 0, 0}, 0, 0, false, false, false, 0, false, false, false, false,
+        0, 0, false, false, 0, 0, 0, 0, 0, 0};
     return blank;
 }
 
@@ -187,14 +169,14 @@ INLINE texeldb_cell_ends_$REAL texeldb_walk_$REAL(TEXELDB db, texeldb_line_$REAL
     u32 knot = min(max(line.hint, line.knots.begin), last_cell);
     $KEY ahead = texeldb_knot_key_$REAL(db, line, knot);
     $KEY behind = ahead;
-    const bool down = (sought < ahead) AND(knot > line.knots.begin);
+    const bool down = (sought < ahead) AND (knot > line.knots.begin);
     bool astray = true;
     for (u32 tries = 0; astray && tries < 5; ++tries) {
         knot = down ? knot - 1 : knot + across;
         behind = ahead;
         ahead = texeldb_knot_key_$REAL(db, line, knot);
-        const bool below = (sought < ahead) AND(knot > line.knots.begin);
-        const bool above = (sought >= ahead) AND(knot < last_cell + across);
+        const bool below = (sought < ahead) AND (knot > line.knots.begin);
+        const bool above = (sought >= ahead) AND (knot < last_cell + across);
         astray = down ? below : above;
     }
     const u32 low = down ? knot : knot - across;

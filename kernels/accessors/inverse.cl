@@ -74,8 +74,3 @@ INLINE $REAL $NAME(TEXELDB db, $GRID_cell cell, texeldb_line_$REAL line, $REAL v
     }
     return outside ? x : texeldb_clamp_$REAL(x, from, to);
 }
-
-INLINE $REAL $NAME_at(TEXELDB db, $PARAMETERS) {
-    const $GRID_cell cell = $GRID_locate(db, $ARGUMENTS);
-    return $NAME(db, cell, $ITS_LINE, rounded(x$AXIS));
-}

@@ -1,6 +1,6 @@
 // Finding a value among sorted $KEY keys. engine/layout/search.hpp describes the guide.
 
-// It has no bool: the padding makes NVIDIA's compiler keep a grid's axes in memory.
+// It has no padding, which would make NVIDIA's OpenCL keep a grid's axes in memory: ten times slower.
 STRUCT(texeldb_search_$KEY) {
     u32 keys_word;
     u32 stride;
@@ -10,7 +10,7 @@ STRUCT(texeldb_search_$KEY) {
     u32 entries_texel;
     u32 first_root;
     u32 last_root; // Counted from the first.
-    u32 root_shift;
+    $KEY root_shift;
     $KEY root_origin;
 };
 
@@ -48,7 +48,7 @@ INLINE u32x2 texeldb_pass_marks_$KEY(u32x4 entry, u32 bound, u32 mark) {
 }
 
 INLINE u32 texeldb_root_$KEY(texeldb_search_$KEY search, $KEY key) {
-    return search.first_root + texeldb_cell_$KEY(key, search.root_origin, search.root_shift, search.last_root);
+    return search.first_root + texeldb_cell_$KEY(key, search.root_origin, u32(search.root_shift), search.last_root);
 }
 
 INLINE u32 texeldb_cell_in_node_$KEY(u32x4 node, $KEY key) {

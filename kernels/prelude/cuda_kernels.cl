@@ -26,6 +26,9 @@ INLINE u32 atomic_add(volatile u32* word, u32 amount) { return atomicAdd((u32*)w
 INLINE u32 atomic_or(volatile u32* word, u32 bits) { return atomicOr((u32*)word, bits); }
 INLINE u32 atomic_max(volatile u32* word, u32 value) { return atomicMax((u32*)word, value); }
 INLINE u32 atomic_cmpxchg(volatile u32* word, u32 old, u32 value) { return atomicCAS((u32*)word, old, value); }
+INLINE u64 atomic_add_u64(volatile u64* place, u64 amount) {
+    return atomicAdd((unsigned long long*)place, (unsigned long long)amount);
+}
 INLINE void atomic_max_u64(volatile u64* place, u64 value) {
     atomicMax((unsigned long long*)place, (unsigned long long)value);
 }

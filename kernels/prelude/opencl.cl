@@ -100,5 +100,8 @@ INLINE uint2 texeldb_pass_marks_on_cpu(uint4 entry, uint bound, uint mark) {
 #define local_size() get_local_size(0)
 #define local_barrier() barrier(CLK_LOCAL_MEM_FENCE)
 #define full_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
-#define ENABLE_WIDE_ATOMICS _Pragma("OPENCL EXTENSION cl_khr_int64_extended_atomics : enable")
+#define ENABLE_WIDE_ATOMICS                                         \
+    _Pragma("OPENCL EXTENSION cl_khr_int64_base_atomics : enable") \
+    _Pragma("OPENCL EXTENSION cl_khr_int64_extended_atomics : enable")
+#define atomic_add_u64(place, amount) atom_add(place, amount)
 #define atomic_max_u64(place, value) atom_max(place, value)

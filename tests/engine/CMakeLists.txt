@@ -4,11 +4,20 @@ target_compile_definitions(table_test PRIVATE TEXELDB_TEST_PACKS="${PROJECT_SOUR
 
 foreach(topic rows search grid large kernel build buffers async statement aggregate exact options
               conversion portable update)
-  texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES TexelDB::texeldb texeldb_opencl)
+  texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES oracle texeldb_opencl)
 endforeach()
 
 target_sources(grid_test PRIVATE coordinates_test.cpp)
 set_tests_properties(large_test conversion_test PROPERTIES LABELS slow)
+
+# Two thirds of these tests' kernels are for images.
+foreach(topic rows search grid)
+  set(images "*/image:*/image_buffer")
+  set_property(TEST ${topic}_test APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-${images}")
+  add_test(NAME ${topic}_test_on_images COMMAND ${topic}_test --gtest_brief=1 --gtest_filter=${images})
+  set_tests_properties(${topic}_test_on_images PROPERTIES
+    ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}" LABELS slow TIMEOUT 1800)
+endforeach()
 
 # A hundred more kernels, which other drivers and the sanitizers are spared.
 set_property(TEST conversion_test APPEND PROPERTY ENVIRONMENT "GTEST_FILTER=-*.Slowly*")
@@ -29,6 +38,7 @@ endif()
 # A shared library hides what these tests look at.
 if(NOT BUILD_SHARED_LIBS)
   texeldb_add_test(internals_test SOURCES internals_test.cpp LIBRARIES TexelDB::texeldb texeldb_tune)
+  texeldb_add_test(host_test SOURCES host_test.cpp LIBRARIES oracle texeldb_plan Boost::headers hwy::hwy)
   texeldb_add_test(texels_test SOURCES texels_test.cpp LIBRARIES TexelDB::texeldb texeldb_storage)
   texeldb_add_test(probe_test SOURCES probe_test.cpp LIBRARIES TexelDB::texeldb texeldb_tune)
 endif()
@@ -38,10 +48,14 @@ endif()
 # held up never moves.
 find_program(TEXELDB_OCLGRIND oclgrind)
 if(TEXELDB_OCLGRIND)
+  # It cannot run the funnel shifts and the marks of aliasing that optimising and inlining leave in
+  # some of these tests' kernels.
+  set(kernel_options --build-options "-cl-opt-disable -D__attribute__(x)=")
+  set(aggregate_options ${kernel_options})
   foreach(topic rows search grid kernel statement aggregate)
     add_test(NAME ${topic}_test_on_oclgrind
-             COMMAND ${TEXELDB_OCLGRIND} --data-races $<TARGET_FILE:${topic}_test> --gtest_brief=1
-                     --gtest_filter=-*/host:OwnQueue.*)
+             COMMAND ${TEXELDB_OCLGRIND} --data-races ${${topic}_options} $<TARGET_FILE:${topic}_test>
+                     --gtest_brief=1 --gtest_filter=-*/host:OwnQueue.*)
     set_tests_properties(${topic}_test_on_oclgrind PROPERTIES
       ENVIRONMENT "${TEXELDB_TEST_ENVIRONMENT}"
       FAIL_REGULAR_EXPRESSION "Invalid (read|write)|[Dd]ata race|divergence|OCLGRIND FATAL|Kernel:"

@@ -1,8 +1,10 @@
 // Aggregates are exact: whatever the order of the rows, the work-groups and the batches.
 
 #include "engine/statements.hpp"
+#include "oracle/oracle.hpp"
 
 #include <map>
+#include <numeric>
 
 namespace texeldb::test {
 namespace {
@@ -152,16 +154,103 @@ TEST_P(Aggregates, CountMissesAndGiveNothingAfterAnError) {
     EXPECT_THAT(error_of([&] { stream.finish(); }), mentions("has failed"));
 }
 
-TEST_P(Aggregates, RefuseTooManyGroups) {
+TEST_P(Aggregates, CarryOutOfAFullLimb) {
+    const Columns input{{"x", Floats(3000, 0x1.fffffep+22F)},
+                        {"n", std::vector<std::uint64_t>(3000, ~0ULL)}};
+    EXPECT_THAT(
+        lines(query(open(Pack(), like_a_gpu), "SELECT sum(x), sum(-x), avg(n) FROM input", input)),
+        ElementsAre("25165822500 -25165822500 18446744073709551616"));
+}
+
+class ManyGroups : public Replayed {
+protected:
+    /// The result on the host and on the device, from arrays on the device.
+    static void expect_like_the_oracle(const std::string& sql, const Columns& input) {
+        const QueryResult expected = Oracle(shop()).query(sql, input);
+        const Database db = open(shop(), {.work_group_size = 16});
+        const Statement statement = db.prepare(sql, schema_of(input));
+        const DeviceQueries resident = uploaded(db, input);
+        expect_same(statement.run(resident), expected);
+
+        DeviceQueryResult left;
+        statement.run_into(left, resident);
+        QueryResult fetched;
+        for (const DeviceColumn& column : left.columns) {
+            fetched.columns.push_back(db.download(column));
+        }
+        expect_same(fetched, expected);
+    }
+};
+REPLAY(ManyGroups, on_the_device);
+
+TEST_P(ManyGroups, AreFinishedOnTheDevice) {
+    std::mt19937_64 random(2);
+    constexpr std::size_t rows = 2000;
+    const auto column = [&](const char* name, Type type) {
+        return awkward_column(name, type, rows, random).with_nulls(random_mask(rows, random));
+    };
+    Longs ids(rows);
+    std::ranges::generate(ids, [&] { return random() % 2 == 0 ? 10 : 20; });
+    const Columns input{column("k", Type::int8),    column("f", Type::float32),
+                        column("d", Type::float64), column("n", Type::int32),
+                        column("u", Type::uint16),  {"id", ids}};
+    expect_like_the_oracle(
+        "SELECT k, u % 3, count(*), count(f), sum(f), avg(d), sum(n), avg(n), min(f), "
+        "max(d), min(n), max(u) + 1 FROM input GROUP BY 1, 2 ORDER BY 1",
+        input);
+    expect_like_the_oracle(
+        "SELECT category, k, sum(price), sum(f) FROM input JOIN products p ON p.id = input.id "
+        "GROUP BY 1, 2 ORDER BY 3 DESC LIMIT 200",
+        input);
+}
+
+TEST_P(ManyGroups, AreFinishedFromAHashTableToo) {
+    std::mt19937_64 random(6);
+    Longs keys(3000);
+    std::ranges::generate(keys, [&] { return static_cast<std::int64_t>(random()); });
+    expect_like_the_oracle("SELECT k, j, sum(rowid) FROM input GROUP BY 1, 2",
+                           {Column("k", keys).with_nulls(random_mask(keys.size(), random)),
+                            awkward_column("j", Type::int32, keys.size(), random)});
+}
+
+TEST_P(ManyGroups, MayAllBePresentOrAllAbsent) {
+    std::vector<std::uint8_t> keys(512);
+    std::iota(keys.begin(), keys.end(), 0);
+    for (const std::uint8_t wanted : {0, 1}) {
+        expect_like_the_oracle(
+            "SELECT k, sum(x), avg(-x) FROM input WHERE wanted = 1 GROUP BY k",
+            {{"k", keys}, {"x", Floats(512, 0.1F)}, {"wanted", Mask(512, wanted)}});
+    }
+}
+
+TEST_P(ManyGroups, NameTheSumThatOverflows) {
+    const Database db = open(Pack());
+    const Columns input{{"k", std::vector<std::int16_t>{7, 7}}, {"n", Longs(2, 1LL << 62)}};
+    const Statement statement = db.prepare("SELECT sum(n) FROM input GROUP BY k", schema_of(input));
+    EXPECT_THAT(error_of([&] { (void)statement.run(uploaded(db, input)); }),
+                mentions("overflow", "^^^^^^\n"));
+}
+
+TEST_P(ManyGroups, AreNumberedByTheBoundsOfALargeBatch) {
+    if (open(Pack()).device().platform == "Oclgrind") {
+        GTEST_SKIP() << "so many rows take Oclgrind minutes";
+    }
+    std::mt19937_64 random(4);
+    Longs keys(70'000);
+    std::ranges::generate(keys, [&] { return static_cast<std::int64_t>(random() % 9000) - 5000; });
+    const Column nothing = Column("none", keys).with_nulls(Mask(keys.size(), 1));
+    const Columns input{Column("k", keys).with_nulls(random_mask(keys.size(), random)), nothing};
+    expect_like_the_oracle("SELECT k, sum(rowid) FROM input GROUP BY k", input);
+    expect_like_the_oracle("SELECT none, count(*) FROM input GROUP BY none", input);
+}
+
+TEST_P(Aggregates, TakeOverAMillionGroups) {
     const Database db = open(Pack());
     if (db.device().platform == "Oclgrind") {
         GTEST_SKIP() << "a million rows take Oclgrind minutes";
     }
-    const Statement statement =
-        db.prepare("SELECT i FROM range(?) GROUP BY i ORDER BY i DESC LIMIT 1");
-    EXPECT_THAT(lines(statement.run({.parameters = {"1048576"}})), ElementsAre("1048575"));
-    EXPECT_THAT(error_of([&] { (void)statement.run({.parameters = {"1048577"}}); }),
-                mentions("more than 1048576 groups"));
+    EXPECT_THAT(lines(query(db, "SELECT i FROM range(1100000) GROUP BY i ORDER BY i DESC LIMIT 1")),
+                ElementsAre("1099999"));
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 #include "engine/devices.hpp"
+#include "oracle/oracle.hpp"
 
 #include <functional>
 #include <limits>
@@ -344,6 +345,12 @@ std::vector<Case> cases() {
          Precision::f64},
         {"colours", {even, even, uneven}, {noise(1), noise(2), noise(3)}, Method::tetrahedral},
         {"spline", {even, {3}, uneven}, {noise(1), noise(2)}, Method::cubic},
+        {"tricubic", {uneven, evenly(0, 1, 6), evenly(0, 1, 13)}, {noise(1)}, Method::cubic},
+        {"bicubic",
+         {evenly(0, 1, 13), evenly(0, 1, 6)},
+         {noise(1), noise(2), noise(3)},
+         Method::cubic,
+         Precision::f64},
         {"cubic_curve", {evenly(0, 5, 30)}, {noise(1, 0.1), noise(2), noise(3)}, Method::cubic},
         {"pchip_curve", {uneven}, {noise(1)}, Method::pchip}};
 }
@@ -352,7 +359,7 @@ using GridOnDevice = testing::TestWithParam<Case>;
 INSTANTIATE_TEST_SUITE_P(, GridOnDevice, testing::ValuesIn(cases()),
                          testing::PrintToStringParamName());
 
-TEST_P(GridOnDevice, AgreesWithTheHostAndGivesTheSameBitsHoweverItRuns) {
+TEST_P(GridOnDevice, AgreesWithTheOracleAndGivesTheSameBitsHoweverItRuns) {
     const Case& grid = GetParam();
     const Pack pack({tabulate(grid.axes, grid.channels)
                          .method(grid.method)
@@ -369,7 +376,10 @@ TEST_P(GridOnDevice, AgreesWithTheHostAndGivesTheSameBitsHoweverItRuns) {
         return Database(pack, place.options(tuning)).table("t").lookup(points, {.gradient = true});
     };
     const Result plain = run(storages[0], GridLayout::row_major, {.cooperative = false});
-    expect_close(plain, run(host, {}, {}), grid.precision == Precision::f32 ? 3e-6 : 1e-14);
+    const Result expected = Oracle(pack).lookup(points, {.gradient = true});
+    for (const Result& found : {plain, run(host, {}, {})}) {
+        expect_close(found, expected, grid.precision == Precision::f32 ? 3e-6 : 1e-14);
+    }
     EXPECT_THAT(plain.miss_count(), testing::Lt(100));
     expect_same(run(storages[1], GridLayout::bricks, like_a_gpu), plain);
     if (grid.axes.size() == 3) {

@@ -1,6 +1,7 @@
 // Tables too large for a core's cache, for which a CPU's kernels look ahead.
 
 #include "engine/statements.hpp"
+#include "oracle/oracle.hpp"
 
 namespace texeldb::test {
 namespace {
@@ -87,9 +88,11 @@ protected:
         const OpenTable on_device = open(pack, tuning).table(table.name());
         for (const std::size_t count : {std::size_t{1}, queries[0].size()}) {
             const Queries some = slice_of(queries, 0, count);
-            const Result expected = on_host(pack).lookup(some);
-            table.kind() == TableKind::grid ? expect_close(on_device.lookup(some), expected, 1e-5)
-                                            : expect_same(on_device.lookup(some), expected);
+            const Result expected = Oracle(pack).lookup(some);
+            for (const Result& found : {on_device.lookup(some), on_host(pack).lookup(some)}) {
+                table.kind() == TableKind::grid ? expect_close(found, expected, 1e-5)
+                                                : expect_same(found, expected);
+            }
             EXPECT_TRUE(count == 1 || expected.miss_count() < count * 9 / 10);
         }
     }
@@ -250,7 +253,7 @@ TEST_P(Large, AnEvenGridGivesTheSameBitsVectorised) {
         return open(pack, tuning).table("t").lookup(points, {.gradient = true});
     };
     expect_same(run(0), run(32));
-    expect_close(run(0), on_host(pack).lookup(points, {.gradient = true}), 1e-5);
+    expect_close(run(0), Oracle(pack).lookup(points, {.gradient = true}), 1e-5);
 }
 
 /// So are records of up to two words, by a loop of their own until near the batch's end.
@@ -276,7 +279,7 @@ TEST_P(Large, BagsSumAsOnTheHost) {
     const Longs offsets{0, 0, 3, 500, 999, 1000};
     for (const Bags& bags :
          {Bags{.ids = ids, .length = 10}, Bags{.ids = ids, .offsets = offsets}}) {
-        expect_same(open(pack).table("t").reduce(bags), on_host(pack).reduce(bags));
+        expect_same(open(pack).table("t").reduce(bags), Oracle(pack).reduce(bags));
     }
 }
 
@@ -291,12 +294,23 @@ TEST_P(Large, ChainedJoinsAnswerAsOnTheHost) {
     for (const std::string& sql :
          {"SELECT k.price, h.rate, s.weight" + joins + " WHERE i.id % 5 <> 1",
           "SELECT k.series, sum(s.weight), count(*)" + joins + " GROUP BY 1 ORDER BY 1"}) {
-        const QueryResult expected = query(Database(pack, host.options()), sql, input);
+        const QueryResult expected = Oracle(pack).query(sql, input);
         EXPECT_GT(expected.size(), 50);
         expect_same(query(db, sql, input), expected);
+        expect_same(query(Database(pack, host.options()), sql, input), expected);
         EXPECT_EQ(db.prepare(sql, schema_of(input)).explain().find("texeldb_stage3") !=
                       std::string::npos,
                   db.device().platform == "Portable Computing Language");
+    }
+}
+
+TEST_P(Large, RefusesTooManyGroups) {
+    for (const Place& place : {GetParam(), host}) {
+        const Statement statement = Database(Pack(), place.options())
+                                        .prepare("SELECT max(0) FROM range(?) GROUP BY i LIMIT 1");
+        EXPECT_EQ(lines(statement.run({.parameters = {"16777216"}})), Strings{"0"});
+        EXPECT_THAT(error_of([&] { (void)statement.run({.parameters = {"16777217"}}); }),
+                    mentions("more than 16777216 groups"));
     }
 }
 
@@ -307,7 +321,7 @@ TEST_P(Large, AnAggregateCountsEveryRowOfALongLaunch) {
     const Database db(Pack({spans()}), options);
     const std::string sql = "SELECT count(*), count(weight) FROM range(3000000) "
                             "LEFT JOIN spans ON i BETWEEN low AND high";
-    expect_same(query(db, sql), query(Database(db.pack(), host.options()), sql));
+    expect_same(query(db, sql), Oracle(db.pack()).query(sql));
 }
 
 TEST_P(Large, ALongBagIsSummedWhole) {

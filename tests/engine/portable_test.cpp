@@ -2,6 +2,7 @@
 
 #include "engine/devices.hpp"
 #include "engine/random_packs.hpp"
+#include "oracle/oracle.hpp"
 
 #include <CL/cl.h>
 
@@ -13,7 +14,6 @@ namespace {
 using Words = std::vector<std::uint64_t>;
 
 constexpr std::uint64_t seeds = 16;
-constexpr std::size_t query_count = 192;
 
 /// Only for its queue and its buffers.
 const Database& device() {
@@ -74,61 +74,6 @@ std::vector<std::byte> portable_texels(const Pack& pack) {
     return texels_of(pack, {.portable = true});
 }
 
-// ---- Random queries, at and around what a table holds
-
-Column coordinates_for(const Table& table, std::size_t number, Dice& dice) {
-    const Axis& axis = table.definition().axes[number];
-    const Doubles& nodes = axis.input ? axis.input->from : axis.nodes;
-    Doubles all(query_count);
-    for (double& x : all) {
-        const double node = nodes[dice.below(nodes.size())];
-        x = static_cast<float>(dice.below(4) == 0 ? node : node + dice.fraction() - 0.5);
-    }
-    return table.definition().precision == Precision::f32 ? Column(axis.name, converted<float>(all))
-                                                          : Column(axis.name, all);
-}
-
-Column values_near(const Column& column, const Longs& rows, Dice& dice) {
-    Longs numbers;
-    Strings words;
-    for (const std::int64_t row : rows) {
-        const bool exists = column.size() != 0;
-        const int miss = dice.pick({0, 0, 0, 0, 0, 1, -1, 5});
-        if (column.type() == Type::string) {
-            words.push_back(exists && miss == 0 ? column.format(row) : "absent");
-        } else {
-            numbers.push_back(std::llround(exists ? column.number(row) : 0) + miss);
-        }
-    }
-    if (column.type() == Type::string) {
-        return {column.name(), words};
-    }
-    return column.type() == Type::float32 ? Column(column.name(), converted<float>(numbers))
-                                          : Column(column.name(), numbers);
-}
-
-std::vector<Column> queries_for(const Pack& pack, std::uint64_t seed) {
-    const Table& table = pack.table("t");
-    Dice dice(~seed);
-    Longs rows(query_count);
-    std::ranges::generate(rows, [&] { return dice.below(std::max<std::size_t>(table.rows(), 1)); });
-    std::vector<Column> queries;
-    std::size_t axis = 0;
-    for (const Parameter& parameter : table.parameters()) {
-        if (parameter.role == Parameter::Role::coordinate) {
-            queries.push_back(coordinates_for(table, axis++, dice));
-        } else if (parameter.role == Parameter::Role::row) {
-            rows.back() = static_cast<std::int64_t>(table.rows());
-            queries.emplace_back("row", rows);
-        } else {
-            const std::string name = table.kind() == TableKind::range ? "low" : parameter.name;
-            const Column near = values_near(table.column(name), rows, dice);
-            queries.push_back(near.type() == Type::string ? pack.encode(near) : near);
-        }
-    }
-    return queries;
-}
-
 /// Of a scalar, or of a vector's last element.
 std::uint64_t bits_at(const Column& column, std::size_t row) {
     const std::size_t size = size_of(column.type().element);
@@ -147,7 +92,7 @@ Words words_of(const std::vector<Column>& columns) {
     return words;
 }
 
-// ---- Kernels that use every accessor, and what the host says that they should give
+// ---- Kernels that use every accessor, and what the oracle says that they should give
 
 /// ", a, b": the arguments from the `first` on.
 std::string arguments_of(const std::vector<Column>& queries, std::size_t first, std::size_t end) {
@@ -176,7 +121,7 @@ std::string rows_kernel(const Table& table, const std::vector<Column>& queries) 
 void check_rows(const Shipped& kernel, const std::vector<std::byte>& texels, const Pack& pack,
                 const std::vector<Column>& queries) {
     constexpr std::size_t fields = 10;
-    const Result result = on_host(pack).lookup(queries, {.row_numbers = true});
+    const Result result = Oracle(pack).lookup(queries, {.row_numbers = true});
     const Words got = kernel.run(texels, words_of(queries), query_count, 4 + 2 * fields);
     for (std::size_t i = 0; i < query_count; ++i) {
         Words expected{pack.table("t").rows(), result.found(i), bits_at(*result.rows, i), 0};
@@ -223,7 +168,7 @@ void check_grid(const Shipped& kernel, const std::vector<std::byte>& texels, con
                 const std::vector<Column>& queries) {
     const Table& table = pack.table("t");
     const std::string& name = table.columns().back().name();
-    const Result result = on_host(pack).lookup(queries, {.gradient = true});
+    const Result result = Oracle(pack).lookup(queries, {.gradient = true});
     const Words got = kernel.run(texels, words_of(queries), query_count, 5);
     const auto real = [&](std::size_t output, std::size_t i) {
         const std::uint64_t bits = got[output * query_count + i];

@@ -288,4 +288,60 @@ inline std::vector<Recipe> recipes() {
     };
 }
 
+inline constexpr std::size_t query_count = 192;
+
+inline Column coordinates_for(const Table& table, std::size_t number, Dice& dice) {
+    const Axis& axis = table.definition().axes[number];
+    const Doubles& nodes = axis.input ? axis.input->from : axis.nodes;
+    Doubles all(query_count);
+    for (double& x : all) {
+        const double node = nodes[dice.below(nodes.size())];
+        x = static_cast<float>(dice.below(4) == 0 ? node : node + dice.fraction() - 0.5);
+    }
+    return table.definition().precision == Precision::f32 ? Column(axis.name, converted<float>(all))
+                                                          : Column(axis.name, all);
+}
+
+inline Column values_near(const Column& column, const Longs& rows, Dice& dice) {
+    Longs numbers;
+    Strings words;
+    for (const std::int64_t row : rows) {
+        const bool exists = column.size() != 0;
+        const int miss = dice.pick({0, 0, 0, 0, 0, 1, -1, 5});
+        if (column.type() == Type::string) {
+            words.push_back(exists && miss == 0 ? column.format(row) : "absent");
+        } else {
+            numbers.push_back(std::llround(exists ? column.number(row) : 0) + miss);
+        }
+    }
+    if (column.type() == Type::string) {
+        return {column.name(), words};
+    }
+    return column.type() == Type::float32 ? Column(column.name(), converted<float>(numbers))
+                                          : Column(column.name(), numbers);
+}
+
+/// At and around what the table `t` holds.
+inline std::vector<Column> queries_for(const Pack& pack, std::uint64_t seed) {
+    const Table& table = pack.table("t");
+    Dice dice(~seed);
+    Longs rows(query_count);
+    std::ranges::generate(rows, [&] { return dice.below(std::max<std::size_t>(table.rows(), 1)); });
+    std::vector<Column> queries;
+    std::size_t axis = 0;
+    for (const Parameter& parameter : table.parameters()) {
+        if (parameter.role == Parameter::Role::coordinate) {
+            queries.push_back(coordinates_for(table, axis++, dice));
+        } else if (parameter.role == Parameter::Role::row) {
+            rows.back() = static_cast<std::int64_t>(table.rows());
+            queries.emplace_back("row", rows);
+        } else {
+            const std::string name = table.kind() == TableKind::range ? "low" : parameter.name;
+            const Column near = values_near(table.column(name), rows, dice);
+            queries.push_back(near.type() == Type::string ? pack.encode(near) : near);
+        }
+    }
+    return queries;
+}
+
 } // namespace texeldb::test

@@ -1,6 +1,7 @@
 // Gathers and bags.
 
 #include "engine/devices.hpp"
+#include "oracle/oracle.hpp"
 
 #include <limits>
 #include <thread>
@@ -125,8 +126,8 @@ TEST_P(Gather, FillsTheCallersOwnMemory) {
 }
 
 TEST_P(Gather, ReportsProgressAndCanBeCancelled) {
-    const OpenTable table = open(tens(3), {.chunk_queries = 4096});
-    const Longs rows(40000);
+    const OpenTable table = open(tens(3), {.chunk_queries = 16384});
+    const Longs rows(160000);
     std::vector<std::size_t> reports;
     const auto note = [&](std::size_t done, std::size_t) { return reports.push_back(done), true; };
     EXPECT_EQ(table.lookup(rows, {.progress = note}).miss_count(), 0);
@@ -134,7 +135,7 @@ TEST_P(Gather, ReportsProgressAndCanBeCancelled) {
     EXPECT_EQ(reports.back(), rows.size());
     EXPECT_THAT(
         error_of([&] { return table.lookup(rows, {.progress = [](auto...) { return false; }}); }),
-        mentions("cancelled after 4096 of 40000"));
+        mentions("cancelled after 16384 of 160000"));
 }
 
 TEST_P(Gather, ServesManyThreadsAtOnce) {
@@ -246,10 +247,12 @@ TEST_P(OnDevice, SumsInTheHostsOrderWhateverTheLaunch) {
     const Bags plain{.ids = made.ids, .offsets = made.offsets};
     const Bags weighted{.ids = made.ids, .offsets = made.offsets, .weights = weights};
     const BagOptions floats{.columns = {"wide", "one"}};
-    for (const Tuning& tuning : {Tuning{.chunk_queries = 70}, like_a_gpu}) {
-        const OpenTable table = open(pack, tuning).table("t");
-        expect_same(table.reduce(plain), on_host(pack).reduce(plain));
-        expect_same(table.reduce(weighted, floats), on_host(pack).reduce(weighted, floats));
+    const BagOptions narrow{Reduction::mean, {"one", "half", "bytes"}};
+    for (const OpenTable& table : {open(pack, {.chunk_queries = 70}).table("t"),
+                                   open(pack, like_a_gpu).table("t"), on_host(pack)}) {
+        expect_same(table.reduce(plain), Oracle(pack).reduce(plain));
+        expect_same(table.reduce(weighted, floats), Oracle(pack).reduce(weighted, floats));
+        expect_same(table.reduce(plain, narrow), Oracle(pack).reduce(plain, narrow));
     }
 }
 
@@ -261,8 +264,9 @@ TEST_P(OnDevice, FindsExtremesOfEveryType) {
                           "float32", "float64", "date",   "float64[3]"};
     for (const BagOptions& options :
          {BagOptions{Reduction::min, columns}, BagOptions{Reduction::max, columns}}) {
-        expect_same(open(pack).table("t").reduce(bags, options),
-                    on_host(pack).reduce(bags, options));
+        const Result expected = Oracle(pack).reduce(bags, options);
+        expect_same(open(pack).table("t").reduce(bags, options), expected);
+        expect_same(on_host(pack).reduce(bags, options), expected);
     }
 }
 

@@ -1,6 +1,7 @@
 // Key, range and as-of tables.
 
 #include "engine/devices.hpp"
+#include "oracle/oracle.hpp"
 
 #include <limits>
 #include <map>
@@ -305,10 +306,10 @@ TEST_P(AsOf, AgreesWithTheHostOnRegularSeries) {
         EXPECT_THAT(placements(pack)[0].layout, mentions("even cells"));
         const OpenTable opened = open(pack).table("t");
         expect_same(opened.lookup({asked_keys, asked_times}, {.row_numbers = true}),
-                    on_host(pack).lookup({asked_keys, asked_times}, {.row_numbers = true}));
+                    Oracle(pack).lookup({asked_keys, asked_times}, {.row_numbers = true}));
         const Longs rows = counting(-1, keys.size() + 2);
         expect_same(opened.lookup(rows, {.by_row = true}),
-                    on_host(pack).lookup(rows, {.by_row = true}));
+                    Oracle(pack).lookup(rows, {.by_row = true}));
     }
 }
 

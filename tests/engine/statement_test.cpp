@@ -1,6 +1,7 @@
 // The C++ face of SQL, and what kernels compute against the host. tests/sql has the language.
 
 #include "engine/statements.hpp"
+#include "oracle/oracle.hpp"
 
 #include <thread>
 
@@ -14,10 +15,11 @@ REPLAY(Statements, host_and_device);
 
 class Kernels : public Replayed {
 protected:
-    static void expect_like_the_host(const Pack& pack, const std::string& sql, const Columns& input,
-                                     const Tuning& tuning = {}) {
-        expect_same(query(open(pack, tuning), sql, input),
-                    query(Database(pack, host.options()), sql, input));
+    static void expect_like_the_oracle(const Pack& pack, const std::string& sql,
+                                       const Columns& input, const Tuning& tuning = {}) {
+        const QueryResult expected = Oracle(pack).query(sql, input);
+        expect_same(query(open(pack, tuning), sql, input), expected);
+        expect_same(query(Database(pack, host.options()), sql, input), expected);
     }
 };
 REPLAY(Kernels, on_the_device);
@@ -44,7 +46,7 @@ Columns pairs_of(Type first, Type second) {
 }
 
 TEST_P(Kernels, ComputeWithIntegersLikeTheHost) {
-    expect_like_the_host(
+    expect_like_the_oracle(
         Pack(),
         "SELECT a = b, a < b, b < a, a <= b, b <= a, a % 7, a // 3, b // 5, b % 9, sign(a), "
         "a::FLOAT, b::FLOAT, a::DOUBLE, b::DOUBLE, a::BOOLEAN, random(a, b), "
@@ -58,7 +60,7 @@ TEST_P(Kernels, ComputeWithIntegersLikeTheHost) {
 
 TEST_P(Kernels, CompareAndConvertFloatsLikeTheHost) {
     for (const Type narrow : {Type::float16, Type::float32}) {
-        expect_like_the_host(
+        expect_like_the_oracle(
             Pack(),
             "SELECT a, a = b, a < b, b <= a, a::DOUBLE, b::FLOAT, -a, -b, isnan(a), "
             "isinf(b), isfinite(a), sign(b), a::BOOLEAN, b::BOOLEAN, greatest(a, b), "
@@ -70,13 +72,13 @@ TEST_P(Kernels, CompareAndConvertFloatsLikeTheHost) {
 }
 
 TEST_P(Kernels, KnowTheCalendarLikeTheHost) {
-    expect_like_the_host(
+    expect_like_the_oracle(
         Pack(),
         "SELECT year(a), month(a), day(a), quarter(a), dayofweek(a), b::DATE, hour(b), "
         "minute(b), second(b), day(b), date_diff('month', a, b), a - b::DATE FROM input",
         pairs_of(Type::date, Type::timestamp));
     const std::string day = "(DATE '1999-01-01' + i * 7 % 1500 + i // 100 * 36524)";
-    expect_like_the_host(
+    expect_like_the_oracle(
         Pack(), "SELECT year" + day + ", month" + day + ", day" + day + " FROM range(600)", {});
 }
 
@@ -84,7 +86,7 @@ TEST_P(Kernels, GiveEveryTypeOfColumnThroughAFilter) {
     const Pack pack({every_type("all", 300).build()});
     const std::string sql =
         R"(SELECT *, "float32[19]"[19], "uint8[3]"[2], "float16[5]"[5] FROM "all" WHERE rowid % 3 <> 1)";
-    expect_like_the_host(pack, sql, {}, like_a_gpu);
+    expect_like_the_oracle(pack, sql, {}, like_a_gpu);
     const Result looked_up = on_host(pack).lookup(Longs{0, 2, 3});
     const QueryResult selected = query(open(pack, like_a_gpu), sql);
     for (const Column& column : looked_up.columns) {

@@ -181,10 +181,12 @@ TEST_P(Update, AddsStringsAndKeepsTheCodesOfOthers) {
     const Statement bodo = db.prepare("SELECT n FROM a WHERE town = 'Bodø'");
     EXPECT_EQ(bodo.run().size(), 0);
     const Column bergen = db.pack().encode(Strings{"Bergen"});
+    EXPECT_EQ(texts(db.table("b").lookup(bergen)["n"]), Strings{"0"});
 
     EXPECT_TRUE(db.update(towns("a", {"Alta", "Bodø", "Bergen"})));
     EXPECT_EQ(texts(db.table("a").lookup(Strings{"Oslo", "Bodø"})["n"]), (Strings{"null", "1"}));
     EXPECT_EQ(texts(db.table("b").lookup(bergen)["n"]), Strings{"0"});
+    EXPECT_EQ(texts(db.table("b").lookup(Strings{"Bodø"})["n"]), Strings{"null"});
     EXPECT_EQ(texts(bodo.run()["n"]), Strings{"1"});
     EXPECT_EQ(db.pack().dictionary().find("Bergen"), bergen.values<std::uint32_t>()[0]);
 }

@@ -107,8 +107,10 @@ bool lies_on(const Context& context, const Buffer& buffer) {
     const Context::Entered entered(context);
     int ordinal = -1;
     driver().pointer_attribute(&ordinal, PointerAttribute::ordinal, memory->argument);
-    return ordinal == context.ordinal &&
-           type_of_memory(context, memory->argument + memory->size - 1) == MemoryType::device;
+    MemoryType at_end = MemoryType::none;
+    driver().pointer_attribute(&at_end, PointerAttribute::memory_type,
+                               memory->argument + memory->size - 1);
+    return ordinal == context.ordinal && at_end == MemoryType::device;
 }
 
 } // namespace detail::cuda

@@ -109,8 +109,7 @@ public:
         std::vector<std::uint64_t> words(arguments.size());
         std::vector<void*> places(arguments.size());
         for (std::size_t i = 0; i < arguments.size(); ++i) {
-            words[i] =
-                std::visit([this](const auto& given) { return word_for(given); }, arguments[i]);
+            words[i] = std::visit([&](const auto& given) { return word_for(given); }, arguments[i]);
             places[i] = &words[i];
         }
         keep_if_in_graph(own.module);

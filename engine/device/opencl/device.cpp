@@ -60,7 +60,8 @@ public:
     [[nodiscard]] cl_command_queue queue() const { return queue_(); }
 
     [[nodiscard]] bool has_long_atomics() const override {
-        return extensions_.find("cl_khr_int64_extended_atomics") != std::string::npos;
+        return extensions_.find("cl_khr_int64_base_atomics") != std::string::npos &&
+               extensions_.find("cl_khr_int64_extended_atomics") != std::string::npos;
     }
 
     /// NVIDIA's driver reports 256 work-items as the most for every kernel, yet fits a kernel to

@@ -51,7 +51,7 @@ std::string describe_groups(const Plan& plan) {
     const ReportLayout layout(plan);
     return fmt::format("Groups: {}, of {} bytes each\n",
                        layout.hashed ? "hashed" : fmt::format("at most {}", layout.numbered_rows),
-                       layout.row_words * sizeof(std::uint32_t));
+                       layout.slot_bytes());
 }
 
 } // namespace

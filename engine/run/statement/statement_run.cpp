@@ -1,5 +1,6 @@
 #include "run/statement/statement_run.hpp"
 
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "column/encode.hpp"
 #include "column/splice.hpp"
@@ -208,7 +209,8 @@ std::size_t StatementRun::advance(Step& step, Destination destination) {
     step.job.waits = waits_;
     step.job.cuda = options_.cuda;
     step.job.workspace = &prepared_->workspace;
-    const Finished finished = execute(query_.planned, step, destination);
+    step.job.is_whole_run = is_one_batch_ && !step.own;
+    Finished finished = execute(query_.planned, step, destination);
 
     position_ += count;
     for (std::size_t join = 0; join < joins_.size(); ++join) {
@@ -217,7 +219,8 @@ std::size_t StatementRun::advance(Step& step, Destination destination) {
     }
     if (totals_) {
         const Bound& bound = step.own ? *step.own : bound_;
-        totals_->add(finished.report.groups, bound.strings, bound.ordered);
+        totals_->add(std::move(finished.report.groups), bound.strings, bound.ordered);
+        resident_ = std::move(finished.report.totals);
     }
     return finished.rows;
 }
@@ -293,20 +296,72 @@ std::optional<QueryResult> StatementRun::next() {
     });
 }
 
+/// All the rows of a whole run.
+void StatementRun::accumulate(const std::vector<Array>& input) {
+    is_one_batch_ = total_rows_ <= rows_per_step();
+    if (!query_.rows) {
+        add(input);
+    }
+    while (position_ < total_rows_) {
+        next();
+    }
+}
+
+std::vector<Column> StatementRun::totals_in_key_order() const {
+    const auto download = [&](const DeviceColumn& column) {
+        const Column copy = executor_->download(column, 0, column.size);
+        return copy.type() == Type::string ? bound_.strings.decoded(copy) : copy;
+    };
+    const std::vector<Column> totals =
+        resident_.columns.empty() ? totals_->arrays() : transformed(resident_.columns, download);
+    std::vector<sql::Ordering> by_keys(query_.planned.plan.groups->keys.size());
+    for (std::size_t part = 0; part < by_keys.size(); ++part) {
+        by_keys[part].output = part;
+    }
+    return sql::ordered_rows(totals, by_keys, ~std::size_t{0});
+}
+
 std::vector<Column> StatementRun::summarise() {
     const sql::Summary& summary = *query_.summary;
-    const std::vector<Column> totals = totals_->arrays();
+    const std::vector<Column> totals = totals_in_key_order();
+    const std::size_t groups = totals.empty() ? 1 : totals[0].size();
     std::vector<Array> arrays;
     for (const std::size_t field : summary.planned.fields) {
         arrays.emplace_back(totals[field]);
     }
-    Step step = step_for(summary.planned, std::move(arrays), totals_->size());
+    Step step = step_for(summary.planned, std::move(arrays), groups);
     step.job.stays_on_host = true;
     Result rows;
     execute(summary.planned, step, &rows);
-    return sql::ordered_rows(
-        decoded(std::move(rows.columns), step), summary.order,
-        static_cast<std::size_t>(std::min<std::uint64_t>(limit_, totals_->size())));
+    return sql::ordered_rows(decoded(std::move(rows.columns), step), summary.order,
+                             static_cast<std::size_t>(std::min<std::uint64_t>(limit_, groups)));
+}
+
+/// The device does not sort, and its groups are in the order of their strings' codes.
+bool StatementRun::can_summarise_on_device() const {
+    const auto holds_strings = [](const DeviceColumn& each) { return each.type == Type::string; };
+    return resident_.are_ordered && !resident_.columns.empty() &&
+           std::ranges::none_of(resident_.columns, holds_strings) &&
+           bound_.strings.only_the_packs() && sql::keeps_key_order(query_) &&
+           executor_->obstacle(query_.summary->planned.plan).empty();
+}
+
+std::size_t StatementRun::summarise_on_device(DeviceResult& result,
+                                              const std::vector<Array>& input) {
+    const sql::StatementPlan& planned = query_.summary->planned;
+    std::vector<Array> arrays;
+    for (const std::size_t field : planned.fields) {
+        arrays.emplace_back(resident_.columns[field]);
+    }
+    Step step = step_for(planned, std::move(arrays), resident_.columns[0].size);
+    // The plan does not read these, but the result may no more overwrite them than any other's.
+    std::ranges::copy(input, std::back_inserter(step.job.arrays));
+    step.job.cuda = options_.cuda;
+    for (const DeviceColumn& column : resident_.columns) {
+        step.job.borrowed.insert(step.job.borrowed.end(), {column.values, column.nulls});
+    }
+    std::erase(step.job.borrowed, Buffer());
+    return execute(planned, step, &result).rows;
 }
 
 QueryResult StatementRun::finish() {
@@ -321,7 +376,7 @@ QueryResult StatementRun::finish() {
 
 QueryResult StatementRun::run_without_input() {
     std::vector<std::vector<Column>> pieces(query_.result.size());
-    while (std::optional<QueryResult> rows = totals_ ? std::nullopt : next()) {
+    while (std::optional<QueryResult> rows = next()) {
         for (std::size_t i = 0; i < pieces.size(); ++i) {
             pieces[i].push_back(std::move(rows->columns[i]));
         }
@@ -335,11 +390,11 @@ QueryResult StatementRun::run_without_input() {
 
 QueryResult StatementRun::run(const std::vector<Array>& input) {
     require_input(!input.empty());
-    if (query_.rows) {
-        return run_without_input();
+    if (totals_) {
+        accumulate(input);
+        return finish();
     }
-    QueryResult rows = add(input);
-    return totals_ ? finish() : std::move(rows);
+    return query_.rows ? run_without_input() : add(input);
 }
 
 std::size_t StatementRun::write(Destination destination, const std::vector<Array>& input) {
@@ -357,8 +412,14 @@ std::size_t StatementRun::write(Destination destination, const std::vector<Array
             return advance(step, destination);
         }
     }
-    // Totals are finished on the host, and so is the search for strings that have no code.
-    QueryResult rows = run(input);
+    if (totals_) {
+        accumulate(input);
+        if (is_resident && can_summarise_on_device()) {
+            return summarise_on_device(*std::get<DeviceResult*>(destination), input);
+        }
+    }
+    // Only the host sorts, and seeks the strings that have no code.
+    QueryResult rows = totals_ ? finish() : run(input);
     for (Column& column : rows.columns) {
         column = in_packs_codes(executor_->pack(), column);
     }

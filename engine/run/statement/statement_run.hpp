@@ -56,7 +56,11 @@ private:
     QueryResult rows_of(Step step);
     [[nodiscard]] std::vector<Column> decoded(std::vector<Column> columns, const Step& step) const;
     [[nodiscard]] QueryResult result_of(std::vector<Column> columns) const;
+    void accumulate(const std::vector<Array>& input);
+    [[nodiscard]] std::vector<Column> totals_in_key_order() const;
     [[nodiscard]] std::vector<Column> summarise();
+    [[nodiscard]] bool can_summarise_on_device() const;
+    std::size_t summarise_on_device(DeviceResult& result, const std::vector<Array>& input);
     QueryResult run_without_input();
 
     std::shared_ptr<const Executor> executor_;
@@ -70,6 +74,8 @@ private:
     std::uint64_t position_ = 0;
     std::vector<JoinCount> joins_;
     std::optional<sql::Totals> totals_;
+    bool is_one_batch_ = false;
+    ResidentTotals resident_;
     /// Inputs that have had a mask keep one, so that a stream needs few kernels.
     std::vector<bool> had_nulls_;
     std::vector<std::uint8_t> no_nulls_;

@@ -1,13 +1,14 @@
 #include "run/statement/totals.hpp"
 
 #include "base/lists.hpp"
+#include "base/parallel.hpp"
 
 #include <algorithm>
 
 namespace texeldb::detail::sql {
 namespace {
 
-using Function = Aggregate::Function;
+using Function = GroupSink::Aggregate::Function;
 
 /// An unsigned integer in the order of the column's values.
 std::uint64_t sort_key(const ColumnView& column, std::size_t row) {
@@ -22,9 +23,12 @@ void sort_rows(std::span<std::uint32_t> rows, const ColumnView& column, const Or
         std::vector keyed = transformed(rows, [&](std::uint32_t row) {
             return std::pair(column.is_null(row) ? decltype(key_of(0)){} : key_of(row), row);
         });
-        std::ranges::stable_sort(keyed, [&](const auto& a, const auto& b) {
+        const auto before = [&](const auto& a, const auto& b) {
             return ordering.descending ? b.first < a.first : a.first < b.first;
-        });
+        };
+        if (!std::ranges::is_sorted(keyed, before)) {
+            std::ranges::stable_sort(keyed, before);
+        }
         std::ranges::copy(keyed | std::views::values, rows.begin());
     };
     if (column.type() == Type::string) {
@@ -36,95 +40,110 @@ void sort_rows(std::span<std::uint32_t> rows, const ColumnView& column, const Or
         rows, [&](std::uint32_t row) { return column.is_null(row) == ordering.nulls_first; });
 }
 
-bool holds_ranks(const Node& node) {
-    return node.as<Compute>() != nullptr && node.as<Compute>()->op == Operator::rank;
-}
-
 } // namespace
 
 Totals::Totals(const Query& query)
-    : query_(query), plan_(query.planned.plan), groups_(plan_),
+    : query_(query), plan_(query.planned.plan), sink_(*plan_.groups), groups_(plan_),
       strings_(std::make_shared<Dictionary>()) {
     // Without keys there is one group, even of no rows.
-    if (plan_.groups->keys.empty()) {
-        groups_.at({});
+    if (sink_.keys.empty()) {
+        groups_.add_new(std::array<std::uint64_t, 1>{});
     }
 }
 
-/// The accumulator holds one more than the string's code.
-void Totals::offer_string(Accumulator& held, MeasureKind kind, std::string_view text) {
-    const std::string_view best = (*strings_)[static_cast<std::uint32_t>(held.number - 1)];
-    if (held.number == 0 || (kind == MeasureKind::min ? text < best : text > best)) {
-        held.number = std::uint64_t{strings_->add(text)} + 1;
-    }
-}
-
-void Totals::add(const Groups& batch, const Strings& strings,
-                 std::span<const std::uint32_t> ordered) {
-    const GroupSink& sink = *plan_.groups;
+Totals::Codes Totals::extreme_strings(const Groups& batch, const Aggregate& aggregate,
+                                      const Strings& strings,
+                                      std::span<const std::uint32_t> ordered) {
+    Codes codes(batch.size(), no_row);
     for (std::size_t group = 0; group < batch.size(); ++group) {
-        std::vector key(batch.key(group).begin(), batch.key(group).end());
-        for (std::size_t part = 0; part < key.size(); ++part) {
-            if (plan_.nodes[sink.keys[part].node].type == Type::string && !key[part].null) {
-                key[part].bits = strings_->add(strings[static_cast<std::uint32_t>(key[part].bits)]);
-            }
+        if (batch.measures()[aggregate.count].count(group) != 0) {
+            const Datum rank = batch.measures()[aggregate.measure].extreme(group);
+            codes[group] = strings_->add(strings[ordered[rank.bits]]);
         }
-        const std::span own = groups_.at(key);
-        const std::span added = batch.measures(group);
-        for (std::size_t m = 0; m < own.size(); ++m) {
-            if (!holds_ranks(plan_.nodes[sink.measures[m].node])) {
-                own[m].add(sink.measures[m].kind, added[m]);
-            }
-        }
-        for (const Aggregate& aggregate : query_.summary->aggregates) {
-            if (aggregate.type == Type::string && added[aggregate.count].number != 0) {
-                const MeasureKind kind = sink.measures[aggregate.measure].kind;
-                const Datum rank = added[aggregate.measure].extreme(kind, Type::uint32);
-                offer_string(own[aggregate.measure], kind, strings[ordered[rank.bits]]);
-            }
+    }
+    return codes;
+}
+
+void Totals::offer_strings(std::size_t aggregate, const Codes& offered,
+                           std::span<const std::uint32_t> groups) {
+    const bool wants_least = sink_.aggregates[aggregate].function == Function::min;
+    Codes& best = best_strings_[aggregate];
+    best.resize(groups_.size(), no_row);
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+        std::uint32_t& held = best[groups[i]];
+        if (offered[i] != no_row &&
+            (held == no_row || ((*strings_)[offered[i]] < (*strings_)[held]) == wants_least)) {
+            held = offered[i];
         }
     }
 }
 
-Datum Totals::value_of(const Aggregate& aggregate, std::span<const Accumulator> measures) const {
-    const Accumulator& held = measures[aggregate.measure];
-    const std::uint64_t count = measures[aggregate.count].number;
-    if (aggregate.function == Function::count || count == 0) {
-        return aggregate.function == Function::count ? Datum{held.number} : null_datum;
+void Totals::add(Groups batch, const Strings& strings, std::span<const std::uint32_t> ordered) {
+    for (std::size_t part = 0; part < sink_.keys.size(); ++part) {
+        if (plan_.nodes[sink_.keys[part].node].type == Type::string) {
+            batch.recode(part, [&](std::uint64_t code) {
+                return strings_->add(strings[static_cast<std::uint32_t>(code)]);
+            });
+        }
     }
-    if (aggregate.function == Function::min || aggregate.function == Function::max) {
-        const GroupSink::Measure& measure = plan_.groups->measures[aggregate.measure];
-        const Type measured = plan_.nodes[measure.node].type.element;
-        const Datum extreme = held.extreme(measure.kind, measured);
-        return aggregate.type == Type::string ? Datum{held.number - 1}
-               : aggregate.type == Type::float16
-                   ? real_datum(Type::float16, real_of(measured, extreme))
-                   : extreme;
+    std::map<std::size_t, Codes> offered;
+    for (std::size_t number = 0; number < sink_.aggregates.size(); ++number) {
+        if (sink_.aggregates[number].type == Type::string) {
+            offered[number] = extreme_strings(batch, sink_.aggregates[number], strings, ordered);
+        }
     }
-    if (aggregate.type == Type::float64) {
-        return real_datum(Type::float64,
-                          held.sum.rounded(aggregate.function == Function::avg ? count : 1));
+    const std::vector<std::uint32_t> groups = groups_.add(std::move(batch));
+    for (const auto& [aggregate, codes] : offered) {
+        offer_strings(aggregate, codes, groups);
     }
-    const std::optional<Datum> sum = held.sum.as_integer(aggregate.type);
-    if (!sum) {
-        query_.text.reject(aggregate.span,
+}
+
+Datum Totals::sum_of(std::size_t aggregate, std::size_t group, std::uint64_t count) const {
+    const auto& [function, type, measure, counted_by] = sink_.aggregates[aggregate];
+    std::array<std::int64_t, ExactSum::all_limbs> room; // NOLINT: `sum` fills what it gives.
+    const ExactSum sum = groups_.measures()[measure].sum(group, room);
+    if (type == Type::float64) {
+        return real_datum(type, sum.rounded(function == Function::avg ? count : 1));
+    }
+    const std::optional<Datum> whole = sum.as_integer(type);
+    if (!whole) {
+        query_.text.reject(query_.summary->aggregates[aggregate],
                            fmt::format("integer overflow: a sum of {} does not fit in {}",
-                                       held.sum.rounded(), to_string(aggregate.type)),
+                                       sum.rounded(), to_string(type)),
                            "CAST its argument AS DOUBLE");
     }
-    return *sum;
+    return *whole;
+}
+
+Datum Totals::value_of(std::size_t aggregate, std::size_t group) const {
+    const auto& [function, type, measure, counted_by] = sink_.aggregates[aggregate];
+    const Accumulators& held = groups_.measures()[measure];
+    const std::uint64_t count = groups_.measures()[counted_by].count(group);
+    if (function == Function::count || count == 0) {
+        return function == Function::count ? Datum{held.count(group)} : null_datum;
+    }
+    if (function == Function::sum || function == Function::avg) {
+        return sum_of(aggregate, group, count);
+    }
+    if (type == Type::string) {
+        return {best_strings_.at(aggregate)[group]};
+    }
+    const Datum extreme = held.extreme(group);
+    return type == Type::float16 ? real_datum(type, real_of(Type::float32, extreme)) : extreme;
 }
 
 template <class ValueOf>
 Column Totals::column_of(Type type, const ValueOf& value_of_group) const {
     const std::size_t width = size_of(type);
-    std::vector<std::byte> values(size() * width);
-    std::vector<std::uint8_t> nulls(size());
-    for (std::size_t group = 0; group < size(); ++group) {
-        const Datum value = value_of_group(group);
-        std::memcpy(&values[group * width], &value.bits, width);
-        nulls[group] = value.null ? 1 : 0;
-    }
+    std::vector<std::byte> values(groups_.size() * width);
+    std::vector<std::uint8_t> nulls(groups_.size());
+    parallel_blocks(groups_.size(), 1 << 15, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t group = begin; group < end; ++group) {
+            const Datum value = value_of_group(group);
+            std::memcpy(&values[group * width], &value.bits, width);
+            nulls[group] = value.null ? 1 : 0;
+        }
+    });
     return Column("", type, SharedBytes::of(std::move(values)),
                   type == Type::string ? strings_ : nullptr)
         .with_nulls(std::move(nulls));
@@ -132,19 +151,29 @@ Column Totals::column_of(Type type, const ValueOf& value_of_group) const {
 
 std::vector<Column> Totals::arrays() const {
     std::vector<Column> columns;
-    std::vector<Ordering> by_keys;
-    for (const GroupSink::Key& key : plan_.groups->keys) {
-        const std::size_t part = columns.size();
-        columns.push_back(column_of(plan_.nodes[key.node].type.element,
-                                    [&](std::size_t group) { return groups_.key(group)[part]; }));
-        by_keys.push_back({part});
+    for (std::size_t part = 0; part < sink_.keys.size(); ++part) {
+        columns.push_back(column_of(plan_.nodes[sink_.keys[part].node].type.element,
+                                    [&](std::size_t group) { return groups_.key(group, part); }));
     }
-    for (const Aggregate& aggregate : query_.summary->aggregates) {
-        columns.push_back(column_of(aggregate.type, [&](std::size_t group) {
-            return value_of(aggregate, groups_.measures(group));
-        }));
+    for (std::size_t number = 0; number < sink_.aggregates.size(); ++number) {
+        columns.push_back(column_of(sink_.aggregates[number].type,
+                                    [&](std::size_t group) { return value_of(number, group); }));
     }
-    return ordered_rows(columns, by_keys, size());
+    return columns;
+}
+
+bool keeps_key_order(const Query& query) {
+    const Summary& summary = *query.summary;
+    const Plan& plan = summary.planned.plan;
+    for (std::size_t key = 0; key < summary.order.size(); ++key) {
+        const auto [output, descending, nulls_first] = summary.order[key];
+        const auto* const input = plan.nodes[plan.outputs[output].node].as<Input>();
+        if (input == nullptr || summary.planned.fields[input->number] != key || descending ||
+            nulls_first || key >= query.planned.plan.groups->keys.size()) {
+            return false;
+        }
+    }
+    return !summary.limit && plan.outputs.size() == query.result.size();
 }
 
 std::vector<Column> ordered_rows(std::span<const Column> columns, std::span<const Ordering> order,
@@ -152,6 +181,9 @@ std::vector<Column> ordered_rows(std::span<const Column> columns, std::span<cons
     std::vector rows = numbers_below<std::uint32_t>(columns.empty() ? 0 : columns[0].size());
     for (const Ordering& ordering : order | std::views::reverse) {
         sort_rows(rows, columns[ordering.output], ordering);
+    }
+    if (rows.size() <= limit && std::ranges::is_sorted(rows)) {
+        return {columns.begin(), columns.end()};
     }
     rows.resize(std::min(rows.size(), limit));
     return transformed(columns, [&](const Column& column) { return take(column, rows); });

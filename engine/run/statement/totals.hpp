@@ -4,6 +4,8 @@
 #include "run/statement/strings.hpp"
 #include "sql/query.hpp"
 
+#include <map>
+
 namespace texeldb::detail::sql {
 
 /// The groups of all of a run's batches so far. Codes and ranks hold only within a batch, so it
@@ -13,27 +15,38 @@ public:
     explicit Totals(const Query& query);
 
     /// `ordered` has the code for each rank.
-    void add(const Groups& batch, const Strings& strings, std::span<const std::uint32_t> ordered);
+    void add(Groups batch, const Strings& strings, std::span<const std::uint32_t> ordered);
 
-    [[nodiscard]] std::size_t size() const { return groups_.size(); }
-    /// The keys and then the aggregates, with the groups in the order of their keys.
+    /// The keys and then the aggregates.
     [[nodiscard]] std::vector<Column> arrays() const;
 
 private:
-    void offer_string(Accumulator& held, MeasureKind kind, std::string_view text);
-    [[nodiscard]] Datum value_of(const Aggregate& aggregate,
-                                 std::span<const Accumulator> measures) const;
+    using Aggregate = GroupSink::Aggregate;
+    using Codes = std::vector<std::uint32_t>; ///< One for each group, or `no_row`.
+
+    [[nodiscard]] Codes extreme_strings(const Groups& batch, const Aggregate& aggregate,
+                                        const Strings& strings,
+                                        std::span<const std::uint32_t> ordered);
+    void offer_strings(std::size_t aggregate, const Codes& offered,
+                       std::span<const std::uint32_t> groups);
+    [[nodiscard]] Datum sum_of(std::size_t aggregate, std::size_t group, std::uint64_t count) const;
+    [[nodiscard]] Datum value_of(std::size_t aggregate, std::size_t group) const;
     template <class ValueOf>
     [[nodiscard]] Column column_of(Type type, const ValueOf& value_of_group) const;
 
     const Query& query_;
     const Plan& plan_;
+    const GroupSink& sink_;
     Groups groups_;
     std::shared_ptr<Dictionary> strings_;
+    std::map<std::size_t, Codes> best_strings_; ///< For each aggregate that gives strings.
 };
 
 /// Puts the rows in that order. Those that it does not tell apart keep theirs.
 std::vector<Column> ordered_rows(std::span<const Column> columns, std::span<const Ordering> order,
                                  std::size_t limit);
+
+/// Whether groups that are in the order of their keys are the summary's rows, all and in order.
+bool keeps_key_order(const Query& query);
 
 } // namespace texeldb::detail::sql

@@ -10,6 +10,7 @@
 namespace texeldb::detail::sql {
 namespace {
 
+using Aggregate = GroupSink::Aggregate;
 using Function = Aggregate::Function;
 using Measure = GroupSink::Measure;
 
@@ -180,13 +181,14 @@ private:
             query_.text.refuse(call.span, fmt::format("{} takes one argument", call.name.text),
                                "least and greatest choose among several values of one row");
         }
-        Aggregate made = counts_rows ? Aggregate{}
-                                     : aggregate_of(function, rows_.bind(call.arguments[0], false));
-        made.span = call.span;
-        const std::size_t place = find_or_add(summary_.aggregates, made, [](const Aggregate& one) {
+        const Aggregate made = counts_rows
+                                   ? Aggregate{}
+                                   : aggregate_of(function, rows_.bind(call.arguments[0], false));
+        const std::size_t place = find_or_add(sink_.aggregates, made, [](const Aggregate& one) {
             return std::tuple(one.function, one.measure, one.type);
         });
-        if (summary_.aggregates.size() > limits::aggregates) {
+        summary_.aggregates.resize(sink_.aggregates.size(), call.span);
+        if (sink_.aggregates.size() > limits::aggregates) {
             query_.text.refuse(call.span,
                                fmt::format("there are at most {} aggregates", limits::aggregates),
                                "compute the others in a second statement");

@@ -1,11 +1,11 @@
-// The nodes of a plan that read a table, on the host.
+// The nodes of a plan that read a table.
 
-#include "host/block.hpp"
+#include "oracle/block.hpp"
 
 #include <algorithm>
 #include <cmath>
 
-namespace texeldb::detail {
+namespace texeldb::detail::oracle {
 
 void Finder::prepare() {
     std::call_once(prepared_, [&] {
@@ -79,11 +79,11 @@ std::uint32_t Block::find_row(const Match& match, const Finder& finder,
     return std::isnan(values_[last].number(i)) ? no_row : finder.intervals->find(group, point);
 }
 
-std::vector<HostGrid::Cell> Block::locate(const Finder& finder, Arguments arguments) const {
+std::vector<PlainGrid::Cell> Block::locate(const Finder& finder, Arguments arguments) const {
     const std::vector<Parameter> parameters = finder.table().parameters();
     const Arguments axes = arguments.subspan(finder.table().definition.key.size());
     const std::vector<CoordinateForm> forms = plan_.coordinate_forms(finder.table(), arguments);
-    std::vector<HostGrid::Cell> cells(size_);
+    std::vector<PlainGrid::Cell> cells(size_);
     for (std::size_t i = 0; i < size_; ++i) {
         if (const std::uint32_t row = find_key(finder, parameters, arguments, i); row != no_row) {
             PerAxis coordinates{};
@@ -126,13 +126,13 @@ ColumnView Block::evaluate(const Sample& sample, ColumnType type) {
 }
 
 ColumnView Block::evaluate(const Channel& channel, ColumnType type) {
-    const HostGrid& grid = *finders_[plan_.table_of(channel.sample)]->grid;
+    const PlainGrid& grid = *finders_[plan_.table_of(channel.sample)]->grid;
     const auto& cells = cells_[channel.sample];
     return fill_reals(type, [&](std::size_t i) {
         if (values_[channel.sample].is_null(i)) {
             return std::nan("");
         }
-        const HostSample sample = grid.sample(cells[i], channel.column);
+        const PlainSample sample = grid.sample(cells[i], channel.column);
         return channel.along ? sample.gradient.at(*channel.along) : sample.value;
     });
 }
@@ -152,4 +152,4 @@ ColumnView Block::evaluate(const Inversion& inversion, ColumnType type) {
     });
 }
 
-} // namespace texeldb::detail
+} // namespace texeldb::detail::oracle

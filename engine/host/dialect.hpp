@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cmath>
+#include <cstring>
+#include <functional>
+
+/// The handwritten accessors of kernels/, compiled for the host, so that the two follow one set of
+/// rules. What a generated accessor has as constants is here in variables.
+namespace texeldb::detail::dialect {
+
+using std::exp, std::fabs, std::fma, std::fmin, std::fmod, std::log, std::log1p, std::log2;
+
+/// methods.in defines these for float and double.
+template <class Real>
+struct Lines;
+template <class Real, unsigned Axes>
+struct Nearest;
+template <class Real, unsigned Axes>
+struct Linear;
+template <class Real, unsigned Axes>
+struct Tetrahedral;
+template <class Real, unsigned Axes, bool Monotone>
+struct Hermite;
+template <class Real, unsigned Axes>
+struct Spline;
+template <class Real, unsigned Axes>
+struct Inverter;
+
+// clang-format off
+#include <prelude/cpp.cl>
+BEGIN_ACCESSORS
+#include <accessors/common.cl>
+#include <storage/cpp.cl>
+#include <accessors/hash.cl>
+#include <float/search.cl>
+#include <double/search.cl>
+#include <float/real.cl>
+#include <double/real.cl>
+#include <float/axis.cl>
+#include <double/axis.cl>
+#include <accessors/snap.cl>
+#include <accessors/fine_axis.cl>
+
+// Unrolled and inlined for every rank, the methods would take minutes to compile.
+#undef UNROLL
+#define UNROLL
+#include <float/methods.in>
+#include <double/methods.in>
+END_ACCESSORS
+// clang-format on
+
+#undef AND
+#undef INLINE
+#undef OR
+#undef STRUCT
+#undef UNROLL
+#undef to_double
+#undef to_float
+
+} // namespace texeldb::detail::dialect
