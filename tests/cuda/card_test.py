@@ -77,6 +77,11 @@ def test_every_call_takes_and_gives_each_librarys_arrays(db, host, library):
     expect(lambda db, put: db["cube"].lookup(put(points)), "v", 1e-6)
     joined = "SELECT n + 1 AS m FROM input JOIN products ON k = id WHERE n % 2 = 0"
     expect(lambda db, put: db.query(joined, {"k": put(ids)}), "m")
+    apart = [np.ascontiguousarray(x) for x in points.T]
+    expect(lambda db, put: db["cube"].lookup(*map(put, apart)), "v", 1e-6)
+    facts = {"k": random.integers(0, 50_000, 200_000), "x": random.random(200_000, "f")}
+    grouped = "SELECT k, sum(x) AS total FROM input GROUP BY k ORDER BY k"
+    expect(lambda db, put: db.query(grouped, {name: put(x) for name, x in facts.items()}), "total")
 
 
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16, torch.float32, torch.float64])
@@ -135,7 +140,8 @@ def test_work_is_ordered_on_the_callers_stream(db):
     assert lookup_behind_a_slow_producer(db) == ([0, 1, 2], True)
 
 
-def test_that_fails_without_the_order_after_the_producer(db, monkeypatch):
+def test_that_fails_without_the_order_after_the_producer(monkeypatch):
+    db = texeldb.open(pack())  # A table keeps the options of its last call.
     elsewhere = torch.cuda.Stream()
     options = texeldb._core.CudaOptions
     monkeypatch.setattr(

@@ -218,7 +218,7 @@ def test_numbers_are_not_copied_on_the_way_in():
     arrays = [to_array(form) for form in forms]
     memory[:] = 7
     for array in arrays:
-        assert array.copy().values.view(np.int64).tolist() == [7, 7, 7]
+        assert np.frombuffer(array.copy(), np.int64).tolist() == [7, 7, 7]
 
 
 def test_numbers_are_not_copied_on_the_way_out(host):

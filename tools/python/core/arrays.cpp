@@ -131,18 +131,27 @@ void bind_dictionary(nb::module_& module) {
         });
 }
 
+/// A column's buffer is the bytes of its values.
+int lend_values(PyObject* column, Py_buffer* view, int flags) {
+    static std::byte nothing{};
+    const std::span bytes = nb::inst_ptr<Column>(column)->bytes();
+    return PyBuffer_FillInfo(view, column,
+                             bytes.empty() ? &nothing : const_cast<std::byte*>(bytes.data()),
+                             std::ssize(bytes), 0, flags);
+}
+
 void bind_column(nb::module_& module) {
-    nb::class_<Column>(module, "Column")
+    static const std::array slots{
+        PyType_Slot{Py_bf_getbuffer, reinterpret_cast<void*>(lend_values)}, PyType_Slot{}};
+    nb::class_<Column>(module, "Column", nb::type_slots(slots.data()))
         .def_prop_ro("name", [](const Column& self) { return lenient_text(self.name()); })
         .def_prop_ro("unit", &Column::unit)
         .def_prop_ro("type", [](const Column& self) { return to_string(self.type()); })
         .def_prop_ro("dictionary", &Column::dictionary)
-        .def_prop_ro("values",
-                     [](nb::pointer_and_handle<Column> self) {
-                         return numpy_view(bytes_of(self.p->bytes()), self.h);
-                     })
         .def_prop_ro("nulls", [](nb::pointer_and_handle<Column> self) {
-            return self.p->nulls().empty() ? nb::none() : numpy_view(self.p->nulls(), self.h);
+            const std::span nulls = self.p->nulls();
+            const std::span truths(reinterpret_cast<const bool*>(nulls.data()), nulls.size());
+            return nulls.empty() ? nb::none() : numpy_view(truths, self.h);
         });
 }
 

@@ -1,6 +1,6 @@
 // Lookups and bags, and the places that their answers go.
 
-#include "core.hpp"
+#include "plain.hpp"
 
 #include <nanobind/stl/pair.h>
 
@@ -113,6 +113,32 @@ DeviceResult answer_resident(const Call& call, const DeviceResult& reused, const
     });
 }
 
+std::optional<Result> answer_plain(const LookupCall& call, const nb::tuple& arguments) {
+    const PlainQueries given(arguments);
+    if (!given.are_plain()) {
+        return std::nullopt;
+    }
+    Watch watch;
+    const LookupOptions options{.progress = watch.progress()};
+    return watch.run([&] { return call.answer(given.queries(), options); },
+                     given.queries().columns.at(0).size());
+}
+
+nb::object answer_one(const LookupCall& call, const nb::tuple& arguments) {
+    const PlainQueries given(arguments);
+    if (!given.are_scalars()) {
+        return nb::not_implemented();
+    }
+    return first_row_of(Watch().run([&] { return call.answer(given.queries(), call.options); }, 1));
+}
+
+DeviceResult answer_on_card(const LookupCall& call, const Names& types, const Addresses& addresses,
+                            const std::vector<std::size_t>& shape) {
+    const DeviceQueries queries(plain_columns(types, addresses, shape));
+    const Released released;
+    return call.table.lookup(queries, call.options);
+}
+
 template <class Call>
 nb::class_<Call> bind_call(nb::module_& module, const char* name) {
     return nb::class_<Call>(module, name)
@@ -190,6 +216,10 @@ void bind_results(nb::module_& module) {
         .def_ro("missing", &DeviceResult::missing, copy)
         .def_ro("rows", &DeviceResult::rows, copy)
         .def_ro("note", &DeviceResult::note)
+        .def_prop_ro("size",
+                     [](const DeviceResult& self) {
+                         return self.columns.empty() ? self.size() : self.columns[0].size;
+                     })
         .def_prop_ro("done", [](const DeviceResult& self) { return address_of(self.done.get()); });
     module.def("wait_for", wait_for, WithoutGil());
 }
@@ -200,7 +230,10 @@ void bind_calls(nb::module_& module) {
     bind_results(module);
     bind_call<LookupCall>(module, "LookupCall")
         .def("__init__", init_lookup, "database"_a, "table"_a, "columns"_a.none(), "row_numbers"_a,
-             "by_row"_a, "gradient"_a, "inverse"_a.none(), "strict"_a, "wait_for"_a, "cuda"_a);
+             "by_row"_a, "gradient"_a, "inverse"_a.none(), "strict"_a, "wait_for"_a, "cuda"_a)
+        .def("answer_plain", answer_plain)
+        .def("answer_one", answer_one)
+        .def("answer_on_card", answer_on_card);
     bind_call<BagCall>(module, "BagCall").def("__init__", init_bags);
 }
 

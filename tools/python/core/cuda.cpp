@@ -1,7 +1,7 @@
 // Memory and streams of CUDA, to and from the array libraries.
 
-#include "core.hpp"
 #include "device/cuda/backend.hpp"
+#include "plain.hpp"
 
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/pair.h>
@@ -73,6 +73,7 @@ void bind_cuda(nb::module_& module) {
         .def("__init__", init_cuda_options, "stream"_a = 0, "allocate"_a = nb::none());
     module.def("cuda_column", column_on_card, "type"_a, "rows"_a, "values"_a, "strides"_a,
                "nulls"_a.none());
+    module.def("cuda_columns", plain_columns);
     module.def("cuda_ordinal", [](std::uintptr_t address) {
         return cuda_ordinal(handle_at<const void*>(address));
     });

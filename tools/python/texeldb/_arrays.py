@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping, Set
-from contextlib import contextmanager
 from decimal import Decimal
 from typing import Any
 
@@ -19,17 +18,22 @@ from ._optional import is_a, require
 from ._types import TIME_UNITS
 
 
-@contextmanager
-def about(what: str) -> Iterator[None]:
+class about:
     """Puts the name of the thing in hand before the message of an error about it."""
-    try:
-        yield
-    except Error as error:
-        raise type(error)(f"{what}: {error}") from None
-    except TypeError as error:
-        raise TypeError(f"{what}: {error}") from None
-    except (ValueError, OverflowError, IndexError) as error:
-        raise ValueError(f"{what}: {error}") from None
+
+    def __init__(self, what: str) -> None:
+        self._what = what
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
+        if isinstance(error, Error):
+            raise type(error)(f"{self._what}: {error}") from None
+        if isinstance(error, TypeError):
+            raise TypeError(f"{self._what}: {error}") from None
+        if isinstance(error, ValueError | OverflowError | IndexError):
+            raise ValueError(f"{self._what}: {error}") from None
 
 
 def is_pandas(values: object) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -205,9 +205,11 @@ def _moments(times: Values, zone: str | datetime.tzinfo | None) -> list[Any]:
 def from_core(column: _core.Column, *, shared: bool = False) -> Column:
     """Views the engine's memory, read-only if a table `shared` it."""
     type_name = column.type
-    values = column.values.view(storage_of(type_name)).reshape(-1, *row_shape(type_name))
-    mask = column.nulls
-    nulls = None if mask is None else mask.view(np.bool_)
+    # Before Python 3.12, NumPy's types list the classes that have a buffer.
+    values = np.frombuffer(cast("bytes", column), storage_of(type_name))
+    nulls = column.nulls
+    if shape := row_shape(type_name):
+        values = values.reshape(-1, *shape)
     for array in (values, nulls) if shared else ():
         if array is not None:
             array.flags.writeable = False

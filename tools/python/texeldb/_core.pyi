@@ -37,8 +37,8 @@ class Column:
     unit: str
     type: str
     dictionary: Dictionary | None
-    values: _Bytes
-    nulls: _Bytes | None
+    nulls: NDArray[np.bool_] | None
+    def __buffer__(self, flags: int, /) -> memoryview: ...
 
 class Array:
     type: str
@@ -134,6 +134,7 @@ class DeviceResult:
     rows: DeviceColumn | None
     note: str
     done: int
+    size: int
     def __init__(self) -> None: ...
     @staticmethod
     def into(columns: list[DeviceColumn], missing: DeviceColumn, /) -> DeviceResult: ...
@@ -150,6 +151,9 @@ class CudaOptions:
         self, stream: int = 0, allocate: Callable[[int], tuple[int, object]] | None = None
     ) -> None: ...
 
+def cuda_columns(
+    types: list[str], addresses: list[int], shape: tuple[int, ...], /
+) -> list[DeviceColumn]: ...
 def cuda_column(
     type: str,
     rows: int,
@@ -211,6 +215,11 @@ class LookupCall:
         wait_for: list[int],
         cuda: CudaOptions,
     ) -> None: ...
+    def answer_plain(self, queries: tuple[object, ...], /) -> Result | None: ...
+    def answer_one(self, query: tuple[object, ...], /) -> Any: ...
+    def answer_on_card(
+        self, types: list[str], addresses: list[int], shape: tuple[int, ...], /
+    ) -> DeviceResult: ...
     def answer(self, arrays: list[Array], observer: _Observer) -> Result: ...
     def answer_into(self, out: ResultView, arrays: _Arrays, observer: _Observer) -> str: ...
     def answer_resident(

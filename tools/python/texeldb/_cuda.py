@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ctypes
 import math
+import sys
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._lanes import Lane, settled
+from ._lanes import Lane, settled, torch_type_name
 from ._optional import is_a
 
 # DLPack's numbers for kinds of memory and of element, and for streams.
@@ -48,7 +49,8 @@ class CudaArray:
         return math.prod(self.shape)
 
     def reshape(self, *shape: int) -> CudaArray:
-        return replace(self, shape=(self.size,) if shape == (-1,) else shape)
+        shape = (self.size,) if shape == (-1,) else shape
+        return self if shape == self.shape else replace(self, shape=shape)
 
     def unstacked(self) -> list[CudaArray]:
         """One for each position along its last dimension."""
@@ -83,6 +85,8 @@ def is_foreign(value: object) -> bool:
 
 def card_of(array: Any) -> int | None:
     """None for one on the host."""
+    if is_a(array, "torch", "Tensor"):
+        return int(array.get_device()) if array.is_cuda else None
     if hasattr(array, "__dlpack__"):
         memory, card = array.__dlpack_device__()
         return int(card) if memory in (CUDA, _MANAGED) else None
@@ -123,16 +127,16 @@ def on_card(array: Any, lane: Lane) -> CudaArray:
 def _plain(array: Any) -> Any:
     """Without gradients, and with bfloat16 widened, which loses nothing."""
     if is_a(array, "torch", "Tensor"):
-        tensor = array.detach().resolve_neg()
-        return tensor.float() if str(tensor.dtype) == "torch.bfloat16" else tensor
+        tensor = (array.detach() if array.requires_grad else array).resolve_neg()
+        return tensor.float() if tensor.dtype == sys.modules["torch"].bfloat16 else tensor
     return array.astype("float32") if str(getattr(array, "dtype", "")) == "bfloat16" else array
 
 
 def _of_tensor(tensor: Any, lane: Lane) -> CudaArray:
     """PyTorch would refuse DLPack for a tensor that is not on the current card."""
-    name = str(tensor.dtype).removeprefix("torch.")
-    if name not in np.sctypeDict:
-        raise TypeError(f"it holds {name}, not numbers or booleans")
+    if not (name := torch_type_name(tensor.dtype)):
+        kind = str(tensor.dtype).removeprefix("torch.")
+        raise TypeError(f"it holds {kind}, not numbers or booleans")
     strides = tuple(zip(tensor.shape, tensor.stride(), strict=True))
     return CudaArray(lane, tensor, tensor.data_ptr(), np.dtype(name), tuple(tensor.shape), strides)
 

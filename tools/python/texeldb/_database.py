@@ -224,6 +224,7 @@ class Database(Connection):
             core = self._session.on(lane).core
             column = wrap(core, adopted(values, lane), adopted(nulls, lane), type)
         if lane is not None and not isinstance(values, DeviceColumn):
+            # The caller's own arrays, so that each call adopts them afresh, after any later write.
             column._owners = [each for each in (values, nulls) if each is not None]
         return column
 

@@ -11,7 +11,16 @@ import numpy as np
 from . import _core
 from ._column import as_bytes, mask_bytes
 from ._optional import is_a
-from ._types import TIME_UNITS, Mask, Values, is_number, row_shape, storage_of, time_type_of
+from ._types import (
+    TIME_UNITS,
+    Mask,
+    Values,
+    is_number,
+    number_name,
+    row_shape,
+    storage_of,
+    time_type_of,
+)
 
 # A column of nothing but None has this type, unless its use asks for another.
 UNTYPED = "int32"
@@ -57,7 +66,7 @@ def from_numpy(values: Values, nulls: Mask | None = None, hint: str = UNTYPED) -
         values = values.astype(values.dtype.newbyteorder("="))
     if is_number(values.dtype):
         vector = f"[{values.shape[1]}]" if values.ndim == 2 else ""
-        return of_values(values.dtype.name + vector, values, nulls)
+        return of_values(number_name(values.dtype) + vector, values, nulls)
     if kind == "M":
         return from_times(values, nulls, time_type_of(values.dtype))
     if kind in "US":

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, TypeAlias, TypeVar, overload
 
 from . import _core, _queries
 from ._arrays import about, to_array
-from ._column import array_of, from_core
+from ._column import array_of
 from ._events import addresses_of
 from ._lanes import Lane
 from ._options import Names, text
@@ -24,8 +24,9 @@ from ._resident import (
     result_for,
     wrap,
 )
-from ._result import Result
+from ._result import Result, result_of
 from ._session import Owner, Session
+from ._shortcut import Shortcut, all_none
 from ._table import Table
 from ._wording import reworded
 
@@ -110,6 +111,11 @@ class OpenTable(Generic[Owner]):
             progress: called now and then with the queries done and their total. It may raise.
             wait_for: PyOpenCL events that must complete before the queries are read.
         """
+        has_flags = strict or row_numbers or by_row or gradient
+        if not has_flags and all_none(columns, inverse, out, progress, wait_for):
+            found = self._shortcut().lookup(self._database._session, queries)
+            if found is not None:
+                return found
         waits = left_to_wait_for(wait_for, queries)
         with about(f"table {self.name!r}"):
             lane = lane_for([*queries, out])
@@ -140,6 +146,8 @@ class OpenTable(Generic[Owner]):
         self, *query: object, columns: Names | None = None, by_position: bool = False
     ) -> dict[str, Any] | None:
         """The answer to one query in Python's own types, or None. For many, `lookup` is quicker."""
+        if columns is None and (row := self._shortcut().get(query)) is not NotImplemented:
+            return row
         result = self.lookup(*query, columns=columns, by_position=by_position)
         if not isinstance(result, Result) or len(result) != 1:
             raise TypeError("get takes the scalars of one query; lookup takes arrays")
@@ -215,6 +223,14 @@ class OpenTable(Generic[Owner]):
             result._label(bags.index)
         return result
 
+    def _shortcut(self) -> Shortcut:
+        session = self._database._session
+        if self.name not in session.shortcuts:
+            with about(f"table {self.name!r}"):
+                session.shortcuts[self.name] = Shortcut(session, self.name)
+        shortcut: Shortcut = session.shortcuts[self.name]
+        return shortcut
+
     def _answer(
         self,
         session: Session,
@@ -235,7 +251,7 @@ class OpenTable(Generic[Owner]):
             )
         stamp = (self._database._session.token, self.name, request)
         if not isinstance(out, Result):
-            result = _result_of(call.answer(arrays, progress))
+            result = result_of(call.answer(arrays, progress))
             result._request = stamp
             return result
         if out._request != stamp:
@@ -268,17 +284,6 @@ def _axis_and_channel(inverse: object) -> tuple[str, str]:
 def _flat_index(index: Any, shape: tuple[int, ...]) -> Any:
     """A label for each answer, where the index has one for each of the queries' rows."""
     return index if index is None or len(shape) == 1 else index.repeat(math.prod(shape[1:]))
-
-
-def _result_of(core: _core.Result) -> Result:
-    missing, rows = from_core(core.missing), core.rows
-    return Result(
-        [from_core(column) for column in core.columns],
-        (len(missing),),
-        reworded(core.note),
-        _missing=missing,
-        _rows=None if rows is None else from_core(rows),
-    )
 
 
 def _arrays_of(bags: _queries.Bags, wanted: _queries.Wanted) -> list[_core.Array]:

@@ -8,7 +8,11 @@ from typing import Any
 def is_a(value: object, module: str, *classes: str) -> bool:
     """Whether the value is of one of these classes. It cannot be if their module is not loaded."""
     loaded = sys.modules.get(module)
-    return loaded is not None and isinstance(value, tuple(getattr(loaded, n, ()) for n in classes))
+    if loaded is None:
+        return False
+    if len(classes) == 1:
+        return isinstance(value, getattr(loaded, classes[0], ()))
+    return isinstance(value, tuple([getattr(loaded, name, ()) for name in classes]))
 
 
 def require(module: str, purpose: str) -> Any:

@@ -19,7 +19,7 @@ from ._lanes import LEGACY_STREAM, Lane
 from ._names import distinct
 from ._optional import is_a, require
 from ._result import JoinCount, Masked, Result, pick
-from ._types import is_number, row_shape, storage_of
+from ._types import is_number, number_name, row_shape, storage_of
 from ._wording import reworded
 
 
@@ -168,26 +168,32 @@ class DeviceResult:
     Pass it as `out` to have a later call write into the same buffers.
     """
 
-    def __init__(self, database: _core.Database) -> None:
+    def __init__(
+        self,
+        database: _core.Database,
+        core: _core.DeviceResult | None = None,
+        lane: Lane | None = None,
+        shape: tuple[int, ...] = (0,),
+    ) -> None:
         self._database = database
-        self._core = _core.DeviceResult()
+        self._core = _core.DeviceResult() if core is None else core
         self._events: Events = []  # One list for all, since columns share their masks.
-        self._lane: Lane | None = None
+        self._lane = lane
         self._inputs: _Inputs | None = None
         self._was_lent = False  # To another stream than its lane's.
-        self.shape: tuple[int, ...] = (0,)
+        self.shape = shape
         """That of the queries, or the number of rows."""
         self.joins: list[JoinCount] = []
 
     def __len__(self) -> int:
-        columns = self._core.columns
-        return columns[0].rows if columns else self._core.missing.rows
+        return self._core.size
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.keys())
 
     def __getitem__(self, name: str) -> DeviceColumn:
-        return self._column(pick(self._core.columns, self.keys(), name))
+        columns = self._core.columns
+        return self._column(pick(columns, distinct([each.name for each in columns]), name))
 
     def __repr__(self) -> str:
         return f"<texeldb.DeviceResult: {len(self)} rows of {', '.join(self)}>"
@@ -380,7 +386,7 @@ def type_of(array: Any) -> str:
     if array.ndim not in (1, 2):
         raise ValueError(f"it has shape {array.shape}, but a column has one or two dimensions")
     is_vector = array.shape[1:] not in ((), (1,))
-    return f"{array.dtype.name}[{array.shape[1]}]" if is_vector else str(array.dtype.name)
+    return number_name(array.dtype) + (f"[{array.shape[1]}]" if is_vector else "")
 
 
 def _from_its_start(array: Any) -> Any:

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ._column import Column
+from . import _core
+from ._column import Column, from_core
 from ._names import distinct
 from ._optional import require
 from ._types import Mask
+from ._wording import reworded
 
 Masked = np.ma.MaskedArray[Any, Any]
 Named = TypeVar("Named")
@@ -57,10 +59,11 @@ class Result:
     """The memory of a statement's columns, which may be longer than they are."""
 
     def __post_init__(self) -> None:
-        self.columns = [
-            column if column.name == name else replace(column, name=name)
-            for column, name in zip(self.columns, distinct(self.keys()), strict=True)
-        ]
+        if len(self.columns) > 1:
+            self.columns = [
+                column if column.name == name else replace(column, name=name)
+                for column, name in zip(self.columns, distinct(self.keys()), strict=True)
+            ]
 
     def __len__(self) -> int:
         return math.prod(self.shape)
@@ -144,3 +147,15 @@ class Result:
     def _shaped(self, column: Column) -> Masked:
         array = column.to_numpy()
         return array if len(self.shape) == 1 else array.reshape(*self.shape, *array.shape[1:])
+
+
+def result_of(core: _core.Result) -> Result:
+    """That of a lookup or of bags."""
+    missing, rows = from_core(core.missing), core.rows
+    return Result(
+        [from_core(column) for column in core.columns],
+        (len(missing.values),),
+        reworded(core.note),
+        _missing=missing,
+        _rows=None if rows is None else from_core(rows),
+    )

@@ -49,6 +49,7 @@ class Session:
         self.token = os.urandom(16)  # Tells its results from those of other sessions.
         self.header_token = os.urandom(16)  # The same for the kernels that are bound to it.
         self.shipments: dict[bool, Shipment] = {}  # By whether they go by path.
+        self.shortcuts: dict[str, Any] = {}  # A `Shortcut` for each table that has been asked.
         self._updating = threading.RLock()
         self._on_cards: dict[int, Session] = {}  # The same tables, where arrays have led them.
         wish = (settings.device or os.environ.get("TEXELDB_DEVICE") or "auto").lower()
@@ -63,11 +64,14 @@ class Session:
         settled = not queue and wish == "auto" and self.core.device["kind"] in ("CPU", "host")
         log.log(logging.WARNING if settled else logging.INFO, "texeldb: %s", self.core.describe())
 
+    def reaches(self, lane: Lane) -> bool:
+        return self._follows_arrays or lane.card == self.core.card
+
     def on(self, lane: Lane | None) -> Session:
         """The session for a call in that lane."""
         if lane is None or lane.card == self.core.card:
             return self
-        if not self._follows_arrays:
+        if not self.reaches(lane):
             raise ValueError(
                 f"the arrays are on cuda:{lane.card}, but the database was opened on "
                 f"{self.core.describe()}; open it on their card, or name no device"

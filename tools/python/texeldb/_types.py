@@ -36,6 +36,12 @@ def is_number(dtype: np.dtype[Any]) -> bool:
     return dtype.kind in "biuf" and dtype.itemsize <= 8
 
 
+@cache
+def number_name(dtype: np.dtype[Any]) -> str:
+    """NumPy takes microseconds to work that out."""
+    return str(dtype.name)
+
+
 def name_of(dtype: Any) -> str:
     """The engine's name for a dtype or a Python type. A string is taken to be one already."""
     if isinstance(dtype, str) and not dtype.startswith("datetime64"):

@@ -40,7 +40,7 @@ _DESCRIPTION = re.compile(r"axis [^']|values: float|the index only numbers")
 
 
 def reworded(message: str) -> str:
-    return _FLAG.sub(_as_argument, message)
+    return message and _FLAG.sub(_as_argument, message)
 
 
 def _as_argument(found: re.Match[str]) -> str:
