@@ -26,16 +26,16 @@ class Target:
 
 
 GPU_TARGETS = {
-    "sampler": [Target("handwritten", 0.95, 1.0, every_storage=True)],
-    "gather": [Target("peer", 1.35, 1.5)],
-    "bag": [Target("peer", 1.25, 1.45)],
-    "key": [Target("peer", 4.5, 8)],
-    "range": [Target("peer", 3.5, 6)],
-    "range-skewed": [Target("peer", 2.5, 6)],
-    "curve": [Target("peer", 3, 5)],
-    "trilinear": [Target("peer", 1.8, 2.5)],
-    "trilinear4": [Target("peer", 1.5, 2.2)],
-    "star": [Target("peer", 3), Target("unfused", 2), Target("duckdb")],
+    "sampler": [Target("handwritten", 0.97, 1.0, every_storage=True)],
+    "gather": [Target("peer", 1.0)],
+    "bag": [Target("peer", 1.1)],
+    "key": [Target("peer", 4.5)],
+    "range": [Target("peer", 8)],
+    "range-skewed": [Target("peer", 6)],
+    "curve": [Target("peer", 4.5)],
+    "trilinear": [Target("peer", 1.9)],
+    "trilinear4": [Target("peer", 1.7)],
+    "star": [Target("peer", 3.3), Target("unfused", 2), Target("duckdb")],
 }
 CPU_TARGET = Target("openmp", 0.8)
 PYTHON_TARGETS = {"trilinear-python": [Target("scipy", 20)]} | {

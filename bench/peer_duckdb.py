@@ -1,11 +1,10 @@
-"""DuckDB on the host's cores, for the workload star."""
+"""DuckDB on the host's cores, for the workload star and for groups."""
 
 import importlib
 from functools import partial
-from typing import Any
 
 import numpy as np
-from peer_libraries import Form, Peer
+from peer_libraries import Form, OnHost
 from peer_problems import Array, Problem
 from peer_star import CATEGORIES, EXCLUDED_COUNTRY, Star, arrays_of
 
@@ -20,6 +19,7 @@ STATEMENT = f"""
     ASOF JOIN networks n ON n.first <= i.address
     WHERE i.address <= n.last AND n.country <> {EXCLUDED_COUNTRY}
     GROUP BY p.category"""
+GROUPS = "SELECT k, sum(x) AS v FROM facts JOIN t USING (id) GROUP BY k ORDER BY k"
 RATE_JOINS = {
     "as-of joins": "ASOF JOIN rates r ON r.currency = p.currency AND r.day <= i.day",
     "calendar": "JOIN calendar r ON r.currency = p.currency AND r.day = i.day",
@@ -47,7 +47,7 @@ def tables_of(star: Star) -> dict[str, dict[str, Array]]:
     }
 
 
-class DuckDB(Peer):
+class DuckDB(OnHost):
     def __init__(self, on_cpu: bool) -> None:
         duckdb = importlib.import_module("duckdb")
         self.connection = duckdb.connect()
@@ -57,26 +57,25 @@ class DuckDB(Peer):
         self.version = duckdb.__version__
 
     def forms(self, problem: Problem) -> list[Form]:
+        if problem.kind.endswith("groups"):
+            keys, ids, values = problem.inputs
+            self.load({"t": {"id": np.arange(len(keys), dtype=ids.dtype), "k": keys}})
+            self.load({"facts": {"id": ids, "x": values}})
+            return [Form("join", lambda: self.connection.execute(GROUPS).fetchnumpy()["v"], ())]
         if not isinstance(problem, Star):
             return []
         star = problem.with_at_most(MOST_SALES)
-        for name, columns in tables_of(star).items():
-            self.connection.register("arrays", columns)
-            self.connection.execute(f"CREATE OR REPLACE TABLE {name} AS FROM arrays")
+        self.load(tables_of(star))
         return [
             Form(name, partial(self.revenue, STATEMENT.format(rates=join)), (), problem=star)
             for name, join in RATE_JOINS.items()
         ]
 
+    def load(self, tables: dict[str, dict[str, Array]]) -> None:
+        for name, columns in tables.items():
+            self.connection.register("arrays", columns)
+            self.connection.execute(f"CREATE OR REPLACE TABLE {name} AS FROM arrays")
+
     def revenue(self, statement: str) -> Array:
         sums = dict(self.connection.execute(statement).fetchall())
         return np.array([sums.get(category, 0.0) for category in range(CATEGORIES)])
-
-    def upload(self, array: Array) -> Any:
-        return array
-
-    def download(self, array: Any) -> Array:
-        return np.asarray(array)
-
-    def wait(self, result: Any) -> None:
-        """A statement has ended when it returns."""

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from peer_problems import Array, Problem
+from peer_shapes import Spline
 from peer_star import CATEGORIES, EXCLUDED_COUNTRY, SHARDS
 
 
@@ -47,6 +48,19 @@ class Peer(ABC):
         """Hands cached blocks back, since all the peers share one card."""
 
 
+class OnHost(Peer):
+    """One that takes NumPy's arrays, and has finished when it returns."""
+
+    def upload(self, array: Array) -> Any:
+        return array
+
+    def download(self, array: Any) -> Array:
+        return np.asarray(array)
+
+    def wait(self, result: Any) -> None:
+        pass
+
+
 class ArrayLibrary(Peer):
     @abstractmethod
     def count_up_to(self, points: Any, x: Any) -> Any:
@@ -79,9 +93,10 @@ class ArrayLibrary(Peer):
             "key": ("search, then index", self.key),
             "range": ("searchsorted", self.position),
             "curve": ("search, then blend", self.curve),
-            "trilinear": ("eight corners", self.trilinear),
+            "linear": ("every corner", self.linear),
+            "groups": ("index, then add up", partial(self.groups, problem.answers)),
         }
-        return [Form(*plain[problem.kind], problem.inputs)]
+        return [Form(*plain[problem.kind], problem.inputs)] if problem.kind in plain else []
 
     def gather(self, table: Any, ids: Any) -> Any:
         return self.take(table, ids)
@@ -102,23 +117,24 @@ class ArrayLibrary(Peer):
         y0, y1 = self.take(values, cell), self.take(values, cell + 1)
         return y0 + (x - x0) / (x1 - x0) * (y1 - y0)
 
-    def trilinear(self, cube: Any, points: Any) -> Any:
-        side = cube.shape[0]
-        nodes = cube.reshape(side**3, -1)
-        place = [points[axis] * (side - 1) for axis in range(3)]
+    def linear(self, cube: Any, points: Any) -> Any:
+        side, axes = cube.shape[0], range(len(points))
+        nodes = cube.reshape(side ** len(points), -1)
+        place = [points[axis] * (side - 1) for axis in axes]
         cell = [self.to_index(p).clip(0, side - 2) for p in place]
-        t = [(place[axis] - self.to_float(cell[axis]))[:, None] for axis in range(3)]
-        first = (cell[0] * side + cell[1]) * side + cell[2]
-        values = [
-            self.take(nodes, first + ((i * side + j) * side + k))
-            for i in (0, 1)
-            for j in (0, 1)
-            for k in (0, 1)
-        ]
-        for axis in (2, 1, 0):
+        t = [(place[axis] - self.to_float(cell[axis]))[:, None] for axis in axes]
+        first, corners = cell[0], [0, 1]
+        for axis in axes[1:]:
+            first = first * side + cell[axis]
+            corners = [corner * side + end for corner in corners for end in (0, 1)]
+        values = [self.take(nodes, first + corner) for corner in corners]
+        for axis in reversed(axes):
             pairs = range(0, len(values), 2)
             values = [values[n] + t[axis] * (values[n + 1] - values[n]) for n in pairs]
         return values[0]
+
+    def groups(self, count: int, group_of_row: Any, ids: Any, values: Any) -> Any:
+        return self.add_up(self.take(group_of_row, ids), values, count)
 
     def star_rows(self, *inputs: Any) -> tuple[Any, Any]:
         """Each sale's category and amount, which is 0 if a join or the filter drops it."""
@@ -203,12 +219,18 @@ class TorchEager(Torch):
             forms.append(Form("index_select", self.index_select, problem.inputs))
         elif problem.kind == "bag":
             forms.append(Form("embedding_bag", self.embedding_bag, problem.inputs))
-        elif problem.kind == "trilinear":
+        elif problem.kind == "sparse groups":
+            forms.append(Form("unique, then add up", self.sparse_groups, problem.inputs))
+        elif problem.kind == "linear" and len(problem.inputs[1]) == 3:
             cube, points = problem.inputs
             # It wants points from -1 to 1, with the last axis first.
             grid = np.stack([2 * points[axis] - 1 for axis in (2, 1, 0)], axis=1)
             forms.append(Form("grid_sample", self.grid_sample, (cube, grid)))
         return forms
+
+    def sparse_groups(self, key_of_row: Any, ids: Any, values: Any) -> Any:
+        keys, group_of_row = self.torch.unique(key_of_row, return_inverse=True)
+        return self.groups(len(keys), group_of_row, ids, values)
 
     def index_select(self, table: Any, ids: Any) -> Any:
         return table.index_select(0, ids)
@@ -240,6 +262,10 @@ class TorchCompiled(Torch):
     def compile(self, function: Callable[..., Any]) -> Callable[..., Any]:
         compiled: Callable[..., Any] = self.torch.compile(function, dynamic=False, fullgraph=True)
         return compiled
+
+    def release_memory(self) -> None:
+        self.torch.compiler.reset()  # It compiles one function for only so many shapes.
+        super().release_memory()
 
 
 class Jax(ArrayLibrary):
@@ -313,15 +339,21 @@ class CuPy(ArrayLibrary):
         if problem.kind == "curve":
             points, values, x = problem.inputs
             forms.append(Form("interp", self.cupy.interp, (x, points, values)))
-        elif problem.kind == "trilinear" and problem.inputs[0].shape[3] == 1:
-            cube, points = problem.inputs
-            inputs = (cube[..., 0], points * (len(cube) - 1))
-            forms.append(Form("map_coordinates", self.map_coordinates, inputs))
-        return forms
+        return forms + map_coordinates("cupyx.scipy.ndimage", problem)
 
-    def map_coordinates(self, cube: Any, places: Any) -> Any:
-        ndimage = importlib.import_module("cupyx.scipy.ndimage")
-        return ndimage.map_coordinates(cube, places, order=1, mode="nearest")
+
+def map_coordinates(module: str, problem: Problem) -> list[Form]:
+    """For SciPy's `ndimage` or its twin, which take one channel."""
+    if problem.kind not in ("linear", "cubic") or problem.inputs[0].shape[-1] != 1:
+        return []
+    function = importlib.import_module(module).map_coordinates
+    cube, points = problem.inputs
+    nodes, places = cube[..., 0], points * (len(cube) - 1)
+    if isinstance(problem, Spline):
+        cubic = partial(function, order=3, mode="mirror", prefilter=False)
+        inputs = (problem.coefficients(), places)
+        return [Form("map_coordinates", cubic, inputs, problem=problem.mirrored())]
+    return [Form("map_coordinates", partial(function, order=1, mode="nearest"), (nodes, places))]
 
 
 ARRAY_LIBRARIES: dict[str, Callable[[bool], Peer]] = {

@@ -23,10 +23,11 @@ class Problem:
     lookups: int
     tolerance: float = 0.0
     relative: bool = False  # Whether the tolerance is a fraction of the answer.
+    answer_count: int | None = None  # Unless there is one for each lookup.
 
     @property
     def answers(self) -> int:
-        return self.lookups // BAG_LENGTH if self.kind == "bag" else self.lookups
+        return self.answer_count or self.lookups
 
 
 class Source:
@@ -80,7 +81,9 @@ def bag(source: Source) -> Problem:
     def expected(at: Array) -> Array:
         return np.asarray(table[ids[at]].sum(axis=1, dtype=np.float64))
 
-    return Problem("bag", (table, ids), expected, len(table), ids.size, tolerance=1.25e-4)
+    return Problem(
+        "bag", (table, ids), expected, len(table), ids.size, 1.25e-4, answer_count=len(ids)
+    )
 
 
 def key(source: Source) -> Problem:
@@ -125,7 +128,7 @@ def trilinear(source: Source, full_side: int, channels: int) -> Problem:
             total += (1 - np.abs(place - node)).prod(axis=0)[:, None] * cube[tuple(node)]
         return total
 
-    return Problem("trilinear", (cube, points), expected, side**3, source.queries, tolerance=5e-5)
+    return Problem("linear", (cube, points), expected, side**3, source.queries, tolerance=5e-5)
 
 
 LOOKUPS: dict[str, Callable[[Source], Problem]] = {

@@ -16,16 +16,24 @@ from typing import Any
 
 import numpy as np
 from peer_duckdb import DuckDB
+from peer_hash_table import HashTable
+from peer_host import HOST_LIBRARIES
 from peer_libraries import ARRAY_LIBRARIES, Form, Peer
 from peer_problems import LOOKUPS, Problem, Source
+from peer_shapes import SHAPES
 from peer_star import star
-from peer_texeldb import OnTensors
+from peer_texeldb import HostEngine, OnOpenCL, OnTensors
 
 Record = dict[str, Any]
 
 PROBLEMS = LOOKUPS | {"star": star}
 PEERS = ARRAY_LIBRARIES | {"duckdb": DuckDB}
-CONTENDERS = PEERS | {"texeldb": OnTensors}
+OURS: dict[str, Callable[[bool], Peer]] = {
+    "texeldb": OnTensors,
+    "texeldb-opencl": OnOpenCL,
+    "texeldb-host": HostEngine,
+}
+CONTENDERS = PEERS | {"hash-table": HashTable} | HOST_LIBRARIES | OURS
 
 ROUNDS = 7
 ROUND_SECONDS = 0.02  # Long enough for the one wait not to count.
@@ -92,6 +100,7 @@ class Entry:
         self.passes = min(math.ceil(ROUND_SECONDS / self.seconds_for(1)), MOST_PASSES)
 
     def time_one_round(self) -> None:
+        self.seconds_for(1)  # A card takes a millisecond or two to turn from OpenCL to CUDA.
         self.rates.append(self.passes * self.problem.lookups / self.seconds_for(self.passes))
 
     def check(self) -> None:
@@ -142,7 +151,7 @@ def race(problem: Problem, peers: dict[str, Peer]) -> list[Record]:
 def measure(workloads: list[str], scale: float, peers: dict[str, Peer]) -> Iterator[Record]:
     for workload in workloads:
         start = time.perf_counter()
-        records = race(PROBLEMS[workload](Source(scale)), peers)
+        records = race((PROBLEMS | SHAPES)[workload](Source(scale)), peers)
         print(f"{workload} ({time.perf_counter() - start:.1f} s in all)", file=sys.stderr)
         for record in records:
             figure = record.get("error") or f"{record['per_second'] / 1e9:.4g} billion/s"

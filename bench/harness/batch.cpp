@@ -77,6 +77,77 @@ private:
     const Batch& batch_;
 };
 
+struct TableCall {
+    OpenTable table;
+    LookupOptions options;
+    std::size_t bag_length = 1;
+
+    template <class Array>
+    void into(auto& result, const BasicQueries<Array>& queries) const {
+        if (bag_length == 1) {
+            table.lookup_into(result, queries, options);
+        } else {
+            table.reduce_into(result, BasicBags<Array>{.ids = queries, .length = bag_length});
+        }
+    }
+};
+
+std::uint64_t check_result(Result found, const Batch& batch) {
+    if (found.rows) {
+        found.columns.push_back(*found.rows);
+    }
+    Answers answers{.count = batch.answers, .missing = found.missing.bytes().data()};
+    for (const Column& column : found.columns) {
+        answers.parts.push_back({column.bytes().data(), column.type().bytes()});
+    }
+    return check(answers, batch.reference);
+}
+
+/// The host engine, which writes over its first answers as the OpenMP loop does.
+class CallOnHost final : public Contender {
+public:
+    CallOnHost(const Batch& batch, TableCall call, std::vector<Column> queries)
+        : batch_(batch), call_(std::move(call)), arrays_(std::move(queries)), queries_(arrays_) {
+        const std::vector<Parameter> parameters = call_.table.table().parameters();
+        for (std::size_t i = 0; i < parameters.size(); ++i) {
+            if (parameters[i].type == Type::string) { // The pack's codes.
+                queries_.columns[i] = {Type::string, arrays_[i].bytes().data(), arrays_[i].size()};
+            }
+        }
+        result_ = call_.bag_length == 1
+                      ? call_.table.lookup(queries_, call_.options)
+                      : call_.table.reduce(Bags{.ids = queries_, .length = call_.bag_length});
+        for (const Column& column : result_.columns) {
+            view_.columns.emplace_back(column.type(), spoilt<std::byte>(column).data(),
+                                       column.size());
+        }
+        view_.missing = spoilt<std::uint8_t>(result_.missing);
+        view_.rows = result_.rows ? spoilt<std::uint32_t>(*result_.rows) : view_.rows;
+    }
+
+    std::uint64_t run() override {
+        call_.into(view_, queries_);
+        return batch_.answers * batch_.lookups_per_answer;
+    }
+    void wait() override {}
+    std::uint64_t verify() override { return check_result(result_, batch_); }
+
+private:
+    template <class T>
+    static std::span<T> spoilt(const Column& column) {
+        void* const memory = const_cast<std::byte*>(column.bytes().data());
+        std::memset(memory, poison, column.bytes().size());
+        return {static_cast<T*>(memory), column.bytes().size() / sizeof(T)};
+    }
+
+    const Batch& batch_;
+    TableCall call_;
+    std::vector<Column> arrays_;
+    Queries queries_;
+    Result result_;
+    ResultView view_;
+};
+
 using EngineStep = std::function<void(DeviceResult&)>;
 
 class EngineCall final : public OnDevice {
@@ -118,17 +189,7 @@ public:
     /// A download waits awake, as `clFinish` does for the other contenders.
     void wait() override { (void)database_.download(one_byte_); }
 
-    std::uint64_t verify() override {
-        Result found = database_.download(result_);
-        if (found.rows) {
-            found.columns.push_back(*found.rows);
-        }
-        Answers answers{.count = batch_.answers, .missing = found.missing.bytes().data()};
-        for (const Column& column : found.columns) {
-            answers.parts.push_back({column.bytes().data(), column.type().bytes()});
-        }
-        return check(answers, batch_.reference);
-    }
+    std::uint64_t verify() override { return check_result(database_.download(result_), batch_); }
 
 private:
     Database database_;
@@ -219,12 +280,16 @@ Record common_record(const Setup& setup, const Batch& batch) {
 BatchRace::BatchRace(const Setup& setup, Batch batch)
     : setup_(setup), batch_(std::move(batch)), race_(setup, common_record(setup, batch_)) {}
 
-void BatchRace::texeldb(const DeviceQueries& queries, const Call& call) {
+void BatchRace::texeldb(const DeviceQueries& queries, const LookupOptions& options) {
     const std::string& name = batch_.pack.tables().front().name();
     const auto make = [&](const Database& database, Record&) -> std::unique_ptr<Contender> {
-        const EngineStep step = [call, table = database.table(name),
+        const TableCall call{database.table(name), options, batch_.lookups_per_answer};
+        if (database.device().kind == DeviceKind::host) {
+            return std::make_unique<CallOnHost>(batch_, call, setup_.fetched(queries));
+        }
+        const EngineStep step = [call,
                                  own = setup_.brought_to(database, queries)](DeviceResult& result) {
-            call(table, own, result);
+            call.into(result, own);
             if (!result.note.empty()) {
                 throw std::runtime_error("it did not run as described: " + result.note);
             }
@@ -235,11 +300,6 @@ void BatchRace::texeldb(const DeviceQueries& queries, const Call& call) {
         return std::make_unique<EngineCall>(setup_.session, batch_, step, result_);
     };
     race_.enter_texeldb(batch_.pack, name, make);
-}
-
-void BatchRace::texeldb_lookup(const DeviceQueries& queries, const LookupOptions& options) {
-    texeldb(queries, [options](const OpenTable& table, const DeviceQueries& own,
-                               DeviceResult& result) { table.lookup_into(result, own, options); });
 }
 
 void BatchRace::handwritten(const Handwritten& kernel) {

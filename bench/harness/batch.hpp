@@ -31,8 +31,6 @@ struct Handwritten {
 /// What its contenders refer to must last until `run` returns.
 class BatchRace {
 public:
-    using Call = std::function<void(const OpenTable&, const DeviceQueries&, DeviceResult&)>;
-
     BatchRace(const Setup& setup, Batch batch);
 
     /// An array of queries on the device, for all contenders to share.
@@ -41,8 +39,8 @@ public:
         return {type, values.size(), setup_.session.upload(values.bytes())};
     }
 
-    void texeldb(const DeviceQueries& queries, const Call& call);
-    void texeldb_lookup(const DeviceQueries& queries, const LookupOptions& options = {});
+    /// Sums bags instead, if an answer takes several lookups.
+    void texeldb(const DeviceQueries& queries, const LookupOptions& options = {});
     void handwritten(const Handwritten& kernel);
 
     /// `answer(query, out)` writes the answer, as one `T` or as several.

@@ -1,5 +1,7 @@
 #include "harness/race.hpp"
 
+#include "harness/data.hpp"
+
 #include <texeldb/error.hpp>
 
 #include <fmt/core.h>
@@ -94,6 +96,17 @@ DeviceQueries Setup::brought_to(const Database& database, DeviceQueries queries)
         column.values = database.upload({Type::uint8, bytes.data(), bytes.size()}).values;
     }
     return queries;
+}
+
+std::vector<Column> Setup::fetched(const DeviceQueries& queries) const {
+    std::vector<Column> copies;
+    for (const DeviceColumn& column : queries.columns) {
+        const Array<std::byte> bytes(column.size * column.type.bytes());
+        session.read(column.values, 0, {bytes.data(), bytes.size()});
+        copies.push_back(
+            bytes.column("", column.type == Type::string ? Type::uint32 : column.type));
+    }
+    return copies;
 }
 
 std::size_t Contender::warm_up() {

@@ -37,6 +37,8 @@ struct Setup {
     [[nodiscard]] Database open(const Pack& pack, const Configuration& configuration) const;
     /// The session's arrays, or copies of them for a database on a device of its own.
     [[nodiscard]] DeviceQueries brought_to(const Database& database, DeviceQueries queries) const;
+    /// Copies of the session's arrays in host memory.
+    [[nodiscard]] std::vector<Column> fetched(const DeviceQueries& queries) const;
 };
 
 /// One way of doing a workload.

@@ -51,7 +51,7 @@ WorkloadResults integer_keys(const Setup& setup, std::size_t candidates_per_row)
                    batch_of(keys.column("key", Type::int64), values.column("value", Type::int64),
                             queries.size(), candidates));
     const DeviceColumn resident = race.upload(queries, Type::int64);
-    race.texeldb_lookup(resident);
+    race.texeldb(resident);
     race.handwritten({.source = kernels::key,
                       .kernel = "find_key",
                       .arguments = {resident.values, std::as_bytes(index.pilots()),
@@ -169,7 +169,7 @@ WorkloadResults key_string(const Setup& setup) {
     }
 
     BatchRace race(setup, batch);
-    race.texeldb_lookup(race.upload(queries, Type::string));
+    race.texeldb(race.upload(queries, Type::string));
     race.openmp<std::uint64_t>(
         [&](std::size_t i, std::uint64_t* out) { *out = value_of_code[queries[i]]; });
     WorkloadResults results = race.run();
@@ -195,7 +195,7 @@ WorkloadResults key_wide(const Setup& setup, std::uint32_t value_bytes) {
     BatchRace race(setup,
                    batch_of(keys.column("key", Type::int64),
                             values.column("value", {Type::float32, length}), queries.size(), rows));
-    race.texeldb_lookup(race.upload(queries, Type::int64));
+    race.texeldb(race.upload(queries, Type::int64));
     race.openmp<float>([&](std::size_t i, float* out) {
         std::memcpy(out, &values[index.find(queries[i]) * length], value_bytes);
     });

@@ -78,7 +78,7 @@ WorkloadResults gather(const Setup& setup) {
                            .reference = {.answer_bytes = sizeof(Row),
                                          .exact = [&](std::size_t i) { return &rows[ids[i]]; }}});
     const DeviceColumn resident = race.upload(ids);
-    race.texeldb_lookup(resident);
+    race.texeldb(resident);
     race.handwritten({.source = kernels::gather,
                       .kernel = "gather",
                       .arguments = {resident.values, table.columns().front().bytes()},
@@ -103,10 +103,7 @@ WorkloadResults bag(const Setup& setup) {
                                          .close = exact_sum,
                                          .tolerance = bag_tolerance}});
     const DeviceColumn resident = race.upload(ids);
-    race.texeldb(resident,
-                 [](const OpenTable& open, const DeviceQueries& own, DeviceResult& result) {
-                     open.reduce_into(result, DeviceBags{.ids = own, .length = bag_length});
-                 });
+    race.texeldb(resident);
     race.handwritten({.source = fmt::format("#define LENGTH {}\n#define LANES {}\n{}", bag_length,
                                             items_per_bag, kernels::bag),
                       .kernel = "bag",

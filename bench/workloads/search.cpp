@@ -92,7 +92,7 @@ WorkloadResults position_among(const Setup& setup, Quantile quantile) {
                            .answers = search.queries.size(),
                            .reference = {.answer_bytes = 4, .exact = position}});
     const DeviceColumn resident = race.upload(search.queries);
-    race.texeldb_lookup(resident, {.values = false, .row_numbers = true});
+    race.texeldb(resident, {.values = false, .row_numbers = true});
     race.handwritten(
         {.source = kernels::search,
          .kernel = "range",
@@ -127,7 +127,7 @@ WorkloadResults range_wide(const Setup& setup, std::uint32_t value_bytes) {
     BatchRace race(setup, {.pack = Pack({table}),
                            .answers = search.queries.size(),
                            .reference = {.answer_bytes = value_bytes, .exact = row}});
-    race.texeldb_lookup(race.upload(search.queries), {.columns = {"value"}});
+    race.texeldb(race.upload(search.queries), {.columns = {"value"}});
     race.openmp<float>([&](std::size_t i, float* out) {
         std::memcpy(out, &values[search.guide.position(search.queries[i]) * length], value_bytes);
     });
@@ -160,7 +160,7 @@ WorkloadResults range_absent(const Setup& setup) {
     BatchRace race(setup, {.pack = Pack({table}),
                            .answers = queries.size(),
                            .reference = {.answer_bytes = 4, .exact = value}});
-    race.texeldb_lookup(race.upload(queries), {.columns = {"value"}});
+    race.texeldb(race.upload(queries), {.columns = {"value"}});
     race.openmp<float>([&](std::size_t i, float* out) {
         const std::uint32_t row = guide.position(queries[i]);
         *out = queries[i] <= highs[row] ? values[row] : 0;
@@ -193,7 +193,7 @@ WorkloadResults curve(const Setup& setup) {
          .answers = search.queries.size(),
          .reference = {.answer_bytes = 4, .close = exact_value, .tolerance = curve_tolerance}});
     const DeviceColumn resident = race.upload(search.queries);
-    race.texeldb_lookup(resident);
+    race.texeldb(resident);
     race.handwritten({.source = kernels::search,
                       .kernel = "curve",
                       .arguments = {resident.values, pairs.bytes(), std::as_bytes(guide.starts()),

@@ -115,9 +115,10 @@ private:
     QueryResult result_;
 };
 
+template <class Input>
 class Fused final : public StarContender {
 public:
-    Fused(const Database& database, const StarData& data, DeviceQueries sales)
+    Fused(const Database& database, const StarData& data, Input sales)
         : StarContender(data), input_(std::move(sales)),
           statement_(prepare(database, fused_sql,
                              {{"product", Type::int64},
@@ -128,7 +129,7 @@ public:
 private:
     QueryResult compute() override { return statement_.run(input_); }
 
-    DeviceQueries input_;
+    Input input_;
     Statement statement_;
 };
 
@@ -184,17 +185,24 @@ WorkloadResults star(const Setup& setup) {
     common.lookups = data.sales[0].size();
     common.tolerance = sum_tolerance;
     Race race(setup, common);
-    race.enter_texeldb(data.pack, "", [&](const Database& database, Record&) {
-        return std::make_unique<Fused>(database, data, setup.brought_to(database, sales));
-    });
-    race.enter_yardstick("unfused", [&](Record& record) {
-        const Configuration& configuration = setup.settings.configurations[0];
-        const Database database = setup.open(data.pack, configuration);
-        record.storage = to_string(configuration.storage);
-        record.chosen_storage = to_string(database.storage());
-        return std::make_unique<Unfused>(database, data,
-                                         ResidentSales(setup.brought_to(database, sales)));
-    });
+    race.enter_texeldb(data.pack, "",
+                       [&](const Database& database, Record&) -> std::unique_ptr<Contender> {
+                           if (database.device().kind == DeviceKind::host) {
+                               return std::make_unique<Fused<Queries>>(database, data, data.sales);
+                           }
+                           return std::make_unique<Fused<DeviceQueries>>(
+                               database, data, setup.brought_to(database, sales));
+                       });
+    const Configuration& first = setup.settings.configurations[0];
+    if (first.device != "host") { // The separate calls keep their answers on a device.
+        race.enter_yardstick("unfused", [&](Record& record) {
+            const Database database = setup.open(data.pack, first);
+            record.storage = to_string(first.storage);
+            record.chosen_storage = to_string(database.storage());
+            return std::make_unique<Unfused>(database, data,
+                                             ResidentSales(setup.brought_to(database, sales)));
+        });
+    }
     race.enter_openmp([&](Record& record) {
         record.lookups = data.loop.sales;
         return std::make_unique<StarLoop>(data.loop);
@@ -202,10 +210,11 @@ WorkloadResults star(const Setup& setup) {
 
     WorkloadResults results = race.run();
     const Record& fused = results.records.front();
-    const Record& unfused = *std::ranges::find(results.records, "unfused", &Record::contender);
-    if (fused.contender == "texeldb" && results.passed() && fused.status == Status::checked) {
+    const auto unfused = std::ranges::find(results.records, "unfused", &Record::contender);
+    if (unfused != results.records.end() && fused.contender == "texeldb" && results.passed() &&
+        fused.status == Status::checked) {
         results.notes.push_back(fmt::format("One statement runs at {:.2f}x the separate calls.",
-                                            fused.per_second() / unfused.per_second()));
+                                            fused.per_second() / unfused->per_second()));
     }
     return results;
 }

@@ -70,7 +70,7 @@ std::vector<Record> time_point(const Setup& setup, const Pack& pack, const Patte
     BatchRace race(
         setup,
         {.pack = pack, .answers = count, .reference = {.answer_bytes = texel_bytes, .exact = row}});
-    race.texeldb_lookup(race.upload(ids));
+    race.texeldb(race.upload(ids));
     return race.run().records;
 }
 

@@ -100,7 +100,7 @@ WorkloadResults interpolate_cube(const Setup& setup, std::size_t full_side) {
     const DeviceColumn x = race.upload(coordinates[0]);
     const DeviceColumn y = race.upload(coordinates[1]);
     const DeviceColumn z = race.upload(coordinates[2]);
-    race.texeldb_lookup({x, y, z});
+    race.texeldb({x, y, z});
     race.handwritten({.source = fmt::format("#define SIDE {}\n#define VALUE {}\n{}", side,
                                             Channels == 1 ? "float" : "float4", kernels::trilinear),
                       .kernel = "trilinear",

@@ -23,10 +23,12 @@ if(TEXELDB_TEST_PYTHON)
            COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py)
   add_test(NAME bench_tuning
            COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/tuning_test.py)
+  add_test(NAME bench_shapes
+           COMMAND ${TEXELDB_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/shapes_test.py)
   set(environment ${TEXELDB_TEST_ENVIRONMENT}
       PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_BINARY_DIR}/python
       TEXELDB_BENCH=$<TARGET_FILE:texeldb-bench> TEXELDB_CLI=$<TARGET_FILE:texeldb_cli>)
-  set_tests_properties(bench_report bench_tuning PROPERTIES ENVIRONMENT "${environment}")
+  set_tests_properties(bench_report bench_tuning bench_shapes PROPERTIES ENVIRONMENT "${environment}")
 endif()
 
 # It fails if any answer is wrong. Without a card, the CUDA jobs are compiled and then skipped.

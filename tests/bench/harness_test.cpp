@@ -142,7 +142,7 @@ protected:
 };
 
 TEST_F(SmallRace, ReportsEachFailureAndGoesOn) {
-    race->texeldb_lookup(ids_ending_in(1));
+    race->texeldb(ids_ending_in(1));
     enter_kernel("not OpenCL");
     enter_kernel("if (i != 0) out[i] = i;");
     enter_kernel("out[i] = i;");
@@ -155,14 +155,22 @@ TEST_F(SmallRace, ReportsEachFailureAndGoesOn) {
 }
 
 TEST_F(SmallRace, GivesNoCreditForAnotherContendersAnswers) {
-    race->texeldb_lookup(ids_ending_in(2));
-    race->texeldb(ids_ending_in(2), [](const OpenTable&, const DeviceQueries&, DeviceResult&) {});
-    EXPECT_THAT(race->run().records, ElementsAre(passes(), fails_with("query 0")));
+    race->texeldb(ids_ending_in(2));
+    enter_kernel("out[i] = i;");
+    enter_kernel("");
+    EXPECT_THAT(race->run().records, ElementsAre(passes(), passes(), fails_with("query 0")));
+}
+
+TEST_F(SmallRace, ChecksTheHostEngineToo) {
+    settings.configurations = {{.storage = Storage::buffer, .device = "host"}};
+    race->texeldb(ids_ending_in(2));
+    race->texeldb(ids_ending_in(1));
+    EXPECT_THAT(race->run().records, ElementsAre(passes(), fails_with("query 2")));
 }
 
 TEST_F(SmallRace, WantsTheSameBitsFromTexelDB) {
-    race->texeldb_lookup(ids_ending_in(2));
-    race->texeldb_lookup(ids_ending_in(3));
+    race->texeldb(ids_ending_in(2));
+    race->texeldb(ids_ending_in(3));
     EXPECT_THAT(race->run().records, ElementsAre(passes(), fails_with("not the same bits")));
 }
 

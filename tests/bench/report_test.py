@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 from xml.etree import ElementTree
 
-from scripts_test import record
+from scripts_test import record, with_a_must_and_a_goal
 
 run = importlib.import_module("run")
 charts = importlib.import_module("report_charts")
@@ -32,6 +32,7 @@ def results_of(*records):
     return run.Results("today", "a host", [], list(records))
 
 
+@with_a_must_and_a_goal
 class Report(unittest.TestCase):
     def test_a_missed_must_is_a_fault_and_a_missed_goal_is_not(self):
         self.assertEqual(results_of(ours(140), peer(100)).faults(), [])
@@ -127,7 +128,7 @@ class Command(unittest.TestCase):
 
     @unittest.skipUnless(os.name == "posix", "it needs a shell")
     def test_the_status_follows_the_musts_and_absent_packages_are_skipped(self):
-        for billions, status in ((140, 0), (130, 1)):
+        for billions, status in ((110, 0), (90, 1)):
             program = self.program([ours(billions), peer(100)])
             arguments = ["--bench", program, "--only", "workloads,peers,python"]
             done = self.command(*arguments, flags=["-S", "-E"])

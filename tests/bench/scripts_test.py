@@ -4,8 +4,14 @@ import importlib
 import importlib.util
 import unittest
 from typing import Any
+from unittest import mock
 
 compare = importlib.import_module("compare")
+
+# So that a test of how targets are judged does not depend on what they are today.
+with_a_must_and_a_goal = mock.patch.dict(
+    compare.GPU_TARGETS, gather=[compare.Target("peer", 1.35, 1.5)]
+)
 
 
 def record(contender: str, billions: float, **fields: object) -> dict[str, Any]:
@@ -20,6 +26,7 @@ def record(contender: str, billions: float, **fields: object) -> dict[str, Any]:
     }
 
 
+@with_a_must_and_a_goal
 class Compare(unittest.TestCase):
     def test_auto_is_held_to_the_best_checked_peer(self) -> None:
         peers = [record("cupy", 10), record("jax.jit", 50)]
@@ -51,10 +58,10 @@ class Compare(unittest.TestCase):
             records = [record(name, rate, workload="star") for name, rate in others.items()]
             return compare.compare([*records, record("texeldb", billions, storage="auto")])
 
-        self.assertIn("| 3.60x | 3x: met | 2.00x | 2x: met | 180.00x |", star(18)[0])
+        self.assertIn("| 3.60x | 3.3x: met | 2.00x | 2x: met | 180.00x |", star(18)[0])
         self.assertTrue(star(18)[1])
-        self.assertIn("| 3.20x | 3x: met | 1.78x | 2x: **missed** |", star(16)[0])
-        self.assertFalse(star(16)[1])
+        self.assertIn("| 3.40x | 3.3x: met | 1.89x | 2x: **missed** |", star(17)[0])
+        self.assertFalse(star(17)[1])
 
     def test_a_cpu_is_held_to_openmp(self) -> None:
         ours = record("texeldb", 0.9, storage="auto", device_kind="CPU")
