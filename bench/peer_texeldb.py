@@ -10,6 +10,7 @@ from peer_libraries import Form, OnHost, Peer, Torch
 from peer_problems import Array, Problem
 
 GROUPS = "SELECT t.k, sum(i.x) AS v FROM input i JOIN t ON t.rowid = i.id GROUP BY t.k"
+SMALL_CALL = 1 << 14
 
 
 class Calls(Peer):
@@ -49,15 +50,18 @@ class Calls(Peer):
                 return [self.form(db, sums, ids, values)]
         return []
 
-    def grid_forms(self, problem: Problem, cube: Array, points: Array) -> list[Form]:
-        """Every channel is computed, and the first is checked."""
+    def opened_grid(self, problem: Problem, cube: Array, points: Array) -> Any:
         names = ["v", *(f"v{number}" for number in range(1, cube.shape[-1]))]
-        db = self.opened(
+        return self.opened(
             {name: cube[..., number] for number, name in enumerate(names)},
             axes={f"x{axis}": np.linspace(0, 1, len(cube)) for axis in range(len(points))},
             method=problem.kind,
             precision="f64" if cube.dtype == np.float64 else "f32",
         )
+
+    def grid_forms(self, problem: Problem, cube: Array, points: Array) -> list[Form]:
+        """Every channel is computed, and the first is checked."""
+        db = self.opened_grid(problem, cube, points)
         first = replace(problem, expected=lambda at: problem.expected(at)[:, 0])
         return [replace(self.form(db, db["t"].lookup, *points), problem=first)]
 
@@ -73,6 +77,21 @@ class OnTensors(Calls, Torch):
 
     def form(self, database: Any, call: Callable[..., Any], *queries: Array) -> Form:
         return Form("tensors", lambda *given: self.torch.from_dlpack(call(*given)["v"]), queries)
+
+    def grid_forms(self, problem: Problem, cube: Array, points: Array) -> list[Form]:
+        """A small call is mostly allocating and converting, which `out` spares."""
+        (form,) = super().grid_forms(problem, cube, points)
+        if problem.lookups > SMALL_CALL:
+            return [form]
+        lookup = self.opened_grid(problem, cube, points)["t"].lookup
+        out = lookup(*map(self.upload, points))
+        answers = self.torch.from_dlpack(out["v"])
+
+        def overwrite(*given: Any) -> Any:
+            lookup(*given, out=out)
+            return answers
+
+        return [form, replace(form, name="tensors, with out", function=overwrite)]
 
     def forms(self, problem: Problem) -> list[Form]:
         if problem.kind != "range":

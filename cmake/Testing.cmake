@@ -13,11 +13,14 @@ set(TEXELDB_TEST_ENVIRONMENT
     "TEXELDB_CACHE=${PROJECT_BINARY_DIR}/test-cache"
     "TEXELDB_SAMPLE_DATA=${TEXELDB_SAMPLE_DATA}")
 
+add_library(test_main OBJECT ${PROJECT_SOURCE_DIR}/tests/main.cpp)
+target_link_libraries(test_main PUBLIC GTest::gmock)
+
 # texeldb_add_test(name SOURCES ... LIBRARIES ...): one GoogleTest program, one CTest entry.
 function(texeldb_add_test name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${ARG_SOURCES})
-  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_link_libraries(${name} PRIVATE ${ARG_LIBRARIES} test_main)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   # Test code is long and runs once: optimising it costs more than it saves.

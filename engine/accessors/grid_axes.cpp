@@ -173,11 +173,59 @@ void GridWriter::write_span(std::size_t axis, const std::string& main_line) {
     }
 }
 
+/// A batch kernel has a loop over its points, which a CPU's compiler makes better vectors of.
+bool GridWriter::locates_axes_together() const {
+    const auto is_plain = [](const Axis& axis) {
+        return !axis.input && !axis.log && axis.edge != Edge::extrapolate;
+    };
+    const auto is_even = [](const AxisLayout& axis) {
+        return axis.line.guess_is_close() && axis.line.count > 1;
+    };
+    return shape_.for_users && !layout_.is_portable() && rules_.precision == Precision::f32 &&
+           axes_ > 1 && axes_ <= 4 && std::ranges::all_of(rules_.axes, is_plain) &&
+           std::ranges::all_of(nodes_.axes, is_even) &&
+           std::ranges::all_of(table_.lattice.axes,
+                               [](const auto& axis) { return axis.period == 0; });
+}
+
+void GridWriter::write_spans_together() {
+    std::vector<std::string> lines;
+    std::vector<std::string> coordinates;
+    for (std::size_t lane = 0; lane < 4; ++lane) {
+        lines.push_back(line_of(lane % axes_));
+        coordinates.push_back(fmt::format("x{}", lane % axes_));
+    }
+    out_.line("const texeldb_line_float lines[4] = {{{}}};", join(lines));
+    out_.line("const texeldb_four_spans four = texeldb_locate_four(lines, (float4)({}));",
+              join(coordinates));
+    for (std::size_t axis = 0; axis < axes_; ++axis) {
+        out_.line("cell.spans[{0}] = four.of[{0}];", axis);
+    }
+}
+
 void GridWriter::write_locate(bool hinted) {
+    const bool together = locates_axes_together();
+    if (together) {
+        out_.include("accessors/even_axes.cl");
+    }
     out_.open("INLINE {0}_cell {0}_locate{1}(TEXELDB db, {2}{3})", prefix_, hinted ? "_near" : "",
               join(grid_parameters(table_, shape_.forms)),
               hinted ? ", " + position_type(table_) + " hint" : "");
     declare_cell();
+    if (together) {
+        out_.line("#if ON_CPU");
+        write_spans_together();
+        out_.line("#else");
+    }
+    write_spans(hinted);
+    if (together) {
+        out_.line("#endif");
+    }
+    out_.line("return cell;");
+    out_.close();
+}
+
+void GridWriter::write_spans(bool hinted) {
     // Before any branch, so that these fetches overlap.
     for (std::size_t axis = 0; axis < axes_; ++axis) {
         if (may_be_even(axis)) {
@@ -200,8 +248,6 @@ void GridWriter::write_locate(bool hinted) {
                                 : line_of(axis));
         out_.close();
     }
-    out_.line("return cell;");
-    out_.close();
 }
 
 } // namespace texeldb::detail

@@ -47,7 +47,10 @@ private:
     [[nodiscard]] std::string line_of(std::size_t axis) const;
     void declare_fine_nodes(std::size_t axis);
     void write_span(std::size_t axis, const std::string& main_line);
+    [[nodiscard]] bool locates_axes_together() const;
+    void write_spans_together();
     void write_locate(bool hinted);
+    void write_spans(bool hinted);
 
     // grid_positions.cpp: searching once, to read often.
     [[nodiscard]] std::string identity() const;

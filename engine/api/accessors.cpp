@@ -1,6 +1,5 @@
 #include "accessors/header.hpp"
 #include "base/text.hpp"
-#include "base/thread_pool.hpp"
 #include "layout/texels.hpp"
 
 #include <texeldb/accessors.hpp>
@@ -22,13 +21,11 @@ std::string to_string(Language language) { return language_words.word(language);
 Language parse_language(std::string_view text) { return language_words.parse(text); }
 
 std::string header_of(const Pack& pack, const HeaderOptions& options) {
-    const detail::ThreadPool pool;
     return detail::make_standalone_header(standalone_texels(pack, options.portable).layouts,
                                           options.language, options.prefix);
 }
 
 std::vector<std::byte> texels_of(const Pack& pack, const TexelsOptions& options) {
-    const detail::ThreadPool pool;
     return standalone_texels(pack, options.portable).row.to_bytes();
 }
 

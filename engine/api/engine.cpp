@@ -31,10 +31,9 @@ Engine::Engine(Pack pack, const Options& options)
     }
     executor_ = std::make_shared<Executor>(std::move(pack), std::move(loaded), opened.reason);
 
-    const bool device_was_named = options.queue != nullptr || !device_wish(options.device).empty();
     if (options.log) {
         options.log(describe());
-    } else if (!device_was_named && device_info().kind >= DeviceKind::cpu) {
+    } else if (!names_device(options) && device_info().kind >= DeviceKind::cpu) {
         std::fputs(fmt::format("texeldb: {}\n", describe()).c_str(), stderr);
     }
 }
@@ -55,9 +54,10 @@ std::string Engine::describe() const {
         return fmt::format("device: host, without OpenCL ({}); storage: host memory",
                            now->why_host());
     }
-    return fmt::format("device: {} ({}; {}); storage: {}, {}", device_info().name,
+    return fmt::format("device: {} ({}; {}); storage: {}, {}{}", device_info().name,
                        to_string(device_info().kind), why_device_,
-                       now->tables()->store.plan().describe(), why_storage_);
+                       now->tables()->store.plan().describe(), why_storage_,
+                       now->tables()->router ? "; small batches: host" : "");
 }
 
 void Engine::refuse_under_cuda(std::string_view what) const {

@@ -1,7 +1,6 @@
 #include "archive/pack_file.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
-#include "base/thread_pool.hpp"
 #include "column/encode.hpp"
 #include "pack/envelope.hpp"
 
@@ -72,7 +71,6 @@ Pack::Pack(const std::vector<Table>& tables) : Pack(joined({}, tables)) {}
 
 Pack Pack::open(const std::filesystem::path& path) {
     at_place(path.string(), [&] { envelope::inspect(path); });
-    const ThreadPool pool;
     const os::FileContent content = os::read_file(path);
     PackData pack = at_place(path.string(), [&] { return read_pack(content); });
     pack.file->path = path;
@@ -80,7 +78,6 @@ Pack Pack::open(const std::filesystem::path& path) {
 }
 
 Pack Pack::from_bytes(std::span<const std::byte> bytes) {
-    const ThreadPool pool;
     const os::FileContent content{os::allocate(bytes.size()), bytes.size()};
     std::ranges::copy(bytes, content.data.get());
     return Pack(at_place("the pack in memory", [&] { return read_pack(content); }));

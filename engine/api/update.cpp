@@ -3,7 +3,6 @@
 #include "api/engine.hpp"
 #include "base/fail.hpp"
 #include "base/lists.hpp"
-#include "base/thread_pool.hpp"
 #include "device/opencl/bound_kernels.hpp"
 #include "pack/pack_data.hpp"
 #include "run/replacement.hpp"
@@ -41,7 +40,6 @@ namespace detail {
 
 bool Engine::update(std::string_view name, const std::function<Table(const Table&)>& make) {
     const std::scoped_lock lock(update_mutex_);
-    const ThreadPool pool;
     const Pack old = executor_->pack();
     const std::size_t number = old.data()->table_index(name);
     const Pack pack = old.replacing(make(old.tables()[number]));

@@ -37,7 +37,7 @@ void blocks_on_threads(std::size_t count, std::size_t block, std::size_t most_th
     const std::size_t allowed = allowed_threads();
     const std::size_t threads =
         std::max<std::size_t>(std::min({(count + block - 1) / block, most_threads, allowed}), 1);
-    ThreadPool::share(threads - 1, [&] {
+    share_with_helpers(threads - 1, [&] {
         const std::size_t outer_share = std::exchange(share_of_thread(), allowed / threads);
         for (std::size_t begin = next.fetch_add(block); begin < count;
              begin = next.fetch_add(block)) {

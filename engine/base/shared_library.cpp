@@ -30,6 +30,12 @@ void* SharedLibrary::find(const char* symbol) const {
     return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), symbol));
 }
 
+void keep_this_library_loaded() {
+    HMODULE own = nullptr;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                       reinterpret_cast<LPCWSTR>(&keep_this_library_loaded), &own);
+}
+
 #else
 
 std::optional<SharedLibrary> SharedLibrary::load(const std::string& name_or_path) {
@@ -41,6 +47,12 @@ std::optional<SharedLibrary> SharedLibrary::loaded(const std::string& name) {
 }
 
 void* SharedLibrary::find(const char* symbol) const { return ::dlsym(handle_, symbol); }
+
+void keep_this_library_loaded() {
+    if (Dl_info own{}; ::dladdr(reinterpret_cast<void*>(&keep_this_library_loaded), &own) != 0) {
+        ::dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    }
+}
 
 #endif
 

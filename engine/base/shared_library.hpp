@@ -23,4 +23,7 @@ private:
     void* handle_;
 };
 
+/// Unloading the library or plug-in that holds the engine then leaves its code in memory.
+void keep_this_library_loaded();
+
 } // namespace texeldb::detail::os

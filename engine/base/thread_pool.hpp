@@ -1,41 +1,15 @@
 #pragma once
 
-#include <condition_variable>
 #include <cstddef>
 #include <functional>
-#include <mutex>
-#include <thread>
-#include <vector>
 
 namespace texeldb::detail {
 
-/// While a pool lives, `parallel_blocks` on its thread keeps its helpers from one call to the next.
-/// Starting threads can take longer than a pass over a table, and opening makes dozens of passes.
-/// No thread outlives the pool, so none is left to survive a fork or the library's unloading.
-class ThreadPool {
-public:
-    ThreadPool();
-    ~ThreadPool();
-    ThreadPool(const ThreadPool&) = delete;
-    ThreadPool& operator=(const ThreadPool&) = delete;
-
-    /// Runs `work`, which may not throw, on this thread, and on up to that many others that are
-    /// ready before it returns here.
-    static void share(std::size_t helpers, const std::function<void()>& work);
-
-private:
-    void run(std::size_t helpers, const std::function<void()>& work);
-    void serve();
-
-    ThreadPool* outer_;
-    std::mutex mutex_;
-    std::condition_variable called_;
-    std::condition_variable finished_;
-    const std::function<void()>* work_ = nullptr;
-    std::size_t wanted_ = 0;
-    std::size_t working_ = 0;
-    bool dismissed_ = false;
-    std::vector<std::thread> threads_;
-};
+/// Runs `work`, which may not throw, on this thread, and on up to that many helpers that are ready
+/// before it returns here.
+///
+/// Starting a thread can take longer than its share of a batch, so the process keeps its helpers
+/// from one call to the next. One that has been idle for a moment ends.
+void share_with_helpers(std::size_t helpers, const std::function<void()>& work);
 
 } // namespace texeldb::detail

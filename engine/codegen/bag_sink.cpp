@@ -331,12 +331,19 @@ private:
     /// them would take an array, which a GPU cannot index in registers.
     void write_sums_in_turn(std::size_t pass) {
         static_assert(BagSink::lanes == 8);
+        std::string first = "0";
+        std::size_t step = BagSink::lanes;
         for (const char* const level : {"total", "four", "two"}) {
+            step /= 2;
             out_.line("texeldb_sums{0} {1} = texeldb_start{0}();", pass, level);
-            out_.open("for (u32 of_{0} = 0; of_{0} < 2; ++of_{0})", level);
+            // A short bag leaves the later sums empty, and merging those would change nothing.
+            out_.open(
+                "for (u32 of_{0} = {1}; of_{0} <= {1} + {2} && of_{0} * {3} < size; of_{0} += {2})",
+                level, first, step, BagSink::run);
+            first = fmt::format("of_{}", level);
         }
         out_.line("texeldb_sums{0} one = texeldb_start{0}();", pass);
-        write_runs(pass, "4 * of_total + 2 * of_four + of_two", BagSink::lanes, "one");
+        write_runs(pass, first, BagSink::lanes, "one");
         for (const auto& [whole, half] :
              {std::pair{"two", "one"}, {"four", "two"}, {"total", "four"}}) {
             out_.line("{0} = texeldb_merge{1}({0}, {2});", whole, pass, half);
@@ -345,15 +352,32 @@ private:
         out_.open("if (number < count)");
     }
 
-    void write_results(std::size_t pass) {
-        for_each_sum(pass, [&](const Reducer& sum, const std::string& name, std::size_t output,
-                               std::size_t element) {
-            const ColumnType type = plan_.outputs[output].type;
+    [[nodiscard]] std::string result_of(std::size_t output, std::size_t element) const {
+        return fmt::format("{}({})", unsigned_type(size_of(plan_.outputs[output].type.element)),
+                           reducers_[output].finish(fmt::format("total.s{}_{}", output, element),
+                                                    fmt::format("total.count{}", output)));
+    }
+
+    void write_result(std::size_t output) {
+        const ColumnType type = plan_.outputs[output].type;
+        if (size_of(type.element) == 4 && elements(output) == 4 && type.length % 4 == 0) {
+            out_.line(
+                "texeldb_put_u32x4((GLOBAL u32x4*)out{} + bag * {} + part, u32x4({}, {}, {}, {}));",
+                output, type.length / 4, result_of(output, 0), result_of(output, 1),
+                result_of(output, 2), result_of(output, 3));
+            return;
+        }
+        for (std::size_t element = 0; element < elements(output); ++element) {
             const std::string place = fmt::format("part * {} + {}", elements(output), element);
-            out_.line("if ({} < {}) out{}[bag * {} + {}] = {}({});", place, type.length, output,
-                      type.length, place, unsigned_type(size_of(type.element)),
-                      sum.finish("total." + name, fmt::format("total.count{}", output)));
-        });
+            out_.line("if ({0} < {1}) out{2}[bag * {1} + {0}] = {3};", place, type.length, output,
+                      result_of(output, element));
+        }
+    }
+
+    void write_results(std::size_t pass) {
+        for (const std::size_t output : passes_[pass].outputs) {
+            write_result(output);
+        }
         out_.open("if (part == 0)");
         out_.line("mask0[bag] = {};",
                   plan_.bags->reduction == Reduction::sum ? "0" : "total.rows == 0");

@@ -125,6 +125,7 @@ private:
         out_.include("batch/groups.cl",
                      {{"$SPACE", space},
                       {"$ALONE", alone ? "1" : "0"},
+                      {"$PEEKS", space == "global" && shape_.peeks_at_keys ? "1" : "0"},
                       {"$ADDS_LONGS", space == "global" && shape_.adds_longs ? "1" : "0"}});
         out_.open("INLINE void texeldb_update_{0}(TEXELDB_WORDS_{0} row, u32 step, texeldb_answer "
                   "answer, TEXELDB_WORDS_global report)",
@@ -209,8 +210,8 @@ private:
             for (std::size_t word = 0; word < place.words; ++word) {
                 out_.line("key[{}] = 1u << {} | ({} ? {}u : u32({} >> {}));",
                           place.first_word + word, bits, null_of(sink_.keys[part]),
-                          word + 1 == place.words ? 1U << (bits - 1) : 0,
-                          offset_of(sink_.keys[part]), bits * word);
+                          word == 0 ? 1U << (bits - 1) : 0, offset_of(sink_.keys[part]),
+                          bits * (place.words - 1 - word));
             }
         }
         if (local_.rows != 0) {

@@ -87,7 +87,8 @@ LaunchShape choose_group_shape(const KernelTarget& target) {
             .queries_per_item = divide_up(2048, group_size),
             .most_groups = target.compute_units * (target.is_gpu ? divide_up(2048, group_size) : 4),
             .accumulator_bytes = std::min(affordable, target.local_bytes * 7 / 8),
-            .adds_longs = target.has_long_atomics};
+            .adds_longs = target.has_long_atomics,
+            .peeks_at_keys = target.takes_ptx};
 }
 
 bool is_plain_grid(const TableLayout& layout) {

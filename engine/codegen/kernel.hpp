@@ -37,6 +37,7 @@ struct LaunchShape {
     std::size_t longest_bag = 0;
     std::size_t accumulator_bytes = 0; ///< The local memory that it may use.
     bool adds_longs = false;           ///< Whether it has an atomic addition of 64 bits.
+    bool peeks_at_keys = false;        ///< Whether it may read a word that others set atomically.
 
     [[nodiscard]] std::size_t global_size(std::size_t count) const {
         return std::min(divide_up(count, group_size / lanes * queries_per_item), most_groups) *

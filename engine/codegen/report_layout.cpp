@@ -86,11 +86,11 @@ void ReportLayout::read_key(const GroupSink& sink, std::span<const std::uint64_t
     for (std::size_t part = keys.size(); part-- > 0;) {
         const auto [first_word, words, values] = keys[part];
         std::uint64_t offset = hashed ? 0 : std::exchange(slot, slot / values) % values;
-        for (std::size_t word = words; word-- > 0;) {
+        for (std::size_t word = 0; word < words; ++word) {
             offset = offset << key_bits | (word_at(first_word + word) & (2 * null_bit - 1));
         }
-        const bool null = hashed ? (word_at(first_word + words - 1) & null_bit) != 0
-                                 : offset > sink.keys[part].span;
+        const bool null =
+            hashed ? (word_at(first_word) & null_bit) != 0 : offset > sink.keys[part].span;
         key[part] = null ? 0 : sink.keys[part].least + offset;
         key.back() |= std::uint64_t{null} << part;
     }

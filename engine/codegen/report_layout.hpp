@@ -16,7 +16,8 @@ namespace texeldb::detail {
 struct ReportLayout {
     /// No count overflows 32 bits within this many rows.
     static constexpr std::size_t most_rows = std::size_t{1} << 30;
-    /// A key's word holds this many bits. Its top one is set, and the last one's next says null.
+    /// A key's word holds this many bits, and its top one is set. The highest word comes first, and
+    /// its next bit says null, so that keys sort as their words do.
     static constexpr std::size_t key_bits = 31;
 
     enum Trouble : std::uint8_t { table_full = 1, sum_too_narrow = 2, sum_overflows = 4 };

@@ -35,6 +35,9 @@ bool matches(const DeviceInfo& device, std::size_t index, const std::string& wis
     if (device.backend == Backend::cuda || asks_for_cuda(wish)) {
         return device.backend == Backend::cuda && (wish == "cuda" || wish == device.platform);
     }
+    if (wish == "opencl") {
+        return true;
+    }
     if (wish == "gpu" || wish == "cpu") {
         return wish == "gpu" ? device.kind <= DeviceKind::integrated_gpu
                              : device.kind == DeviceKind::cpu;

@@ -101,6 +101,7 @@ HostAxis<Real>::HostAxis(const HostTexels& texels, std::size_t axis)
         knots_[knot] = static_cast<Real>(knots[knot]);
     }
     for_knots_.knots = knots_.data();
+    for_knots_.steps = layout_.line.steps;
     for_float64_ = plain_axis<double>(table_.exact_knots(axis), rules.edge);
     for_float64_.knots = table_.exact_knots(axis).values.data();
 }

@@ -2,6 +2,7 @@
 
 #include "base/lazy.hpp"
 #include "base/parallel.hpp"
+#include "base/spare.hpp"
 #include "host/bags.hpp"
 #include "host/block.hpp"
 
@@ -13,8 +14,10 @@ namespace {
 /// One thread's share of a batch: it takes chunks through blocks to the plan's sink.
 class Worker {
 public:
-    Worker(const Schedule& schedule, const Batch& batch)
-        : schedule_(schedule), plan_(schedule.plan), batch_(batch), report_(plan_) {}
+    /// `block` is null, or one that an earlier worker of this schedule has left.
+    Worker(const Schedule& schedule, const Batch& batch, std::unique_ptr<Block> block = {})
+        : schedule_(schedule), plan_(schedule.plan), batch_(batch), report_(plan_),
+          block_(std::move(block)) {}
 
     /// Stops at the first block with a fault.
     void work_on(Chunk chunk) {
@@ -32,6 +35,12 @@ public:
     }
 
     Report& report() { return report_; }
+    /// Null if the block holds a statement's parameters, or has grown for a long bag.
+    std::unique_ptr<Block> leave_block() {
+        const bool is_plain = block_ && batch_.bindings == nullptr &&
+                              block_->capacity() < schedule_.block_rows + texel_bytes;
+        return is_plain ? std::move(block_) : nullptr;
+    }
 
 private:
     void evaluate(const ChunkInputs& inputs, std::size_t first_of_chunk, Chunk part) {
@@ -40,7 +49,7 @@ private:
         if (!block_ || block_->capacity() < size) {
             const std::size_t usual =
                 std::min(schedule_.block_rows, batch_.first_input(batch_.count));
-            block_.emplace(schedule_, batch_.bindings, std::max(size, usual));
+            block_ = std::make_unique<Block>(schedule_, batch_.bindings, std::max(size, usual));
         }
         for (std::size_t i = 0; !plan_.bags && !schedule_.drops_rows && i < plan_.outputs.size();
              ++i) {
@@ -94,10 +103,56 @@ private:
     const Plan& plan_;
     const Batch& batch_;
     Report report_;
-    std::optional<Block> block_;
+    std::unique_ptr<Block> block_;
     std::vector<std::uint64_t> column_;
     std::vector<std::uint64_t> keys_;
     std::vector<std::uint32_t> groups_;
+};
+
+/// Runs the batches of one plan. Any number of threads may use it.
+class Crew {
+public:
+    explicit Crew(Schedule schedule) : schedule_(std::move(schedule)) {}
+
+    void run(const Batch& batch, ReportCollector& reports) {
+        const std::size_t size = std::max(batch.count, batch.first_input(batch.count));
+        size > chunk_rows ? run_on_all_cores(batch, size, reports) : run_alone(batch, reports);
+    }
+
+private:
+    /// Waking a thread costs about as much as a chunk of the quickest lookups.
+    static constexpr std::size_t chunk_rows = 1 << 14;
+
+    /// A small batch would spend much of its time on making a block, so it passes one on.
+    void run_alone(const Batch& batch, ReportCollector& reports) {
+        Worker worker(schedule_, batch, block_.take());
+        worker.work_on({0, batch.count});
+        block_.leave(worker.leave_block());
+        if (schedule_.plan.reports()) {
+            reports.add(std::move(worker.report()));
+        }
+        batch.tell_progress(batch.count);
+    }
+
+    void run_on_all_cores(const Batch& batch, std::size_t size, ReportCollector& reports) const {
+        std::vector<std::optional<Worker>> workers(std::min(core_count(), 1 + size / chunk_rows));
+        ChunkDealer(batch, chunk_rows).run(workers.size(), [&](Chunk chunk, std::size_t thread) {
+            Worker& worker =
+                workers[thread] ? *workers[thread] : workers[thread].emplace(schedule_, batch);
+            worker.work_on(chunk);
+            if (worker.report().fault) {
+                reports.add(std::move(worker.report()));
+            }
+        });
+        for (std::optional<Worker>& worker : workers) {
+            if (worker && schedule_.plan.reports()) {
+                reports.add(std::move(worker->report()));
+            }
+        }
+    }
+
+    const Schedule schedule_;
+    Spare<std::unique_ptr<Block>> block_;
 };
 
 class HostEngine final : public Evaluator {
@@ -105,27 +160,11 @@ public:
     explicit HostEngine(const std::vector<Table>& tables)
         : tables_(tables), laid_out_(tables.size()) {}
 
-    void run(const Plan& plan, const Batch& batch, ReportCollector& reports) const override {
-        // Starting a thread costs about as much as a chunk of the quickest lookups.
-        constexpr std::size_t chunk_rows = 1 << 14;
-        const Schedule schedule(plan, [&](std::size_t number) -> const HostTable& {
+    [[nodiscard]] Program prepare(const Plan& plan) const override {
+        const auto table_at = [&](std::size_t number) -> const HostTable& {
             return laid_out_[number].get([&] { return HostTable(tables_[number]); });
-        });
-        std::vector<std::optional<Worker>> workers(
-            std::min(core_count(), 1 + batch.first_input(batch.count) / chunk_rows));
-        ChunkDealer(batch, chunk_rows).run(workers.size(), [&](Chunk chunk, std::size_t thread) {
-            Worker& worker =
-                workers[thread] ? *workers[thread] : workers[thread].emplace(schedule, batch);
-            worker.work_on(chunk);
-            if (worker.report().fault) {
-                reports.add(std::move(worker.report()));
-            }
-        });
-        for (std::optional<Worker>& worker : workers) {
-            if (worker && plan.reports()) {
-                reports.add(std::move(worker->report()));
-            }
-        }
+        };
+        return std::bind_front(&Crew::run, std::make_shared<Crew>(Schedule(plan, table_at)));
     }
 
     [[nodiscard]] std::unique_ptr<const Evaluator> updated(const std::vector<Table>& tables,

@@ -1,7 +1,6 @@
 #include "host/texels.hpp"
 
 #include "base/limits.hpp"
-#include "base/thread_pool.hpp"
 #include "layout/texels.hpp"
 
 #include <algorithm>
@@ -31,7 +30,6 @@ void visit_field(const HostTexels& texels, const BitField& field, const Action& 
 } // namespace
 
 HostTexels::HostTexels(const Table& table) : layout_{table} {
-    const ThreadPool pool;
     const Texels texels({table}, {.grid_layout = GridLayout::row_major, .for_gpu = false});
     layout_ = texels.layouts[0];
     memory_ = os::allocate(texels.row.bytes());

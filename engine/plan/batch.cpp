@@ -10,6 +10,7 @@ namespace texeldb::detail {
 
 ChunkInputs Batch::inputs_of(Chunk chunk) const {
     ChunkInputs inputs;
+    inputs.views.reserve(arrays.size());
     for (const ColumnView& array : arrays) {
         ColumnView& view = inputs.views.emplace_back(
             array.slice(first_input(chunk.begin), first_input(chunk.end)));
@@ -26,6 +27,12 @@ std::size_t Batch::longest_bag() const {
         longest = std::max<std::size_t>(longest, offsets[i] - offsets[i - 1]);
     }
     return longest;
+}
+
+void Batch::tell_progress(std::size_t answered) const {
+    if (answered != 0 && progress && !progress(answered, count)) {
+        fail(ErrorKind::cancelled, "cancelled after {} of {} queries", answered, count);
+    }
 }
 
 Chunk Batch::head_of(Chunk chunk, std::size_t most) const {
@@ -58,10 +65,13 @@ void ChunkDealer::run(std::size_t threads, const std::function<void(Chunk, std::
 std::optional<Chunk> ChunkDealer::next(std::size_t just_finished) {
     const std::scoped_lock lock(mutex_);
     finished_ += just_finished;
-    if (just_finished > 0 && !stopped_ && batch_.progress &&
-        !batch_.progress(finished_, batch_.count)) {
-        stopped_ = true;
-        fail(ErrorKind::cancelled, "cancelled after {} of {} queries", finished_, batch_.count);
+    if (just_finished > 0 && !stopped_) {
+        try {
+            batch_.tell_progress(finished_);
+        } catch (...) {
+            stopped_ = true; // Under the lock, so that no other thread reports after this.
+            throw;
+        }
     }
     if (stopped_ || dealt_ == batch_.count) {
         return std::nullopt;

@@ -41,6 +41,8 @@ struct Batch {
         return offsets.empty() ? answer * ids_per_answer : offsets[answer];
     }
     [[nodiscard]] std::size_t longest_bag() const;
+    /// Throws if `progress` says to stop.
+    void tell_progress(std::size_t answered) const;
     /// The start of `chunk`: at most `most` answers and, unless one bag has more, that many inputs.
     [[nodiscard]] Chunk head_of(Chunk chunk, std::size_t most) const;
 };

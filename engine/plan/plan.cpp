@@ -2,6 +2,7 @@
 
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "plan/signer.hpp"
 
 #include <algorithm>
 
@@ -11,35 +12,27 @@ namespace {
 constexpr detail::EnumWords<Reduction, 4> reduction_words{"reduction",
                                                           {"sum", "mean", "min", "max"}};
 
-/// Writes numbers so that different sequences never read the same.
-struct Signer {
-    std::string text;
-
-    template <class... Parts>
-    void add(const Parts&... parts) {
-        (write(parts), ...);
-    }
-
-private:
-    template <class Part>
-    void write(const Part& part) {
-        if constexpr (std::is_scalar_v<Part>) {
-            auto number = static_cast<std::uint64_t>(part);
-            for (; number > 127;
-                 number >>= 7) { // Seven bits at a time; the eighth says more follow.
-                text.push_back(static_cast<char>(number | 128));
-            }
-            text.push_back(static_cast<char>(number));
-        } else if constexpr (std::is_same_v<Part, ColumnType>) {
-            add(part.element, part.length);
-        } else if constexpr (std::ranges::range<Part>) {
-            add(part.size());
-            std::ranges::for_each(part, [&](const auto& item) { this->add(item); });
-        } else {
-            add(part ? static_cast<std::uint64_t>(*part) + 1 : 0);
+/// For a node, or a constant one.
+void for_each_reference(auto& node, const auto& action) {
+    const auto visit_members = [&](auto& op) {
+        if constexpr (requires { op.arguments; }) {
+            std::ranges::for_each(op.arguments, action);
+        } else if constexpr (requires { op.match; }) {
+            action(op.match);
+        } else if constexpr (requires { op.sample; }) {
+            action(op.sample);
+        } else if constexpr (requires { op.argument; }) {
+            action(op.argument);
+        } else if constexpr (requires { op.condition; }) {
+            action(op.condition);
         }
+    };
+    std::visit(visit_members, node.operation);
+    auto* const match = std::get_if<detail::Match>(&node.operation);
+    if (match != nullptr && match->just_above) {
+        action(*match->just_above);
     }
-};
+}
 
 bool computes_in_fp64(const detail::Operation& operation) {
     using detail::Operator;
@@ -61,30 +54,14 @@ namespace detail {
 
 std::vector<NodeId*> Node::references() {
     std::vector<NodeId*> places;
-    const auto add_each = [&](std::vector<NodeId>& ids) {
-        std::ranges::for_each(ids, [&](NodeId& id) { places.push_back(&id); });
-    };
-    std::visit(Overloaded{[&](Match& op) {
-                              add_each(op.arguments);
-                              if (op.just_above) {
-                                  places.push_back(&*op.just_above);
-                              }
-                          },
-                          [&](Cell& op) { places = {&op.match}; },
-                          [&](Sample& op) { add_each(op.arguments); },
-                          [&](Channel& op) { places = {&op.sample}; },
-                          [&](Inversion& op) { add_each(op.arguments); },
-                          [&](Coordinate& op) { places = {&op.argument}; },
-                          [&](Compute& op) { add_each(op.arguments); },
-                          [&](Filter& op) { places = {&op.condition}; },
-                          [&](Tally& op) { places = {&op.match}; }, [](auto&) {}},
-               operation);
+    for_each_reference(*this, [&](NodeId& id) { places.push_back(&id); });
     return places;
 }
 
 std::vector<NodeId> Node::arguments() const {
-    Node copy = *this;
-    return transformed(copy.references(), [](const NodeId* id) { return *id; });
+    std::vector<NodeId> ids;
+    for_each_reference(*this, [&](NodeId id) { ids.push_back(id); });
+    return ids;
 }
 
 std::string Node::signature() const {

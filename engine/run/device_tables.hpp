@@ -1,6 +1,7 @@
 #pragma once
 
 #include "run/group_finisher.hpp"
+#include "run/router.hpp"
 #include "run/staging_ring.hpp"
 #include "run/workspace.hpp"
 
@@ -10,18 +11,19 @@ namespace texeldb::detail {
 struct DeviceTables {
     DeviceTables(std::shared_ptr<const Device> its_device, const LayoutOptions& its_options,
                  std::vector<TableLayout> its_layouts, TexelStore its_store, const Tuning& tuning,
-                 double fetches_per_launch)
+                 double fetches_per_launch, bool shares_with_host)
         : device(std::move(its_device)), options(its_options), layouts(std::move(its_layouts)),
           store(std::move(its_store)),
           launcher(*device, store, layouts, tuning, fetches_per_launch),
-          ring(std::make_shared<StagingRing>(*device, tuning.chunk_queries)) {}
+          ring(std::make_shared<StagingRing>(*device, tuning.chunk_queries)),
+          router(shares_with_host ? std::make_shared<Router>(*device) : nullptr) {}
 
     /// Tables that replace the earlier ones, whose kernels and working memory they share.
     DeviceTables(const DeviceTables& earlier, std::vector<TableLayout> its_layouts,
                  TexelStore its_store, bool same_text)
         : device(earlier.device), options(earlier.options), layouts(std::move(its_layouts)),
           store(std::move(its_store)), launcher(earlier.launcher, store, layouts, same_text),
-          ring(earlier.ring), workspace(earlier.workspace) {}
+          ring(earlier.ring), router(earlier.router), workspace(earlier.workspace) {}
 
     const std::shared_ptr<const Device> device;
     const LayoutOptions options;
@@ -29,6 +31,7 @@ struct DeviceTables {
     const TexelStore store;
     const Launcher launcher;
     const std::shared_ptr<const StagingRing> ring;
+    const std::shared_ptr<const Router> router; ///< Null if every batch is to run on the device.
     const std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>(); ///< Of lookups.
 
     /// These compile kernels when they are first asked for.

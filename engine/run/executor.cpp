@@ -16,7 +16,8 @@ namespace texeldb::detail {
 class Executor::Run {
 public:
     Run(const Executor& executor, Job job, Destination destination)
-        : executor_(executor), job_(std::move(job)), plan_(job_.plan), batch_(job_.batch),
+        : executor_(executor), job_(std::move(job)), routine_(job_.routine),
+          plan_(job_.routine->plan), batch_(job_.batch),
           delivery_(destination, plan_, job_.arrays, executor.dictionary(), allocate_) {
         batch_.dictionary = executor.dictionary();
         for (const Array& array : job_.arrays) {
@@ -37,6 +38,7 @@ public:
         if (!starts_resident() && (!job_.arrays.empty() || delivery_.resident() == nullptr)) {
             take_host_arrays();
         }
+        job_.stays_on_host = job_.stays_on_host || is_quicker_on_host();
         // Where rows are made up and mostly dropped, filtering on the device spares the link.
         const bool shrinks = job_.arrays.empty() && (plan_.groups || plan_.masks_dropped_rows());
         const bool suits_device_memory =
@@ -102,6 +104,21 @@ private:
         return executor_.tables() != nullptr && !job_.stays_on_host && obstacle().empty();
     }
 
+    [[nodiscard]] bool is_quicker_on_host() {
+        return executor_.tables() != nullptr && tables().router && !starts_resident() &&
+               delivery_.resident() == nullptr &&
+               tables().router->chooses_host(
+                   *routine_, std::max(batch_.count, batch_.first_input(batch_.count)),
+                   tables().layouts);
+    }
+
+    template <class Change>
+    void refit(const Change& change) {
+        Plan plan = routine_->plan;
+        change(plan);
+        routine_ = std::make_shared<Routine>(std::move(plan));
+    }
+
     /// A range can have any number, and the size of its result must not wrap.
     void refuse_too_many_rows() const {
         constexpr std::uint64_t most_rows = std::uint64_t{1} << 40;
@@ -114,7 +131,8 @@ private:
     void take_host_arrays() {
         wait_for_all(std::exchange(job_.waits, {}));
         batch_.arrays.clear();
-        std::ranges::for_each(plan_.inputs, [](InputType& input) { input.step = 1; });
+        batch_.arrays.reserve(job_.arrays.size());
+        routine_ = job_.routine;
         for (const Array& array : job_.arrays) {
             batch_.arrays.push_back(array.resident == nullptr
                                         ? array.view
@@ -124,8 +142,9 @@ private:
         if (is_ragged()) {
             batch_.offsets = checked_offsets(batch_.arrays.back(), batch_.arrays[0].size());
             batch_.arrays.pop_back();
-            plan_.bags->offsets = Type::uint64;
-            plan_.reporting.checks = plan_.bags->can_overflow ? BagSink::check_count : 0;
+            refit([](Plan& plan) {
+                plan.reporting.checks = plan.bags->can_overflow ? BagSink::check_count : 0;
+            });
         }
     }
 
@@ -141,7 +160,7 @@ private:
     void launch(DeviceBatch chunk, Stream& on) {
         chunk.bindings = batch_.bindings != nullptr ? batch_.bindings->on_device : Buffer();
         Workspace& workspace = job_.workspace != nullptr ? *job_.workspace : *tables().workspace;
-        workspace.launch(tables(), plan_, std::move(chunk), on, *reports_);
+        workspace.launch(tables(), *routine_, std::move(chunk), on, *reports_);
     }
 
     /// Once the chunks in hand have finished, the collector knows the first fault of them all.
@@ -170,7 +189,7 @@ private:
                 upload_bindings();
                 tables().ring->run(plan_, batch_, std::bind_front(&Run::launch, this));
             } else {
-                executor_.host_->run(plan_, batch_, *reports_);
+                routine_->program (*executor_.host_)(batch_, *reports_);
             }
         } catch (const Faulted&) {
             throw_first_fault();
@@ -208,11 +227,14 @@ private:
     DeviceBatch device_batch() {
         const Device& device = *tables().device;
         DeviceBatch whole{.position = batch_.position, .ids_per_answer = batch_.ids_per_answer};
+        whole.inputs.reserve(plan_.inputs.size());
         const auto uploads = batch_.arrays.empty() ? nullptr : device.own_stream();
         for (const Array& array : std::span(job_.arrays).first(plan_.inputs.size())) {
             if (array.resident != nullptr) {
                 const std::optional<std::size_t> step = row_step(*array.resident);
-                plan_.inputs[whole.inputs.size()].step = step.value_or(1);
+                if (step.value_or(1) != 1) {
+                    refit([&](Plan& plan) { plan.inputs[whole.inputs.size()].step = *step; });
+                }
                 whole.inputs.push_back({step ? array.resident->values : dense(*array.resident),
                                         array.resident->nulls});
             } else {
@@ -223,7 +245,9 @@ private:
         }
         if (is_ragged()) {
             const DeviceColumn* const offsets = job_.arrays.back().resident;
-            plan_.bags->offsets = offsets != nullptr ? offsets->type.element : Type::uint64;
+            if (offsets != nullptr) {
+                refit([&](Plan& plan) { plan.bags->offsets = offsets->type.element; });
+            }
             whole.offsets =
                 offsets != nullptr
                     ? dense(*offsets)
@@ -278,7 +302,8 @@ private:
 
     const Executor& executor_;
     Job job_;
-    Plan& plan_;
+    std::shared_ptr<const Routine> routine_; ///< The job's, fitted to how the arrays lie.
+    const Plan& plan_;                       ///< The job's.
     Batch& batch_;
     Allocate allocate_ = std::bind_front(&Run::allocate, this);
     Delivery delivery_;
@@ -306,21 +331,23 @@ Finished Executor::run(Job job, Destination destination) const {
 
 void Executor::deliver(std::span<const Column> columns, std::vector<Array> read,
                        const CudaOptions& cuda, Destination destination) const {
-    Job job{.plan = {.statement = StatementParts{}}, .arrays = std::move(read), .cuda = cuda};
+    Plan plan{.statement = StatementParts{}};
     std::vector<SharedBytes> arrays(columns.size());
     const auto borrowed = [](auto bytes) {
         return SharedBytes{{std::shared_ptr<void>(), bytes.data()}, bytes.size()};
     };
     for (const Column& column : columns) {
-        arrays[job.plan.outputs.size()] = borrowed(column.bytes());
-        job.plan.outputs.push_back(
-            {column.name(), 0, column.type(),
-             column.nulls().empty() ? Output::no_mask : job.plan.masks.size()});
+        arrays[plan.outputs.size()] = borrowed(column.bytes());
+        plan.outputs.push_back({column.name(), 0, column.type(),
+                                column.nulls().empty() ? Output::no_mask : plan.masks.size()});
         if (!column.nulls().empty()) {
-            job.plan.masks.push_back(job.plan.statement->kept + 1); // Any node but the filter.
+            plan.masks.push_back(plan.statement->kept + 1); // Any node but the filter.
             arrays.push_back(borrowed(column.nulls()));
         }
     }
+    Job job{.routine = std::make_shared<Routine>(std::move(plan)),
+            .arrays = std::move(read),
+            .cuda = cuda};
     Run(*this, std::move(job), destination).deliver(std::move(arrays), columns[0].size());
 }
 

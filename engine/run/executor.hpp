@@ -10,7 +10,7 @@ namespace texeldb::detail {
 
 /// One batch of a lookup, of bags or of a statement.
 struct Job {
-    Plan plan;
+    std::shared_ptr<const Routine> routine;
     /// One for each of the plan's inputs and then, for ragged bags, the offsets. All are on one
     /// side.
     std::vector<Array> arrays{};
@@ -49,6 +49,13 @@ public:
     /// Why the device cannot run the plan, as `Result::note`; empty if it can, or if there is none.
     [[nodiscard]] std::string obstacle(const Plan& plan, std::size_t longest_bag = 0) const;
 
+    /// The routine that was made for the same key lately, or else one of `plan()`.
+    template <class MakePlan>
+    [[nodiscard]] std::shared_ptr<const Routine> routine(const std::string& key,
+                                                         const MakePlan& plan) const {
+        return routines_.get(key, [&] { return std::make_shared<const Routine>(plan()); });
+    }
+
     /// Refuses a resident array that cannot be read here.
     void check(const Array& array, std::string_view what) const;
     /// These block, and come after all that is in the shared queue.
@@ -71,6 +78,7 @@ private:
     std::unique_ptr<const Evaluator> host_;
     std::unique_ptr<const DeviceTables> tables_;
     std::string why_host_;
+    mutable RecentCache<std::string, const Routine> routines_{64};
 };
 
 } // namespace texeldb::detail

@@ -9,7 +9,9 @@ namespace {
 
 using Aggregate = GroupSink::Aggregate;
 
-/// kernels/batch/totals.cl has the same numbers.
+/// More runs to a pass mean more searches, but fewer launches.
+constexpr std::size_t merged_at_once = 4;
+
 enum class Finish : std::uint8_t {
     count,
     signed_sum,
@@ -39,7 +41,17 @@ Finish finish_for(const Aggregate& aggregate) {
 }
 
 std::shared_ptr<const Kernel> build_finishing(const Launcher& launcher, const char* name) {
-    return launcher.build(kernel_file("batch/rounding.cl") + kernel_file("batch/totals.cl"), name);
+    const auto number = [](auto value) { return std::to_string(static_cast<int>(value)); };
+    const Substitutions constants{{"$COUNT", number(Finish::count)},
+                                  {"$SIGNED_SUM", number(Finish::signed_sum)},
+                                  {"$UNSIGNED_SUM", number(Finish::unsigned_sum)},
+                                  {"$AVERAGE", number(Finish::average)},
+                                  {"$SIGNED_EXTREME", number(Finish::signed_extreme)},
+                                  {"$REAL_EXTREME", number(Finish::real_extreme)},
+                                  {"$SUM_OVERFLOWS", number(ReportLayout::sum_overflows)},
+                                  {"$KEY_BITS", number(ReportLayout::key_bits)}};
+    return launcher.build(
+        kernel_file("batch/rounding.cl") + kernel_file("batch/totals.cl", constants), name);
 }
 
 Kernel::Argument narrow(auto number) { return static_cast<std::uint32_t>(number); }
@@ -63,7 +75,7 @@ public:
                                      word_of(0),
                                      narrow(layout_.absent_word()),
                                      absent_});
-        Draft draft{{}, absent_};
+        Draft draft{{}, absent_, batch_.report, layout_};
         for (std::size_t part = 0; part < sink_.keys.size(); ++part) {
             draft.columns.push_back(key(part));
         }
@@ -154,7 +166,8 @@ GroupFinisher::GroupFinisher(const Launcher& launcher, const Compactor& compacto
     : launcher_(launcher), compactor_(compactor),
       mark_absent_(build_finishing(launcher, "mark_absent")),
       write_keys_(build_finishing(launcher, "write_keys")),
-      write_aggregates_(build_finishing(launcher, "write_aggregates")) {}
+      write_aggregates_(build_finishing(launcher, "write_aggregates")),
+      merge_runs_(build_finishing(launcher, "merge_runs")) {}
 
 bool GroupFinisher::can_finish(const Plan& plan) {
     return plan.groups && !plan.groups->keys.empty() &&
@@ -175,8 +188,29 @@ GroupFinisher::Draft GroupFinisher::draft(const Plan& plan, const DeviceBatch& b
     return Writer(*this, plan, batch, stream, pool).write();
 }
 
-std::vector<DeviceColumn> GroupFinisher::close_up(Draft draft, std::size_t absent_rows,
-                                                  Stream& stream, BufferPool& pool) const {
+void GroupFinisher::sort(Compactor::Kept& kept, const Draft& draft, Stream& stream,
+                         BufferPool& pool) const {
+    const std::size_t group_size = std::min<std::size_t>(128, merge_runs_->most_work_items());
+    Buffer merged = pool.borrow(launcher_.device(), stream, kept.count * sizeof(std::uint32_t));
+    for (std::size_t run = 1; run < kept.count; run *= merged_at_once) {
+        launcher_.launch_items(*merge_runs_, kept.count, group_size,
+                               2 * merged_at_once * static_cast<std::size_t>(std::bit_width(run)),
+                               {{},
+                                narrow(kept.count),
+                                narrow(run),
+                                narrow(merged_at_once),
+                                draft.report,
+                                narrow(draft.layout.groups_word),
+                                narrow(draft.layout.key_words),
+                                kept.rows,
+                                merged},
+                               stream);
+        std::swap(kept.rows, merged);
+    }
+}
+
+ResidentTotals GroupFinisher::close_up(Draft draft, std::size_t absent_rows, Stream& stream,
+                                       BufferPool& pool) const {
     const std::size_t rows = draft.columns[0].size;
     if (absent_rows >= rows) {
         return {};
@@ -184,10 +218,17 @@ std::vector<DeviceColumn> GroupFinisher::close_up(Draft draft, std::size_t absen
     if (rows - absent_rows > GroupSink::most_groups) {
         refuse_too_many_groups();
     }
-    if (absent_rows == 0) {
-        return std::move(draft.columns);
+    if (absent_rows == 0 && !draft.layout.hashed) {
+        return {std::move(draft.columns), true};
     }
-    const Compactor::Kept kept = compactor_.list(stream, pool, draft.absent, rows);
+    Compactor::Kept kept = compactor_.list(stream, pool, draft.absent, rows);
+    // Merging by searches suits a card. A CPU sorts many groups sooner in the host's way.
+    constexpr std::size_t most_on_cpu = 1 << 14;
+    const bool sorts =
+        draft.layout.hashed && (launcher_.device().is_gpu() || kept.count <= most_on_cpu);
+    if (sorts) {
+        sort(kept, draft, stream, pool);
+    }
     const auto take = [&](Buffer& buffer, std::size_t row_bytes) {
         if (buffer) {
             const Buffer whole = std::exchange(
@@ -202,7 +243,7 @@ std::vector<DeviceColumn> GroupFinisher::close_up(Draft draft, std::size_t absen
     }
     const Event written = stream.record();
     std::ranges::for_each(draft.columns, [&](DeviceColumn& column) { column.written = written; });
-    return std::move(draft.columns);
+    return {std::move(draft.columns), sorts || !draft.layout.hashed};
 }
 
 } // namespace texeldb::detail

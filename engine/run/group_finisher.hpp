@@ -13,6 +13,8 @@ public:
     struct Draft {
         std::vector<DeviceColumn> columns;
         Buffer absent; ///< A byte for each row.
+        Buffer report;
+        ReportLayout layout;
     };
 
     GroupFinisher(const Launcher& launcher, const Compactor& compactor);
@@ -26,17 +28,21 @@ public:
     [[nodiscard]] Draft draft(const Plan& plan, const DeviceBatch& batch, Stream& stream,
                               BufferPool& pool) const;
     /// Leaves out the rows that are absent. Without any groups, it gives no columns.
-    [[nodiscard]] std::vector<DeviceColumn> close_up(Draft draft, std::size_t absent_rows,
-                                                     Stream& stream, BufferPool& pool) const;
+    [[nodiscard]] ResidentTotals close_up(Draft draft, std::size_t absent_rows, Stream& stream,
+                                          BufferPool& pool) const;
 
 private:
     class Writer;
+
+    /// Puts the rows in the order of their hashed keys.
+    void sort(Compactor::Kept& kept, const Draft& draft, Stream& stream, BufferPool& pool) const;
 
     const Launcher& launcher_;
     const Compactor& compactor_;
     std::shared_ptr<const Kernel> mark_absent_;
     std::shared_ptr<const Kernel> write_keys_;
     std::shared_ptr<const Kernel> write_aggregates_;
+    std::shared_ptr<const Kernel> merge_runs_;
 };
 
 } // namespace texeldb::detail

@@ -88,7 +88,10 @@ std::vector<Launcher::Part> Launcher::compile(const Plan& plan) const {
 /// As `KernelSource` lists them, but for the two that say which answers a launch takes.
 std::vector<Kernel::Argument> Launcher::arguments_for(const Plan& plan, const Part& part,
                                                       const DeviceBatch& batch) const {
-    std::vector<Kernel::Argument> all{tables_, {}, {}};
+    constexpr std::size_t most_others = 10;
+    std::vector<Kernel::Argument> all;
+    all.reserve(2 * plan.inputs.size() + part.written.size() + most_others);
+    all.insert(all.end(), {tables_, {}, {}});
     for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
         all.emplace_back(batch.inputs[i].values);
         if (plan.inputs[i].nullable) {
@@ -130,9 +133,10 @@ void Launcher::launch_items(const Kernel& kernel, std::size_t items, std::size_t
     }
 }
 
-void Launcher::launch(const Plan& plan, const DeviceBatch& batch, Stream& stream) const {
-    const auto parts =
-        parts_->get(plan.signature(), [] { return std::make_shared<Lazy<std::vector<Part>>>(); });
+void Launcher::launch(const Routine& routine, const DeviceBatch& batch, Stream& stream) const {
+    const Plan& plan = routine.plan;
+    const auto parts = parts_->get(routine.signature(),
+                                   [] { return std::make_shared<Lazy<std::vector<Part>>>(); });
     const std::size_t tuned =
         target_.tuning.chunk_queries != 0 ? target_.tuning.chunk_queries : most_per_launch;
     for (const Part& part : parts->get([&] { return compile(plan); })) {

@@ -3,6 +3,7 @@
 #include "base/lazy.hpp"
 #include "base/recent_cache.hpp"
 #include "codegen/kernel.hpp"
+#include "run/routine.hpp"
 #include "storage/store.hpp"
 
 namespace texeldb::detail {
@@ -47,7 +48,7 @@ public:
 
     [[nodiscard]] std::shared_ptr<const Kernel> build(const std::string& source,
                                                       const char* name) const;
-    void launch(const Plan& plan, const DeviceBatch& batch, Stream& stream) const;
+    void launch(const Routine& routine, const DeviceBatch& batch, Stream& stream) const;
     /// For a kernel that `build` gave, whose work-items each make that many fetches. Its first
     /// argument is filled in with the first work-item of each launch.
     void launch_items(const Kernel& kernel, std::size_t items, std::size_t group_size,

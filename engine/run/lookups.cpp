@@ -1,21 +1,38 @@
 #include "run/lookups.hpp"
 
 #include "base/fail.hpp"
+#include "base/lists.hpp"
 #include "base/text.hpp"
 #include "plan/lookups.hpp"
+#include "plan/signer.hpp"
 
 namespace texeldb::detail {
 namespace {
 
-std::vector<ColumnView> checked_views(const Executor& executor, std::span<const Array> arrays) {
-    std::vector<ColumnView> views;
-    for (const Array& array : arrays) {
-        if (array.resident != nullptr) {
-            executor.check(array, fmt::format("query column {}", views.size() + 1));
-        }
-        views.push_back(array.view);
+void check_resident(const Executor& executor, std::span<const Array> arrays) {
+    for (std::size_t i = 0; i < arrays.size() && arrays[i].resident != nullptr; ++i) {
+        executor.check(arrays[i], "query column " + std::to_string(i + 1));
     }
-    return views;
+}
+
+/// Equal for lookups in one pack that have the same plan, or that are refused alike.
+std::string key_of(std::size_t table, std::span<const Array> queries,
+                   const LookupOptions& options) {
+    const auto has_all_rows = [&](const Array& each) {
+        return each.view.size() == queries[0].view.size();
+    };
+    Signer key;
+    key.add(table, queries.size(), std::ranges::all_of(queries, has_all_rows),
+            options.values | options.row_numbers << 1 | options.by_row << 2 |
+                options.gradient << 3 | options.strict << 4 | options.inverse.has_value() << 5,
+            options.columns);
+    for (const Array& array : queries) {
+        key.add(array.view.type(), array.view.nulls() != nullptr);
+    }
+    if (options.inverse) {
+        key.add(options.inverse->axis, options.inverse->channel);
+    }
+    return std::move(key.text);
 }
 
 std::string cell_text(const Executor& executor, const Array& array, std::size_t row) {
@@ -78,12 +95,16 @@ std::string run_lookup(const Executor& executor, std::size_t table,
                        const std::vector<Array>& queries, const LookupOptions& options,
                        Destination destination) {
     const TableData& data = *executor.pack().tables()[table].data();
-    Job job{.plan = plan_lookup({data, table}, checked_views(executor, queries), options),
+    check_resident(executor, queries);
+    const auto plan = [&] {
+        return plan_lookup({data, table}, transformed(queries, &Array::view), options);
+    };
+    Job job{.routine = executor.routine(key_of(table, queries, options), plan),
             .arrays = queries,
             .batch = {.count = queries[0].view.size(), .progress = options.progress},
             .waits = {options.wait_for.begin(), options.wait_for.end()},
             .cuda = options.cuda};
-    const std::size_t checks = job.plan.reporting.checks;
+    const std::size_t checks = job.routine->plan.reporting.checks;
     try {
         return executor.run(std::move(job), destination).note;
     } catch (const Faulted& faulted) {
@@ -94,16 +115,17 @@ std::string run_lookup(const Executor& executor, std::size_t table,
 std::string run_bags(const Executor& executor, std::size_t table, const BasicBags<Array>& bags,
                      const BagOptions& options, Destination destination) {
     const std::vector<Array>& ids = bags.ids.columns;
-    Job job{.plan = {},
+    Job job{.routine = {},
             .arrays = ids,
             .waits = {options.wait_for.begin(), options.wait_for.end()},
             .cuda = options.cuda};
     if (bags.weights) {
         job.arrays.push_back(*bags.weights);
     }
-    job.plan = plan_bags({*executor.pack().tables()[table].data(), table},
-                         checked_views(executor, job.arrays), bags.offsets.has_value(),
-                         bags.weights.has_value(), options);
+    check_resident(executor, job.arrays);
+    job.routine = std::make_shared<Routine>(plan_bags(
+        {*executor.pack().tables()[table].data(), table}, transformed(job.arrays, &Array::view),
+        bags.offsets.has_value(), bags.weights.has_value(), options));
     job.batch = {.count = count_bags(bags, ids[0].view.size()),
                  .ids_per_answer = bags.length,
                  .progress = options.progress};
@@ -111,7 +133,7 @@ std::string run_bags(const Executor& executor, std::size_t table, const BasicBag
         executor.check(*bags.offsets, "the array of offsets");
         job.arrays.push_back(*bags.offsets);
     }
-    if (options.strict || job.plan.bags->has_doubtful_ids) {
+    if (options.strict || job.routine->plan.bags->has_doubtful_ids) {
         Result on_host;
         DeviceResult on_device;
         at_place("among the bags' ids", [&] {

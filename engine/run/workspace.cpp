@@ -67,31 +67,47 @@ void set_bounds(GroupSink::Key& key, std::uint64_t least, std::uint64_t greatest
 
 } // namespace
 
-Workspace::Attempt Workspace::attempt(const DeviceTables& tables, const Plan& plan,
-                                      DeviceBatch batch, Stream& stream) {
+/// A card can be told to copy into pinned memory while it is still at work, so no time is lost
+/// between the two.
+std::vector<std::uint64_t> Workspace::read_report(const Device& device, const DeviceBatch& batch,
+                                                  std::size_t bytes, Stream& stream) {
+    constexpr std::size_t mailbox_bytes = 64 << 10;
+    std::vector<std::uint64_t> words(bytes / sizeof(std::uint64_t));
+    if (!batch.is_whole_run || !device.is_gpu() || bytes > mailbox_bytes) {
+        read_now(stream, batch.report, 0, std::as_writable_bytes(std::span(words)));
+        return words;
+    }
+    std::shared_ptr<std::byte> mailbox = mailbox_.take();
+    mailbox = mailbox ? mailbox : device.allocate_pinned(mailbox_bytes);
+    stream.read(batch.report, 0, {mailbox.get(), bytes});
+    watch_for_a_while(stream);
+    stream.finish();
+    std::memcpy(words.data(), mailbox.get(), bytes);
+    mailbox_.leave(std::move(mailbox));
+    return words;
+}
+
+Workspace::Attempt Workspace::attempt(const DeviceTables& tables, const Routine& routine,
+                                      DeviceBatch batch, bool may_finish, Stream& stream) {
+    const Plan& plan = routine.plan;
     const Device& device = *tables.device;
     const ReportLayout layout(plan);
-    const bool finishes =
-        batch.is_whole_run && GroupFinisher::is_worth_it(plan, layout, batch.slots);
+    const bool finishes = may_finish && GroupFinisher::is_worth_it(plan, layout, batch.slots);
     batch.slots = layout.hashed ? batch.slots : numbered_slots(device, layout, finishes);
     batch.report = pool_->borrow(device, stream, layout.bytes(batch.slots));
     stream.fill(batch.report, 0, layout.bytes(batch.slots), 0);
-    tables.launcher.launch(plan, batch, stream);
+    tables.launcher.launch(routine, batch, stream);
     std::optional<GroupFinisher::Draft> draft;
     if (finishes) {
         draft = tables.finisher().draft(plan, batch, stream, *pool_);
     }
-    if (batch.is_whole_run && device.is_gpu()) {
-        watch_for_a_while(stream);
-    }
 
     const std::size_t slots_read = finishes ? 0 : batch.slots;
-    std::vector<std::uint64_t> words(layout.bytes(slots_read) / sizeof(std::uint64_t));
-    read_now(stream, batch.report, 0, std::as_writable_bytes(std::span(words)));
+    const std::vector<std::uint64_t> words =
+        tables.workspace->read_report(device, batch, layout.bytes(slots_read), stream);
     const std::uint32_t troubles = ReportLayout::troubles(words);
     if (finishes && (troubles & ReportLayout::sum_overflows) != 0) {
-        batch.is_whole_run = false; // The host can say which sum it was.
-        return attempt(tables, plan, batch, stream);
+        return attempt(tables, routine, batch, false, stream); // The host can say which sum it was.
     }
     if (troubles != 0) {
         return {troubles};
@@ -99,14 +115,13 @@ Workspace::Attempt Workspace::attempt(const DeviceTables& tables, const Plan& pl
     Report report = layout.read(plan, words, slots_read, batch.position + batch.begin);
     if (finishes && !report.fault) {
         const auto absent = load<std::uint32_t>(words.data(), layout.absent_word());
-        report.totals = {tables.finisher().close_up(std::move(*draft), absent, stream, *pool_),
-                         !layout.hashed};
+        report.totals = tables.finisher().close_up(std::move(*draft), absent, stream, *pool_);
     }
     return {0, std::move(report)};
 }
 
 /// A key's type may allow far more values than the batch has, so a first pass finds its bounds.
-void Workspace::narrow_keys(const DeviceTables& tables, Plan& plan, DeviceBatch batch,
+void Workspace::narrow_keys(const DeviceTables& tables, Plan& plan, const DeviceBatch& batch,
                             Stream& stream) {
     Plan survey = plan;
     survey.reporting = {};
@@ -118,8 +133,8 @@ void Workspace::narrow_keys(const DeviceTables& tables, Plan& plan, DeviceBatch 
     if (needs_long_atomics(survey) && !tables.device->has_long_atomics()) {
         return;
     }
-    batch.is_whole_run = false;
-    const std::optional<Report> found = attempt(tables, survey, batch, stream).report;
+    const std::optional<Report> found =
+        attempt(tables, Routine(survey), batch, false, stream).report;
     if (!found || found->groups.size() == 0) {
         return;
     }
@@ -154,17 +169,18 @@ Plan Workspace::fitted(const DeviceTables& tables, Plan plan, const DeviceBatch&
     return had_sparse_keys_ ? plan : narrowed;
 }
 
-void Workspace::launch(const DeviceTables& tables, const Plan& plan, DeviceBatch batch,
+void Workspace::launch(const DeviceTables& tables, const Routine& routine, DeviceBatch batch,
                        Stream& stream, ReportCollector& reports) {
-    if (!plan.reports()) {
-        tables.launcher.launch(plan, batch, stream);
+    if (!routine.plan.reports()) {
+        tables.launcher.launch(routine, batch, stream);
         return;
     }
     for (std::size_t groups = recent_groups_;;) {
-        const Plan tried = fitted(tables, plan, batch, stream);
+        const Routine fit(fitted(tables, routine.plan, batch, stream));
+        const Plan& tried = fit.plan;
         const ReportLayout layout(tried);
         batch.slots = hash_slots(*tables.device, layout, groups);
-        auto [troubles, report] = attempt(tables, tried, batch, stream);
+        auto [troubles, report] = attempt(tables, fit, batch, batch.is_whole_run, stream);
         if (report) {
             const std::vector<DeviceColumn>& totals = report->totals.columns;
             recent_groups_ = totals.empty() ? report->groups.size() : totals[0].size;
@@ -184,7 +200,7 @@ void Workspace::launch(const DeviceTables& tables, const Plan& plan, DeviceBatch
             batch.is_whole_run = false;
             const std::size_t rest = batch.count / 2;
             batch.count -= rest;
-            launch(tables, plan, batch, stream, reports);
+            launch(tables, routine, batch, stream, reports);
             batch.begin += std::exchange(batch.count, rest);
         }
     }

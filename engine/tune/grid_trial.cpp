@@ -53,8 +53,9 @@ std::string trial_key(const TableLayout& layout) {
 
 double lookups_per_second(const Launcher& launcher, const Plan& plan, const DeviceBatch& load) {
     const auto stream = launcher.device().own_stream();
+    const Routine routine(plan);
     const auto time_one = [&] {
-        return seconds_to_finish(*stream, [&] { launcher.launch(plan, load, *stream); });
+        return seconds_to_finish(*stream, [&] { launcher.launch(routine, load, *stream); });
     };
     time_one(); // It compiles.
     return static_cast<double>(load.count) / best_within(0.005, time_one);

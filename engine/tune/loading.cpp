@@ -2,7 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/os.hpp"
-#include "base/thread_pool.hpp"
+#include "device/discover.hpp"
 #include "layout/texels.hpp"
 #include "probe/budget.hpp"
 #include "tune/grid_trial.hpp"
@@ -65,6 +65,10 @@ LayoutOptions layout_for(const Device& device, const std::vector<Table>& tables,
 
 } // namespace
 
+bool names_device(const Options& options) {
+    return options.queue != nullptr || !device_wish(options.device).empty();
+}
+
 Storage wanted_storage(const Options& options) {
     const std::string named = os::environment("TEXELDB_STORAGE");
     if (options.storage != Storage::automatic || named.empty()) {
@@ -76,7 +80,6 @@ Storage wanted_storage(const Options& options) {
 std::unique_ptr<DeviceTables> load_tables(const std::shared_ptr<const Device>& device,
                                           const std::vector<Table>& tables, const Options& asked,
                                           std::string& reason) {
-    const ThreadPool pool;
     const auto winner = asked.use_tuned ? load_winner(device->info(), tables) : std::nullopt;
     const Options options = winner ? with_winner(asked, *winner) : asked;
     const LayoutOptions layout = layout_for(*device, tables, options.tuning, options.portable);
@@ -88,7 +91,8 @@ std::unique_ptr<DeviceTables> load_tables(const std::shared_ptr<const Device>& d
         try {
             return std::make_unique<DeviceTables>(
                 device, layout, texels.layouts, TexelStore(*device, *plan, texels.row),
-                options.tuning, fetches_per_launch(*device, choice.fetches_per_second, options));
+                options.tuning, fetches_per_launch(*device, choice.fetches_per_second, options),
+                !names_device(asked) && wanted_storage(asked) == Storage::automatic);
         } catch (const Error& error) {
             if (plan + 1 == choice.plans.end()) {
                 throw;

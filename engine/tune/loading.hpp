@@ -4,6 +4,8 @@
 
 namespace texeldb::detail {
 
+/// By a queue, by name, or through `TEXELDB_DEVICE`.
+bool names_device(const Options& options);
 /// `options.storage`, or what the environment asks for in its place.
 Storage wanted_storage(const Options& options);
 

@@ -5,7 +5,7 @@ INLINE bool $GRID_is_high(const texeldb_span_$REAL spans[$AXES], u32 corner, u32
 }
 
 INLINE $REAL $GRID_lerp($REAL a, $REAL b, $REAL t, bool careful) {
-    return careful ? texeldb_lerp_$REAL(a, b, t) : t == 1 ? b : fma(t, b - a, a);
+    return careful ? texeldb_lerp_$REAL(a, b, t) : ON_CPU == 0 && t == 1 ? b : fma(t, b - a, a);
 }
 
 // Interpolates along every axis, the last first, but takes the difference along axis `along`.
@@ -36,7 +36,16 @@ INLINE $REAL $GRID_fold(const texeldb_span_$REAL spans[$AXES], const $REAL terms
 INLINE $REAL $GRID_collapse(const texeldb_span_$REAL spans[$AXES], const $REAL terms[1 << $AXES], u32 along) {
     if (STRICT_FLOATS && $AXES > 1) {
         const $REAL quick = $GRID_fold(spans, terms, along, false);
-        if (texeldb_is_normal_$REAL(quick)) {
+        bool is_right = texeldb_is_normal_$REAL(quick);
+#if ON_CPU
+        // There, one branch for the ends of the axes is cheaper than a choice in every blend.
+        UNROLL
+        for (u32 axis = 0; axis < $AXES; ++axis) {
+            is_right = is_right AND (spans[axis].t != 1);
+        }
+        is_right = __builtin_expect(is_right, 1);
+#endif
+        if (is_right) {
             return quick;
         }
     }

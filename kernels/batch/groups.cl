@@ -23,6 +23,14 @@ INLINE u32 texeldb_add_$SPACE(TEXELDB_WORDS_$SPACE word, u32 amount) {
 }
 
 INLINE u32 texeldb_set_if_empty_$SPACE(TEXELDB_WORDS_$SPACE word, u32 value) {
+#if $PEEKS
+    // A word never changes once it is set, so a cache can only be wrong in giving 0.
+    u32 seen;
+    ASM volatile("ld.global.ca.u32 %0, [%1];" : "=r"(seen) : "l"(word));
+    if (seen != 0) {
+        return seen;
+    }
+#endif
     return atomic_cmpxchg(word, 0, value);
 }
 

@@ -1,18 +1,6 @@
 // From a report's groups to columns, after rounding.cl. Each of its `rows` has a place in the
 // columns, and `slots / rows` copies in the report.
 
-// As in engine/run/group_finisher.cpp.
-#define COUNT 0
-#define SIGNED_SUM 1
-#define UNSIGNED_SUM 2
-#define AVERAGE 4
-#define SIGNED_EXTREME 5
-#define REAL_EXTREME 7
-
-// As in engine/codegen/report_layout.hpp.
-#define SUM_OVERFLOWS 4
-#define KEY_BITS 31
-
 INLINE void put(GLOBAL u8* values, GLOBAL u8* nulls, u64 place, u32 bytes, u64 bits, bool is_null) {
     bits = is_null ? 0 : bits;
     if (bytes == 8) {
@@ -81,17 +69,50 @@ KERNEL void write_keys(u64 first_item, u32 rows, GLOBAL const u32* report, u32 f
     }
     GLOBAL const u32* key = report + first_word + (words == 0 ? 0 : row * step);
     u64 offset = words == 0 ? u32(row) / step % choices : 0;
-    const bool is_null = words == 0 ? offset > span : (key[words - 1] >> (KEY_BITS - 1) & 1u) != 0;
+    const bool is_null = words == 0 ? offset > span : (key[0] >> ($KEY_BITS - 1) & 1u) != 0;
     for (u32 word = 0; word < words; ++word) {
-        offset |= u64(key[word] & ~(1u << KEY_BITS)) << KEY_BITS * word;
+        offset = offset << $KEY_BITS | (key[word] & ~(1u << $KEY_BITS));
     }
     put(values, nulls, row, bytes, least + offset, is_null);
 }
 
+INLINE bool is_before(GLOBAL const u32* key, GLOBAL const u32* other, u32 words) {
+    u32 word = 0;
+    while (word + 1 < words && key[word] == other[word]) {
+        ++word;
+    }
+    return key[word] < other[word];
+}
+
+// `from` lists slots of the hash table, in runs that are in the order of their keys. Every `ways`
+// runs become one. No two keys are equal, so a slot's place is the number of those before it.
+KERNEL void merge_runs(u64 first_item, u32 count, u32 run, u32 ways, GLOBAL const u32* report, u32 first_word,
+                       u32 words, GLOBAL const u32* from, GLOBAL u32* to) {
+    if (first_item + global_id() >= count) {
+        return;
+    }
+    const u32 item = u32(first_item + global_id());
+    GLOBAL const u32* keys = report + first_word;
+    GLOBAL const u32* own = keys + from[item] * words;
+    const u32 first = item - item % (ways * run);
+    u32 place = first + item % run;
+    for (u32 begin = first; begin < min(first + ways * run, count); begin += run) {
+        u32 low = begin;
+        for (u32 high = item - begin < run ? begin : min(begin + run, count); low < high;) {
+            const u32 middle = (low + high) / 2;
+            const bool is_past = is_before(keys + from[middle] * words, own, words);
+            low = is_past ? middle + 1 : low;
+            high = is_past ? high : middle;
+        }
+        place += low - begin;
+    }
+    to[place] = from[item];
+}
+
 INLINE u64 extreme(u64 key, u32 finish, u32 bytes) {
     const u64 top = u64(1) << (bytes == 8 ? 63 : 31);
-    if (finish != REAL_EXTREME) {
-        return finish == SIGNED_EXTREME ? key - top : key;
+    if (finish != $REAL_EXTREME) {
+        return finish == $SIGNED_EXTREME ? key - top : key;
     }
     const u64 quiet_nan = bytes == 8 ? u64(0x7FF8u) << 48 : u64(0x7FC00000u);
     return key == (top | (top - 1)) ? quiet_nan : key >= top ? key - top : top | (top - key);
@@ -107,9 +128,9 @@ KERNEL void write_aggregates(u64 first_item, u32 rows, u32 slots, GLOBAL const u
     GLOBAL const u64* group = report + place;
     const u64 counted = u64(merged(group + count_word, rows, slots).low);
     const Merged first = merged(group + first_word, rows, slots);
-    if (finish == COUNT || finish >= SIGNED_EXTREME) {
-        const u64 bits = finish == COUNT ? u64(first.low) : extreme(first.greatest ^ flip, finish, bytes);
-        put(values, nulls, place, bytes, bits, finish != COUNT && counted == 0);
+    if (finish == $COUNT || finish >= $SIGNED_EXTREME) {
+        const u64 bits = finish == $COUNT ? u64(first.low) : extreme(first.greatest ^ flip, finish, bytes);
+        put(values, nulls, place, bytes, bits, finish != $COUNT && counted == 0);
         return;
     }
     // Its sign shows only at the end, so the sum and its negative are both carried.
@@ -122,12 +143,12 @@ KERNEL void write_aggregates(u64 first_item, u32 rows, u32 slots, GLOBAL const u
     }
     const bool negative = plus.carry < 0;
     const texeldb_digits top = negative ? minus.top : plus.top;
-    const bool is_integer = finish == SIGNED_SUM || finish == UNSIGNED_SUM;
-    if (is_integer && !texeldb_sum_fits(top, negative, finish == SIGNED_SUM)) {
-        atomic_or((volatile GLOBAL u32*)report, SUM_OVERFLOWS);
+    const bool is_integer = finish == $SIGNED_SUM || finish == $UNSIGNED_SUM;
+    if (is_integer && !texeldb_sum_fits(top, negative, finish == $SIGNED_SUM)) {
+        atomic_or((volatile GLOBAL u32*)report, $SUM_OVERFLOWS);
     }
     const u64 bits = is_integer ? texeldb_integer_sum(top, negative)
                                 : texeldb_real_sum(top, negative, -32 * i32(fraction_limbs), u32(first.bits),
-                                                   finish == AVERAGE ? max(counted, u64(1)) : 1);
+                                                   finish == $AVERAGE ? max(counted, u64(1)) : 1);
     put(values, nulls, place, bytes, bits, counted == 0);
 }

@@ -3,7 +3,6 @@
 
 #include "accessors/includes.hpp"
 #include "base/parallel.hpp"
-#include "base/thread_pool.hpp"
 #include "device/disk_cache.hpp"
 #include "device/opencl/backend.hpp"
 #include "engine/devices.hpp"
@@ -161,7 +160,6 @@ TEST(Upload, ToADiscreteCardKeepsEveryPieceInItsPlace) {
 }
 
 TEST(ThreadPool, DoesEveryBlockOnceThroughNestingAndFailures) {
-    const ThreadPool pool;
     std::vector<int> visits(30 * 20);
     for (int pass = 0; pass < 50; ++pass) {
         parallel_blocks(30, 1, [&](std::size_t outer, std::size_t) {

@@ -14,13 +14,17 @@ public:
     PlainEvaluator(const PlainEvaluator&) = delete;
     PlainEvaluator& operator=(const PlainEvaluator&) = delete;
 
-    void run(const Plan& plan, const Batch& batch, ReportCollector& reports) const override;
+    [[nodiscard]] Program prepare(const Plan& plan) const override {
+        return std::bind_front(&PlainEvaluator::run, this, std::cref(plan));
+    }
     [[nodiscard]] std::unique_ptr<const Evaluator> updated(const std::vector<Table>& tables,
                                                            std::size_t /*number*/) const override {
         return std::make_unique<PlainEvaluator>(tables);
     }
 
 private:
+    void run(const Plan& plan, const Batch& batch, ReportCollector& reports) const;
+
     std::vector<std::unique_ptr<Finder>> finders_;
 };
 

@@ -11,6 +11,9 @@ import pytest
 
 import texeldb
 
+# Unless a device is named, small batches go to the host, and most tests' batches are small.
+os.environ.setdefault("TEXELDB_DEVICE", "opencl")
+
 
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):

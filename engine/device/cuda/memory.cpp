@@ -104,7 +104,6 @@ bool lies_on(const Context& context, const Buffer& buffer) {
     if (memory == nullptr || memory->size == 0) {
         return memory != nullptr;
     }
-    const Context::Entered entered(context);
     int ordinal = -1;
     driver().pointer_attribute(&ordinal, PointerAttribute::ordinal, memory->argument);
     MemoryType at_end = MemoryType::none;

@@ -37,13 +37,21 @@ struct Loops {
         return hn::Le(hn::Abs(x), all(std::numeric_limits<Real>::max()));
     }
 
+    static Vector knot(const PlainAxis<Real>& axis, IndexVector number) {
+        if (!axis.steps) {
+            return gather(axis.knots, number);
+        }
+        const Vector i = hn::ConvertTo(Reals(), number);
+        const auto step = [&](std::size_t part) { return static_cast<Real>((*axis.steps)[part]); };
+        return hn::MulAdd(i, all(step(0)), hn::MulAdd(i, all(step(1)), all(axis.first)));
+    }
+
     /// The guess is within half a cell, so one comparison with the nearest knot settles it.
     static IndexVector guess(const PlainAxis<Real>& axis, Vector within) {
         const Vector place =
             hn::MulAdd(hn::Sub(within, all(axis.first)), all(axis.scale), all(Real(0.5)));
         const IndexVector nearest = hn::ConvertTo(Indexes(), place);
-        const auto is_below =
-            hn::RebindMask(Indexes(), hn::Lt(within, gather(axis.knots, nearest)));
+        const auto is_below = hn::RebindMask(Indexes(), hn::Lt(within, knot(axis, nearest)));
         return hn::Min(hn::Add(nearest, hn::VecFromMask(Indexes(), is_below)),
                        index(axis.count - 2));
     }
@@ -90,8 +98,8 @@ struct Loops {
                 const IndexVector low =
                     axis.cells == Cells::guessed ? guess(axis, within) : search(axis, within);
                 hn::StoreU(low, Indexes(), &tile.low[i]);
-                hn::StoreU(gather(axis.knots, low), Reals(), &tile.from[i]);
-                hn::StoreU(gather(axis.knots + 1, low), Reals(), &tile.to[i]);
+                hn::StoreU(knot(axis, low), Reals(), &tile.from[i]);
+                hn::StoreU(knot(axis, hn::Add(low, index(1))), Reals(), &tile.to[i]);
             }
             const Vector t =
                 fraction(axis, axis.extrapolates ? x : within, hn::LoadU(Reals(), &tile.from[i]),

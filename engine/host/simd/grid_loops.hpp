@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <tuple>
 
 /// Interpolation in vector instructions. It gives the bits that the accessors in kernels/ do.
@@ -29,6 +30,7 @@ struct PlainAxis {
     Real first = 0;
     Real last = 0;
     Real scale = 0;
+    std::optional<std::array<double, 2>> steps{}; ///< As `LineLayout::steps`.
     bool clamps = false;
     bool extrapolates = false;
 };

@@ -138,7 +138,8 @@ StatementRun::Bound StatementRun::bind(const sql::StatementPlan& planned, sql::S
 
 StatementRun::Step StatementRun::step_for(const sql::StatementPlan& planned,
                                           std::vector<Array> arrays, std::size_t count) const {
-    Step step{{.plan = planned.plan, .arrays = std::move(arrays), .batch = {.count = count}}};
+    Step step{planned.plan,
+              {.routine = {}, .arrays = std::move(arrays), .batch = {.count = count}}};
     sql::Strings strings = bound_.strings;
     for (std::size_t input = 0; input < step.job.arrays.size(); ++input) {
         Array& array = step.job.arrays[input];
@@ -148,9 +149,9 @@ StatementRun::Step StatementRun::step_for(const sql::StatementPlan& planned,
                 array.view = step.encoded.emplace_back(strings.encode(array.view, every_string));
             }
         }
-        step.job.plan.inputs[input].nullable = array.view.nulls() != nullptr;
+        step.plan.inputs[input].nullable = array.view.nulls() != nullptr;
     }
-    settle_nulls(step.job.plan, executor_->pack().tables());
+    settle_nulls(step.plan, executor_->pack().tables());
     if (strings.size() != bound_.strings.size() || &planned != &query_.planned) {
         step.own = bind(planned, std::move(strings), bound_.bindings.parameters);
     }
@@ -183,6 +184,7 @@ StatementRun::Step StatementRun::step_for_input(const std::vector<Array>& input)
 Finished StatementRun::execute(const sql::StatementPlan& planned, Step& step,
                                Destination destination) {
     step.job.batch.bindings = &(step.own ? *step.own : bound_).bindings;
+    step.job.routine = std::make_shared<Routine>(std::move(step.plan));
     try {
         return executor_->run(std::move(step.job), destination);
     } catch (const Faulted& faulted) {
@@ -203,8 +205,8 @@ Finished StatementRun::execute(const sql::StatementPlan& planned, Step& step,
 /// Runs the next rows of the statement, and adds what they report to that of the earlier ones.
 std::size_t StatementRun::advance(Step& step, Destination destination) {
     const std::size_t count = step.job.batch.count;
-    step.job.plan.reporting.counts_misses = options_.count_misses;
-    step.job.plan.reporting.refuses_misses = options_.strict;
+    step.plan.reporting.counts_misses = options_.count_misses;
+    step.plan.reporting.refuses_misses = options_.strict;
     step.job.batch.position = position_;
     step.job.waits = waits_;
     step.job.cuda = options_.cuda;
@@ -312,8 +314,11 @@ std::vector<Column> StatementRun::totals_in_key_order() const {
         const Column copy = executor_->download(column, 0, column.size);
         return copy.type() == Type::string ? bound_.strings.decoded(copy) : copy;
     };
-    const std::vector<Column> totals =
+    std::vector<Column> totals =
         resident_.columns.empty() ? totals_->arrays() : transformed(resident_.columns, download);
+    if (is_in_key_order()) {
+        return totals;
+    }
     std::vector<sql::Ordering> by_keys(query_.planned.plan.groups->keys.size());
     for (std::size_t part = 0; part < by_keys.size(); ++part) {
         by_keys[part].output = part;
@@ -337,12 +342,15 @@ std::vector<Column> StatementRun::summarise() {
                              static_cast<std::size_t>(std::min<std::uint64_t>(limit_, groups)));
 }
 
-/// The device does not sort, and its groups are in the order of their strings' codes.
-bool StatementRun::can_summarise_on_device() const {
+/// The device orders strings by their codes.
+bool StatementRun::is_in_key_order() const {
     const auto holds_strings = [](const DeviceColumn& each) { return each.type == Type::string; };
     return resident_.are_ordered && !resident_.columns.empty() &&
-           std::ranges::none_of(resident_.columns, holds_strings) &&
-           bound_.strings.only_the_packs() && sql::keeps_key_order(query_) &&
+           std::ranges::none_of(resident_.columns, holds_strings);
+}
+
+bool StatementRun::can_summarise_on_device() const {
+    return is_in_key_order() && bound_.strings.only_the_packs() && sql::keeps_key_order(query_) &&
            executor_->obstacle(query_.summary->planned.plan).empty();
 }
 
@@ -407,7 +415,7 @@ std::size_t StatementRun::write(Destination destination, const std::vector<Array
                         ? step_for(query_.planned, {}, static_cast<std::size_t>(total_rows_))
                         : step_for_input(input);
         if ((step.own ? *step.own : bound_).strings.only_the_packs() ||
-            gives_only_cells_as_strings(step.job.plan)) {
+            gives_only_cells_as_strings(step.plan)) {
             step.job.batch.progress = options_.progress;
             return advance(step, destination);
         }

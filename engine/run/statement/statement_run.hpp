@@ -36,7 +36,8 @@ private:
 
     /// A job whose strings are codes, with what those need.
     struct Step {
-        Job job;
+        Plan plan;
+        Job job; ///< Without its routine.
         std::vector<Column> encoded{};
         std::optional<Bound> own{}; ///< If the input brings strings of its own.
     };
@@ -59,6 +60,7 @@ private:
     void accumulate(const std::vector<Array>& input);
     [[nodiscard]] std::vector<Column> totals_in_key_order() const;
     [[nodiscard]] std::vector<Column> summarise();
+    [[nodiscard]] bool is_in_key_order() const;
     [[nodiscard]] bool can_summarise_on_device() const;
     std::size_t summarise_on_device(DeviceResult& result, const std::vector<Array>& input);
     QueryResult run_without_input();

@@ -148,6 +148,11 @@ void bind_column(nb::module_& module) {
         .def_prop_ro("unit", &Column::unit)
         .def_prop_ro("type", [](const Column& self) { return to_string(self.type()); })
         .def_prop_ro("dictionary", &Column::dictionary)
+        .def("is_masked_by",
+             [](const Column& self, const Column& mask) {
+                 const void* const nulls = self.nulls().data();
+                 return !self.nulls().empty() && nulls == mask.bytes().data();
+             })
         .def_prop_ro("nulls", [](nb::pointer_and_handle<Column> self) {
             const std::span nulls = self.p->nulls();
             const std::span truths(reinterpret_cast<const bool*>(nulls.data()), nulls.size());

@@ -113,15 +113,15 @@ DeviceResult answer_resident(const Call& call, const DeviceResult& reused, const
     });
 }
 
-std::optional<Result> answer_plain(const LookupCall& call, const nb::tuple& arguments) {
+nb::object answer_plain(const LookupCall& call, const nb::tuple& arguments) {
     const PlainQueries given(arguments);
     if (!given.are_plain()) {
-        return std::nullopt;
+        return nb::not_implemented();
     }
     Watch watch;
     const LookupOptions options{.progress = watch.progress()};
-    return watch.run([&] { return call.answer(given.queries(), options); },
-                     given.queries().columns.at(0).size());
+    return nb::cast(watch.run([&] { return call.answer(given.queries(), options); },
+                              given.queries().columns.at(0).size()));
 }
 
 nb::object answer_one(const LookupCall& call, const nb::tuple& arguments) {
@@ -132,11 +132,17 @@ nb::object answer_one(const LookupCall& call, const nb::tuple& arguments) {
     return first_row_of(Watch().run([&] { return call.answer(given.queries(), call.options); }, 1));
 }
 
-DeviceResult answer_on_card(const LookupCall& call, const Names& types, const Addresses& addresses,
-                            const std::vector<std::size_t>& shape) {
-    const DeviceQueries queries(plain_columns(types, addresses, shape));
+DeviceResult answer_columns(const LookupCall& call, std::vector<DeviceColumn> columns,
+                            const DeviceResult* reused) {
+    DeviceResult result = reused != nullptr ? *reused : DeviceResult();
     const Released released;
-    return call.table.lookup(queries, call.options);
+    call.table.lookup_into(result, DeviceQueries(std::move(columns)), call.options);
+    return result;
+}
+
+DeviceResult answer_on_card(const LookupCall& call, const Names& types, const Addresses& addresses,
+                            const std::vector<std::size_t>& shape, const DeviceResult* reused) {
+    return answer_columns(call, plain_columns(types, addresses, shape), reused);
 }
 
 template <class Call>
@@ -205,6 +211,7 @@ void bind_results(nb::module_& module) {
         .def_ro("name", &DeviceColumn::name)
         .def_ro("rows", &DeviceColumn::size)
         .def_prop_ro("type", [](const DeviceColumn& self) { return to_string(self.type); })
+        .def_prop_ro("is_vector", [](const DeviceColumn& self) { return self.type.is_vector(); })
         .def_prop_ro("values", [](const DeviceColumn& self) { return handle_of(self.values); })
         .def_prop_ro("nulls", [](const DeviceColumn& self) { return handle_of(self.nulls); })
         .def_prop_ro("mask", mask_of);
@@ -233,7 +240,9 @@ void bind_calls(nb::module_& module) {
              "by_row"_a, "gradient"_a, "inverse"_a.none(), "strict"_a, "wait_for"_a, "cuda"_a)
         .def("answer_plain", answer_plain)
         .def("answer_one", answer_one)
-        .def("answer_on_card", answer_on_card);
+        .def("answer_columns", answer_columns, "columns"_a, "reused"_a.none())
+        .def("answer_on_card", answer_on_card, "types"_a, "addresses"_a, "shape"_a,
+             "reused"_a.none());
     bind_call<BagCall>(module, "BagCall").def("__init__", init_bags);
 }
 

@@ -55,12 +55,15 @@ class Column:
     def to_numpy(self) -> np.ma.MaskedArray[Any, Any]:
         """Masked where null. Under the mask lies NaN, NaT, None or 0, as the type allows."""
         values, nulls = self._plain()
-        mask: Any = np.ma.nomask
-        if nulls is not None:
+        if nulls is None:
+            array = values.view(np.ma.MaskedArray)  # In half the time of its constructor.
+        else:
             # A copy, since assigning to a masked array changes its mask, and columns share theirs.
             mask = np.broadcast_to(nulls.reshape(-1, *[1] * (values.ndim - 1)), values.shape).copy()
-        fill = np.nan if values.dtype.kind == "f" else None
-        return np.ma.MaskedArray(values, mask, fill_value=fill)
+            array = np.ma.MaskedArray(values, mask)
+        if values.dtype.kind == "f":
+            array.fill_value = np.nan
+        return array
 
     def to_pandas(self, *, categorical: bool = False) -> Any:
         """A Series. Integers and booleans take pandas' nullable types if any is null."""
@@ -149,7 +152,7 @@ class Column:
         return arrow.chunked_array([distinct.take(indices[at : at + most]) for at in starts])
 
     def _some_nulls(self) -> Mask | None:
-        return self.nulls if self.nulls is not None and self.nulls.any() else None
+        return self.nulls if self.nulls is not None and np.count_nonzero(self.nulls) else None
 
     def _coded(self) -> tuple[Values, Mask | None, _core.Dictionary]:
         """New codes, in a dictionary of just the strings that occur."""
@@ -202,18 +205,28 @@ def _moments(times: Values, zone: str | datetime.tzinfo | None) -> list[Any]:
     return moments
 
 
-def from_core(column: _core.Column, *, shared: bool = False) -> Column:
-    """Views the engine's memory, read-only if a table `shared` it."""
+def from_core(column: _core.Column, *, shared: bool = False, nulls: Mask | None = None) -> Column:
+    """Views the engine's memory, read-only if a table `shared` it. `nulls` views its mask."""
     type_name = column.type
     # Before Python 3.12, NumPy's types list the classes that have a buffer.
     values = np.frombuffer(cast("bytes", column), storage_of(type_name))
-    nulls = column.nulls
+    nulls = column.nulls if nulls is None else nulls
     if shape := row_shape(type_name):
         values = values.reshape(-1, *shape)
     for array in (values, nulls) if shared else ():
         if array is not None:
             array.flags.writeable = False
-    return Column(column.name, type_name, values, nulls, column.unit, column.dictionary)
+    # A frozen class's own way to set its fields takes longer than a small lookup does.
+    made = object.__new__(Column)
+    made.__dict__.update(
+        name=column.name,
+        type=type_name,
+        values=values,
+        nulls=nulls,
+        unit=column.unit,
+        _dictionary=column.dictionary,
+    )
+    return made
 
 
 def as_bytes(values: Values) -> Values:

@@ -26,7 +26,7 @@ from ._resident import (
 )
 from ._result import Result, result_of
 from ._session import Owner, Session
-from ._shortcut import Shortcut, all_none
+from ._shortcut import Shortcut
 from ._table import Table
 from ._wording import reworded
 
@@ -112,9 +112,10 @@ class OpenTable(Generic[Owner]):
             wait_for: PyOpenCL events that must complete before the queries are read.
         """
         has_flags = strict or row_numbers or by_row or gradient
-        if not has_flags and all_none(columns, inverse, out, progress, wait_for):
-            found = self._shortcut().lookup(self._database._session, queries)
-            if found is not None:
+        if not has_flags and columns is inverse is progress is wait_for is None:
+            session = self._database._session
+            found: Result | DeviceResult = self._shortcut(session).lookup(session, queries, out)
+            if found is not NotImplemented:
                 return found
         waits = left_to_wait_for(wait_for, queries)
         with about(f"table {self.name!r}"):
@@ -146,8 +147,10 @@ class OpenTable(Generic[Owner]):
         self, *query: object, columns: Names | None = None, by_position: bool = False
     ) -> dict[str, Any] | None:
         """The answer to one query in Python's own types, or None. For many, `lookup` is quicker."""
-        if columns is None and (row := self._shortcut().get(query)) is not NotImplemented:
-            return row
+        if columns is None:
+            row: dict[str, Any] | None = self._shortcut(self._database._session).get(query)
+            if row is not NotImplemented:
+                return row
         result = self.lookup(*query, columns=columns, by_position=by_position)
         if not isinstance(result, Result) or len(result) != 1:
             raise TypeError("get takes the scalars of one query; lookup takes arrays")
@@ -223,8 +226,7 @@ class OpenTable(Generic[Owner]):
             result._label(bags.index)
         return result
 
-    def _shortcut(self) -> Shortcut:
-        session = self._database._session
+    def _shortcut(self, session: Session) -> Shortcut:
         if self.name not in session.shortcuts:
             with about(f"table {self.name!r}"):
                 session.shortcuts[self.name] = Shortcut(session, self.name)

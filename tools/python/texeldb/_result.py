@@ -151,9 +151,13 @@ class Result:
 
 def result_of(core: _core.Result) -> Result:
     """That of a lookup or of bags."""
-    missing, rows = from_core(core.missing), core.rows
+    mask, rows = core.missing, core.rows
+    missing = from_core(mask)
     return Result(
-        [from_core(column) for column in core.columns],
+        [
+            from_core(x, nulls=missing.values if x.is_masked_by(mask) else None)
+            for x in core.columns
+        ],
         (len(missing.values),),
         reworded(core.note),
         _missing=missing,

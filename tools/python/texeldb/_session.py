@@ -37,7 +37,9 @@ class Settings:
     def for_workers(self) -> Settings:
         """A kind of device means the same anywhere, but each worker chooses its own card."""
         kind = self.device.lower().partition(":")[0]
-        return replace(self, device=kind if kind in ("host", "cpu", "gpu", "cuda") else "")
+        return replace(
+            self, device=kind if kind in ("host", "cpu", "gpu", "opencl", "cuda") else ""
+        )
 
 
 class Session:

@@ -29,7 +29,7 @@ from ._placement import lane_for, options_for
 from ._resident import DeviceResult, cores_of, events_of, left_to_wait_for, result_for
 from ._result import JoinCount, Result
 from ._session import Owner, Session
-from ._shortcut import all_none, run_on_card
+from ._shortcut import run_on_card
 from ._wording import reworded
 
 
@@ -105,9 +105,9 @@ class Statement(Generic[Owner]):
                 The rows go where it is, on the host or on the device.
             wait_for: PyOpenCL events that must complete before the input is read.
         """
-        if all_none(out, progress, wait_for) and not (count_misses or strict):
-            found = run_on_card(self._database._session, self.sql, input, params)
-            if found is not None:
+        if out is progress is wait_for is None and not (count_misses or strict):
+            found: DeviceResult = run_on_card(self._database._session, self.sql, input, params)
+            if found is not NotImplemented:
                 return found
         waits = left_to_wait_for(wait_for, [input])
         is_file = isinstance(input, str | os.PathLike) and is_text_or_npy(Path(input))
