@@ -3,7 +3,8 @@ find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS program_options)
 
 # Each kernels/NAME.cl becomes kernels::NAME in kernels.hpp. Editing one reruns this step.
 set(embedded "")
-foreach(name bag bare gather key search sampler sampler_plain sampler_walk trilinear)
+foreach(name bag bare gather key search sampler sampler_plain sampler_walk trilinear
+             trilinear_own)
   set(path ${CMAKE_CURRENT_SOURCE_DIR}/kernels/${name}.cl)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   file(READ ${path} text)

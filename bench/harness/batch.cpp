@@ -1,5 +1,7 @@
 #include "harness/batch.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 #include <cstring>
 
@@ -201,11 +203,14 @@ private:
 
 class PlainKernel final : public OnDevice {
 public:
-    PlainKernel(const Session& session, const Batch& batch, const Handwritten& code, Record& record)
+    PlainKernel(const Session& session, const Batch& batch, const Handwritten& code, Record& record,
+                std::optional<Database> database = {})
         : OnDevice(session, batch),
           group_(std::bit_floor(std::min<std::size_t>(256, session.device().max_work_group_size))),
-          items_(batch.answers * code.items_per_answer),
-          kernel_(session.build("#define GROUP " + std::to_string(group_) + "\n" + code.source),
+          items_(batch.answers * code.items_per_answer), database_(std::move(database)),
+          kernel_(database_
+                      ? cl::Program(database_->build(code.source))
+                      : session.build(fmt::format("#define GROUP {}\n{}", group_, code.source)),
                   code.kernel),
           output_{session.allocate(batch.answers * batch.reference.answer_bytes),
                   batch.reference.answer_bytes} {
@@ -215,8 +220,12 @@ public:
         for (const Handwritten::Argument& argument : code.arguments) {
             std::visit([&](const auto& value) { set(index++, value); }, argument);
         }
-        record.table_bytes = table_bytes_;
-        record.layout = code.layout;
+        if (database_) {
+            database_->bind(kernel_.get(), index);
+        } else {
+            record.table_bytes = table_bytes_;
+            record.layout = code.layout;
+        }
     }
 
 private:
@@ -234,6 +243,7 @@ private:
 
     std::size_t group_;
     std::size_t items_;
+    std::optional<Database> database_;
     Kernel kernel_;
     Output output_;
     std::vector<Buffer> tables_;
@@ -300,6 +310,14 @@ void BatchRace::texeldb(const DeviceQueries& queries, const LookupOptions& optio
         return std::make_unique<EngineCall>(setup_.session, batch_, step, result_);
     };
     race_.enter_texeldb(batch_.pack, name, make);
+}
+
+void BatchRace::own_kernel(const Handwritten& kernel) {
+    race_.enter_texeldb(batch_.pack, batch_.pack.tables().front().name(),
+                        [&](const Database& database, Record& record) {
+                            return std::make_unique<PlainKernel>(setup_.session, batch_, kernel,
+                                                                 record, database);
+                        });
 }
 
 void BatchRace::handwritten(const Handwritten& kernel) {

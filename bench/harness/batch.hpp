@@ -41,6 +41,8 @@ public:
 
     /// Sums bags instead, if an answer takes several lookups.
     void texeldb(const DeviceQueries& queries, const LookupOptions& options = {});
+    /// Instead, an application's kernel, whose last parameter is the database.
+    void own_kernel(const Handwritten& kernel);
     void handwritten(const Handwritten& kernel);
 
     /// `answer(query, out)` writes the answer, as one `T` or as several.

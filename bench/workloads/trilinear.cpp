@@ -79,7 +79,8 @@ std::size_t scaled_side(const Setup& setup, std::size_t full_side) {
 }
 
 template <std::size_t Channels>
-WorkloadResults interpolate_cube(const Setup& setup, std::size_t full_side) {
+WorkloadResults interpolate_cube(const Setup& setup, std::size_t full_side,
+                                 bool in_own_kernel = false) {
     const std::size_t side = scaled_side(setup, full_side);
     const Cube<Channels> cube(side);
     const std::size_t count = setup.queries(4 * Channels);
@@ -100,7 +101,11 @@ WorkloadResults interpolate_cube(const Setup& setup, std::size_t full_side) {
     const DeviceColumn x = race.upload(coordinates[0]);
     const DeviceColumn y = race.upload(coordinates[1]);
     const DeviceColumn z = race.upload(coordinates[2]);
-    race.texeldb({x, y, z});
+    if (in_own_kernel) {
+        race.own_kernel({kernels::trilinear_own, "trilinear", {x.values, y.values, z.values}});
+    } else {
+        race.texeldb({x, y, z});
+    }
     race.handwritten({.source = fmt::format("#define SIDE {}\n#define VALUE {}\n{}", side,
                                             Channels == 1 ? "float" : "float4", kernels::trilinear),
                       .kernel = "trilinear",
@@ -128,6 +133,8 @@ HostProblem grid_problem(const Setup& setup, std::size_t count) {
 }
 
 WorkloadResults trilinear(const Setup& setup) { return interpolate_cube<1>(setup, 171); }
+
+WorkloadResults trilinear_own(const Setup& setup) { return interpolate_cube<1>(setup, 171, true); }
 
 WorkloadResults trilinear4(const Setup& setup) { return interpolate_cube<4>(setup, 108); }
 

@@ -24,6 +24,7 @@ const std::vector<Workload>& all_workloads() {
         {"trilinear4", "a grid of 108x108x108 nodes with four channels", trilinear4},
         {"star", "one SQL statement: joins by key, as-of and range, a filter, a grouped sum", star,
          1.0 / 512},
+        {"trilinear-own", "trilinear, in an application's kernel", trilinear_own},
         {"key-absent", "key, with half the queries absent", key_absent},
         {"key-string", "key, with strings encoded once", key_string},
         {"key-16", "key, with 16 bytes of values", with_bytes(key_wide, 16)},

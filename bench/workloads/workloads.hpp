@@ -42,6 +42,7 @@ WorkloadResults range_wide(const Setup& setup, std::uint32_t value_bytes);
 
 WorkloadResults curve(const Setup& setup);
 WorkloadResults trilinear(const Setup& setup);
+WorkloadResults trilinear_own(const Setup& setup);
 WorkloadResults trilinear4(const Setup& setup);
 
 WorkloadResults star(const Setup& setup);

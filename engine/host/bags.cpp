@@ -151,7 +151,15 @@ private:
         };
         std::array<Sums, BagSink::lanes> lanes{};
         const auto [begin, end] = ids_of(bag);
-        for (std::size_t id = begin; id < end; ++id) {
+        std::size_t id = begin;
+        for (std::size_t run = 0; weights == nullptr && id + BagSink::run <= end; ++run) {
+            Sums lane = lanes[run % lanes.size()];
+            for (std::size_t i = 0; i < BagSink::run; ++i) {
+                lane = add(lane, row(id++));
+            }
+            lanes[run % lanes.size()] = lane;
+        }
+        for (; id < end; ++id) {
             Sums& lane = lanes[(id - begin) / BagSink::run % lanes.size()];
             if (weights == nullptr) {
                 lane = add(lane, row(id));

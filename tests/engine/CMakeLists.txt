@@ -3,7 +3,7 @@ texeldb_compile_by_folder(table_test)
 target_compile_definitions(table_test PRIVATE TEXELDB_TEST_PACKS="${PROJECT_SOURCE_DIR}/tests/packs")
 
 foreach(topic rows search grid large kernel build buffers async statement aggregate exact options
-              conversion portable update)
+              conversion portable update routing)
   texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES oracle texeldb_opencl)
 endforeach()
 

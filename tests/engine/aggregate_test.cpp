@@ -211,6 +211,11 @@ TEST_P(ManyGroups, AreFinishedFromAHashTableToo) {
     expect_like_the_oracle("SELECT k, j, sum(rowid) FROM input GROUP BY 1, 2",
                            {Column("k", keys).with_nulls(random_mask(keys.size(), random)),
                             awkward_column("j", Type::int32, keys.size(), random)});
+    // Keys that differ only in their later words, or only in a later part.
+    std::ranges::generate(keys, [&] { return (random() % 3 << 62) + random() % 40; });
+    expect_like_the_oracle("SELECT k, j, sum(rowid) FROM input GROUP BY 1, 2",
+                           {Column("k", keys).with_nulls(random_mask(keys.size(), random)),
+                            awkward_column("j", Type::int32, keys.size(), random)});
 }
 
 TEST_P(ManyGroups, MayAllBePresentOrAllAbsent) {

@@ -144,6 +144,38 @@ TEST_P(OwnKernel, InterpolatesToTheSameBitsAsABatch) {
               expected);
 }
 
+/// A CPU locates all their axes in one vector.
+TEST_P(OwnKernel, InterpolatesEvenGridsToTheSameBitsAsABatch) {
+    const Database db = open(Pack({TableBuilder("g")
+                                       .axis({.name = "x", .nodes = {1, 1.75, 2.5}})
+                                       .axis({.name = "y", .nodes = {-3, 0}, .edge = Edge::clamp})
+                                       .add({"v", Floats{0.3, 7.1, -2.9, 1e3, 0, 0.01}})
+                                       .build()}));
+    const float inf = std::numeric_limits<float>::infinity();
+    const Floats awkward{-inf, -3,  -1.1, -0.0, 0.99,         1, 1.3, 1.75,
+                         2.4,  2.5, 2.6,  inf,  std::nanf("")};
+    Floats xs;
+    Floats ys;
+    Words asked;
+    for (std::size_t i = 0; i < awkward.size() * awkward.size(); ++i) {
+        xs.push_back(awkward[i / awkward.size()]);
+        ys.push_back(awkward[i % awkward.size()]);
+        asked.push_back(bits(xs.back()) << 32 | bits(ys.back()));
+    }
+    const Result batch = db.table("g").lookup({xs, ys}, {.gradient = true});
+    Words expected;
+    for (std::size_t i = 0; i < asked.size(); ++i) {
+        const auto bits_of = [&](const char* name) { return bits(batch[name].values<float>()[i]); };
+        expected.push_back(
+            batch.found(i) ? bits_of("v") << 32 | (bits_of("dv/dx") ^ bits_of("dv/dy")) : 1);
+    }
+    EXPECT_EQ(run(db, R"(
+        const g_gradient_row r = g_gradient(db, as_float((uint)(x >> 32)), as_float((uint)x));
+        x = !r.found ? 1 : upsample(as_uint(r.v), as_uint(r.v_gradient[0]) ^ as_uint(r.v_gradient[1]));)",
+                  asked),
+              expected);
+}
+
 TEST_P(OwnKernel, RefusesAStaleHeader) {
     const Database db = open(numbers());
     const auto kernel = kernel_of(

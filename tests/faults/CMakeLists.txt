@@ -18,7 +18,7 @@ texeldb_add_test(pack_faults_test
   SOURCES limits_test.cpp nonsense_test.cpp writing_test.cpp
   LIBRARIES pack_specimens HDF5::HDF5 nlohmann_json::nlohmann_json)
 texeldb_add_test(device_faults_test
-  SOURCES failing_device_test.cpp feeble_device_test.cpp queues_test.cpp
+  SOURCES failing_device_test.cpp feeble_device_test.cpp queues_test.cpp small_batches_test.cpp
   LIBRARIES fault_rig)
 # It builds many kernels, so it should start early.
 set_tests_properties(device_faults_test PROPERTIES COST 700)

@@ -6,6 +6,7 @@
 #include <texeldb/texeldb.h>
 
 #include <pthread.h>
+#include <unistd.h>
 
 #include <latch>
 #include <set>
@@ -72,6 +73,22 @@ TEST_F(FewThreads, MeanTheCallersAloneAtALimitOfOne) {
         EXPECT_EQ(result.miss_count(), 20000 - 5);
         EXPECT_THAT(seen, testing::ElementsAre(std::this_thread::get_id())) << device;
     }
+}
+
+/// Hangs unless the two workers have a thread each.
+void work_in_a_pair() {
+    std::latch both_at_work(2);
+    detail::run_workers(2, [&](std::size_t) { both_at_work.arrive_and_wait(); });
+}
+
+TEST(Helpers, AreStartedAnewInAForkedChild) {
+#if defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+    GTEST_SKIP() << "ThreadSanitizer lets no forked child start a thread";
+#endif
+#endif
+    work_in_a_pair();
+    EXPECT_EXIT((alarm(60), work_in_a_pair(), std::_Exit(0)), testing::ExitedWithCode(0), "");
 }
 
 TEST_F(FewThreads, AreSharedOutAmongNestedWork) {
