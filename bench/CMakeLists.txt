@@ -23,7 +23,7 @@ target_compile_definitions(texeldb_bench
   PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=120)
 target_link_libraries(texeldb_bench
   PUBLIC TexelDB::texeldb texeldb_base texeldb_opencl OpenMP::OpenMP_CXX
-  PRIVATE texeldb_chart ${CMAKE_DL_LIBS} Boost::program_options nlohmann_json::nlohmann_json)
+  PRIVATE texeldb_chart ${CMAKE_DL_LIBS} Boost::program_options texeldb_json_headers)
 
 add_executable(texeldb-bench main.cpp)
 target_link_libraries(texeldb-bench PRIVATE texeldb_bench)

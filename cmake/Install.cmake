@@ -60,11 +60,19 @@ set(cxx_runtime ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER cxx_runtime INCLUDE REGEX "^((std)?c\\+\\+|m)$")
 list(TRANSFORM cxx_runtime PREPEND -l)
 
-texeldb_install_component(texeldb texeldb)
-texeldb_install_pkg_config(texeldb texeldb
-  STATIC_REQUIRES OpenCL hdf5 fmt libhwy
-  STATIC_LIBS ${cxx_runtime} ${CMAKE_THREAD_LIBS_INIT})
+set(system_libraries ${CMAKE_DL_LIBS})
+list(TRANSFORM system_libraries PREPEND -l)
+list(APPEND system_libraries ${cxx_runtime} ${CMAKE_THREAD_LIBS_INIT})
+
+texeldb_install_component(texeldb_runtime runtime)
+texeldb_install_pkg_config(texeldb-runtime texeldb_runtime STATIC_LIBS ${system_libraries})
+if(TARGET texeldb)
+  texeldb_install_component(texeldb texeldb)
+  texeldb_install_pkg_config(texeldb texeldb STATIC_REQUIRES hdf5 STATIC_LIBS ${system_libraries})
+endif()
 install(DIRECTORY engine/include/ TYPE INCLUDE)
+# A compiled Fortran module suits only one compiler, so the application compiles the source.
+install(DIRECTORY tools/fortran/ DESTINATION ${TEXELDB_CONFIG_FOLDER})
 
 if(TARGET texeldb_datasets)
   texeldb_install_component(texeldb_datasets datasets)

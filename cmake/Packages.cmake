@@ -45,7 +45,7 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-opencl-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd")
 if(NOT BUILD_SHARED_LIBS)
-  string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS ocl-icd-opencl-dev libhdf5-dev libfmt-dev libhwy-dev
+  string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libhdf5-dev
          zlib1g-dev libnetcdf-dev libtomlplusplus-dev libzip-dev zipcmp zipmerge ziptool)
 endif()
 

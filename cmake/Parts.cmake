@@ -1,10 +1,10 @@
-# texeldb_add_part(name [USES parts...] [LIBRARIES targets...])
+# texeldb_add_part(name [USES parts...] [LIBRARIES targets...] [ONLY_IN library])
 #
 # One part of the engine: every source in the folder of that name. Its headers are included as
 # "name/header.hpp", through a folder of its own that holds only a link to it, so a part can include
-# nothing but the parts that it names.
+# nothing but the parts that it names. It goes into each of the `engine_libraries`, or only into one.
 function(texeldb_add_part name)
-  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(ARG "" "ONLY_IN" "USES;LIBRARIES" ${ARGN})
   set(view ${CMAKE_CURRENT_BINARY_DIR}/parts/${name})
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${name} ${view}/${name} SYMBOLIC RESULT link_error)
@@ -22,8 +22,13 @@ function(texeldb_add_part name)
     target_compile_definitions(texeldb_${name} PRIVATE TEXELDB_BUILDING_SHARED)
   endif()
 
-  target_sources(texeldb PRIVATE $<TARGET_OBJECTS:texeldb_${name}>)
-  # Whoever links the static library should not have to find these, which are only headers.
-  list(REMOVE_ITEM ARG_LIBRARIES Boost::headers nlohmann_json::nlohmann_json)
-  target_link_libraries(texeldb PRIVATE ${ARG_LIBRARIES})
+  # Whoever links a static library should not have to find those that are only headers.
+  list(FILTER ARG_LIBRARIES EXCLUDE REGEX "_headers$")
+  if(NOT ARG_ONLY_IN)
+    set(ARG_ONLY_IN ${engine_libraries})
+  endif()
+  foreach(library IN LISTS ARG_ONLY_IN)
+    target_sources(${library} PRIVATE $<TARGET_OBJECTS:texeldb_${name}>)
+    target_link_libraries(${library} PRIVATE ${ARG_LIBRARIES})
+  endforeach()
 endfunction()

@@ -13,7 +13,7 @@ else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off)
   # GCC 12 reports these inside the standard library's own string and vector code.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wno-restrict;-Wno-maybe-uninitialized>")
   endif()
 endif()
 

@@ -1,4 +1,14 @@
-find_package(GTest REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  set(TEXELDB_GOOGLETEST /usr/src/googletest CACHE PATH "GoogleTest's source")
+  function(add_googletest)
+    set(BUILD_SHARED_LIBS OFF)
+    set(CMAKE_CXX_FLAGS_RELEASE -w)
+    add_subdirectory(${TEXELDB_GOOGLETEST} googletest EXCLUDE_FROM_ALL)
+  endfunction()
+  add_googletest()
+else()
+  find_package(GTest REQUIRED)
+endif()
 
 set(TEXELDB_SAMPLE_DATA "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
     "Public sample files with recorded answers; the tests that need them skip without it")
@@ -15,6 +25,7 @@ set(TEXELDB_TEST_ENVIRONMENT
 
 add_library(test_main OBJECT ${PROJECT_SOURCE_DIR}/tests/main.cpp)
 target_link_libraries(test_main PUBLIC GTest::gmock)
+target_include_directories(test_main PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 
 # texeldb_add_test(name SOURCES ... LIBRARIES ...): one GoogleTest program, one CTest entry.
 function(texeldb_add_test name)

@@ -1,7 +1,12 @@
 add_subdirectory(oracle)
 add_subdirectory(engine)
 add_subdirectory(c)
+add_subdirectory(runtime)
 add_subdirectory(examples)
+
+if(CMAKE_Fortran_COMPILER)
+  add_subdirectory(fortran)
+endif()
 
 if(TEXELDB_TEST_PYTHON)
   add_test(NAME seam_test
@@ -35,5 +40,6 @@ if(TEXELDB_BUILD_PYTHON AND TEXELDB_TEST_PYTHON)
   add_subdirectory(python)
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     add_subdirectory(cuda)
+    add_subdirectory(cards)
   endif()
 endif()

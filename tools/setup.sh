@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by demo, test and lint: installs what the machine lacks, and builds into build/.
+# Sourced by the other scripts: installs what the machine lacks, and builds into build/.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_folder=$root/build
@@ -8,17 +8,20 @@ cores=$(nproc)
 # Paths in the cache are then relative, so the tests that build a copy of the tree compile nothing.
 export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$root}
 
+runtime_packages=(
+    cmake ninja-build
+    libboost-dev libfmt-dev nlohmann-json3-dev libhwy-dev libxxhash-dev opencl-clhpp-headers
+)
 build_packages=(
-    g++ cmake ninja-build pkg-config
-    libhdf5-dev libboost-dev libboost-program-options-dev libfmt-dev nlohmann-json3-dev
-    libhwy-dev libxxhash-dev ocl-icd-opencl-dev opencl-clhpp-headers
+    "${runtime_packages[@]}" g++ pkg-config
+    libhdf5-dev libboost-program-options-dev ocl-icd-opencl-dev
     zlib1g-dev libnetcdf-dev libtomlplusplus-dev
     libzip-dev zipcmp zipmerge ziptool # libzip's CMake files refuse to load without its tools.
 )
 test_packages=(
     libgtest-dev libgmock-dev pocl-opencl-icd oclgrind
     python3 python3-dev python3-venv
-    ccache git file dpkg-dev ffmpeg g++-mingw-w64-x86-64-posix
+    ccache git file dpkg-dev ffmpeg gfortran
     glslang-tools libvulkan-dev mesa-vulkan-drivers
     libegl-dev libopengl-dev libegl-mesa0 libgl1-mesa-dri
 )

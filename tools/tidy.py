@@ -132,7 +132,8 @@ def main() -> int:
     options = parser.parse_args()
 
     compilations = read_compilations(options.build)
-    # The largest files start first, so that no core idles behind a long one at the end.
+    # Whole folders start first, and then the largest files,
+    # so that no core idles behind a long one at the end.
     units = units_of([file.resolve() for file in options.sources], compilations)
     sources = sorted(units, key=lambda unit: ("Unity" in unit.parts, unit.stat().st_size))[::-1]
 

@@ -84,7 +84,7 @@ public:
         : options_(options), header_(header) {}
 
     std::string resolve(std::string_view source) && {
-        paste(source, options_.name);
+        paste(source, os::path_from(options_.name));
         return has_header_ ? out_ : header_text() + out_;
     }
 
@@ -99,7 +99,7 @@ private:
         const std::size_t start = out_.size();
         bool once = false;
         bool in_comment = false;
-        out_ += line_directive(1, file.string());
+        out_ += line_directive(1, os::utf8_of(file));
         text.remove_prefix(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
         for (std::size_t number = 1; !text.empty(); ++number) {
             const std::string_view line = take_line(text);
@@ -113,20 +113,20 @@ private:
                 if (!is_once) {
                     include(directive.included(), file, number);
                 }
-                out_ += line_directive(number, file.string()) + (in_comment ? "/*\n" : "\n");
+                out_ += line_directive(number, os::utf8_of(file)) + (in_comment ? "/*\n" : "\n");
                 continue;
             }
             out_.append(line).append("\n");
             // A #line in a skipped block is skipped too, so the count is set again after each.
             const bool ends_block = directive.word == "endif" || directive.word.starts_with("el");
             if (ends_block && !in_comment && line.find('\\') == std::string_view::npos) {
-                out_ += line_directive(number + 1, file.string());
+                out_ += line_directive(number + 1, os::utf8_of(file));
             }
         }
         if (once) {
             out_.insert(start,
                         fmt::format("#ifndef TEXELDB_ONCE_{0:x}\n#define TEXELDB_ONCE_{0:x}\n",
-                                    hash_text(open_files_.back().string())));
+                                    hash_text(os::utf8_of(open_files_.back()))));
             out_ += "#endif\n";
         }
         open_files_.pop_back();
@@ -138,15 +138,15 @@ private:
         folders.insert(folders.begin(), includer.parent_path());
         for (const fs::path& folder : folders) {
             std::error_code ignored;
-            if (fs::is_regular_file(folder / name, ignored)) {
-                return folder / name;
+            if (fs::is_regular_file(folder / os::path_from(name), ignored)) {
+                return folder / os::path_from(name);
             }
         }
         return std::nullopt;
     }
 
     void include(std::string_view name, const fs::path& includer, std::size_t line) {
-        if (fs::path(name).filename() == header_name) {
+        if (os::path_from(name).filename() == header_name) {
             out_ += header_text(); // Never a saved copy, which may be stale.
             has_header_ = true;
             return;
@@ -155,7 +155,7 @@ private:
         if (!file) {
             // The line may be in a block that is skipped, so only the compiler may object.
             const bool has_own_folders = options_.compiler_options.find("-I") != std::string::npos;
-            out_ += line_directive(line, includer.string());
+            out_ += line_directive(line, os::utf8_of(includer));
             out_ +=
                 has_own_folders
                     ? fmt::format("#include \"{}\"\n", name)
@@ -165,8 +165,8 @@ private:
         }
         constexpr std::size_t most_bytes = std::size_t{256} << 20;
         if (out_.size() > most_bytes) {
-            fail(ErrorKind::build, "{}:{}: the includes add up to over {}", includer.string(), line,
-                 format_bytes(most_bytes));
+            fail(ErrorKind::build, "{}:{}: the includes add up to over {}", os::utf8_of(includer),
+                 line, format_bytes(most_bytes));
         }
         // A file that includes itself, however indirectly, must have a guard and so adds nothing.
         std::error_code ignored;

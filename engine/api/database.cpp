@@ -76,7 +76,7 @@ cl_program Database::build(std::string_view source, const BuildOptions& options)
 cl_program Database::build_file(const std::filesystem::path& path,
                                 const BuildOptions& options) const {
     BuildOptions named = options;
-    named.name = path.string();
+    named.name = os::utf8_of(path);
     return build(os::read_text_file(path), named);
 }
 

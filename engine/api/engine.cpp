@@ -4,9 +4,11 @@
 #include "device/discover.hpp"
 #include "layout/texels.hpp"
 #include "tune/loading.hpp"
+#include "tune/vetting.hpp"
 
 #include <texeldb/threads.hpp>
 
+#include <atomic>
 #include <cstdio>
 
 namespace texeldb::detail {
@@ -19,13 +21,18 @@ Engine::Engine(Pack pack, const Options& options)
         fail(ErrorKind::usage, "launch_budget is {} seconds, but must be above 0",
              options.launch_budget.count());
     }
-    const OpenedDevice opened = open_device(options.queue, options.device);
+    std::unique_ptr<DeviceTables> loaded;
+    const auto try_loading = [&](const std::shared_ptr<const Device>& device) -> std::string {
+        try {
+            loaded = load_tables(device, pack, options, why_storage_);
+            return {};
+        } catch (const WrongAnswers& wrong) {
+            return fmt::format("it answers wrongly: {}", wrong.what());
+        }
+    };
+    const OpenedDevice opened = open_device(options.queue, options.device, try_loading);
     device_ = opened.device;
     why_device_ = opened.reason;
-    std::unique_ptr<DeviceTables> loaded;
-    if (device_) {
-        loaded = load_tables(device_, pack.tables(), options, why_storage_);
-    }
     if (device_ && device_info().backend == Backend::opencl) {
         own_kernels_.emplace(*device_);
     }
@@ -34,7 +41,9 @@ Engine::Engine(Pack pack, const Options& options)
     if (options.log) {
         options.log(describe());
     } else if (!names_device(options) && device_info().kind >= DeviceKind::cpu) {
-        std::fputs(fmt::format("texeldb: {}\n", describe()).c_str(), stderr);
+        if (static std::atomic_flag has_said; !has_said.test_and_set()) {
+            std::fputs(fmt::format("texeldb: {}\n", describe()).c_str(), stderr);
+        }
     }
 }
 

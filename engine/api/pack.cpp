@@ -1,8 +1,8 @@
-#include "archive/pack_file.hpp"
 #include "base/fail.hpp"
 #include "base/hash.hpp"
 #include "column/encode.hpp"
 #include "pack/envelope.hpp"
+#include "pack/pack_file.hpp"
 
 #include <texeldb/texeldb.hpp>
 
@@ -57,7 +57,7 @@ void require_replaceable(const std::filesystem::path& path) {
         fail(ErrorKind::file,
              "{} exists and is not a pack; choose another name, or remove that file if you do "
              "mean to replace it",
-             path.string());
+             os::utf8_of(path));
     }
 }
 
@@ -70,9 +70,9 @@ Pack::Pack(PackData data) : data_(std::make_shared<const PackData>(std::move(dat
 Pack::Pack(const std::vector<Table>& tables) : Pack(joined({}, tables)) {}
 
 Pack Pack::open(const std::filesystem::path& path) {
-    at_place(path.string(), [&] { envelope::inspect(path); });
+    at_place(os::utf8_of(path), [&] { envelope::inspect(path); });
     const os::FileContent content = os::read_file(path);
-    PackData pack = at_place(path.string(), [&] { return read_pack(content); });
+    PackData pack = at_place(os::utf8_of(path), [&] { return read_pack(content); });
     pack.file->path = path;
     return Pack(std::move(pack));
 }
@@ -88,9 +88,26 @@ Pack Pack::append(const std::filesystem::path& path, const std::vector<Table>& t
     std::error_code unknown;
     const bool absent = !std::filesystem::exists(path, unknown) && !unknown;
     const Pack old = absent ? Pack() : open(path);
-    Pack pack = at_place(path.string(), [&] { return old.with(tables); });
+    Pack pack = at_place(os::utf8_of(path), [&] { return old.with(tables); });
     os::replace_file(path, pack.to_bytes());
     return pack;
+}
+
+bool Pack::upgrade(const std::filesystem::path& path) {
+    const os::WriteLock lock(path);
+    const Pack old = open(path);
+    if (old.file().value().format_version == pack_format_version) {
+        return false;
+    }
+    const std::vector<std::byte> bytes = old.to_bytes();
+    os::Replacement successor(path);
+    successor.write(bytes);
+    if (open(successor.temporary()).to_bytes() != bytes) {
+        fail(ErrorKind::file, "{} is left as it was: its successor did not read back the same",
+             os::utf8_of(path));
+    }
+    successor.commit();
+    return true;
 }
 
 void Pack::save(const std::filesystem::path& path) const {

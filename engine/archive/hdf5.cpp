@@ -1,6 +1,6 @@
-#include "archive/hdf5.hpp"
-
 #include "base/fail.hpp"
+#include "base/lists.hpp"
+#include "pack/archive.hpp"
 
 #include <texeldb/hdf5_lock.hpp>
 
@@ -114,7 +114,7 @@ Id timeless(hid_t property_class) {
     return properties;
 }
 
-void write_array(hid_t file, const NamedArray& array, std::set<std::string>& groups) {
+directory::Entry write_array(hid_t file, const NamedArray& array, std::set<std::string>& groups) {
     const Id link(H5Pcreate(H5P_LINK_CREATE));
     set_up(H5Pset_char_encoding(link, H5T_CSET_UTF8));
     for (auto slash = array.path.find('/'); slash != std::string::npos;
@@ -134,6 +134,8 @@ void write_array(hid_t file, const NamedArray& array, std::set<std::string>& gro
         checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()),
                 "write " + array.path);
     }
+    return {array.path, to_string(array.type), array.bytes.empty() ? 0 : H5Dget_offset(dataset),
+            array.bytes.size()};
 }
 
 Id open_image(FixedImage& image) {
@@ -207,7 +209,7 @@ private:
 
 } // namespace
 
-std::vector<std::byte> write_archive(std::span<const NamedArray> arrays, std::size_t user_block) {
+WrittenArchive write_archive(std::span<const NamedArray> arrays, std::size_t user_block) {
     const Hdf5Lock lock;
     GrowingImage image;
     std::size_t expected = 1 << 18;
@@ -224,9 +226,8 @@ std::vector<std::byte> write_archive(std::span<const NamedArray> arrays, std::si
     set_up(H5Pset_small_data_block_size(access, 0));
     Id file(H5Fcreate(unused_name().c_str(), H5F_ACC_TRUNC, creation, access), "create a file");
     std::set<std::string> groups;
-    for (const NamedArray& array : arrays) {
-        write_array(file, array, groups);
-    }
+    std::vector entries = transformed(
+        arrays, [&](const NamedArray& array) { return write_array(file, array, groups); });
     file.close();
 
     // The image grows in steps. Where the file really ends stands in its version 2 superblock.
@@ -234,7 +235,7 @@ std::vector<std::byte> write_archive(std::span<const NamedArray> arrays, std::si
     std::uint64_t end = 0;
     std::memcpy(&end, &image.bytes.at(user_block + end_of_file_field), sizeof end);
     image.bytes.resize(end);
-    return std::move(image.bytes);
+    return {std::move(image.bytes), std::move(entries)};
 }
 
 ArraySource open_archive(os::FileContent content) {

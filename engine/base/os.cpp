@@ -20,17 +20,25 @@ namespace texeldb::detail::os {
 namespace fs = std::filesystem;
 
 std::string environment(const char* name) {
+#ifdef _WIN32
+    const fs::path wide_name = name;
+    std::wstring value(GetEnvironmentVariableW(wide_name.c_str(), nullptr, 0), L'\0');
+    value.resize(
+        GetEnvironmentVariableW(wide_name.c_str(), value.data(), static_cast<DWORD>(value.size())));
+    return utf8_of(value);
+#else
     const char* value = std::getenv(name);
     return value != nullptr ? value : "";
+#endif
 }
 
 fs::path cache_folder() {
     const auto under = [](const char* variable, const char* rest) {
         const std::string folder = environment(variable);
-        return folder.empty() ? fs::path() : fs::path(folder) / rest;
+        return folder.empty() ? fs::path() : path_from(folder) / rest;
     };
-    if (std::string chosen = environment("TEXELDB_CACHE"); !chosen.empty()) {
-        return chosen;
+    if (const std::string chosen = environment("TEXELDB_CACHE"); !chosen.empty()) {
+        return path_from(chosen);
     }
 #if defined(_WIN32)
     return under("LOCALAPPDATA", "texeldb");

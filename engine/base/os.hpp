@@ -11,6 +11,15 @@
 /// Everything that differs between Linux, macOS and Windows.
 namespace texeldb::detail::os {
 
+/// The engine's text is UTF-8, which on Windows is not what a path takes a `std::string` for.
+inline std::filesystem::path path_from(std::string_view utf8) {
+    return std::u8string(utf8.begin(), utf8.end());
+}
+inline std::string utf8_of(const std::filesystem::path& path) {
+    const std::u8string text = path.u8string();
+    return {text.begin(), text.end()};
+}
+
 /// An environment variable; empty if it is not set.
 std::string environment(const char* name);
 /// `TEXELDB_CACHE`, or the user's cache folder; empty if there is none. It may not exist yet.
@@ -58,6 +67,7 @@ public:
     Replacement& operator=(const Replacement&) = delete;
 
     [[nodiscard]] const std::filesystem::path& temporary() const { return temporary_; }
+    void write(std::span<const std::byte> bytes) const;
     void commit(Access access = Access::usual);
 
 private:

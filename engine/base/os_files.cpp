@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
-#include <mutex>
 #include <random>
 #include <system_error>
 
@@ -31,7 +30,7 @@ namespace {
 namespace fs = std::filesystem;
 
 [[noreturn]] void fail_on(std::string_view action, const fs::path& path, std::error_code cause) {
-    fail(ErrorKind::file, "cannot {} {}: {}", action, path.string(), cause.message());
+    fail(ErrorKind::file, "cannot {} {}: {}", action, utf8_of(path), cause.message());
 }
 
 std::error_code last_error() { return {errno, std::generic_category()}; }
@@ -98,31 +97,54 @@ std::error_code flush_to_disk(const fs::path& path) {
 /// A file takes its access from its folder here.
 std::error_code copy_access(const fs::path&, const fs::path&) { return {}; }
 
-/// An open file that any number of threads may read, one at a time.
+/// Windows refuses while anyone has the target open, as a reader or a virus scanner may briefly.
+std::error_code rename_over(const fs::path& from, const fs::path& to) {
+    constexpr int most_tries = 250;
+    for (int tries = 1; !MoveFileExW(from.c_str(), to.c_str(), MOVEFILE_REPLACE_EXISTING);
+         ++tries) {
+        const DWORD cause = GetLastError();
+        if (tries == most_tries ||
+            (cause != ERROR_ACCESS_DENIED && cause != ERROR_SHARING_VIOLATION)) {
+            return last_windows_error();
+        }
+        Sleep(20);
+    }
+    return {};
+}
+
+/// An open file that any number of threads may read at once.
 class SharedReader {
 public:
     explicit SharedReader(const fs::path& path)
-        : path_(path), file_(path, std::ios::binary | std::ios::ate), size_(file_.tellg()) {
-        if (!file_ || size_ < 0) {
-            fail_on("read", path, last_error());
+        : path_(path), file_(CreateFileW(path.c_str(), GENERIC_READ,
+                                         FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                                         nullptr, OPEN_EXISTING, FILE_ATTRIBUTE_NORMAL, nullptr),
+                             &CloseHandle) {
+        if (file_.get() == INVALID_HANDLE_VALUE || !GetFileSizeEx(file_.get(), &size_)) {
+            fail_on("read", path, last_windows_error());
         }
     }
 
-    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(size_); }
+    [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(size_.QuadPart); }
 
-    void read(std::size_t offset, std::span<std::byte> bytes) const {
-        const std::scoped_lock lock(mutex_);
-        if (!file_.seekg(static_cast<std::streamoff>(offset))
-                 .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+    void read(std::uint64_t offset, std::span<std::byte> bytes) const {
+        OVERLAPPED place{};
+        place.Offset = static_cast<DWORD>(offset);
+        place.OffsetHigh = static_cast<DWORD>(offset >> 32);
+        DWORD count = 0;
+        if (!ReadFile(file_.get(), bytes.data(), static_cast<DWORD>(bytes.size()), &count,
+                      &place)) {
+            fail_on("read", path_, last_windows_error());
+        }
+        if (count != bytes.size()) {
             fail_on("read", path_, std::make_error_code(std::errc::io_error));
         }
     }
 
 private:
     fs::path path_;
-    mutable std::mutex mutex_;
-    mutable std::ifstream file_;
-    std::streamoff size_;
+    std::unique_ptr<void, decltype(&CloseHandle)> file_;
+    LARGE_INTEGER size_{};
 };
 
 #else
@@ -134,6 +156,12 @@ std::error_code flush_to_disk(const fs::path& path) {
     }
     const std::error_code error = ::fsync(file) == 0 ? std::error_code() : last_error();
     ::close(file);
+    return error;
+}
+
+std::error_code rename_over(const fs::path& from, const fs::path& to) {
+    std::error_code error;
+    fs::rename(from, to, error);
     return error;
 }
 
@@ -246,7 +274,7 @@ Replacement::Replacement(const fs::path& target)
     : target_(resolved(target)), temporary_(temporary_beside(target_)) {
     std::error_code error;
     if (fs::exists(target_, error) && !fs::is_regular_file(target_, error)) {
-        fail(ErrorKind::file, "cannot write {}: it is not a regular file", target.string());
+        fail(ErrorKind::file, "cannot write {}: it is not a regular file", utf8_of(target));
     }
     error = create_private_file(temporary_);
     if (error) {
@@ -266,7 +294,7 @@ void Replacement::commit(Access access) {
                                              : grant_usual_access(temporary_, target_);
     }
     if (!error) {
-        fs::rename(temporary_, target_, error);
+        error = rename_over(temporary_, target_);
     }
     if (error) {
         fail_on("write", target_, error);
@@ -275,15 +303,19 @@ void Replacement::commit(Access access) {
     [[maybe_unused]] const std::error_code unflushed = flush_to_disk(target_.parent_path() / ".");
 }
 
-void replace_file(const fs::path& path, std::span<const std::byte> bytes, Access access) {
-    Replacement replacement(path);
-    std::ofstream file(replacement.temporary(), std::ios::binary);
+void Replacement::write(std::span<const std::byte> bytes) const {
+    std::ofstream file(temporary_, std::ios::binary);
     file.write(reinterpret_cast<const char*>(bytes.data()),
                static_cast<std::streamsize>(bytes.size()));
     file.close();
     if (!file) {
-        fail_on("write", path, last_error());
+        fail_on("write", target_, last_error());
     }
+}
+
+void replace_file(const fs::path& path, std::span<const std::byte> bytes, Access access) {
+    Replacement replacement(path);
+    replacement.write(bytes);
     replacement.commit(access);
 }
 

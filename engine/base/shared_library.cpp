@@ -17,13 +17,17 @@ std::optional<SharedLibrary> SharedLibrary::unless_null(void* handle) {
 
 #ifdef _WIN32
 
-std::optional<SharedLibrary> SharedLibrary::load(const std::string& name_or_path) {
+std::optional<SharedLibrary> SharedLibrary::load(const std::filesystem::path& name_or_path) {
     return unless_null(
-        LoadLibraryExA(name_or_path.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS));
+        LoadLibraryExW(name_or_path.c_str(), nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS));
 }
 
 std::optional<SharedLibrary> SharedLibrary::loaded(const std::string& name) {
     return unless_null(GetModuleHandleA(name.c_str()));
+}
+
+std::optional<SharedLibrary> SharedLibrary::program() {
+    return unless_null(GetModuleHandleW(nullptr));
 }
 
 void* SharedLibrary::find(const char* symbol) const {
@@ -38,12 +42,16 @@ void keep_this_library_loaded() {
 
 #else
 
-std::optional<SharedLibrary> SharedLibrary::load(const std::string& name_or_path) {
+std::optional<SharedLibrary> SharedLibrary::load(const std::filesystem::path& name_or_path) {
     return unless_null(::dlopen(name_or_path.c_str(), RTLD_LAZY | RTLD_LOCAL));
 }
 
 std::optional<SharedLibrary> SharedLibrary::loaded(const std::string& name) {
     return unless_null(::dlopen(name.c_str(), RTLD_LAZY | RTLD_NOLOAD));
+}
+
+std::optional<SharedLibrary> SharedLibrary::program() {
+    return unless_null(::dlopen(nullptr, RTLD_LAZY));
 }
 
 void* SharedLibrary::find(const char* symbol) const { return ::dlsym(handle_, symbol); }

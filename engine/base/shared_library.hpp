@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -9,9 +10,11 @@ namespace texeldb::detail::os {
 class SharedLibrary {
 public:
     /// A name is sought where the system looks for libraries.
-    static std::optional<SharedLibrary> load(const std::string& name_or_path);
+    static std::optional<SharedLibrary> load(const std::filesystem::path& name_or_path);
     /// Empty unless the process has it already.
     static std::optional<SharedLibrary> loaded(const std::string& name);
+    /// The program, with the libraries that it was linked to or that were preloaded.
+    static std::optional<SharedLibrary> program();
 
     /// Null if it has no such symbol.
     [[nodiscard]] void* find(const char* symbol) const;

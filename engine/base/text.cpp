@@ -3,7 +3,6 @@
 #include "base/fail.hpp"
 
 #include <boost/locale/utf.hpp>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -34,7 +33,11 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 } // namespace
 
 std::string join(std::span<const std::string> parts, std::string_view separator) {
-    return fmt::to_string(fmt::join(parts.begin(), parts.end(), separator));
+    std::string joined;
+    for (const std::string& part : parts) {
+        joined.append(&part != parts.data() ? separator : "").append(part);
+    }
+    return joined;
 }
 
 std::string lower_case(std::string_view text) {

@@ -8,15 +8,6 @@ using namespace texeldb::detail::c;
 
 static_assert(static_cast<int>(Language::hlsl) == TEXELDB_LANGUAGE_HLSL);
 
-// NOLINTNEXTLINE(readability-identifier-naming): texeldb.h names it.
-struct texeldb_blob : Tagged {
-    static constexpr char tag[] = "texeldb_blob";
-    texeldb_blob() : Tagged(tag) {}
-
-    std::string text;
-    std::vector<std::byte> bytes; ///< If it has no text.
-};
-
 texeldb_status texeldb_pack_header(const texeldb_pack* pack, const texeldb_header_options* options,
                                    texeldb_blob** header) {
     return create(__func__, header, [&] {

@@ -1,5 +1,7 @@
 #include "c/handles.hpp"
 
+#include <texeldb/check.hpp>
+
 #include <cmath>
 
 using namespace texeldb;
@@ -18,8 +20,6 @@ namespace {
 
 static_assert(static_cast<int>(Storage::buffer) == TEXELDB_STORAGE_BUFFER);
 static_assert(static_cast<int>(DeviceKind::host) == TEXELDB_DEVICE_HOST);
-
-const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 
 Options options_of(const texeldb_options& given) {
     Options options{.queue = given.queue,
@@ -65,6 +65,21 @@ texeldb_status texeldb_choose_device(const char* wanted, cl_device_id* device) {
         if (const auto index = choose_device(list, or_empty(wanted)).index) {
             *device = list.devices[*index].id;
         }
+    });
+}
+
+texeldb_status texeldb_check(const texeldb_pack* pack, const texeldb_options* options,
+                             int32_t* passed, texeldb_blob** report) {
+    return create(__func__, report, [&] {
+        cleared(passed, "passed");
+        const texeldb_options given = read_sized(options, "options");
+        const CheckReport found =
+            check({given.queue, or_empty(given.device),
+                   pack != nullptr ? std::optional(object_of(pack, "pack").pack) : std::nullopt});
+        *passed = found.passed() ? 1 : 0;
+        auto blob = std::make_unique<texeldb_blob>();
+        blob->text = to_string(found);
+        return blob;
     });
 }
 

@@ -1,5 +1,7 @@
 #include "c/edge.hpp"
 
+#include "base/os.hpp"
+
 #include "base/limits.hpp"
 
 #include <texeldb/threads.hpp>
@@ -55,8 +57,7 @@ std::string_view text_of(const char* text, std::string_view name) {
 }
 
 std::filesystem::path path_of(const char* utf8, std::string_view name) {
-    const std::string_view text = text_of(utf8, name);
-    return std::u8string(text.begin(), text.end());
+    return os::path_from(text_of(utf8, name));
 }
 
 std::vector<std::string> texts_of(const char* const* texts, std::size_t count,

@@ -45,6 +45,7 @@ T& cleared(T* pointer, std::string_view name) {
     return required(pointer, name) = T{};
 }
 
+inline const char* or_empty(const char* text) { return text != nullptr ? text : ""; }
 std::string_view text_of(const char* text, std::string_view name);
 std::filesystem::path path_of(const char* utf8, std::string_view name);
 std::vector<std::string> texts_of(const char* const* texts, std::size_t count,

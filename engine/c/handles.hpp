@@ -57,6 +57,14 @@ struct texeldb_database : texeldb::detail::c::Tagged {
     texeldb::detail::c::KeptTexts texts;
 };
 
+struct texeldb_blob : texeldb::detail::c::Tagged {
+    static constexpr char tag[] = "texeldb_blob";
+    texeldb_blob() : Tagged(tag) {}
+
+    std::string text;
+    std::vector<std::byte> bytes; ///< If it has no text.
+};
+
 /// The answer of a lookup, of bags or of a statement. Only a statement's has `joins`.
 struct texeldb_result : texeldb::detail::c::Tagged {
     using Joins = std::optional<std::vector<texeldb::JoinCount>>;

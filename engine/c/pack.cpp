@@ -44,6 +44,10 @@ texeldb_status texeldb_pack_from_bytes(const void* bytes, size_t size, texeldb_p
     });
 }
 
+texeldb_status texeldb_pack_save(const texeldb_pack* pack, const char* path) {
+    return guarded(__func__, [&] { object_of(pack, "pack").pack.save(path_of(path, "path")); });
+}
+
 void texeldb_pack_free(texeldb_pack* pack) { destroy(__func__, pack); }
 
 texeldb_status texeldb_pack_inspect(const texeldb_pack* pack, texeldb_pack_info* info) {

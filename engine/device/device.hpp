@@ -39,6 +39,10 @@ public:
     [[nodiscard]] bool is_gpu() const { return info_.kind != DeviceKind::cpu; }
     /// Whether kernels have an atomic addition and maximum of 64 bits.
     [[nodiscard]] virtual bool has_long_atomics() const = 0;
+    /// An embedded one may round float32 towards zero, and lack infinities and NaNs.
+    [[nodiscard]] virtual bool has_standard_floats() const { return true; }
+    /// How many arguments of eight bytes a kernel may have. An embedded device may allow only 32.
+    [[nodiscard]] virtual std::size_t most_arguments() const { return 128; }
     /// Whether a kernel may ask for larger work-groups than its `most_work_items`.
     [[nodiscard]] virtual bool takes_any_required_size() const = 0;
 

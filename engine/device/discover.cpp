@@ -150,20 +150,34 @@ std::string detail::device_wish(std::string_view wanted) {
     return wish == "auto" ? "" : wish;
 }
 
-detail::OpenedDevice detail::open_device(cl_command_queue queue, std::string_view wanted) {
+detail::OpenedDevice detail::open_device(
+    cl_command_queue queue, std::string_view wanted,
+    const std::function<std::string(const std::shared_ptr<const Device>&)>& objection) {
     if (queue != nullptr) {
         check_not_forked();
-        return {opencl::open(queue), "the application's queue"};
+        const std::shared_ptr<const Device> device = opencl::open(queue);
+        if (const std::string why = objection ? objection(device) : ""; !why.empty()) {
+            fail(ErrorKind::device, "cannot use {}: {}", device->info().name, why);
+        }
+        return {device, "the application's queue"};
     }
     DeviceList list = devices_for(device_wish(wanted));
     for (;;) {
         const DeviceChoice choice = choose_device(list, wanted);
+        OpenedDevice opened{nullptr, choice.reason + passed_over(list)};
+        if (!choice.index) {
+            return opened;
+        }
+        DeviceInfo& chosen = list.devices[*choice.index];
         try {
-            return {choice.index ? open_listed(list.devices[*choice.index]) : nullptr,
-                    choice.reason + passed_over(list)};
-        } catch (const Error& error) {
-            // A driver can list a device that it then cannot open.
-            list.devices[choice.index.value()].unusable = error.what();
+            opened.device = open_listed(chosen);
+        } catch (const Error& error) { // A driver can list a device that it then cannot open.
+            chosen.unusable = error.what();
+            continue;
+        }
+        chosen.unusable = objection ? objection(opened.device) : "";
+        if (chosen.unusable.empty()) {
+            return opened;
         }
     }
 }

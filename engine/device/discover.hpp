@@ -2,6 +2,8 @@
 
 #include "device/device.hpp"
 
+#include <functional>
+
 namespace texeldb::detail {
 
 /// `wanted`, or what the environment asks for, in lower case; empty for the best there is.
@@ -13,8 +15,10 @@ struct OpenedDevice {
 };
 
 /// The device of the application's queue or, without one, the best that `choose_device` gives and
-/// that opens.
-OpenedDevice open_device(cl_command_queue queue, std::string_view wanted);
+/// that opens. `objection` may say why that one will not do after all.
+OpenedDevice
+open_device(cl_command_queue queue, std::string_view wanted,
+            const std::function<std::string(const std::shared_ptr<const Device>&)>& objection = {});
 
 /// Refuses to go on in a process forked after a driver was first used, where drivers hang.
 void check_not_forked();

@@ -35,7 +35,7 @@ struct Entry {
 /// Or the temporary file of one.
 bool is_entry(const fs::path& file) {
     constexpr std::size_t digits = 16;
-    const std::string name = file.filename().string();
+    const std::string name = os::utf8_of(file.filename());
     const std::string stem = name.starts_with('.') ? name.substr(1, digits) : name;
     return stem.size() == digits && stem.find_first_not_of("0123456789abcdef") == std::string::npos;
 }

@@ -5,6 +5,7 @@
 #include "base/spare.hpp"
 #include "host/bags.hpp"
 #include "host/block.hpp"
+#include "host/grouper.hpp"
 
 #include <algorithm>
 
@@ -17,7 +18,11 @@ public:
     /// `block` is null, or one that an earlier worker of this schedule has left.
     Worker(const Schedule& schedule, const Batch& batch, std::unique_ptr<Block> block = {})
         : schedule_(schedule), plan_(schedule.plan), batch_(batch), report_(plan_),
-          block_(std::move(block)) {}
+          block_(std::move(block)) {
+        if (plan_.groups) {
+            grouper_.emplace(*plan_.groups, batch.count);
+        }
+    }
 
     /// Stops at the first block with a fault.
     void work_on(Chunk chunk) {
@@ -28,7 +33,7 @@ public:
             if (plan_.bags) {
                 reduce_bags(plan_, *block_, batch_, part);
             } else {
-                plan_.groups ? accumulate() : write_rows(part);
+                grouper_ ? grouper_->add(*block_, report_.groups) : write_rows(part);
             }
             rest.begin = part.end;
         }
@@ -73,40 +78,12 @@ private:
         }
     }
 
-    void number_groups() {
-        const std::size_t rows = block_->size();
-        const std::size_t words = report_.groups.key_words();
-        keys_.assign(rows * words, 0);
-        column_.resize(rows);
-        for (std::size_t part = 0; part + 1 < words; ++part) {
-            const ColumnView values = (*block_)[plan_.groups->keys[part].node];
-            widen_integers(values, column_.data());
-            for (std::size_t row = 0; row < rows; ++row) {
-                keys_[row * words + part] = values.is_null(row) ? 0 : column_[row];
-                keys_[row * words + words - 1] |= std::uint64_t{values.is_null(row)} << part;
-            }
-        }
-        groups_.assign(rows, 0);
-        // Without keys, the first row's group is every row's.
-        const std::size_t sought = words == 1 ? std::min<std::size_t>(rows, 1) : rows;
-        report_.groups.find_or_add({keys_.data(), sought * words}, {groups_.data(), sought});
-    }
-
-    void accumulate() {
-        number_groups();
-        for (std::size_t m = 0; m < plan_.groups->measures.size(); ++m) {
-            report_.groups.measures()[m].add(groups_, (*block_)[plan_.groups->measures[m].node]);
-        }
-    }
-
     const Schedule& schedule_;
     const Plan& plan_;
     const Batch& batch_;
     Report report_;
     std::unique_ptr<Block> block_;
-    std::vector<std::uint64_t> column_;
-    std::vector<std::uint64_t> keys_;
-    std::vector<std::uint32_t> groups_;
+    std::optional<Grouper> grouper_;
 };
 
 /// Runs the batches of one plan. Any number of threads may use it.

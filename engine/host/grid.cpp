@@ -28,7 +28,7 @@ public:
 
     void sample(const Points& points, std::span<const Wanted> wanted,
                 std::uint8_t* nulls) const override {
-        const VectorLoops* const loops = is_plain(points, wanted) ? vector_loops() : nullptr;
+        const VectorLoops* const loops = is_plain(points, wanted) ? vector_loops().load() : nullptr;
         if (loops != nullptr) {
             for (std::size_t first = 0; first < points.arguments[0].size(); first += tile_rows) {
                 sample_tile(*loops, points.arguments, first, wanted, nulls + first);
@@ -158,6 +158,28 @@ private:
         }
     }
 
+    /// One load then brings several channels of a node, where a gather would bring one.
+    void blend_by_texels(const GridLoops<Real>& loops, const CellTile<Real>& cells,
+                         std::size_t first, std::size_t count,
+                         std::span<const Wanted> wanted) const {
+        constexpr std::size_t lanes = texel_bytes / sizeof(Real);
+        std::array<Real, tile_rows * lanes> blends; // NOLINT: filled as far as needed.
+        std::optional<std::size_t> blended;
+        for (const Wanted& each : wanted) {
+            const std::size_t word = channels_[each.column].word;
+            if (const std::size_t texel = word / texel_words;
+                std::exchange(blended, texel) != texel) {
+                loops.linear_texels(reals_at(nodes_.first_word + texel * texel_words), cells, count,
+                                    blends.data());
+            }
+            const Real* const lane = &blends[word % texel_words * 4 / sizeof(Real)];
+            std::byte* const values = each.values + first * sizeof(Real);
+            for (std::size_t i = 0; i < count; ++i) {
+                store(values, i, lane[i * lanes]);
+            }
+        }
+    }
+
     void sample_tile(const VectorLoops& loops, Arguments coordinates, std::size_t first,
                      std::span<const Wanted> wanted, std::uint8_t* nulls) const {
         const std::size_t count = std::min(tile_rows, coordinates[0].size() - first);
@@ -165,6 +187,11 @@ private:
         Tile<Real> blends;    // NOLINT: the same.
         place_tile(loops, coordinates, first, {nulls, count}, cells);
         const auto& own = std::get<GridLoops<Real>>(loops);
+        if (!is_spline(table_.definition) && nodes_.node_words % texel_words == 0 &&
+            axes_.size() <= most_texel_axes && 2 * wanted.size() > channels_.size()) {
+            blend_by_texels(own, cells, first, count, wanted);
+            return;
+        }
         for (const Wanted& each : wanted) {
             const std::size_t word = channels_[each.column].word;
             if (is_spline(table_.definition)) {

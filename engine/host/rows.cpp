@@ -90,8 +90,9 @@ void HostRows::find_cells(Queries& queries) const {
         const std::uint64_t origin = origins[i];
         const std::uint32_t cells = queries.ends[i] - queries.begins[i];
         queries.nulls[i] |= queries.sought[i] < origin || cells == 0 ? 1 : 0;
+        const std::uint64_t way = queries.sought[i] - origin;
         const std::uint64_t cell =
-            std::min<std::uint64_t>((queries.sought[i] - origin) / rows_.cell_step, cells - 1);
+            std::min<std::uint64_t>(rows_.cell_step > 1 ? way / rows_.cell_step : way, cells - 1);
         queries.places[i] =
             queries.nulls[i] != 0 ? 0 : queries.begins[i] + static_cast<std::uint32_t>(cell);
         texels_.fetch_record_soon(rows_.hot, queries.places[i]);

@@ -12,10 +12,12 @@ namespace {
 template <class Action>
 void visit_field(const HostTexels& texels, const BitField& field, const Action& action) {
     const std::byte* const records = texels.at(field.records.first_word);
-    const std::uint64_t stride = field.bits == 0 ? 0 : field.records.stride_bits;
+    const std::uint64_t stride = field.records.stride_bits;
     const std::uint64_t first_bit = field.first_bit;
     const std::uint64_t base = field.base;
-    if (field.bits == 64) {
+    if (field.bits == 0) {
+        action([=](std::uint32_t /*place*/) { return base; });
+    } else if (field.bits == 64) {
         action([=](std::uint32_t place) {
             return base + load<std::uint64_t>(records + (place * stride + first_bit) / 8, 0);
         });

@@ -49,10 +49,8 @@ FileHeader checked_header(std::span<const std::byte> file, std::uint64_t length)
 
 } // namespace
 
-void seal(std::span<std::byte> file) {
-    std::ranges::fill(file.first(size), std::byte{0});
-    FileHeader header{
-        {}, pack_format_version, file.size(), hash_bytes(file.subspan(sizeof(FileHeader)))};
+void seal(std::span<std::byte> file, std::uint32_t version) {
+    FileHeader header{{}, version, file.size(), hash_bytes(file.subspan(sizeof(FileHeader)))};
     std::ranges::copy(magic, header.signature.begin());
     std::memcpy(file.data(), &header, sizeof header);
 }

@@ -7,8 +7,8 @@ namespace texeldb::detail::envelope {
 
 inline constexpr std::size_t size = 512;
 
-/// Fills in the first `size` bytes of a finished file.
-void seal(std::span<std::byte> file);
+/// Fills in the start of a finished file.
+void seal(std::span<std::byte> file, std::uint32_t version = pack_format_version);
 
 /// Refuses a file whose first block already shows it to be wrong, before memory is taken for the
 /// rest. It lets pass what it cannot read.

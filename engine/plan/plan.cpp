@@ -254,6 +254,20 @@ bool Plan::needs_fp64() const {
     });
 }
 
+bool Plan::rounds_floats() const {
+    if (bags && (bags->reduction == Reduction::sum || bags->reduction == Reduction::mean)) {
+        return std::ranges::any_of(outputs,
+                                   [](const Output& out) { return is_float(out.type.element); });
+    }
+    return std::ranges::any_of(nodes, [](const Node& node) {
+        const auto* const compute = node.as<Compute>();
+        const bool computes = compute != nullptr &&
+                              (compute->op <= Operator::function || compute->op == Operator::cast);
+        return (computes && is_float(node.type.element)) || node.as<Sample>() != nullptr ||
+               node.as<Inversion>() != nullptr;
+    });
+}
+
 Operation Plan::operation_of(const Node& node) const {
     const auto& compute = std::get<Compute>(node.operation);
     const NodeId second = compute.arguments[compute.arguments.size() > 1 ? 1 : 0];

@@ -262,6 +262,8 @@ struct Plan {
     [[nodiscard]] bool uses(Operator op) const;
     /// Whether it does arithmetic in float64, as opposed to moving and comparing it.
     [[nodiscard]] bool needs_fp64() const;
+    /// The same for floats of any width.
+    [[nodiscard]] bool rounds_floats() const;
     /// Of a `Compute` node.
     [[nodiscard]] Operation operation_of(const Node& node) const;
 };

@@ -11,12 +11,11 @@ namespace texeldb::detail {
 struct DeviceTables {
     DeviceTables(std::shared_ptr<const Device> its_device, const LayoutOptions& its_options,
                  std::vector<TableLayout> its_layouts, TexelStore its_store, const Tuning& tuning,
-                 double fetches_per_launch, bool shares_with_host)
+                 double fetches_per_launch)
         : device(std::move(its_device)), options(its_options), layouts(std::move(its_layouts)),
           store(std::move(its_store)),
           launcher(*device, store, layouts, tuning, fetches_per_launch),
-          ring(std::make_shared<StagingRing>(*device, tuning.chunk_queries)),
-          router(shares_with_host ? std::make_shared<Router>(*device) : nullptr) {}
+          ring(std::make_shared<StagingRing>(*device, tuning.chunk_queries)) {}
 
     /// Tables that replace the earlier ones, whose kernels and working memory they share.
     DeviceTables(const DeviceTables& earlier, std::vector<TableLayout> its_layouts,
@@ -31,7 +30,7 @@ struct DeviceTables {
     const TexelStore store;
     const Launcher launcher;
     const std::shared_ptr<const StagingRing> ring;
-    const std::shared_ptr<const Router> router; ///< Null if every batch is to run on the device.
+    std::shared_ptr<const Router> router; ///< Null if every batch is to run on the device.
     const std::shared_ptr<Workspace> workspace = std::make_shared<Workspace>(); ///< Of lookups.
 
     /// These compile kernels when they are first asked for.

@@ -106,7 +106,7 @@ private:
 
     [[nodiscard]] bool is_quicker_on_host() {
         return executor_.tables() != nullptr && tables().router && !starts_resident() &&
-               delivery_.resident() == nullptr &&
+               delivery_.resident() == nullptr && runs_on_device() &&
                tables().router->chooses_host(
                    *routine_, std::max(batch_.count, batch_.first_input(batch_.count)),
                    tables().layouts);
@@ -365,8 +365,12 @@ std::string Executor::obstacle(const Plan& plan, std::size_t longest) const {
             "ran on the host: it keeps a 64-bit min or max, and {} has no 64-bit atomics",
             info.name);
     }
-    if (plan.inputs.size() > most_inputs) {
-        return fmt::format("ran on the host: it reads over {} input columns", most_inputs);
+    if (!tables_->device->has_standard_floats() && plan.rounds_floats()) {
+        return fmt::format("ran on the host: {} does not round floats in the standard way",
+                           info.name);
+    }
+    if (const std::size_t most = most_inputs(*tables_->device); plan.inputs.size() > most) {
+        return fmt::format("ran on the host: it reads over {} input columns", most);
     }
     const std::size_t most = longest_bag(plan, tables_->launcher.target());
     return plan.bags && longest > most ? fmt::format("ran on the host: a bag has over {} ids", most)

@@ -1,14 +1,17 @@
 #include "run/launcher.hpp"
 
+#include <texeldb/error.hpp>
+
 #include <algorithm>
 #include <numeric>
 
 namespace texeldb::detail {
 namespace {
 
-/// As many as the arguments leave room for, after the inputs and a few others.
-std::size_t outputs_per_kernel(const Plan& plan) {
-    return std::min<std::size_t>(40, most_inputs + 18 - plan.inputs.size());
+/// The arguments that are left for arrays and their masks, in pairs.
+std::size_t most_arrays(const Device& device) {
+    constexpr std::size_t other_arguments = 12;
+    return (std::min<std::size_t>(device.most_arguments(), 128) - other_arguments) / 2;
 }
 
 /// Work-items are counted in 32 bits, and a query may have eight.
@@ -20,6 +23,8 @@ std::size_t kept_kernels(const Tuning& tuning) {
 }
 
 } // namespace
+
+std::size_t most_inputs(const Device& device) { return most_arrays(device) * 7 / 10; }
 
 Launcher::Launcher(const Device& device, const TexelStore& store,
                    const std::vector<TableLayout>& layouts, const Tuning& tuning,
@@ -64,13 +69,24 @@ Launcher::Part Launcher::compile(const Plan& plan, std::size_t begin, std::size_
         written.push_back(plan.mask_array(
             static_cast<std::size_t>(std::ranges::find(plan.masks, node) - plan.masks.begin())));
     }
+    std::exception_ptr refusal;
     for (KernelTarget target = target_;;) {
         const KernelSource source = make_kernel(own, layouts_, target);
-        std::shared_ptr<const Kernel> kernel = build(source.text, KernelSource::name);
-        target.most_work_items = std::max<std::size_t>(kernel->most_work_items(), 1);
-        if (source.shape.group_size <= target.most_work_items ||
-            device_.takes_any_required_size()) {
-            return {std::move(kernel), source.shape, source.fetches_per_input, std::move(written)};
+        try {
+            std::shared_ptr<const Kernel> kernel = build(source.text, KernelSource::name);
+            target.most_work_items = std::max<std::size_t>(kernel->most_work_items(), 1);
+            if (source.shape.group_size <= target.most_work_items ||
+                device_.takes_any_required_size()) {
+                return {std::move(kernel), source.shape, source.fetches_per_input,
+                        std::move(written)};
+            }
+        } catch (const Error& error) {
+            // A phone's compiler refuses a work-group that it lacks the registers for.
+            refusal = refusal ? refusal : std::current_exception();
+            if (error.kind() != ErrorKind::build || source.shape.group_size <= 16) {
+                std::rethrow_exception(refusal);
+            }
+            target.most_work_items = source.shape.group_size / 4;
         }
     }
 }
@@ -78,9 +94,9 @@ Launcher::Part Launcher::compile(const Plan& plan, std::size_t begin, std::size_
 std::vector<Launcher::Part> Launcher::compile(const Plan& plan) const {
     std::vector<Part> parts;
     const std::size_t outputs = plan.outputs.size();
-    for (std::size_t begin = 0; begin < outputs || parts.empty();
-         begin += outputs_per_kernel(plan)) {
-        parts.push_back(compile(plan, begin, std::min(outputs, begin + outputs_per_kernel(plan))));
+    const std::size_t step = std::min<std::size_t>(40, most_arrays(device_) - plan.inputs.size());
+    for (std::size_t begin = 0; begin < outputs || parts.empty(); begin += step) {
+        parts.push_back(compile(plan, begin, std::min(outputs, begin + step)));
     }
     return parts;
 }

@@ -31,8 +31,8 @@ struct DeviceBatch {
     bool is_whole_run = false; ///< As in `Job`.
 };
 
-/// A kernel is promised only 1024 bytes of arguments, and an array may bring a mask.
-inline constexpr std::size_t most_inputs = 40;
+/// How many arrays a kernel may read. Each may bring a mask, and they must leave room for outputs.
+std::size_t most_inputs(const Device& device);
 
 /// Turns plans into kernels, keeps those of recent plans, and launches them. Any number of threads
 /// may use it.

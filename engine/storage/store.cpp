@@ -37,8 +37,8 @@ Changes::Changes(const TexelRow& row) : row_(row) {
 TexelStore::TexelStore(const Device& device, const StoragePlan& plan, const TexelRow& row)
     : plan_(plan) {
     if (const std::string obstacle = plan.obstacle(device.info()); !obstacle.empty()) {
-        fail(ErrorKind::device, "storage '{}' does not fit {}: {}", to_string(plan.storage),
-             device.info().name, obstacle);
+        throw DoesNotFit(fmt::format("storage '{}' does not fit {}: {}", to_string(plan.storage),
+                                     device.info().name, obstacle));
     }
     if (plan.storage != Storage::image) {
         buffer_ = device.make_buffer(row.bytes(), Device::Access::read_only);

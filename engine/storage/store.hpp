@@ -4,7 +4,14 @@
 #include "layout/texel_row.hpp"
 #include "storage/plan.hpp"
 
+#include <texeldb/error.hpp>
+
 namespace texeldb::detail {
+
+/// A storage that the device's limits rule out, as opposed to one that fails.
+struct DoesNotFit : Error {
+    explicit DoesNotFit(const std::string& why) : Error(ErrorKind::device, why) {}
+};
 
 /// Changes to a row, all made and checked before the first is sent.
 class Changes {

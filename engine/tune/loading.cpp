@@ -6,6 +6,7 @@
 #include "layout/texels.hpp"
 #include "probe/budget.hpp"
 #include "tune/grid_trial.hpp"
+#include "tune/vetting.hpp"
 #include "tune/winners.hpp"
 
 #include <algorithm>
@@ -78,8 +79,9 @@ Storage wanted_storage(const Options& options) {
 }
 
 std::unique_ptr<DeviceTables> load_tables(const std::shared_ptr<const Device>& device,
-                                          const std::vector<Table>& tables, const Options& asked,
+                                          const Pack& pack, const Options& asked,
                                           std::string& reason) {
+    const std::vector<Table>& tables = pack.tables();
     const auto winner = asked.use_tuned ? load_winner(device->info(), tables) : std::nullopt;
     const Options options = winner ? with_winner(asked, *winner) : asked;
     const LayoutOptions layout = layout_for(*device, tables, options.tuning, options.portable);
@@ -87,19 +89,28 @@ std::unique_ptr<DeviceTables> load_tables(const std::shared_ptr<const Device>& d
     const StorageChoice choice =
         storages_to_try(*device, texels.row, texels.layouts, options, winner);
     reason = choice.reason;
-    for (auto plan = choice.plans.begin();; ++plan) {
+    const bool is_automatic = wanted_storage(asked) == Storage::automatic;
+    std::exception_ptr failure;
+    for (const StoragePlan& plan : choice.plans) {
         try {
-            return std::make_unique<DeviceTables>(
-                device, layout, texels.layouts, TexelStore(*device, *plan, texels.row),
-                options.tuning, fetches_per_launch(*device, choice.fetches_per_second, options),
-                !names_device(asked) && wanted_storage(asked) == Storage::automatic);
-        } catch (const Error& error) {
-            if (plan + 1 == choice.plans.end()) {
-                throw;
+            auto loaded = std::make_unique<DeviceTables>(
+                device, layout, texels.layouts, TexelStore(*device, plan, texels.row),
+                options.tuning, fetches_per_launch(*device, choice.fetches_per_second, options));
+            if (is_automatic) {
+                vet(pack, *loaded);
             }
-            reason = fmt::format("since '{}' failed: {}", to_string(plan->storage), error.what());
+            if (is_automatic && !names_device(asked)) {
+                loaded->router = std::make_shared<Router>(*device);
+            }
+            return loaded;
+        } catch (const Error& error) {
+            // Wrong answers tell more of a device than its having no room.
+            const bool is_wrong = dynamic_cast<const WrongAnswers*>(&error) != nullptr;
+            failure = failure && !is_wrong ? failure : std::current_exception();
+            reason = fmt::format("since '{}' failed: {}", to_string(plan.storage), error.what());
         }
     }
+    std::rethrow_exception(failure);
 }
 
 } // namespace texeldb::detail

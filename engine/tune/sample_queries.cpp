@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <random>
 
 namespace texeldb::detail {
@@ -19,8 +20,10 @@ Column sample_coordinates(const TableData& table, std::size_t number,
     std::vector coordinates = transformed(rows, [&](std::uint32_t row) {
         const std::size_t node = row / table.lattice.axes[number].stride % nodes.size();
         const std::size_t low = axis.input ? random() % nodes.size() : node;
+        // Which node is the nearest must not hang on the last bit of a logarithm.
+        const bool stays_on_node = table.definition.method == Method::nearest && axis.log;
         return std::lerp(nodes[low], nodes[std::min(low + 1, nodes.size() - 1)],
-                         random() * 0x1p-32);
+                         stays_on_node ? 0 : random() * 0x1p-32);
     });
     return convert({axis.name, std::move(coordinates)}, table.real_type()).column;
 }
@@ -56,14 +59,19 @@ std::vector<Column> sample_queries(const Table& table, std::size_t count) {
 }
 
 std::string first_difference(const Table& table, const Result& device, const Result& host) {
-    if (!std::ranges::equal(device.missing.bytes(), host.missing.bytes())) {
+    if (!std::ranges::equal(device.missing.bytes(), host.missing.bytes()) ||
+        !std::ranges::equal(device.columns, host.columns, {}, &Column::size, &Column::size)) {
         return fmt::format("in table '{}' it finds other queries than the host", table.name());
     }
     const bool rounds = table.kind() == TableKind::grid;
     const double share = table.definition().precision == Precision::f32 ? 1e-4 : 1e-12;
-    for (const Column& expected : host.columns) {
-        const Column& actual = device[expected.name()];
-        const double tolerance = rounds ? share * largest_finite(expected) : 0;
+    for (std::size_t number = 0; number < host.columns.size(); ++number) {
+        const Column& expected = host.columns[number];
+        const Column& actual = device.columns[number];
+        // A device may flush denormals.
+        const double tolerance = rounds ? std::max<double>(share * largest_finite(expected),
+                                                           std::numeric_limits<float>::min())
+                                        : 0;
         const std::size_t width = expected.type().bytes();
         for (std::size_t row = 0; row < expected.size(); ++row) {
             const bool same =

@@ -9,7 +9,12 @@
 #define widest_real float
 #endif
 
+// An embedded device may round towards zero.
+#ifdef __EMBEDDED_PROFILE__
+#define STRICT_FLOATS false
+#else
 #define STRICT_FLOATS true
+#endif
 #define TEXELDB_C_STRING __constant char*
 #define FLOAT_OVERLOADS 0
 #define INLINE static inline __attribute__((always_inline, unused))

@@ -1,6 +1,6 @@
 texeldb_add_test(bench_tests
   SOURCES harness_test.cpp launch_test.cpp program_test.cpp
-  LIBRARIES texeldb_bench nlohmann_json::nlohmann_json)
+  LIBRARIES texeldb_bench texeldb_json_headers)
 texeldb_compile_by_folder(bench_tests)
 # `startup` starts its own program again, so its test runs the real one.
 set_tests_properties(bench_tests PROPERTIES LABELS slow)

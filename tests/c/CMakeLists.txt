@@ -1,6 +1,6 @@
 texeldb_add_test(c_api_test
-  SOURCES accessors_test.cpp codes_test.cpp lookup_test.cpp misuse_test.cpp options_test.cpp statement_test.cpp
-          update_test.cpp
+  SOURCES accessors_test.cpp builder_test.cpp codes_test.cpp lookup_test.cpp misuse_test.cpp
+          options_test.cpp statement_test.cpp update_test.cpp
   LIBRARIES TexelDB::texeldb texeldb_opencl)
 texeldb_compile_by_folder(c_api_test)
 

@@ -1,8 +1,9 @@
 texeldb_add_test(cli_test
   SOURCES accessors_test.cpp files_test.cpp lookup_test.cpp pack_test.cpp plot_test.cpp probe_test.cpp query_test.cpp shell.cpp
-  LIBRARIES TexelDB::texeldb nlohmann_json::nlohmann_json)
+  LIBRARIES TexelDB::texeldb texeldb_json_headers)
 texeldb_compile_by_folder(cli_test)
 target_compile_definitions(cli_test PRIVATE TEXELDB_CMAKE="${CMAKE_COMMAND}"
+  TEXELDB_TEST_PACKS="${PROJECT_SOURCE_DIR}/tests/packs"
   TEXELDB_GENERATOR="${CMAKE_GENERATOR}" TEXELDB_CMAKE_FOLDER="${PROJECT_SOURCE_DIR}/cmake")
 texeldb_add_test(cli_answers_test SOURCES answers_test.cpp shell.cpp LIBRARIES TexelDB::texeldb)
 

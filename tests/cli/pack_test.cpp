@@ -270,8 +270,18 @@ TEST_F(Devices, MarksTheChoiceAndSaysWhy) {
                          list["reason"].get<std::string>()));
 }
 
+TEST_F(Devices, AreCheckedOnAPackThatWasUpgraded) {
+    write("old.texel", contents_of(TEXELDB_TEST_PACKS "/version-1-axes.texel"));
+    EXPECT_EQ(output_of("texeldb upgrade old.texel"), "old.texel: upgraded to format version 2\n");
+    EXPECT_EQ(output_of("texeldb upgrade old.texel"), "old.texel: already has format version 2\n");
+    EXPECT_THAT(output_of("texeldb check old.texel"),
+                mentions("driver: ", "storage image-buffer", "right", "The device passed"));
+    EXPECT_THAT(output_of("texeldb check --device host"), mentions("no device to check"));
+}
+
 TEST_F(Devices, NoDriverIsNoError) {
-    const std::string command = "mkdir -p none; OCL_ICD_VENDORS=none texeldb devices";
+    const std::string command =
+        "mkdir -p none; TEXELDB_DEVICE= OCL_ICD_VENDORS=none texeldb devices";
     EXPECT_THAT(output_of(command), mentions("no OpenCL devices", "the host"));
     const json list = json::parse(output_of(command + " --json"));
     EXPECT_THAT(list["devices"], ElementsAre());

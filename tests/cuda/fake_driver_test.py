@@ -10,6 +10,7 @@ import sys
 
 import numpy as np
 import pytest
+from kernel_kinds import STATEMENTS, TABLES, grid, look_up, products, reduce_bags
 
 import texeldb
 from texeldb import _core, _learn
@@ -50,47 +51,6 @@ def launches():
     return driver.fake_calls(b"cuLaunchKernel")
 
 
-def grid(rank, dtype=np.float32, **options):
-    axes = {f"x{i}": np.array([1, 2, 4, 8, 9]) if i % 2 else np.arange(1, 6) for i in range(rank)}
-    values = np.indices((5,) * rank).sum(0).astype(dtype) + 1
-    return texeldb.table({"z": values}, name="t", axes=axes, **options)
-
-
-def products(**options):
-    columns = {
-        "id": [10, 20, 3 << 40],
-        "name": ["tea", "cups", None],
-        "price": [4.5, None, 8.0],
-        "weight": np.float16([1, 2, 3]),
-        "count": np.int8([1, 2, 3]),
-        "vector": np.ones((3, 16), np.float32),
-    }
-    return texeldb.table(columns, name="t", **options)
-
-
-def ranges(firsts, lasts):
-    return texeldb.table({"a": firsts, "b": lasts, "n": [1, 2]}, name="t", range=("a", "b"))
-
-
-TABLES = {
-    "rows": lambda: products(),
-    "key": lambda: products(key="id"),
-    "dense key": lambda: products(key="count"),
-    "string key": lambda: texeldb.table({"k": ["a", "b"], "n": [1, 2]}, name="t", key="k"),
-    "two keys": lambda: products(key=["id", "count"]),
-    "range": lambda: ranges([0, 9], [4, 19]),
-    "float range": lambda: ranges([0.5, 9], [4.1, 19]),
-    "as-of": lambda: products(key="count", asof="id"),
-    "nearest": lambda: grid(2, method="nearest"),
-    "linear": lambda: grid(3, edge="extrapolate", inverse={"x0": "z"}),
-    "wide": lambda: grid(6, np.float64, edge="clamp"),
-    "logarithms": lambda: grid(2, log=["x1", "z"], edge={"x0": "wrap:7"}),
-    "cubic": lambda: grid(2, method="cubic", inverse={"x0": "z"}),
-    "pchip": lambda: grid(1, np.float64, method="pchip"),
-    "tetrahedral": lambda: grid(3, method="tetrahedral"),
-}  # fmt: skip
-
-
 @pytest.fixture(autouse=True)
 def nothing_is_left_behind():
     _learn._passes_on.cache_clear()
@@ -107,39 +67,19 @@ def nothing_is_left_behind():
 @pytest.mark.parametrize("storage", ["buffer", "image", "image-buffer"])
 @pytest.mark.parametrize("kind", TABLES)
 def test_every_lookup_compiles(kind, storage):
-    table = texeldb.open(TABLES[kind](), device="cuda", storage=storage)["t"]
-    queries = [["a"] if x == "string" else np.ones(1, x) for _, x in table.table._core.parameters]
     before = launches()
-    assert table.lookup(*queries).note == ""
-    if table.table.kind == "grid" and storage == "buffer":
-        table.lookup(*(x.astype(np.float64) for x in queries), gradient=True, strict=True)
-        if kind in ("linear", "cubic"):
-            table.lookup(*queries, inverse=("x0", "z"))
+    look_up(kind, storage, device="cuda")
     assert launches() > before
 
 
 @pytest.mark.parametrize("how", ["sum", "mean", "min", "max"])
 def test_every_bag_compiles(how):
-    table = texeldb.open(products(key="id"), device="cuda", storage="buffer")["t"]
     before = launches()
-    table.reduce([[10, 20], [10]], how=how)
-    table.reduce(np.array([[0, 1]]), how=how, by_row=True, columns="vector",
-                 weights=np.float32([[1, 2]]) if how == "sum" else None)  # fmt: skip
+    reduce_bags(how, device="cuda")
     assert launches() >= before + 2
 
 
-@pytest.mark.parametrize(
-    "sql",
-    [
-        "SELECT k + 1, k * k, k - 2, k // 3, k % 3, abs(k), least(k, 2) FROM input",
-        "SELECT sqrt(x), ln(x), exp(x), pow(x, 2), sin(x), floor(x), round(x) FROM input",
-        "SELECT CAST(x AS INTEGER), CAST(x AS FLOAT) FROM input",
-        "SELECT name, price * x FROM input JOIN t ON k = t.id WHERE x > ?",
-        "SELECT count(*), sum(k), sum(x), avg(x), min(k), max(x) FROM input",
-        "SELECT name, sum(price), min(k), max(weight) FROM input JOIN t ON k = t.id GROUP BY name",
-        "SELECT k, sum(x), count(*) FROM input GROUP BY k",
-    ],
-)  # fmt: skip
+@pytest.mark.parametrize("sql", STATEMENTS)
 def test_every_statement_compiles(sql):
     db = texeldb.open(products(key="id"), device="cuda", storage="buffer")
     before = launches()
@@ -171,6 +111,14 @@ def test_the_cards_are_listed_and_chosen():
         texeldb.DeviceError, match=r"no usable CUDA device matches 'cuda:2'.*cuda:1"
     ):
         texeldb.open(grid(1), device="cuda:2")
+
+
+def test_a_card_that_computes_nothing_is_found_out(monkeypatch):
+    monkeypatch.delenv("TEXELDB_STORAGE")
+    with pytest.raises(texeldb.DeviceError, match="answers wrongly"):
+        texeldb.open(grid(1), device="cuda")
+    report = texeldb.check(grid(1), device="cuda")
+    assert not report.passed and "WRONG" in str(report)
 
 
 def test_a_database_follows_its_arrays_unless_a_device_was_named():

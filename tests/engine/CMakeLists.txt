@@ -38,7 +38,7 @@ endif()
 # A shared library hides what these tests look at.
 if(NOT BUILD_SHARED_LIBS)
   texeldb_add_test(internals_test SOURCES internals_test.cpp LIBRARIES TexelDB::texeldb texeldb_tune)
-  texeldb_add_test(host_test SOURCES host_test.cpp LIBRARIES oracle texeldb_plan Boost::headers hwy::hwy)
+  texeldb_add_test(host_test SOURCES host_test.cpp LIBRARIES oracle texeldb_host texeldb_boost_headers)
   texeldb_add_test(texels_test SOURCES texels_test.cpp LIBRARIES TexelDB::texeldb texeldb_storage)
   texeldb_add_test(probe_test SOURCES probe_test.cpp LIBRARIES TexelDB::texeldb texeldb_tune)
 endif()

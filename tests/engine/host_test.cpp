@@ -2,22 +2,25 @@
 
 #include "engine/random_packs.hpp"
 #include "engine/statements.hpp"
+#include "host/simd/grid_loops.hpp"
 #include "oracle/oracle.hpp"
 #include "plan/accumulators.hpp"
 
 #include <boost/multiprecision/cpp_int.hpp>
-#include <hwy/targets.h>
 
 namespace texeldb::test {
 namespace {
 
 void for_each_instruction_set(const std::function<void()>& check) {
-    for (std::int64_t left = hwy::SupportedTargets(); left != 0; left &= left - 1) {
-        SCOPED_TRACE(hwy::TargetName(left & -left));
-        hwy::SetSupportedTargetsForTest(left & -left);
+    const std::vector<detail::InstructionSet> sets = detail::instruction_sets();
+#ifdef __aarch64__
+    ASSERT_NE(sets.front().loops, nullptr);
+#endif
+    for (const auto& [name, loops] : sets | std::views::reverse) {
+        SCOPED_TRACE(name);
+        detail::vector_loops() = loops;
         check();
     }
-    hwy::SetSupportedTargetsForTest(0);
 }
 
 /// Enough of them to fill several tiles and end within one.
@@ -104,9 +107,13 @@ TEST(VectorLoops, GiveTheBitsOfTheAccessors) {
         builder.method(is_spline ? Method::cubic : Method::linear)
             .add({"v", dice.channel(count, !is_spline)})
             .add({"w", is_spline ? dice.channel(count, false) : extreme});
+        const std::size_t channels = dice.pick<std::size_t>({2, 3, 6});
+        for (std::size_t more = 2; more < channels; ++more) {
+            builder.add({"c" + std::to_string(more), dice.channel(count, !is_spline)});
+        }
         const OpenTable table = on_host(Pack({builder.build()}));
         Result expected = table.lookup(points, {.gradient = true});
-        expected.columns.resize(2);
+        expected.columns.resize(channels);
         for_each_instruction_set([&] { expect_same(table.lookup(points), expected); });
     }
 }

@@ -7,6 +7,9 @@
 #include <future>
 
 namespace texeldb::test::prices {
+
+static void PrintTo(const Plan& plan, std::ostream* out) { *out << plan.name; }
+
 namespace {
 
 using namespace std::chrono_literals;
@@ -34,7 +37,6 @@ std::vector<Route> routes() {
             {"no_device_to_host", false, false, host}};
 }
 
-void PrintTo(const Plan& plan, std::ostream* out) { *out << plan.name; }
 void PrintTo(const Route& route, std::ostream* out) { *out << route.name; }
 
 /// The options that every kind of call has.

@@ -38,6 +38,34 @@ TEST(Pack, OpensAVersion1FileWhole) {
     EXPECT_TRUE(found.found(0) && !found.found(1));
 }
 
+TEST(Pack, OpensAVersion2FileWhole) {
+    const Pack old = Pack::open(fs::path(TEXELDB_TEST_PACKS) / "version-2.texel");
+    EXPECT_EQ(old.file()->format_version, 2);
+    EXPECT_EQ(old.to_bytes(), with_numbered_tables().to_bytes());
+}
+
+TEST(Pack, IsUpgradedOnceAndLosesNothing) {
+    const Scratch scratch;
+    for (const char* const name : {"version-1.texel", "version-1-axes.texel"}) {
+        const fs::path old = fs::path(TEXELDB_TEST_PACKS) / name;
+        const fs::path file = scratch.write("pack.texel", contents_of(old));
+        EXPECT_TRUE(Pack::upgrade(file));
+        EXPECT_EQ(Pack::open(file).file()->format_version, pack_format_version);
+        EXPECT_EQ(Pack::open(file).to_bytes(), Pack::open(old).to_bytes());
+        EXPECT_FALSE(Pack::upgrade(file));
+        EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path()), {}), 1);
+    }
+}
+
+TEST(Pack, IsLeftAloneByAnUpgradeThatFails) {
+    const Scratch scratch;
+    const std::string damaged =
+        contents_of(fs::path(TEXELDB_TEST_PACKS) / "version-1.texel").replace(600, 2, "zz");
+    const fs::path file = scratch.write("pack.texel", damaged);
+    EXPECT_THAT(error_of([&] { return Pack::upgrade(file); }), mentions("checksum"));
+    EXPECT_EQ(contents_of(file), damaged);
+}
+
 TEST(Pack, KnowsTheFloat32AxesOfAVersion1File) {
     const Database db(Pack::open(fs::path(TEXELDB_TEST_PACKS) / "version-1-axes.texel"),
                       {.device = "host"});

@@ -34,4 +34,31 @@ inline Pack one_of_each_kind() {
                      .build()});
 }
 
+inline constexpr std::int64_t numbered_rows = 500;
+
+/// What tests/packs/version-2.texel holds. Row `n` of each further table has that number.
+inline Pack with_numbered_tables() {
+    const Longs numbers = counting(0, numbered_rows);
+    const auto column = [&](const char* name, const auto& value_of) {
+        std::vector<decltype(value_of(0))> values(numbers.size());
+        std::ranges::transform(numbers, values.begin(), value_of);
+        return Column(name, values);
+    };
+    const auto table = [&](const char* name) { return TableBuilder(name).add({"n", numbers}); };
+    return one_of_each_kind().with(
+        {table("ids")
+             .add(column("id", [](std::int64_t n) { return n * n * n - 9; }))
+             .key({"id"})
+             .build(),
+         table("words")
+             .add(column("word", [](std::int64_t n) { return "\xC3\x85" + std::to_string(n); }))
+             .key({"word"})
+             .build(),
+         table("bands")
+             .add(column("low", [](std::int64_t n) { return static_cast<double>(n * n); }))
+             .add(column("high", [](std::int64_t n) { return static_cast<double>(n * n) + 0.5; }))
+             .range("low", "high")
+             .build()});
+}
+
 } // namespace texeldb::test

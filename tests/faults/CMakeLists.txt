@@ -6,7 +6,7 @@ add_library(fault_rig STATIC rig.cpp)
 target_link_libraries(fault_rig PUBLIC texeldb_device texeldb_opencl fault_layer)
 
 add_library(pack_specimens STATIC exercise.cpp specimens.cpp)
-target_link_libraries(pack_specimens PUBLIC texeldb_archive)
+target_link_libraries(pack_specimens PUBLIC texeldb_pack)
 
 foreach(library fault_rig pack_specimens)
   target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/tests)
@@ -16,9 +16,10 @@ endforeach()
 
 texeldb_add_test(pack_faults_test
   SOURCES limits_test.cpp nonsense_test.cpp writing_test.cpp
-  LIBRARIES pack_specimens HDF5::HDF5 nlohmann_json::nlohmann_json)
+  LIBRARIES pack_specimens HDF5::HDF5 texeldb_json_headers)
 texeldb_add_test(device_faults_test
-  SOURCES failing_device_test.cpp feeble_device_test.cpp queues_test.cpp small_batches_test.cpp
+  SOURCES embedded_device_test.cpp failing_device_test.cpp feeble_device_test.cpp queues_test.cpp
+          small_batches_test.cpp wrong_device_test.cpp
   LIBRARIES fault_rig)
 # It builds many kernels, so it should start early.
 set_tests_properties(device_faults_test PROPERTIES COST 700)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
 #include <vector>
 
 namespace texeldb::test::layer {
@@ -66,6 +68,13 @@ void alter(cl_device_info name, void* answer, const Disguise& as) {
         return cap<std::size_t>(answer, as.image_buffer_texels);
     case CL_DEVICE_MAX_WORK_GROUP_SIZE:
         return cap<std::size_t>(answer, as.work_group_size);
+    case CL_DEVICE_MAX_PARAMETER_SIZE:
+        return cap<std::size_t>(answer, as.argument_bytes);
+    case CL_DEVICE_SINGLE_FP_CONFIG:
+        if (!as.rounds_to_nearest) {
+            *static_cast<cl_device_fp_config*>(answer) = CL_FP_ROUND_TO_ZERO;
+        }
+        return;
     default:
         return;
     }
@@ -128,6 +137,32 @@ cl_mem create_image(cl_context context, cl_mem_flags flags, const cl_image_forma
     return driver.clCreateImage(context, flags, format, shape, host, status);
 }
 
+void spoil_reads(std::string& source, const Disguise& as) {
+    const auto flip_bit_after = [&](std::string_view opening, std::string_view flip) {
+        if (const std::size_t at = source.find(opening); at != std::string::npos) {
+            source.insert(source.find("return ", at) + 7, flip);
+        }
+    };
+    const bool is_image = source.find("read_image") != std::string::npos;
+    if (is_image ? as.spoils_images : as.spoils_buffers) {
+        flip_bit_after("uint4 texeldb_texel(", "(uint4)(0, 0, 0, 1) ^ ");
+    }
+}
+
+bool requires_too_much(const std::string& source, const Disguise& as) {
+    constexpr std::string_view marker = "\nKERNEL_OF_SIZE(";
+    const std::size_t at = source.find(marker);
+    return at != std::string::npos &&
+           exceeds(std::stoul(source.substr(at + marker.size(), 9)), as.required_group_size);
+}
+
+void leave_copy(const std::string& source) {
+    if (const char* const folder = std::getenv("TEXELDB_SOURCES")) {
+        const std::string name = std::to_string(std::hash<std::string>()(source)) + ".cl";
+        std::ofstream(std::filesystem::path(folder) / name) << source;
+    }
+}
+
 /// Takes the types that the device is not to have out of the language.
 cl_program create_program(cl_context context, cl_uint count, const char** texts,
                           const std::size_t* lengths, cl_int* status) {
@@ -143,6 +178,9 @@ cl_program create_program(cl_context context, cl_uint count, const char** texts,
         const bool counted = lengths != nullptr && lengths[i] != 0;
         source.append(texts[i], counted ? lengths[i] : std::strlen(texts[i]));
     }
+    spoil_reads(source, as);
+    leave_copy(source);
+    source += requires_too_much(source, as) ? "\n#error too few registers" : "";
     const char* text = source.c_str();
     return driver.clCreateProgramWithSource(context, 1, &text, nullptr, status);
 }
@@ -153,6 +191,11 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
     const Disguise as = worn();
     if (group != nullptr && exceeds(group[0], as.work_group_size)) {
         return CL_INVALID_WORK_GROUP_SIZE;
+    }
+    cl_uint arguments = 0;
+    driver.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof arguments, &arguments, nullptr);
+    if (exceeds(arguments * sizeof(cl_mem), as.argument_bytes)) {
+        return CL_OUT_OF_RESOURCES;
     }
     cl_ulong local_bytes = 0;
     driver.clGetKernelWorkGroupInfo(kernel, nullptr, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,

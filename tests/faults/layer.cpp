@@ -257,6 +257,9 @@ void inject_from_environment() {
         fault.stage = stage == "command" ? Stage::command : Stage::call;
         inject(fault);
     }
+    if (std::getenv("TEXELDB_SOURCES") != nullptr) {
+        wear({.discrete_gpu = true});
+    }
 }
 
 } // namespace

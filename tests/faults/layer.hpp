@@ -9,7 +9,8 @@
 /// from `OPENCL_LAYERS`; a test that also links to it shares the one copy.
 ///
 /// Another program gets a lasting fault from `TEXELDB_FAULT`: "call" or "command", then how many to
-/// spare, then perhaps a function's name.
+/// spare, then perhaps a function's name. With `TEXELDB_SOURCES`, the device claims to be a GPU,
+/// and the source of each program is left in that folder.
 #pragma GCC visibility push(default)
 namespace texeldb::test::layer {
 
@@ -43,6 +44,12 @@ struct Disguise {
     std::size_t image_side = 0;
     std::size_t image_buffer_texels = 0;
     std::size_t work_group_size = 0;
+    std::size_t required_group_size = 0; ///< The compiler refuses a kernel that requires more.
+    std::size_t argument_bytes = 0;
+    bool rounds_to_nearest = true;
+    /// In programs that are compiled from now on, one bit of every texel comes out wrong.
+    bool spoils_buffers = false;
+    bool spoils_images = false;
 };
 
 void wear(const Disguise& disguise);

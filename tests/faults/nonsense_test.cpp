@@ -4,7 +4,7 @@
 #include "faults/exercise.hpp"
 #include "faults/specimens.hpp"
 
-#include "archive/hdf5.hpp"
+#include "pack/archive.hpp"
 #include "pack/envelope.hpp"
 
 #include <hdf5.h>
@@ -15,6 +15,7 @@ namespace {
 
 using Bytes = std::vector<std::byte>;
 using Json = nlohmann::json;
+using Entries = std::vector<detail::directory::Entry>;
 
 Bytes bytes_of(std::string_view text) {
     const auto bytes = std::as_bytes(std::span(text));
@@ -41,12 +42,21 @@ struct Forgery {
         return set_schema(changed.dump());
     }
 
-    [[nodiscard]] Bytes sealed() const {
+    [[nodiscard]] detail::WrittenArchive archive() const {
         std::vector<detail::NamedArray> named;
         for (const auto& [path, array] : arrays) {
             named.push_back({path, array.type, array.bytes});
         }
-        Bytes file = detail::write_archive(named, detail::envelope::size);
+        return detail::write_archive(named, detail::envelope::size);
+    }
+
+    /// `change` may edit the directory.
+    [[nodiscard]] Bytes sealed(const std::function<void(Entries&)>& change = {}) const {
+        auto [file, entries] = archive();
+        if (change) {
+            change(entries);
+        }
+        detail::directory::append(file, entries);
         detail::envelope::seal(file);
         return file;
     }
@@ -135,21 +145,62 @@ TEST_F(Nonsense, InEveryArray) {
             }
             Forgery forgery = original;
             forgery.arrays.erase(path);
-            EXPECT_THAT(forgery.error(), mentions("could not find " + path));
+            EXPECT_THAT(forgery.error(), mentions("directory lacks " + path));
         }
     }
     expect_both_outcomes();
 }
 
-TEST_F(Nonsense, InEveryByteAfterTheUserBlock) {
-    Bytes file = small_packs()[0].to_bytes();
-    for (std::size_t at = detail::envelope::size; at < file.size(); ++at) {
-        file[at] = ~file[at];
-        detail::envelope::seal(file);
-        try_opening(file, "byte " + std::to_string(at));
-        file[at] = ~file[at];
+TEST_F(Nonsense, InEveryByteThatTheChecksumCovers) {
+    constexpr std::size_t first_covered = 32;
+    const Forgery forgery(small_packs()[0]);
+    for (const std::uint32_t version : {1, 2}) {
+        Bytes file = version == 1 ? forgery.archive().file : forgery.sealed();
+        for (std::size_t at = first_covered; at < file.size(); ++at) {
+            file[at] = ~file[at];
+            detail::envelope::seal(file, version);
+            try_opening(file, "byte " + std::to_string(at));
+            file[at] = ~file[at];
+        }
     }
     expect_both_outcomes();
+}
+
+TEST_F(Nonsense, InEveryLengthOfAFileThatWasCutAndSealed) {
+    const Bytes whole = small_packs()[0].to_bytes();
+    for (std::size_t size = detail::envelope::size; size < whole.size(); ++size) {
+        Bytes file(whole.begin(), whole.begin() + static_cast<std::ptrdiff_t>(size));
+        detail::envelope::seal(file);
+        ASSERT_THAT(error_of([&] { return Pack::from_bytes(file); }), mentions("not a valid pack"));
+    }
+}
+
+TEST_F(Nonsense, InTheDirectoryIsRefused) {
+    const Forgery forgery(
+        Pack({TableBuilder("t").add({"a", Longs{1, 2}}).add({"b", Longs{3, 4}}).build()}));
+    const auto error_with = [&](const auto& change) {
+        const auto in_b = [&](Entries& all) { change(all.back(), all); };
+        return error_of([&] { return Pack::from_bytes(forgery.sealed(in_b)); });
+    };
+    const auto moved = [&](std::uint64_t offset, std::uint64_t bytes) {
+        return error_with([&](auto& b, Entries&) { b.offset += offset, b.bytes += bytes; });
+    };
+    constexpr std::uint64_t half = std::uint64_t{1} << 63;
+    EXPECT_EQ(moved(0, 0), "(no error)");
+    EXPECT_THAT(
+        (Strings{moved(1 << 20, 0), moved(0, 1 << 20), moved(half, half), moved(0, ~0ULL << 8)}),
+        testing::Each(mentions("does not lie within the file")));
+    EXPECT_THAT(moved(1, ~0ULL << 3), mentions("not aligned"));
+    EXPECT_THAT(moved(0, ~0ULL), mentions("columns/b is not an array of int64"));
+    EXPECT_THAT(moved(0, ~0ULL << 3), mentions("'b'", "1", "2"));
+    EXPECT_THAT(error_with([](auto& b, Entries&) { b.offset = 8; }), mentions("overlaps"));
+    EXPECT_THAT(error_with([](auto& b, Entries& all) { b.offset = all.rbegin()[1].offset + 8; }),
+                mentions("overlaps"));
+    EXPECT_THAT(error_with([](auto& b, Entries&) { b.type = "float64"; }),
+                mentions("not an array of"));
+    EXPECT_THAT(error_with([](auto& b, Entries&) { b.path = "schema"; }), mentions("twice"));
+    EXPECT_THAT(error_with([](auto&, Entries& all) { all.pop_back(); }),
+                mentions("lacks", "columns/b"));
 }
 
 TEST_F(Nonsense, InAStoredIndexOnlyCostsTime) {
@@ -211,7 +262,7 @@ std::string error_with_column(const std::function<void(hid_t, const char*, const
     replace(file, column, (scratch / "other").c_str());
     H5Fclose(file);
     Bytes bytes = bytes_of(contents_of(scratch / "edited"));
-    detail::envelope::seal(bytes);
+    detail::envelope::seal(bytes, 1); // Only then does HDF5 read it.
     return error_of([&] { return Pack::from_bytes(bytes); });
 }
 

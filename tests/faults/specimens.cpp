@@ -2,8 +2,7 @@
 
 #include "engine/sample_packs.hpp"
 
-#include "archive/hdf5.hpp"
-#include "pack/contents.hpp"
+#include "pack/directory.hpp"
 
 namespace texeldb::test {
 
@@ -31,7 +30,7 @@ std::vector<Pack> small_packs() {
 
 std::map<std::string, Array> arrays_of(const Pack& pack) {
     const auto file = std::make_shared<std::vector<std::byte>>(pack.to_bytes());
-    const auto archive = detail::open_archive({{file, file->data()}, file->size()});
+    const auto archive = detail::directory::open({{file, file->data()}, file->size()});
     std::map<std::string, Array> arrays;
     detail::read_contents([&](const std::string& path, ColumnType type) {
         SharedBytes read = archive(path, type);

@@ -2,7 +2,8 @@
 #include "faults/specimens.hpp"
 #include "fuzz/targets.hpp"
 
-#include "pack/contents.hpp"
+#include "pack/directory.hpp"
+#include "pack/envelope.hpp"
 
 #include <algorithm>
 
@@ -40,7 +41,34 @@ std::string seed_of(const Pack& pack) {
     return seed;
 }
 
+void read_file(std::string_view input) {
+    const auto bytes = std::as_bytes(std::span(input));
+    std::vector<std::byte> file(bytes.begin(), bytes.end());
+    file.resize(std::max(file.size(), detail::envelope::size));
+    detail::envelope::seal(file);
+    exercise(Pack::from_bytes(file));
+}
+
+/// Without HDF5's own structures, which the reader passes over.
+std::string file_of(const Pack& pack) {
+    std::vector<std::byte> file(detail::envelope::size);
+    std::vector<detail::directory::Entry> entries;
+    for (const auto& [path, array] : arrays_of(pack)) {
+        file.resize((file.size() + 7) / 8 * 8);
+        entries.push_back({path, to_string(array.type), file.size(), array.bytes.size()});
+        file.insert(file.end(), array.bytes.begin(), array.bytes.end());
+    }
+    detail::directory::append(file, entries);
+    return {reinterpret_cast<const char*>(file.data()), file.size()};
+}
+
 } // namespace
+
+Target directory_target() {
+    Target target{read_file, {}};
+    std::ranges::transform(small_packs(), std::back_inserter(target.seeds), file_of);
+    return target;
+}
 
 Target pack_target() {
     Target target{read_pack, {}};

@@ -23,6 +23,8 @@ Target cube_target();
 /// An input is the arrays of a pack, each as "\n@", its path, "\n" and its bytes. That leaves out
 /// the checksum, which would stop every input, and HDF5.
 Target pack_target();
+/// An input is a file of the newest format, which is given the right length and checksum.
+Target directory_target();
 /// An input is a statement, which runs on the host.
 Target sql_target();
 
@@ -30,6 +32,7 @@ inline const std::map<std::string, Target (*)()> targets{{"csv", csv_target},
                                                          {"npy", npy_target},
                                                          {"cube", cube_target},
                                                          {"pack", pack_target},
+                                                         {"directory", directory_target},
                                                          {"sql", sql_target}};
 
 } // namespace texeldb::test::fuzz

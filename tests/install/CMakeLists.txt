@@ -1,5 +1,5 @@
 # Never built: it gives the linter the application's compile commands.
-add_library(installed_app OBJECT EXCLUDE_FROM_ALL app/count_rows.cpp app/job.c app/job.cpp)
+add_library(installed_app OBJECT EXCLUDE_FROM_ALL app/count_rows.cpp app/job.c app/job.cpp app/reader.c)
 target_link_libraries(installed_app PRIVATE TexelDB::datasets texeldb_opencl)
 texeldb_embed_pack(installed_app airports ${PROJECT_SOURCE_DIR}/tests/packs/version-1.texel)
 

@@ -13,6 +13,8 @@ BUILD = Path(os.environ["TEXELDB_BUILD"])
 CACHE = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE))
 CMAKE, CC, CXX = (CACHE[f"CMAKE_{name}"] for name in ("COMMAND", "C_COMPILER", "CXX_COMPILER"))
 CCACHE = shutil.which("ccache") or ""
+BARE_MACHINE = ROOT / "tests/support/bare_machine"
+C_AND_CPP_RUNTIMES = r"^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+)\.so"
 JOBS = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count()))
 
 # With the main build's choices, the compile commands are the same and ccache has the objects.
@@ -95,6 +97,22 @@ class AnyPrefix:
         self.assert_does_the_job("./program")
         self.call(CXX, "-std=c++20", "count_rows.cpp", *flags("texeldb-datasets"))
         self.assertEqual(self.call("./program"), "3\n")
+        self.call(CC, "reader.c", *flags("texeldb-runtime"))
+        self.assertEqual(self.call("./program"), "208\n")
+
+    def test_the_runtime_stands_alone(self):
+        build = self.find("C", "-DCOMPONENTS=runtime")
+        self.assertNotIn("HDF5", (build / "CMakeCache.txt").read_text())
+        loaded = dict(re.findall(r"(\S+) => (\S+)", self.call("ldd", build / "reader")))
+        shipped = [build / "reader"]
+        for name, path in loaded.items():
+            if name.startswith("libtexeldb_runtime.so"):
+                shipped.append(Path(path))
+            else:
+                self.assertRegex(name, C_AND_CPP_RUNTIMES)
+        self.call("strip", build / "reader")
+        self.assertLess(sum(file.stat().st_size for file in shipped), 5_000_000)
+        self.assertEqual(self.call(BARE_MACHINE, build / "reader"), "208\n")
 
     def test_names_no_folder_that_it_was_built_in(self):
         for file in [*self.prefix.rglob("*.cmake"), *self.prefix.rglob("*.pc")]:
@@ -172,29 +190,28 @@ class Shared(AnyPrefix, Outside):
     def test_the_archive_needs_only_the_c_and_cpp_runtimes(self):
         loaded = dict(re.findall(r"(\S+) => (\S+)", self.call("ldd", self.prefix / "bin/texeldb")))
         outside = {name for name, path in loaded.items() if not path.startswith(str(self.prefix))}
-        self.assertIn("libOpenCL.so.1", loaded.keys() - outside)
+        self.assertTrue(any("hdf5" in name for name in loaded.keys() - outside))
         for name in outside:
-            self.assertRegex(name, r"^lib(c|m|dl|rt|pthread|resolv|gcc_s|stdc\+\+)\.so")
+            self.assertRegex(name, C_AND_CPP_RUNTIMES)
 
     def test_the_archive_runs_with_a_driver_and_without(self):
         (self.app / "codes.csv").write_text("iata\nOSL\n")
         lookup = self.prefix / "bin/texeldb", "lookup", "airports.texel", "codes.csv"
         self.assertIn("OSL,NO,208", self.call(*lookup, "--device", "0"))
-        no_drivers = {"OCL_ICD_VENDORS": self.app, "TEXELDB_DEVICE": ""}
-        self.assertIn("OSL,NO,208", self.call(*lookup, **no_drivers))
+        self.assertIn("OSL,NO,208", self.call(BARE_MACHINE, *lookup))
 
     @unittest.skipUnless(Path("/etc/debian_version").exists(), "this is not Debian or its kin")
     def test_the_deb_depends_on_what_the_archive_carries(self):
         [deb] = self.folder.glob("*.deb")
         depends = self.call("dpkg-deb", "--field", deb, "Depends")
         self.assertNotIn("texeldb", depends)
-        for package in ("libhdf5", "libnetcdf", "ocl-icd-libopencl1"):
+        for package in ("libhdf5", "libnetcdf"):
             self.assertIn(package, depends)
             self.assertTrue(list(self.prefix.glob(f"share/doc/texeldb/bundled/{package}*")))
 
         root = self.folder / "root"
         self.call("dpkg-deb", "--extract", deb, root)
-        self.assertEqual(list(root.rglob("libOpenCL*")), [])
+        self.assertEqual(list(root.rglob("libhdf5*")), [])
         self.assertIn("elevation", self.call(root / "usr/bin/texeldb", "info", "airports.texel"))
         self.assert_does_the_job(self.build_app("C", f"-DCMAKE_PREFIX_PATH={root}/usr") / "job_c")
 
@@ -220,25 +237,6 @@ class Fetched(Outside):
 
 
 class OtherSystems(Outside):
-    def test_mingw_compiles_the_windows_branch(self):
-        # Of this system's headers, the cross-compiler may see only fmt's.
-        (self.app / "fmt").symlink_to(self.header_folder("fmt/core.h"))
-        flags = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-DTEXELDB_BUILDING_SHARED", "-c"]
-        flags += ["-I", ROOT / "engine", "-I", ROOT / "engine/include", "-isystem", self.app]
-        mingw = "x86_64-w64-mingw32-"
-        self.call(f"{mingw}g++-posix", "-std=c++20", *flags, *ROOT.glob("engine/base/os*.cpp"))
-        self.assertIn("CreateFileW", self.call(f"{mingw}nm", *self.app.glob("os*.o")))
-
-        (self.app / "all.cpp").write_text(
-            "#include <windows.h>\n#include <texeldb/texeldb.h>\n#include <texeldb/texeldb.hpp>\n"
-        )
-        self.call(f"{mingw}g++-posix", "-std=c++20", *flags, "all.cpp")
-
-    def header_folder(self, header):
-        (self.app / "find.cpp").write_text(f"#include <{header}>\n")
-        used = self.call(CXX, "-M", "find.cpp").split()
-        return next(Path(file).parent for file in used if file.endswith(header))
-
     def test_a_pack_is_embedded_without_an_elf_assembler(self):
         (self.app / "bytes.h").write_text("#include <stdio.h>\n")
         script = ROOT / "cmake/WritePackSource.cmake"

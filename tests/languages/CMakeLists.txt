@@ -1,5 +1,5 @@
 texeldb_add_test(languages_test SOURCES cases.cpp languages_test.cpp runners.cpp trial.cpp vulkan.cpp
-                 LIBRARIES TexelDB::texeldb texeldb_opencl fmt::fmt ${CMAKE_DL_LIBS})
+                 LIBRARIES TexelDB::texeldb texeldb_opencl texeldb_base ${CMAKE_DL_LIBS})
 target_include_directories(languages_test PRIVATE ${PROJECT_SOURCE_DIR}/examples/vulkan)
 target_include_directories(languages_test SYSTEM PRIVATE ${TEXELDB_VULKAN_INCLUDE_DIR})
 

@@ -175,15 +175,15 @@ int main() {
 )";
 
 /// The program leaves with 77 where it has no card to run on.
-auto as_program(const std::string& compiler) {
-    return [compiler](const Job& job, Language language) -> std::optional<Words> {
+auto as_program(const std::string& compiler, const std::string& emulator = "") {
+    return [compiler, emulator](const Job& job, Language language) -> std::optional<Words> {
         const Workshop shop(job, language);
         write_program(shop, language);
         shop.folder.write("main.cpp", main_program);
         shop.shell(compiler +
                    shop.each_pack(compiler.ends_with("texture_of") ? " -D{0}TEXELDB_TEXTURE" : "") +
                    " main.cpp other.cpp");
-        if (shop.shell("./a.out", 77) != 0) {
+        if (shop.shell(emulator + " ./a.out", 77) != 0) {
             return std::nullopt;
         }
         Words got(job.output_size);
@@ -320,6 +320,11 @@ std::vector<Runner> find_runners() {
             {"cpp_clang", Language::cpp,
              as_program(clang + strict + " -fsanitize=undefined -fsanitize-trap=undefined")});
         all.push_back({"hip_for_amd", Language::hip, for_amd});
+    }
+    if (const std::string arm = tool("ARM_CXX", ""); !arm.empty()) {
+        // There GCC fuses by default, and a plain char has no sign.
+        all.push_back(
+            {"cpp_arm", Language::cpp, as_program(arm + strict + " -O2 -static", "qemu-aarch64")});
     }
     if (std::string nvcc = tool("NVCC", TEXELDB_NVCC); !nvcc.empty()) {
         nvcc += " -x cu -arch=sm_75 -Xcompiler=-Wall,-Wextra";

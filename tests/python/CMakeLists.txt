@@ -3,7 +3,7 @@ function(python_test name)
   add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
            COMMAND ${TEXELDB_TEST_PYTHON} -m pytest --quiet -rs ${ARGN})
   set(environment ${TEXELDB_TEST_ENVIRONMENT}
-      PYTHONPATH=${PROJECT_BINARY_DIR}/python
+      PYTHONPATH=${PROJECT_BINARY_DIR}/python:${PROJECT_SOURCE_DIR}/tests/python
       PYTHONPYCACHEPREFIX=${PROJECT_BINARY_DIR}/pycache
       TEXELDB_CLI=$<TARGET_FILE:texeldb_cli>
       TEXELDB_CXX=${CMAKE_CXX_COMPILER}

@@ -60,32 +60,37 @@ def environment(tmp_path, tmp_path_factory):
     }
 
 
+def use(environment, *machine):
+    """Gives what the job prints."""
+    python, command = Path("fresh/bin/python").absolute(), Path("fresh/bin/texeldb").absolute()
+    Path("ports.csv").write_text("code,runways\nSFO,4\nOSL,2\n")
+    run(*machine, command, "pack", "ports.texel", "ports.csv", "--key", "code", env=environment)
+    printed = run(*machine, python, "-c", JOB, env=environment)
+    answer = run(*machine, command, "lookup", "sizes.texel", "-", input="n\n4\n", env=environment)
+    assert answer == "n,size\n4,large\n"
+    return printed
+
+
 def install_and_use(requirement, environment):
     run(sys.executable, "-m", "venv", "--without-pip", "fresh")
-    python, command = Path("fresh/bin/python").absolute(), Path("fresh/bin/texeldb").absolute()
-    pip = [sys.executable, "-m", "pip", "--python", python]
+    pip = [sys.executable, "-m", "pip", "--python", Path("fresh/bin/python").absolute()]
     run(*pip, "install", "--no-compile", "--no-cache-dir", requirement, env=environment)
     installed = run(*pip, "list", "--format=freeze", env=environment)
     assert [line.partition("==")[0] for line in installed.split()] == ["numpy", "texeldb"]
-
-    Path("ports.csv").write_text("code,runways\nSFO,4\nOSL,2\n")
-    run(command, "pack", "ports.texel", "ports.csv", "--key", "code", env=environment)
-    assert run(python, "-c", JOB, env=environment) == "[2, None] True\n[(10,)]\n"
-    answer = run(command, "lookup", "sizes.texel", "-", input="n\n4\n", env=environment)
-    assert answer == "n,size\n4,large\n"
+    assert use(environment) == "[2, None] True\n[(10,)]\n"
 
 
-def test_from_a_wheel(repository, environment):
-    # The tests' own environment has what building needs, at a path that ccache has seen before.
-    build = ["wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", "dist", repository]
-    run(sys.executable, "-m", "pip", *build, env=environment)
+def test_from_a_wheel_that_stands_alone(repository, environment):
+    run(repository / "tools/wheel", Path("dist").absolute(), env=environment)
     shutil.rmtree(repository / "build")
-    (wheel,) = Path("dist").glob("*.whl")
+    (wheel,) = Path("dist").glob("*manylinux*.whl")
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
     assert {"texeldb/py.typed", "texeldb/_core.pyi"} <= set(names)
-    assert all(name.startswith(("texeldb/", "texeldb-")) for name in names), names
+    assert all(name.startswith(("texeldb/", "texeldb-", "texeldb.")) for name in names), names
+    assert any("licenses/bundled/libhdf5" in name for name in names)
     install_and_use(wheel, environment)
+    assert use(environment, ROOT / "tests/support/bare_machine") == "[2, None] False\n[(10,)]\n"
 
 
 def test_from_a_git_url(repository, environment):

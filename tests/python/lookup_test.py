@@ -213,14 +213,22 @@ def test_closing(shop):
     assert twin.device.kind == "host"
 
 
-def test_settling_for_a_cpu_is_a_warning_unless_asked_for(shop, caplog, monkeypatch):
+def test_settling_for_a_cpu_is_one_warning_unless_asked_for(shop, caplog, monkeypatch):
     monkeypatch.delenv("TEXELDB_DEVICE", raising=False)
+    monkeypatch.setattr("texeldb._session.Session._has_warned", False)
     caplog.set_level(logging.INFO, "texeldb")
     texeldb.open(shop, device="host")
     best = texeldb.open(shop, storage="buffer")
+    texeldb.open(shop, storage="buffer")
     assert best.device in texeldb.devices()
     expected = "WARNING" if best.device.kind == "CPU" else "INFO"
-    assert [record.levelname for record in caplog.records] == ["INFO", expected]
+    assert [record.levelname for record in caplog.records] == ["INFO", expected, "INFO"]
+
+
+def test_a_check_reports_each_storage(shop):
+    report = texeldb.check(shop["ports"])
+    assert report.passed
+    assert str(report).count("right") == 3
 
 
 def test_a_result_prints_as_a_table(host):

@@ -8,4 +8,4 @@ set_target_properties(texeldb_cli PROPERTIES OUTPUT_NAME texeldb)
 target_include_directories(texeldb_cli PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texeldb_cli PRIVATE
   TexelDB::datasets TexelDB::texeldb texeldb_base texeldb_chart
-  Boost::program_options nlohmann_json::nlohmann_json)
+  Boost::program_options texeldb_json_headers)

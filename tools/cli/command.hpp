@@ -72,11 +72,13 @@ Command lookup_command();
 Command query_command();
 Command info_command();
 Command verify_command();
+Command upgrade_command();
 Command export_command();
 Command header_command();
 Command texels_command();
 Command plot_command();
 Command devices_command();
+Command check_command();
 Command tune_command();
 Command probe_command();
 

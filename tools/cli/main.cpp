@@ -21,11 +21,13 @@ std::vector<Command> all_commands() {
         query_command(),   //
         info_command(),    //
         verify_command(),  //
+        upgrade_command(), //
         export_command(),  //
         header_command(),  //
         texels_command(),  //
         plot_command(),    //
         devices_command(), //
+        check_command(),   //
         tune_command(),    //
         probe_command(),   //
     };

@@ -25,7 +25,7 @@ std::vector<std::filesystem::path> nvrtc_folders() {
                                        std::string("/usr/local/cuda")}) {
         for (const char* inside : {"lib64", "bin"}) {
             if (!toolkit.empty()) {
-                folders.push_back(std::filesystem::path(toolkit) / inside);
+                folders.push_back(os::path_from(toolkit) / inside);
             }
         }
     }
@@ -35,7 +35,7 @@ std::vector<std::filesystem::path> nvrtc_folders() {
 /// One that the process has loaded comes first, so that an array library's own is shared.
 os::SharedLibrary find_nvrtc(int driver_major) {
     if (const std::string named = os::environment("TEXELDB_NVRTC"); !named.empty()) {
-        if (const auto library = os::SharedLibrary::load(named)) {
+        if (const auto library = os::SharedLibrary::load(os::path_from(named))) {
             return *library;
         }
         fail(ErrorKind::device, "NVRTC cannot be loaded from {}, which TEXELDB_NVRTC names", named);
@@ -47,8 +47,7 @@ os::SharedLibrary find_nvrtc(int driver_major) {
     }
     for (int major = driver_major; major >= oldest_nvrtc; --major) {
         for (const std::filesystem::path& folder : nvrtc_folders()) {
-            if (const auto library =
-                    os::SharedLibrary::load((folder / nvrtc_file(major)).string())) {
+            if (const auto library = os::SharedLibrary::load(folder / nvrtc_file(major))) {
                 return *library;
             }
         }

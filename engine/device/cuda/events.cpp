@@ -39,6 +39,8 @@ private:
     std::shared_ptr<HostEvent> event_ = std::make_shared<HostEvent>();
 };
 
+bool is_legacy(RawStream stream) { return reinterpret_cast<std::uintptr_t>(stream) <= 1; }
+
 RawEvent new_event() {
     constexpr unsigned untimed = 2;
     RawEvent event = nullptr;
@@ -83,6 +85,9 @@ void StreamEvent::wait() const {
 
 /// No wait may lead into a graph or out of one. What came before a capture must therefore end now.
 void StreamEvent::hold_up(RawStream stream) const {
+    if (stream == stream_ && is_legacy(stream)) {
+        return; // Any other handle may have been given to a new stream.
+    }
     const Context::Entered entered(*context_);
     if (is_captured(stream) != in_graph_) {
         wait();

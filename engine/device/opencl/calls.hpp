@@ -1,5 +1,6 @@
 #pragma once
 
+#include "device/opencl/loader.hpp"
 #include "device/stream.hpp"
 
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120

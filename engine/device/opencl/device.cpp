@@ -64,6 +64,12 @@ public:
                extensions_.find("cl_khr_int64_extended_atomics") != std::string::npos;
     }
 
+    [[nodiscard]] bool has_standard_floats() const override {
+        return (float_rules_ & CL_FP_ROUND_TO_NEAREST) != 0 && (float_rules_ & CL_FP_INF_NAN) != 0;
+    }
+
+    [[nodiscard]] std::size_t most_arguments() const override { return argument_bytes_ / 8; }
+
     /// NVIDIA's driver reports 256 work-items as the most for every kernel, yet fits a kernel to
     /// whatever size it requires. This tries that, once.
     [[nodiscard]] bool takes_any_required_size() const override {
@@ -175,6 +181,10 @@ private:
     }
 
     std::string extensions_ = query_text(clGetDeviceInfo, info().id, CL_DEVICE_EXTENSIONS);
+    cl_device_fp_config float_rules_ =
+        query<cl_device_fp_config>(clGetDeviceInfo, info().id, CL_DEVICE_SINGLE_FP_CONFIG);
+    std::size_t argument_bytes_ =
+        query<std::size_t>(clGetDeviceInfo, info().id, CL_DEVICE_MAX_PARAMETER_SIZE);
     Lazy<bool> takes_any_size_;
     cl::Context context_;
     mutable Queues queues_;

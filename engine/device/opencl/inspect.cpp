@@ -39,6 +39,9 @@ std::string why_unusable(cl_device_id id, const DeviceInfo& info, const std::str
     if (property<cl_bool>(id, CL_DEVICE_COMPILER_AVAILABLE) == CL_FALSE) {
         return "its driver has no compiler";
     }
+    if (info.platform.find("FPGA Emulation") != std::string::npos) {
+        return "it only emulates an FPGA";
+    }
     if (info.version.starts_with("OpenCL 1.0") || info.version.starts_with("OpenCL 1.1")) {
         return "it is older than OpenCL 1.2";
     }
@@ -80,7 +83,7 @@ DeviceList list_devices() {
     const std::scoped_lock lock(mutex);
     DeviceList list;
     cl_uint count = 0;
-    cl_int status = clGetPlatformIDs(0, nullptr, &count);
+    cl_int status = has_library() ? clGetPlatformIDs(0, nullptr, &count) : no_platform;
     if (status == no_platform || (status == CL_SUCCESS && count == 0)) {
         return list;
     }

@@ -52,8 +52,11 @@ cl::Program compile(const Device& device, const std::string& source, const std::
     const char* text = source.c_str();
     auto program = create<cl::Program>("read a program", clCreateProgramWithSource,
                                        context_of(&device), 1U, &text, nullptr);
+    // Under -cl-std=CL1.2, PoCL 7 declares the functions on images only if it is told to.
+    const bool needs_telling = is_pocl_cpu(device.info()) && device.info().images;
+    const std::string all_options = options + (needs_telling ? " -D__opencl_c_images=1" : "");
     const cl_int status =
-        clBuildProgram(program(), 1, &device.info().id, options.c_str(), nullptr, nullptr);
+        clBuildProgram(program(), 1, &device.info().id, all_options.c_str(), nullptr, nullptr);
     if (status != CL_SUCCESS) {
         fail(ErrorKind::build, "the kernel did not build for {} ({}):\n{}", device.info().name,
              status_name(status), build_log(program(), device.info().id));

@@ -5,7 +5,12 @@
 #include <limits>
 #include <numeric>
 
-#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL)
+// Highway's own choice at run time would need its library. Only x86 has a choice worth making.
+#if defined(__x86_64__) && defined(__GNUC__)
+#define HWY_DISABLED_TARGETS (HWY_SSSE3 | HWY_SSE4 | (HWY_AVX3 - 1))
+#else
+#define HWY_COMPILE_ONLY_STATIC
+#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "host/simd/grid_loops.cpp"
 #include <hwy/foreach_target.h>
@@ -110,11 +115,16 @@ struct Loops {
     }
 
     /// As `texeldb_lerp`.
-    static HWY_INLINE Vector lerp(Vector a, Vector b, Vector t) {
-        const Vector rise = hn::Sub(b, a);
-        const Vector mixed = hn::IfThenElse(is_finite(rise), hn::MulAdd(t, rise, a),
-                                            hn::MulAdd(t, b, hn::Mul(hn::Sub(all(1), t), a)));
-        return hn::IfThenElse(hn::Eq(t, all(0)), a, hn::IfThenElse(hn::Eq(t, all(1)), b, mixed));
+    template <class Lanes>
+    static HWY_INLINE Lanes lerp(Lanes a, Lanes b, Lanes t) {
+        const hn::DFromV<Lanes> tag;
+        const Lanes one = hn::Set(tag, 1);
+        const Lanes rise = hn::Sub(b, a);
+        const Lanes mixed =
+            hn::IfThenElse(hn::Le(hn::Abs(rise), hn::Set(tag, std::numeric_limits<Real>::max())),
+                           hn::MulAdd(t, rise, a), hn::MulAdd(t, b, hn::Mul(hn::Sub(one, t), a)));
+        return hn::IfThenElse(hn::Eq(t, hn::Zero(tag)), a,
+                              hn::IfThenElse(hn::Eq(t, one), b, mixed));
     }
 
     /// Interpolates along `axis` and those after it, in the cells from `i` on.
@@ -133,6 +143,37 @@ struct Loops {
                        Real* out) {
         for (std::size_t i = 0; i < count; i += hn::Lanes(Reals())) {
             hn::StoreU(fold(channel, cells, 0, i), Reals(), out + i);
+        }
+    }
+
+    using Texel = hn::Full128<Real>;
+
+    /// Interpolates one cell along its last axes.
+    template <std::size_t Axes>
+    static HWY_INLINE hn::Vec<Texel> fold_texels(const Real* corner, const CellTile<Real>& cells,
+                                                 std::size_t i) {
+        if constexpr (Axes == 0) {
+            return hn::LoadU(Texel(), corner);
+        } else {
+            const std::size_t axis = cells.axes - Axes;
+            return lerp(fold_texels<Axes - 1>(corner, cells, i),
+                        fold_texels<Axes - 1>(corner + cells.steps[axis], cells, i),
+                        hn::Set(Texel(), cells.fractions[axis][i]));
+        }
+    }
+
+    template <std::size_t Axes = 1>
+    static void linear_texels(const Real* channels, const CellTile<Real>& cells, std::size_t count,
+                              Real* out) {
+        if constexpr (Axes < most_texel_axes) {
+            if (cells.axes > Axes) {
+                linear_texels<Axes + 1>(channels, cells, count, out);
+                return;
+            }
+        }
+        for (std::size_t i = 0; i < count; ++i) {
+            hn::StoreU(fold_texels<Axes>(channels + cells.nodes[i], cells, i), Texel(),
+                       out + i * hn::Lanes(Texel()));
         }
     }
 
@@ -202,9 +243,10 @@ struct Loops {
 };
 
 const VectorLoops* loops_for_target() {
-    static constexpr VectorLoops loops{
-        {Loops<float>::place, Loops<float>::linear, Loops<float>::spline},
-        {Loops<double>::place, Loops<double>::linear, Loops<double>::spline}};
+    static constexpr VectorLoops loops{{Loops<float>::place, Loops<float>::linear,
+                                        Loops<float>::linear_texels, Loops<float>::spline},
+                                       {Loops<double>::place, Loops<double>::linear,
+                                        Loops<double>::linear_texels, Loops<double>::spline}};
     return &loops;
 }
 
@@ -221,9 +263,32 @@ HWY_AFTER_NAMESPACE();
 
 namespace texeldb::detail {
 
-HWY_EXPORT(loops_for_target);
+std::vector<InstructionSet> instruction_sets() {
+    std::vector<InstructionSet> sets;
+#ifndef HWY_COMPILE_ONLY_STATIC
+    [[maybe_unused]] const bool has_avx2 = __builtin_cpu_supports("avx2") &&
+                                           __builtin_cpu_supports("fma") &&
+                                           __builtin_cpu_supports("bmi2");
+#if HWY_TARGETS & HWY_AVX3
+    if (has_avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw")) {
+        sets.push_back({"AVX-512", N_AVX3::loops_for_target()});
+    }
+#endif
+#if HWY_TARGETS & HWY_AVX2
+    if (has_avx2) {
+        sets.push_back({"AVX2", N_AVX2::loops_for_target()});
+    }
+#endif
+#endif
+    sets.push_back({hwy::TargetName(HWY_STATIC_TARGET), HWY_STATIC_DISPATCH(loops_for_target)()});
+    return sets;
+}
 
-const VectorLoops* vector_loops() { return HWY_DYNAMIC_DISPATCH(loops_for_target)(); }
+std::atomic<const VectorLoops*>& vector_loops() {
+    static std::atomic<const VectorLoops*> in_use = instruction_sets().front().loops;
+    return in_use;
+}
 
 } // namespace texeldb::detail
 

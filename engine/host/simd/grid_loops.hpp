@@ -3,9 +3,11 @@
 #include "base/limits.hpp"
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <tuple>
+#include <vector>
 
 /// Interpolation in vector instructions. It gives the bits that the accessors in kernels/ do.
 namespace texeldb::detail {
@@ -13,6 +15,7 @@ namespace texeldb::detail {
 inline constexpr std::size_t loop_rows = 256;
 /// The loops work on whole vectors, so their arrays are filled up to a multiple of this.
 inline constexpr std::size_t most_lanes = 16;
+inline constexpr std::size_t most_texel_axes = 4; ///< For `GridLoops::linear_texels`.
 
 /// As wide as the real, for gathering.
 template <class Real>
@@ -61,12 +64,20 @@ struct GridLoops {
     using Blend = void (*)(const Real* channel, const CellTile<Real>& cells, std::size_t count,
                            Real* out);
     Blend linear;
-    Blend spline; ///< It takes no notice of points that lie on nodes.
+    Blend linear_texels; ///< The same for the 16 bytes of channels from there on, side by side.
+    Blend spline;        ///< It takes no notice of points that lie on nodes.
 };
 
 using VectorLoops = std::tuple<GridLoops<float>, GridLoops<double>>;
 
-/// For the best instructions that this CPU has. Null if those cannot fuse a multiply and an add.
-const VectorLoops* vector_loops();
+struct InstructionSet {
+    const char* name;
+    const VectorLoops* loops; ///< Null if it cannot fuse a multiply and an add.
+};
+
+/// Those that this CPU has and that the loops were compiled for, the best first.
+std::vector<InstructionSet> instruction_sets();
+/// The loops in use: those of the best, unless a test has put others there.
+std::atomic<const VectorLoops*>& vector_loops();
 
 } // namespace texeldb::detail

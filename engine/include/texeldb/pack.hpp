@@ -33,6 +33,9 @@ public:
     static Pack from_bytes(std::span<const std::byte> bytes);
     /// Adds tables to the pack at `path`, or creates it. Appenders take turns, so none is lost.
     static Pack append(const std::filesystem::path& path, const std::vector<Table>& tables);
+    /// Rewrites a pack of an older format in the newest, and says whether it was older. The file is
+    /// replaced only once its successor has been written and read back.
+    static bool upgrade(const std::filesystem::path& path);
 
     /// Replaces `path` atomically: after any failure the old file is still there, whole.
     /// A file that is not empty is replaced only if it is a pack, or its name ends in ".texel".

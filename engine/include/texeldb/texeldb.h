@@ -41,6 +41,7 @@ typedef struct texeldb_statement texeldb_statement;
 typedef struct texeldb_stream texeldb_stream;
 typedef struct texeldb_pinned texeldb_pinned;
 typedef struct texeldb_blob texeldb_blob;
+typedef struct texeldb_builder texeldb_builder;
 
 // ---- Errors
 
@@ -49,7 +50,7 @@ enum {
     TEXELDB_OK = 0,
     TEXELDB_ERROR_USAGE = 1,     ///< The call makes no sense, whatever the data.
     TEXELDB_ERROR_DATA = 2,      ///< A pack or a query is wrong, or a name is not in it.
-    TEXELDB_ERROR_FILE = 3,      ///< A file could not be read.
+    TEXELDB_ERROR_FILE = 3,      ///< A file could not be read or written.
     TEXELDB_ERROR_DEVICE = 4,    ///< The driver failed, or the device lacks something.
     TEXELDB_ERROR_BUILD = 5,     ///< A kernel did not compile; the message holds the log.
     TEXELDB_ERROR_CANCELLED = 6, ///< Your progress function stopped the work.
@@ -200,6 +201,56 @@ TEXELDB_API texeldb_status texeldb_pack_encode(const texeldb_pack* pack, const c
 TEXELDB_API texeldb_status texeldb_pack_decode(const texeldb_pack* pack, uint32_t code,
                                                const char** text, size_t* length);
 
+// ---- Building tables
+//
+// As `TableBuilder` in C++. Calls may come in any order, and `texeldb_builder_build` checks them
+// all. Arrays are on the host, and are copied. A rule is given by the word that the command line
+// takes.
+
+TEXELDB_API texeldb_status texeldb_builder_new(const char* table, texeldb_builder** builder);
+TEXELDB_API void texeldb_builder_free(texeldb_builder* builder);
+
+/// Adds a column or, to a grid, a channel whose last axis varies fastest. Strings are
+/// `TEXELDB_TEXT`. `unit` may be NULL.
+TEXELDB_API texeldb_status texeldb_builder_add(texeldb_builder* builder, const char* name,
+                                               const texeldb_array* values, const char* unit);
+/// Adds an axis whose nodes are numbers, dates or timestamps.
+TEXELDB_API texeldb_status texeldb_builder_axis(texeldb_builder* builder, const char* name,
+                                                const texeldb_array* nodes, const char* unit);
+/// Makes a grid from one row for each node instead: these columns become its axes.
+TEXELDB_API texeldb_status texeldb_builder_axes(texeldb_builder* builder,
+                                                const char* const* columns, size_t count);
+
+/// `duplicates` is "refuse", "first" or "last". NULL refuses them.
+TEXELDB_API texeldb_status texeldb_builder_key(texeldb_builder* builder, const char* const* columns,
+                                               size_t count, const char* duplicates);
+/// `overlap` is "refuse", "first", "last" or "narrowest". NULL refuses it.
+TEXELDB_API texeldb_status texeldb_builder_range(texeldb_builder* builder, const char* low,
+                                                 const char* high, int32_t half_open,
+                                                 const char* overlap);
+/// `tolerance` is the greatest age that still answers, in the column's own unit; NULL for any.
+TEXELDB_API texeldb_status texeldb_builder_asof(texeldb_builder* builder, const char* column,
+                                                const double* tolerance);
+
+/// "nearest", "linear", "cubic", "pchip" or "tetrahedral".
+TEXELDB_API texeldb_status texeldb_builder_method(texeldb_builder* builder, const char* method);
+/// "f32" or "f64".
+TEXELDB_API texeldb_status texeldb_builder_precision(texeldb_builder* builder,
+                                                     const char* precision);
+/// "null", "clamp", "extrapolate", or "wrap" with a period. A NULL `axis` means every axis.
+TEXELDB_API texeldb_status texeldb_builder_edge(texeldb_builder* builder, const char* axis,
+                                                const char* edge, double period);
+/// Interpolates in the logarithm of this axis or channel.
+TEXELDB_API texeldb_status texeldb_builder_log(texeldb_builder* builder, const char* name);
+TEXELDB_API texeldb_status texeldb_builder_inverse(texeldb_builder* builder, const char* axis,
+                                                   const char* channel);
+
+/// A new pack with the tables of `others`, which may be NULL, and this one.
+TEXELDB_API texeldb_status texeldb_builder_build(const texeldb_builder* builder,
+                                                 const texeldb_pack* others, texeldb_pack** pack);
+/// Replaces the file atomically. The runtime library cannot write packs.
+TEXELDB_API texeldb_status texeldb_pack_save(const texeldb_pack* pack, const char* path);
+
 // ---- Devices and databases
 
 typedef int32_t texeldb_device_kind;
@@ -227,8 +278,8 @@ typedef struct texeldb_options {
     size_t struct_size;
     /// Your own queue, and with it your context and device. The database holds a reference.
     struct _cl_command_queue* queue;
-    /// Without a queue: "gpu", "cpu", "host", "cuda", "cuda:N", an index or part of a name.
-    /// NULL for what `TEXELDB_DEVICE` says, or else the best there is.
+    /// Without a queue: "gpu", "cpu", "host", "opencl", "cuda", "cuda:N", an index or part of a
+    /// name. NULL for what `TEXELDB_DEVICE` says, or else the best there is.
     const char* device;
     texeldb_storage storage;
     int32_t ignore_tuned;  ///< Not 0: do not apply what `texeldb tune` stored.
@@ -341,6 +392,14 @@ TEXELDB_API texeldb_status texeldb_pack_texels(const texeldb_pack* pack,
 TEXELDB_API texeldb_status texeldb_blob_inspect(const texeldb_blob* blob, const void** data,
                                                 size_t* size);
 TEXELDB_API void texeldb_blob_free(texeldb_blob* blob);
+
+// ---- Checking a customer's device
+
+/// Runs each kind of lookup under each storage, and holds the answers to the host's. With a `pack`,
+/// which may be NULL, it checks that one's tables instead. Of the `options`, only `queue` and
+/// `device` count. The report is text that a zero byte follows.
+TEXELDB_API texeldb_status texeldb_check(const texeldb_pack* pack, const texeldb_options* options,
+                                         int32_t* passed, texeldb_blob** report);
 
 // ---- Lookups and bags
 //

@@ -3,6 +3,7 @@
 // All of the C++ API. Start with `TableBuilder`, `Pack` and `Database`.
 
 #include <texeldb/accessors.hpp>
+#include <texeldb/check.hpp>
 #include <texeldb/database.hpp>
 #include <texeldb/error.hpp>
 #include <texeldb/pack.hpp>

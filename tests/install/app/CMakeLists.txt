@@ -21,6 +21,12 @@ else()
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
 endif()
 
+if(NOT TARGET TexelDB::texeldb)
+  add_executable(reader reader.c)
+  target_link_libraries(reader PRIVATE TexelDB::runtime)
+  return()
+endif()
+
 find_package(OpenCL REQUIRED)
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
 add_compile_options(-O0 -Wall -Wextra -pedantic-errors -Werror)

@@ -61,10 +61,17 @@ nb::object pinned(const Database& database, std::size_t bytes) {
     return nb::ndarray<nb::numpy, std::uint8_t>(first, {bytes}, owner).cast();
 }
 
+nb::tuple check_device(const std::optional<Pack>& pack, const std::string& device) {
+    const CheckReport report =
+        Watch().run([&] { return check({.device = device, .pack = pack}); }, 0);
+    return nb::make_tuple(report.passed(), lenient_text(to_string(report)));
+}
+
 } // namespace
 
 void bind_database(nb::module_& module) {
     module.def("devices", devices);
+    module.def("check", check_device, "pack"_a.none(), "device"_a);
     nb::class_<Database>(module, "Database")
         .def_static("open", open, "pack"_a, "device"_a, "storage"_a, "queue"_a, "image_width"_a,
                     "launch_budget"_a.none(), "portable"_a, WithoutGil())

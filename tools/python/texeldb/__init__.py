@@ -10,7 +10,7 @@ from types import ModuleType
 
 from . import _core
 from ._column import Column
-from ._database import Database, Device, devices, open
+from ._database import CheckReport, Database, Device, check, devices, open
 from ._errors import BuildError, DataError, DeviceError, Error, FileError, UsageError
 from ._interpolate import RegularGridInterpolator
 from ._kernels import Kernel, Program
@@ -28,6 +28,7 @@ __version__: str = _core.version
 __all__ = [
     "Axis",
     "BuildError",
+    "CheckReport",
     "Column",
     "DataError",
     "Database",
@@ -49,6 +50,7 @@ __all__ = [
     "Table",
     "TableOptions",
     "UsageError",
+    "check",
     "devices",
     "open",
     "pack",

@@ -18,6 +18,7 @@ from ._errors import UsageError
 from ._files import PathLike, is_path
 from ._input import fields_of
 from ._kernels import Program
+from ._lanes import load_pips_nvrtc
 from ._lookup import OpenTable, Resident
 from ._optional import is_a, require
 from ._options import text
@@ -55,6 +56,27 @@ def devices() -> list[Device]:
     return [Device(**fields) for fields in _core.devices()]
 
 
+@dataclass(frozen=True)
+class CheckReport:
+    passed: bool
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def check(
+    source: PathLike | bytes | Pack | Table | None = None, *, device: str | int | None = None
+) -> CheckReport:
+    """Runs each kind of lookup under each storage, and holds the answers to the host's.
+
+    With a source, it checks that one's tables instead. `device` is as for `open`.
+    """
+    pack = None if source is None else _pack_of(source)._core
+    load_pips_nvrtc()
+    return CheckReport(*_core.check(pack, "" if device is None else str(device)))
+
+
 def open(
     source: PathLike | bytes | Pack | Table,
     *,
@@ -69,9 +91,9 @@ def open(
     """Opens a pack, a pack's file or bytes, or one table, on a device.
 
     Args:
-        device: "gpu", "cpu", "host", "cuda", "cuda:N", an index or part of a name. By default
-            `TEXELDB_DEVICE` decides; or else it is the best OpenCL device, and calls on CUDA arrays
-            run on those arrays' card.
+        device: "gpu", "cpu", "host", "opencl", "cuda", "cuda:N", an index or part of a name.
+            By default `TEXELDB_DEVICE` decides; or else it is the best OpenCL device, and calls on
+            CUDA arrays run on those arrays' card.
         storage: how the tables are held there. It changes speed, never answers.
         queue: a `pyopencl.CommandQueue`, in whose context and on whose device to open.
         image_width: where the storage "image" wraps its row of texels.

@@ -45,6 +45,8 @@ class Settings:
 class Session:
     """What a `Database` holds while it is open."""
 
+    _has_warned = False
+
     def __init__(self, pack: Pack, settings: Settings, queue: int = 0) -> None:
         self.pack = pack
         self.settings = settings
@@ -64,7 +66,9 @@ class Session:
         if not queue and wish in ("host", "cpu"):  # From the environment too, for workers to keep.
             self.settings = replace(settings, device=wish)
         settled = not queue and wish == "auto" and self.core.device["kind"] in ("CPU", "host")
-        log.log(logging.WARNING if settled else logging.INFO, "texeldb: %s", self.core.describe())
+        warns = settled and not Session._has_warned
+        Session._has_warned |= warns
+        log.log(logging.WARNING if warns else logging.INFO, "texeldb: %s", self.core.describe())
 
     def reaches(self, lane: Lane) -> bool:
         return self._follows_arrays or lane.card == self.core.card

@@ -1,22 +1,24 @@
-#include "archive/pack_file.hpp"
+#include "pack/pack_file.hpp"
 
-#include "archive/hdf5.hpp"
 #include "base/fail.hpp"
+#include "pack/archive.hpp"
 #include "pack/envelope.hpp"
 
 namespace texeldb::detail {
 
 std::vector<std::byte> write_pack(const PackData& pack) {
-    std::vector<std::byte> file;
-    write_contents(pack, [&](auto arrays) { file = write_archive(arrays, envelope::size); });
-    envelope::seal(file);
-    return file;
+    WrittenArchive archive;
+    write_contents(pack, [&](auto arrays) { archive = write_archive(arrays, envelope::size); });
+    directory::append(archive.file, std::move(archive.entries));
+    envelope::seal(archive.file);
+    return std::move(archive.file);
 }
 
 PackData read_pack(const os::FileContent& content) {
     const PackFile file = envelope::verify(content.bytes());
     try {
-        const ArraySource archive = open_archive(content);
+        const ArraySource archive =
+            file.format_version == 1 ? open_archive(content) : directory::open(content);
         // Many names for the same bytes would make a small file take any amount of memory.
         std::size_t unread = content.size;
         PackData pack = read_contents([&](const std::string& path, ColumnType type) {
@@ -30,6 +32,9 @@ PackData read_pack(const os::FileContent& content) {
         pack.file = file;
         return pack;
     } catch (const Error& error) {
+        if (error.kind() == ErrorKind::file) {
+            throw; // The pack may be sound, but this library cannot read it.
+        }
         fail(ErrorKind::data, "its checksum holds, but it is not a valid pack: {}", error.what());
     }
 }
