@@ -27,6 +27,7 @@ template <class Real, unsigned Axes>
 struct Inverter;
 
 // clang-format off
+#define TEXELDB_EXACT_FMA // base/mingw/ sees to that.
 #include <prelude/cpp.cl>
 BEGIN_ACCESSORS
 #include <accessors/common.cl>

@@ -45,7 +45,12 @@
 
 #define HAS_FP64 1
 #define ON_CPU 0
+// MinGW's own fma is often a bit off.
+#if defined(__MINGW32__) && !defined(TEXELDB_EXACT_FMA)
+#define STRICT_FLOATS false
+#else
 #define STRICT_FLOATS true
+#endif
 #define TEXELDB_C_STRING const char*
 #define FLOAT_OVERLOADS 0
 #define STRUCT(name) struct name

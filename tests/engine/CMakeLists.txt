@@ -29,6 +29,8 @@ set_tests_properties(conversion_test_of_every_pair PROPERTIES
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   add_executable(cache_user cache_user.cpp)
   target_link_libraries(cache_user PRIVATE TexelDB::texeldb texeldb_opencl ${CMAKE_DL_LIBS})
+  # It calls OpenCL only by way of the engine.
+  target_link_options(cache_user PRIVATE LINKER:--no-as-needed)
   set_target_properties(cache_user PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   texeldb_add_test(cache_test SOURCES cache_test.cpp LIBRARIES TexelDB::texeldb)
   add_dependencies(cache_test cache_user)

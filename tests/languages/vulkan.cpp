@@ -4,7 +4,8 @@
 namespace texeldb::test {
 
 Words run_on_vulkan(const std::string& spirv, const std::vector<std::string>& buffers) {
-    const VulkanDevice gpu;
+    // NVIDIA's driver can be loaded only a few times in a process, and must outlast it.
+    static const VulkanDevice& gpu = *new VulkanDevice;
     testing::Test::RecordProperty("vulkan_device", gpu.name());
     std::vector<VulkanBuffer> uploaded;
     std::vector<const VulkanBuffer*> bound;
