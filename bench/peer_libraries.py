@@ -353,7 +353,16 @@ def map_coordinates(module: str, problem: Problem) -> list[Form]:
         cubic = partial(function, order=3, mode="mirror", prefilter=False)
         inputs = (problem.coefficients(), places)
         return [Form("map_coordinates", cubic, inputs, problem=problem.mirrored())]
-    return [Form("map_coordinates", partial(function, order=1, mode="nearest"), (nodes, places))]
+    linear = partial(function, order=1, mode="nearest")
+
+    def overwrite(nodes: Array, places: Array, answers: Array) -> Array:
+        linear(nodes, places, output=answers)
+        return answers
+
+    return [
+        Form("map_coordinates", linear, (nodes, places)),
+        Form("map_coordinates, with output", overwrite, (nodes, places, np.empty_like(places[0]))),
+    ]
 
 
 ARRAY_LIBRARIES: dict[str, Callable[[bool], Peer]] = {

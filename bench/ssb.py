@@ -19,28 +19,35 @@ import texeldb
 
 ROUNDS = 5
 
-# TexelDB joins in the order that is written, so each query starts with its narrowest dimension.
-DATES = " JOIN dates ON d_datekey = lo_orderdate"
-PART = " JOIN part ON p_partkey = lo_partkey"
-SUPPLIER = " JOIN supplier ON s_suppkey = lo_suppkey"
-CUSTOMER = " JOIN customer ON c_custkey = lo_custkey"
-TWO_CITIES = " AND ".join(f"{x}_city IN ('UNITED KI1', 'UNITED KI5')" for x in "cs")
+LINKS = {
+    "customer": "lo_custkey = c_custkey",
+    "date": "lo_orderdate = d_datekey",
+    "part": "lo_partkey = p_partkey",
+    "supplier": "lo_suppkey = s_suppkey",
+}
+TWO_CITIES = " AND ".join(f"({x}_city = 'UNITED KI1' OR {x}_city = 'UNITED KI5')" for x in "cs")
 SIX_YEARS = "d_year >= 1992 AND d_year <= 1997"
 TWO_YEARS = "(d_year = 1997 OR d_year = 1998)"
 TWO_MAKERS = "(p_mfgr = 'MFGR#1' OR p_mfgr = 'MFGR#2')"
 
 
+def star(*tables: str) -> str:
+    """As the benchmark writes it: the tables in a list, and what joins them in WHERE."""
+    links = " AND ".join(LINKS[table] for table in tables if table in LINKS)
+    return f"FROM {', '.join(tables)} WHERE {links}"
+
+
 def discounts(when: str, discount: str, quantity: str) -> str:
     return (
-        f"SELECT sum(lo_extendedprice * lo_discount) AS revenue FROM input{DATES}"
-        f" WHERE {when} AND lo_discount BETWEEN {discount} AND lo_quantity {quantity}"
+        f"SELECT sum(lo_extendedprice * lo_discount) AS revenue {star('lineorder', 'date')}"
+        f" AND {when} AND lo_discount BETWEEN {discount} AND lo_quantity {quantity}"
     )
 
 
 def brands(which: str, region: str) -> str:
     return (
-        f"SELECT sum(lo_revenue), d_year, p_brand1 FROM input{PART}{SUPPLIER}{DATES}"
-        f" WHERE {which} AND s_region = '{region}'"
+        f"SELECT sum(lo_revenue), d_year, p_brand1 {star('lineorder', 'date', 'part', 'supplier')}"
+        f" AND {which} AND s_region = '{region}'"
         " GROUP BY d_year, p_brand1 ORDER BY d_year, p_brand1"
     )
 
@@ -48,16 +55,17 @@ def brands(which: str, region: str) -> str:
 def trade(level: str, where: str, when: str) -> str:
     keys = f"c_{level}, s_{level}, d_year"
     return (
-        f"SELECT {keys}, sum(lo_revenue) AS revenue FROM input{SUPPLIER}{CUSTOMER}{DATES}"
-        f" WHERE {where} AND {when} GROUP BY {keys} ORDER BY d_year, revenue DESC"
+        f"SELECT {keys}, sum(lo_revenue) AS revenue"
+        f" {star('customer', 'lineorder', 'supplier', 'date')}"
+        f" AND {where} AND {when} GROUP BY {keys} ORDER BY d_year ASC, revenue DESC"
     )
 
 
 def profit(keys: str, where: str) -> str:
     return (
         f"SELECT {keys}, sum(lo_revenue - lo_supplycost) AS profit"
-        f" FROM input{SUPPLIER}{CUSTOMER}{PART}{DATES}"
-        f" WHERE c_region = 'AMERICA' AND {where} GROUP BY {keys} ORDER BY {keys}"
+        f" {star('date', 'customer', 'supplier', 'part', 'lineorder')}"
+        f" AND c_region = 'AMERICA' AND {where} GROUP BY {keys} ORDER BY {keys}"
     )
 
 
@@ -101,14 +109,14 @@ def main() -> int:
     tables = [texeldb.table(x, name=name, key=next(iter(x))) for name, x in dimensions.items()]
     ours = texeldb.open(texeldb.pack(*tables), device="host")
     theirs = duckdb.connect()
-    for name, columns in (dimensions | {"input": facts}).items():
+    for name, columns in (dimensions | {"lineorder": facts}).items():
         theirs.register("arrays", columns)
         theirs.execute(f"CREATE TABLE {name} AS FROM arrays")
 
     print("| query | rows | TexelDB, ms | DuckDB, ms | times as long |\n|---|--:|--:|--:|--:|")
     agree = True
     for name, sql in QUERIES.items():
-        run_ours = partial(ours.prepare(sql).run, facts)
+        run_ours = partial(ours.prepare(sql, input_name="lineorder").run, facts)
         run_theirs = partial(lambda text: theirs.execute(text).fetchall(), sql)
         rows = run_ours().to_rows()
         if rows != run_theirs():

@@ -77,7 +77,7 @@ def line_orders(random: np.random.Generator, tables: dict[str, Columns], orders:
     part = between(1, len(tables["part"]["p_partkey"]))
     price = 90_000 + part // 10 % 20_001 + 100 * (part % 1000)
     quantity, discount = between(1, 50), between(0, 10)
-    days = tables["dates"]["d_datekey"][:-DAYS_WITHOUT_ORDERS]
+    days = tables["date"]["d_datekey"][:-DAYS_WITHOUT_ORDERS]
     return {
         "lo_custkey": random.choice(ordering, orders).repeat(lines),
         "lo_partkey": part,
@@ -100,6 +100,6 @@ def generate(scale: float) -> tuple[dict[str, Columns], Columns]:
         "customer": {"c_custkey": keys(customers)} | places(random, "c", customers),
         "supplier": {"s_suppkey": keys(suppliers)} | places(random, "s", suppliers),
         "part": parts(random, max(1000, int(200_000 * part_scale))),
-        "dates": dates(),
+        "date": dates(),
     }
     return tables, line_orders(random, tables, max(1000, int(1_500_000 * scale)))

@@ -29,12 +29,13 @@ Positions columns_read(const Statement& statement) {
     return columns;
 }
 
+using Preparer = std::function<Statement(const Schema& input)>;
+
 /// Prepares the statement for the types known so far. If they do not suit it, says what they are.
-Statement prepare(const BatchSource& source, const std::string& file, const Database& db,
-                  std::string_view sql) {
+Statement prepare(const BatchSource& source, const std::string& file, const Preparer& preparer) {
     const Schema schema = source.schema();
     try {
-        return db.prepare(sql, schema);
+        return preparer(schema);
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::data) {
             throw;
@@ -51,10 +52,9 @@ Statement prepare(const BatchSource& source, const std::string& file, const Data
 }
 
 /// A draft for the types of the first rows tells which columns are worth a pass over the rest.
-Statement settle_types(BatchSource& source, const std::string& file, const Database& db,
-                       std::string_view sql) {
+Statement settle_types(BatchSource& source, const std::string& file, const Preparer& preparer) {
     const Schema guessed = source.schema();
-    const Statement draft = prepare(source, file, db, sql);
+    const Statement draft = prepare(source, file, preparer);
     Positions open = columns_read(draft);
     std::erase_if(open, [&](std::size_t column) {
         return draft.input_schema()[column].type == Type::string && !guessed[column].untyped;
@@ -62,7 +62,7 @@ Statement settle_types(BatchSource& source, const std::string& file, const Datab
     at_place(file, [&] { source.survey(open); });
 
     const Schema found = source.schema();
-    Statement statement = prepare(source, file, db, sql);
+    Statement statement = prepare(source, file, preparer);
     for (const std::size_t column : columns_read(statement)) {
         if (const ColumnType type = statement.input_schema()[column].type;
             type != found[column].type) {
@@ -94,8 +94,10 @@ struct BatchReader::State {
         : name(display_name(file)),
           input(at_place(name, [&] { return Input(file, Input::Passes::spooled); })),
           source(at_place(name, [&] { return open_source(input, options); })),
-          statement(settle_types(*source, name, db, sql)), columns(columns_read(statement)),
-          notes(source->notes_on(columns)) {}
+          statement(settle_types(
+              *source, name,
+              [&](const Schema& schema) { return db.prepare(sql, schema, options.input_name); })),
+          columns(columns_read(statement)), notes(source->notes_on(columns)) {}
 
     std::string name;
     Input input;

@@ -44,6 +44,7 @@ constexpr std::array all_options{
     a_value("overlap", "first|last|narrowest", &R::overlap, "which of overlapping ranges answers"),
 
     a_list("axes", "X[,Y...]", &R::axes, "make a grid over these columns or arrays"),
+    a_switch("sparse", &R::sparse, "with --axes, a node that no row gives is a missing value"),
     a_list("axis", "NAME=FIRST:LAST", &R::axis, "an even axis; once for each dimension"),
     a_switch("matrix", &R::matrix, "the first column and the first row are two axes"),
     a_list("edge", "[AXIS=]RULE", &R::edge,

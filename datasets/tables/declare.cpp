@@ -219,7 +219,7 @@ private:
         for (const std::string& name : options_.axes) {
             axis_columns.push_back(column(name).name());
         }
-        builder_.axes(std::move(axis_columns));
+        builder_.axes(std::move(axis_columns)).sparse(options_.sparse);
         for (const Axis& axis : contents_.axes) {
             builder_.axis(axis);
         }

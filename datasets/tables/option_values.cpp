@@ -101,6 +101,7 @@ void check_options(const ReadOptions& options) {
     require(!has_range || options.range.size() == 2, "--range needs two columns: LO,HI");
     require(has_range || (!options.half_open && options.overlap.empty()),
             "--half-open and --overlap need --range");
+    require(!options.sparse || !options.axes.empty(), "--sparse needs --axes");
     require(has_asof || options.tolerance.empty(), "--tolerance needs --asof");
     require(has_asof || !options.key.empty() || options.duplicates.empty(),
             "--duplicates needs --key or --asof");

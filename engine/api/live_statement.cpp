@@ -4,18 +4,16 @@
 
 namespace texeldb::detail {
 
-LiveStatement::LiveStatement(std::shared_ptr<const Engine> engine, std::string_view sql,
-                             Schema input, bool row_ids)
-    : engine_(std::move(engine)), input_(std::move(input)), row_ids_(row_ids),
-      latest_(std::make_shared<PreparedStatement>(*engine_->executor(), sql, input_, row_ids)),
+LiveStatement::LiveStatement(std::shared_ptr<const Engine> engine, sql::Request request)
+    : engine_(std::move(engine)), request_(std::move(request)),
+      latest_(std::make_shared<PreparedStatement>(*engine_->executor(), request_)),
       query_(latest_->query) {}
 
 std::shared_ptr<const PreparedStatement>
 LiveStatement::prepared_for(const Executor& executor) const {
     const std::scoped_lock lock(mutex_);
     if (latest_->pack.data() != executor.pack().data()) {
-        latest_ =
-            std::make_shared<PreparedStatement>(executor, query_.text.all(), input_, row_ids_);
+        latest_ = std::make_shared<PreparedStatement>(executor, request_);
     }
     return latest_;
 }
@@ -35,7 +33,8 @@ bool LiveStatement::drops_rows() const {
 }
 
 std::shared_ptr<const LiveStatement> LiveStatement::with_row_ids() const {
-    return std::make_shared<LiveStatement>(engine_, query_.text.all(), query_.input, true);
+    return std::make_shared<LiveStatement>(
+        engine_, sql::Request{request_.sql, query_.input, request_.input_name, true});
 }
 
 } // namespace texeldb::detail

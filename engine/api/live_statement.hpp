@@ -9,8 +9,7 @@ namespace texeldb::detail {
 /// of a column, so it is made again after an update.
 class LiveStatement {
 public:
-    LiveStatement(std::shared_ptr<const Engine> engine, std::string_view sql, Schema input,
-                  bool row_ids = false);
+    LiveStatement(std::shared_ptr<const Engine> engine, sql::Request request);
 
     /// As it was first planned, for what depends on the schemas alone.
     [[nodiscard]] const sql::Query& query() const { return query_; }
@@ -26,8 +25,7 @@ private:
     prepared_for(const Executor& executor) const;
 
     std::shared_ptr<const Engine> engine_;
-    Schema input_;
-    bool row_ids_;
+    sql::Request request_;
     mutable std::mutex mutex_;
     mutable std::shared_ptr<const PreparedStatement> latest_;
     sql::Query query_;

@@ -16,8 +16,10 @@ QueryResult QueryStream::add(const DeviceQueries& input) { return run_->add(arra
 std::optional<QueryResult> QueryStream::next() { return run_->next(); }
 QueryResult QueryStream::finish() { return run_->finish(); }
 
-Statement Database::prepare(std::string_view sql, const Schema& input) const {
-    return Statement(std::make_shared<LiveStatement>(engine_, sql, input));
+Statement Database::prepare(std::string_view sql, const Schema& input,
+                            std::string input_name) const {
+    return Statement(std::make_shared<LiveStatement>(
+        engine_, sql::Request{std::string(sql), input, std::move(input_name)}));
 }
 
 Statement::Statement(std::shared_ptr<const LiveStatement> live) : live_(std::move(live)) {}
@@ -35,7 +37,7 @@ bool Statement::reads(std::size_t field) const {
     return std::ranges::count(live_->query().planned.fields, field) != 0;
 }
 
-bool Statement::aggregates() const { return live_->query().summary.has_value(); }
+bool Statement::aggregates() const { return live_->query().holds_rows(); }
 std::string Statement::explain() const { return live_->explain(); }
 
 QueryResult Statement::run(const RunOptions& options) const { return run(Queries(), options); }

@@ -64,6 +64,10 @@ texeldb_status texeldb_builder_axes(texeldb_builder* builder, const char* const*
     });
 }
 
+texeldb_status texeldb_builder_sparse(texeldb_builder* builder) {
+    return change_builder(__func__, builder, [](TableBuilder& table) { table.sparse(); });
+}
+
 texeldb_status texeldb_builder_key(texeldb_builder* builder, const char* const* columns,
                                    size_t count, const char* duplicates) {
     return change_builder(__func__, builder, [&](TableBuilder& table) {

@@ -36,8 +36,10 @@ std::unique_ptr<texeldb_result> result_of(const Pack& pack, QueryResult rows) {
 
 struct texeldb_statement : Tagged {
     static constexpr char tag[] = "texeldb_statement";
-    texeldb_statement(Database owner, std::string_view sql, const Schema& schema)
-        : Tagged(tag), database(std::move(owner)), statement(database.prepare(sql, schema)),
+    texeldb_statement(Database owner, std::string_view sql, const Schema& schema,
+                      const std::string& input_name = "input")
+        : Tagged(tag), database(std::move(owner)),
+          statement(database.prepare(sql, schema, input_name)),
           input(fields_of(statement.input_schema())),
           columns(fields_of(statement.result_schema())) {
         for (const ColumnType wanted : statement.parameter_types()) {
@@ -71,6 +73,17 @@ texeldb_status texeldb_prepare(const texeldb_database* database, const char* sql
         return std::make_unique<texeldb_statement>(object_of(database, "database").database,
                                                    text_of(sql, "sql"),
                                                    schema_of(list_of(input, field_count, "input")));
+    });
+}
+
+texeldb_status texeldb_prepare_named(const texeldb_database* database, const char* sql,
+                                     const char* input_name, const texeldb_field* input,
+                                     size_t field_count, texeldb_statement** statement) {
+    return create(__func__, statement, [&] {
+        return std::make_unique<texeldb_statement>(object_of(database, "database").database,
+                                                   text_of(sql, "sql"),
+                                                   schema_of(list_of(input, field_count, "input")),
+                                                   std::string(text_of(input_name, "input_name")));
     });
 }
 

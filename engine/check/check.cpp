@@ -44,7 +44,7 @@ Result sum_bags(const std::shared_ptr<const Executor>& executor) {
 
 Result join_and_group(const std::shared_ptr<const Executor>& executor) {
     const auto prepared =
-        std::make_shared<PreparedStatement>(*executor, specimen_statement, Schema(), false);
+        std::make_shared<PreparedStatement>(*executor, sql::Request{specimen_statement});
     QueryResult rows = StatementRun(executor, prepared, {}).run({});
     return {.columns = std::move(rows.columns), .note = rows.note};
 }
@@ -164,7 +164,11 @@ std::string to_string(const CheckReport& report) {
     for (const Storage storage : all_storages) {
         text += lines_under(storage, report);
     }
-    return text + (report.passed() ? "\nThe device passed.\n" : "\nThe device FAILED.\n");
+    const bool ran_any =
+        std::ranges::count(report.lines, Outcome::right, &CheckReport::Line::outcome) != 0;
+    return text + (!report.passed() ? "\nThe device FAILED.\n"
+                   : ran_any        ? "\nThe device passed.\n"
+                                    : "\nNothing ran on the device, so nothing was checked.\n");
 }
 
 } // namespace texeldb

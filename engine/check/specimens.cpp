@@ -24,18 +24,18 @@ Column awkward_numbers() {
     return {"n", for_each_row([](std::int64_t i) { return (0x7F80LL << 16) + i + (i << 32); })};
 }
 
-Table specimen_grid(const char* name, std::size_t rank, Method method, Precision precision) {
+TableBuilder specimen_grid(const char* name, std::size_t rank, Method method, Precision precision) {
     constexpr std::size_t side = 17;
     TableBuilder builder = TableBuilder(name).method(method).precision(precision);
     std::size_t nodes = 1;
     for (std::size_t axis = 0; axis < rank; ++axis) {
         const auto node = [=](std::int64_t i) {
-            return static_cast<double>(axis == 1 ? i * i : i);
+            return static_cast<double>(1 + (axis == 1 ? i * i : i));
         };
         builder.axis({.name = "x" + std::to_string(axis), .nodes = for_each_row(node, side)});
         nodes *= side;
     }
-    return builder.add({"v", waves(nodes)}).build();
+    return builder.add({"v", waves(nodes)});
 }
 
 } // namespace
@@ -67,8 +67,15 @@ Pack other_specimens() {
              .key({"name"})
              .asof("time")
              .build(),
-         specimen_grid("linear grid", 3, Method::linear, Precision::f32),
-         specimen_grid("cubic grid of float64", 2, Method::cubic, Precision::f64)});
+         specimen_grid("linear grid", 3, Method::linear, Precision::f32)
+             .edge("x0", Edge::clamp)
+             .edge("x2", Edge::wrap, 17)
+             .build(),
+         specimen_grid("pchip in logarithms", 1, Method::pchip, Precision::f32)
+             .log("x0")
+             .log("v")
+             .build(),
+         specimen_grid("cubic grid of float64", 2, Method::cubic, Precision::f64).build()});
 }
 
 } // namespace texeldb::detail

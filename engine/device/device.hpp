@@ -41,6 +41,8 @@ public:
     [[nodiscard]] virtual bool has_long_atomics() const = 0;
     /// An embedded one may round float32 towards zero, and lack infinities and NaNs.
     [[nodiscard]] virtual bool has_standard_floats() const { return true; }
+    /// Whether its float32 arithmetic does not take them for zero.
+    [[nodiscard]] virtual bool keeps_denormals() const { return true; }
     /// How many arguments of eight bytes a kernel may have. An embedded device may allow only 32.
     [[nodiscard]] virtual std::size_t most_arguments() const { return 128; }
     /// Whether a kernel may ask for larger work-groups than its `most_work_items`.

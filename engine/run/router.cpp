@@ -62,7 +62,8 @@ bool Router::rounds_alike(const Plan& plan, std::span<const TableLayout> layouts
         return node.as<Inversion>() == nullptr;
     };
     const bool takes_means = plan.bags && plan.bags->reduction == Reduction::mean;
-    return std::ranges::all_of(plan.nodes, is_alike) &&
+    return (keeps_denormals_ || !plan.rounds_floats()) &&
+           std::ranges::all_of(plan.nodes, is_alike) &&
            std::ranges::all_of(plan.outputs, [&](const Output& output) {
                return !takes_means || divides_alike(output.type.element);
            });

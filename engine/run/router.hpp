@@ -11,7 +11,9 @@ namespace texeldb::detail {
 /// Any number of threads may use it.
 class Router {
 public:
-    explicit Router(const Device& device) : divides_exactly_(is_pocl_cpu(device.info())) {}
+    explicit Router(const Device& device)
+        : divides_exactly_(is_pocl_cpu(device.info())), keeps_denormals_(device.keeps_denormals()) {
+    }
 
     /// The batch has that many inputs. If the host is to have it, it counts as work done there.
     [[nodiscard]] bool chooses_host(const Routine& routine, std::size_t inputs,
@@ -22,6 +24,7 @@ private:
 
     /// OpenCL lets a float32 quotient be 2.5 ulp off, and a GPU's is.
     bool divides_exactly_;
+    bool keeps_denormals_;
     /// For each plan, the host's work on batches that a compiled kernel would have done sooner.
     mutable RecentCache<std::string, std::atomic<double>> seconds_lost_{256};
 };

@@ -61,11 +61,14 @@ public:
             names_.push_back(live[id] ? name_for(plan_.nodes[id]) : "");
         }
         for (const Output& output : plan_.outputs) {
-            text_ += fmt::format("  give {} as {}\n", names_[output.node], spelled(output.name));
+            text_ +=
+                fmt::format("  give {} {}\n", names_[output.node],
+                            output.name.empty() ? "to order by" : "as " + spelled(output.name));
         }
         if (plan_.groups) {
             describe_groups(*plan_.groups);
         }
+        describe_ending();
         return text_;
     }
 
@@ -168,9 +171,18 @@ private:
         const std::vector keys = names_of(transformed(sink.keys, &GroupSink::Key::node));
         text_ += fmt::format("  accumulate {}{}{}\n", join(measures),
                              keys.empty() ? "" : " for each ", join(keys));
-        text_ += fmt::format("Then, on the host: compute the result's columns{}{}.\n",
-                             query_.summary->order.empty() ? "" : ", order them",
-                             query_.summary->limit ? ", take the first rows" : "");
+    }
+
+    void describe_ending() {
+        std::vector<std::string> steps;
+        const auto add_if = [&](bool applies, const char* step) {
+            steps.insert(steps.end(), applies ? 1 : 0, step);
+        };
+        add_if(query_.summary.has_value(), "compute the result's columns");
+        add_if(query_.arrangement.distinct, "drop repeated rows");
+        add_if(!query_.arrangement.order.empty(), "order them");
+        add_if(query_.arrangement.limit.has_value(), "take the first rows");
+        text_ += steps.empty() ? "" : fmt::format("Then, on the host: {}.\n", join(steps));
     }
 
     const Query& query_;

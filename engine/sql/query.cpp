@@ -1,6 +1,7 @@
 #include "sql/query.hpp"
 
 #include "base/lists.hpp"
+#include "sql/plan/arrangement.hpp"
 #include "sql/plan/groups.hpp"
 
 #include <algorithm>
@@ -12,24 +13,19 @@ bool aggregates(const Select& select) {
     const auto has_aggregate = [](const auto& item) { return item.expression.has_aggregate; };
     const auto has_column = [](const SelectItem& item) { return item.expression.has_column; };
     return (select.group_by_all && std::ranges::any_of(select.items, has_column)) ||
-           !select.group_by.empty() || std::ranges::any_of(select.items, has_aggregate) ||
+           !select.group_by.empty() || select.having ||
+           std::ranges::any_of(select.items, has_aggregate) ||
            std::ranges::any_of(select.order_by, has_aggregate);
 }
 
 void plan_rows(const Select& select, Query& query, RowPlanner& rows) {
-    if (!select.order_by.empty()) {
-        query.text.refuse(select.order_by[0].expression.span,
-                          "ORDER BY applies only to aggregated results",
-                          "rows keep the order of the input; sort them afterwards, or GROUP BY");
-    }
-    if (select.limit) {
-        query.text.refuse(select.limit->span, "LIMIT applies only to aggregated results",
-                          "for the first rows, write WHERE rowid < n");
-    }
     Plan sink;
     for (const Item& item : rows.items()) {
         add_output(sink, rows.typing, item.name, rows.bind(*item.expression, false));
     }
+    query.arrangement =
+        plan_arrangement(select, rows, sink, rows.typing,
+                         [&](const Expression& part) { return rows.bind(part, true); });
     query.planned = rows.finish(std::move(sink));
 }
 
@@ -63,14 +59,14 @@ void plan_once(const Select& select, Query& query, const std::vector<Table>& tab
 
 } // namespace
 
-Query plan_query(std::string_view sql, const Schema& input, const std::vector<Table>& tables,
-                 const Dictionary& dictionary, bool row_ids) {
-    const Text text(sql);
+Query plan_query(const Request& request, const std::vector<Table>& tables,
+                 const Dictionary& dictionary) {
+    const Text text(request.sql);
     const Select select = parse(text);
-    for (Schema fields = input;;) {
+    for (Schema fields = request.input;;) {
         try {
-            Query query{text, fields};
-            plan_once(select, query, tables, dictionary, row_ids);
+            Query query{text, fields, request.input_name};
+            plan_once(select, query, tables, dictionary, request.row_ids);
             return query;
         } catch (const Retype& change) {
             fields[change.field] = {fields[change.field].name, change.type};

@@ -56,19 +56,27 @@ struct Ordering {
     bool nulls_first = false;
 };
 
+/// What is done to the result's rows once they are all there, in this order.
+struct Arrangement {
+    bool distinct = false;
+    /// The last plan's outputs past the result's columns are only for this.
+    std::vector<Ordering> order{};
+    std::optional<Count> limit{};
+
+    [[nodiscard]] bool is_empty() const { return !distinct && order.empty() && !limit; }
+};
+
 /// How an aggregating statement goes on from its groups.
 struct Summary {
     std::vector<Span> aggregates{}; ///< Where each of the sink's is written.
-    /// Its arrays are the keys, then the aggregates. Outputs past the result's are for ordering.
-    StatementPlan planned{};
-    std::vector<Ordering> order{};
-    std::optional<Count> limit{};
+    StatementPlan planned{};        ///< Its arrays are the keys, then the aggregates.
 };
 
 /// A statement, with every name and type settled.
 struct Query {
     Text text;
     Schema input{};
+    std::string input_name{};
     Schema result{};
     std::vector<std::string> units{}; ///< Of the result's columns.
     /// For each of those, the field of the input whose values it holds as they are.
@@ -84,11 +92,22 @@ struct Query {
     std::vector<std::string> joins{};
     StatementPlan planned{};
     std::optional<Summary> summary{};
+    Arrangement arrangement{};
+
+    /// Whether it gives no rows before it has seen all of its source's.
+    [[nodiscard]] bool holds_rows() const { return summary || !arrangement.is_empty(); }
 };
 
-/// `row_ids` adds the source's rowid to the result of a statement that does not aggregate.
-Query plan_query(std::string_view sql, const Schema& input, const std::vector<Table>& tables,
-                 const Dictionary& dictionary, bool row_ids = false);
+/// What a statement is planned from, besides the pack.
+struct Request {
+    std::string sql{};
+    Schema input{};
+    std::string input_name = "input";
+    bool row_ids = false; ///< Adds the source's rowid to the result of one that holds no rows.
+};
+
+Query plan_query(const Request& request, const std::vector<Table>& tables,
+                 const Dictionary& dictionary);
 
 /// The plan in words, a line for each step.
 std::string describe(const Query& query, const std::vector<Table>& tables,

@@ -171,6 +171,11 @@ TableBuilder& TableBuilder::axes(std::vector<std::string> columns) {
     return *this;
 }
 
+TableBuilder& TableBuilder::sparse(bool on) {
+    sparse_ = on;
+    return *this;
+}
+
 TableBuilder& TableBuilder::method(Method method) {
     definition_.method = method;
     return *this;
@@ -255,7 +260,9 @@ Table TableBuilder::build() const {
             if (!definition_.axes.empty()) {
                 fail(ErrorKind::usage, "its axes are given both as columns and as arrays");
             }
-            arrange_node_rows(table, axis_columns_, row_namer_);
+            arrange_node_rows(table, axis_columns_, sparse_, row_namer_);
+        } else if (sparse_) {
+            fail(ErrorKind::usage, "only a grid whose axes are columns can be sparse");
         }
         if (table.kind() == TableKind::grid) {
             shape_grid(table);

@@ -68,16 +68,20 @@ std::string first_difference(const Table& table, const Result& device, const Res
     for (std::size_t number = 0; number < host.columns.size(); ++number) {
         const Column& expected = host.columns[number];
         const Column& actual = device.columns[number];
-        // A device may flush denormals.
-        const double tolerance = rounds ? std::max<double>(share * largest_finite(expected),
-                                                           std::numeric_limits<float>::min())
-                                        : 0;
+        const double largest = rounds ? largest_finite(expected) : 0;
+        const bool is_in_logs =
+            std::ranges::count(table.definition().log_channels, expected.name()) != 0;
+        const auto is_close = [&](double found, double wanted) {
+            // Logarithms span decades, and a device may flush denormals.
+            const double scale = is_in_logs ? std::min(largest, 100 * std::abs(wanted)) : largest;
+            return std::abs(found - wanted) <=
+                   std::max<double>(share * scale, std::numeric_limits<float>::min());
+        };
         const std::size_t width = expected.type().bytes();
         for (std::size_t row = 0; row < expected.size(); ++row) {
-            const bool same =
-                std::memcmp(&actual.bytes()[row * width], &expected.bytes()[row * width], width) ==
-                    0 ||
-                (rounds && std::abs(actual.number(row) - expected.number(row)) <= tolerance);
+            const bool same = std::memcmp(&actual.bytes()[row * width],
+                                          &expected.bytes()[row * width], width) == 0 ||
+                              (rounds && is_close(actual.number(row), expected.number(row)));
             if (!same || actual.is_null(row) != expected.is_null(row)) {
                 return fmt::format("in table '{}' it gives {} = '{}' where the host gives '{}'",
                                    table.name(), expected.name(), actual.format(row),

@@ -1,30 +1,83 @@
 #include "tune/vetting.hpp"
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
+#include "column/values.hpp"
 #include "device/disk_cache.hpp"
 #include "run/lookups.hpp"
 #include "tune/sample_queries.hpp"
 
 #include <bit>
+#include <cmath>
+#include <random>
+#include <set>
 
 namespace texeldb::detail {
 namespace {
 
 constexpr std::size_t vetted_queries = 1024;
 
-/// Equal for tables that a driver is likely to get right or wrong together.
+/// Equal for tables whose lookups ask the same things of a driver.
 std::string likeness(const Table& table, const StoragePlan& storage) {
-    return fmt::format("{} {} {} {} {} {}", to_string(storage.storage), storage.image_format(),
-                       std::bit_width(storage.texels) / 4, to_string(table.kind()),
-                       to_string(table.definition().method),
-                       to_string(table.definition().precision));
+    const TableDefinition& rules = table.definition();
+    std::string key = fmt::format("{} {} {} {} {} {} {} {} {}", to_string(storage.storage),
+                                  storage.image_format(), std::bit_width(storage.texels) / 4,
+                                  to_string(table.kind()), rules.key.size(),
+                                  rules.tolerance.has_value(), to_string(rules.method),
+                                  to_string(rules.precision), rules.log_channels.empty());
+    for (std::size_t number = 0; number < rules.axes.size(); ++number) {
+        const Axis& axis = rules.axes[number];
+        key += fmt::format(", {} {} {} {}", to_string(table.spacing(number)), to_string(axis.edge),
+                           axis.log, axis.input.has_value());
+    }
+    std::set<std::string> types;
+    for (const Column& column : table.columns()) {
+        types.insert(to_string(column.type()));
+    }
+    return key + ": " + join(std::vector(types.begin(), types.end()));
+}
+
+/// Changes every eighth query, so that it probably has no answer or lies beyond an edge.
+Column with_strays(const Column& queries, const Axis* axis, std::mt19937& random) {
+    const Type type = queries.type().element;
+    if (type == Type::string || type == Type::boolean) {
+        return queries;
+    }
+    std::vector bytes(queries.bytes().begin(), queries.bytes().end());
+    for (std::size_t row = random() % 8; row < queries.size(); row += 8) {
+        if (axis == nullptr) {
+            bytes[row * size_of(type) + random() % size_of(type)] ^= std::byte{1} << random() % 8;
+            continue;
+        }
+        const std::vector<double>& nodes = axis->input ? axis->input->from : axis->nodes;
+        const std::size_t inner = std::min<std::size_t>(1, nodes.size() - 1);
+        const double beyond =
+            random() % 2 == 0
+                ? std::lerp(nodes.front(), nodes[inner], -0.07)
+                : std::lerp(nodes.back(), nodes.rbegin()[static_cast<std::ptrdiff_t>(inner)],
+                            -0.07);
+        type == Type::float32 ? store(bytes.data(), row, static_cast<float>(beyond))
+                              : store(bytes.data(), row, beyond);
+    }
+    return with_values(queries, type, SharedBytes::of(std::move(bytes)), nullptr);
+}
+
+std::vector<Column> testing_queries(const Table& table) {
+    std::vector<Column> queries = sample_queries(table, vetted_queries);
+    const std::vector<Axis>& axes = table.definition().axes;
+    const std::size_t first_axis = queries.size() - axes.size();
+    std::mt19937 random(1);
+    for (std::size_t i = 0; i < queries.size(); ++i) {
+        queries[i] =
+            with_strays(queries[i], i < first_axis ? nullptr : &axes[i - first_axis], random);
+    }
+    return queries;
 }
 
 } // namespace
 
 Result sample_answers(const Executor& executor, std::size_t table) {
-    const std::vector<Column> queries =
-        sample_queries(executor.pack().tables()[table], vetted_queries);
+    const std::vector<Column> queries = testing_queries(executor.pack().tables()[table]);
     Result result;
     result.note = run_lookup(executor, table, arrays_of(Queries(queries)), {}, &result);
     return result;

@@ -9,7 +9,7 @@ struct WrongAnswers : Error {
     explicit WrongAnswers(const std::string& first) : Error(ErrorKind::device, first) {}
 };
 
-/// The answers to a table's `sample_queries`, from the executor's device if it has one.
+/// The answers to some queries, a few of which miss, from the executor's device if it has one.
 Result sample_answers(const Executor& executor, std::size_t table);
 
 /// Throws `WrongAnswers` unless the device answers a sample as the host does. It spares tables like

@@ -74,6 +74,9 @@ void alter(cl_device_info name, void* answer, const Disguise& as) {
         if (!as.rounds_to_nearest) {
             *static_cast<cl_device_fp_config*>(answer) = CL_FP_ROUND_TO_ZERO;
         }
+        if (!as.keeps_denormals) {
+            *static_cast<cl_device_fp_config*>(answer) &= ~cl_device_fp_config{CL_FP_DENORM};
+        }
         return;
     default:
         return;

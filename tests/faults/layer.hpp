@@ -47,6 +47,7 @@ struct Disguise {
     std::size_t required_group_size = 0; ///< The compiler refuses a kernel that requires more.
     std::size_t argument_bytes = 0;
     bool rounds_to_nearest = true;
+    bool keeps_denormals = true;
     /// In programs that are compiled from now on, one bit of every texel comes out wrong.
     bool spoils_buffers = false;
     bool spoils_images = false;

@@ -42,6 +42,14 @@ TEST_F(SmallBatches, AreNotThoseWithFunctionsThatDevicesRoundInTheirOwnWay) {
     EXPECT_TRUE(reaches_device([&] { (void)db.prepare("SELECT exp(range) FROM range(9)").run(); }));
 }
 
+TEST_F(SmallBatches, AreNotThoseThatComputeWithFloatsIfTheDeviceFlushesDenormals) {
+    layer::wear({.keeps_denormals = false});
+    const Database db = opened("auto");
+    EXPECT_FALSE(reaches_device(db, counting(0, 100)));
+    EXPECT_TRUE(
+        reaches_device([&] { (void)db.prepare("SELECT 2.5 * range FROM range(9)").run(); }));
+}
+
 TEST_F(SmallBatches, IncludeLargerOnesUntilCompilingHasBecomeWorthIt) {
     const Database db = opened("auto");
     const Longs ids = counting(0, 500'000);

@@ -66,6 +66,20 @@ TEST_F(WrongDevice, IsPassedOverIfNoStorageWorksOrRefusedIfItWasNamed) {
     EXPECT_THAT(error_of([] { return opened("opencl"); }), mentions("answers wrongly", "'t'"));
 }
 
+TEST_F(WrongDevice, IsAskedAgainAboutATableThatNeedsOtherArithmetic) {
+    const auto curve = [](bool log) {
+        const Table table = TableBuilder("t")
+                                .axis({.name = "x", .nodes = {1, 2, 5}, .log = log})
+                                .add({"v", Floats{1, 2, 4}})
+                                .build();
+        return Database(Pack({table}), {.device = "opencl"});
+    };
+    curve(false);
+    layer::wear({.spoils_buffers = true, .spoils_images = true});
+    EXPECT_EQ(error_of([&] { return curve(false); }), "(no error)");
+    EXPECT_THAT(error_of([&] { return curve(true); }), mentions("answers wrongly"));
+}
+
 TEST_F(WrongDevice, IsNotOneThatOnlyLacksImages) {
     layer::wear({.images = false});
     const CheckReport report = check({.pack = pack()});

@@ -30,8 +30,8 @@ QueryResult Oracle::query(std::string_view sql, const std::vector<Column>& input
     for (const Column& column : input) {
         schema.push_back({column.name(), column.type()});
     }
-    const auto prepared =
-        std::make_shared<detail::PreparedStatement>(*executor_, sql, schema, false);
+    const auto prepared = std::make_shared<detail::PreparedStatement>(
+        *executor_, detail::sql::Request{std::string(sql), schema});
     return detail::StatementRun(executor_, prepared, options)
         .run(detail::arrays_of(Queries(input)));
 }

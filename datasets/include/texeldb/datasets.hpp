@@ -35,6 +35,7 @@ struct ReadOptions {
     std::string overlap{};
 
     std::vector<std::string> axes{};
+    bool sparse = false;
     std::vector<std::string> axis{};
     bool matrix = false;
     std::vector<std::string> edge{};
@@ -170,6 +171,7 @@ struct BatchOptions {
     std::size_t batch_rows = std::size_t{1} << 18; ///< The most rows in a batch.
     /// For the pass that finds the types. The fraction is NaN while the size is unknown.
     Progress progress{};
+    std::string input_name = "input"; ///< What the statement calls the file.
 };
 
 /// Reads delimited text ("-" is standard input) or .npy as the `input` of one SQL statement, in

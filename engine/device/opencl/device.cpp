@@ -68,6 +68,10 @@ public:
         return (float_rules_ & CL_FP_ROUND_TO_NEAREST) != 0 && (float_rules_ & CL_FP_INF_NAN) != 0;
     }
 
+    [[nodiscard]] bool keeps_denormals() const override {
+        return (float_rules_ & CL_FP_DENORM) != 0;
+    }
+
     [[nodiscard]] std::size_t most_arguments() const override { return argument_bytes_ / 8; }
 
     /// NVIDIA's driver reports 256 work-items as the most for every kernel, yet fits a kernel to

@@ -142,9 +142,10 @@ public:
     /// As it is now. A reference into it lasts until the next update.
     [[nodiscard]] Pack pack() const;
     [[nodiscard]] OpenTable table(std::string_view name) const;
-    /// Plans a statement whose table `input` has these columns. One that is outside the subset is
+    /// Plans a statement whose input has these columns and that name. One outside the subset is
     /// an error of kind `usage`, and an unknown name or a wrong type one of kind `data`.
-    [[nodiscard]] Statement prepare(std::string_view sql, const Schema& input = {}) const;
+    [[nodiscard]] Statement prepare(std::string_view sql, const Schema& input = {},
+                                    std::string input_name = "input") const;
 
     /// Replaces the table of that name with one of the same schema. Its types are converted to the
     /// old ones if that loses nothing. After an error, the old table is still there.

@@ -82,8 +82,9 @@ struct WrittenRows {
     std::string note{};
 };
 
-/// One run of a statement, a batch at a time, in memory that does not grow with the rows.
-/// It belongs to one thread at a time. After an error, every call on it is an error.
+/// One run of a statement, a batch at a time, in memory that grows only with the rows that
+/// `finish` gives. It belongs to one thread at a time. After an error, every call on it is an
+/// error.
 class TEXELDB_API QueryStream {
 public:
     QueryStream(QueryStream&&) noexcept;
@@ -95,7 +96,7 @@ public:
     QueryResult add(const DeviceQueries& input);
     /// For `FROM` a table or a range: the same for its next rows, and nothing after the last.
     std::optional<QueryResult> next();
-    /// Gives the aggregates of all the batches; no rows if the statement has none.
+    /// Gives the rows of a statement that `aggregates()`, and none for any other.
     QueryResult finish();
 
 private:
@@ -130,6 +131,7 @@ public:
     /// The field of the input whose values a column of the result holds as they are: selected,
     /// grouped by, or as its min or max.
     [[nodiscard]] std::optional<std::size_t> source_of(std::size_t column) const;
+    /// Whether its rows come only at the end: it has groups, DISTINCT, ORDER BY or LIMIT.
     [[nodiscard]] bool aggregates() const;
     /// Whether a `WHERE` or an inner join can leave rows out.
     [[nodiscard]] bool drops_rows() const;

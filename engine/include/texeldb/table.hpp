@@ -173,6 +173,8 @@ public:
     /// Makes a grid from one row per node, in any order: these columns become its axes.
     /// With a key and one axis it is a family of curves.
     TableBuilder& axes(std::vector<std::string> columns);
+    /// With those, a node that no row gives is a missing value instead of an error.
+    TableBuilder& sparse(bool on = true);
     TableBuilder& method(Method method);
     /// Pins the type of a grid's values. Otherwise it is the narrowest that rounds nothing:
     /// float64 for float64 channels, and for integers or nodes that float32 cannot hold.
@@ -208,6 +210,7 @@ private:
     TableDefinition definition_;
     std::optional<Precision> precision_;
     bool from_text_ = false;
+    bool sparse_ = false;
     std::vector<std::string> axis_columns_;
     std::vector<EdgeRule> edges_;
     std::vector<std::string> logs_;

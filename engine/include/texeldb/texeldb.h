@@ -220,6 +220,8 @@ TEXELDB_API texeldb_status texeldb_builder_axis(texeldb_builder* builder, const 
 /// Makes a grid from one row for each node instead: these columns become its axes.
 TEXELDB_API texeldb_status texeldb_builder_axes(texeldb_builder* builder,
                                                 const char* const* columns, size_t count);
+/// With those axes, a node that no row gives is a missing value instead of an error.
+TEXELDB_API texeldb_status texeldb_builder_sparse(texeldb_builder* builder);
 
 /// `duplicates` is "refuse", "first" or "last". NULL refuses them.
 TEXELDB_API texeldb_status texeldb_builder_key(texeldb_builder* builder, const char* const* columns,
@@ -552,6 +554,10 @@ TEXELDB_API void texeldb_result_free(texeldb_result* result);
 TEXELDB_API texeldb_status texeldb_prepare(const texeldb_database* database, const char* sql,
                                            const texeldb_field* input, size_t field_count,
                                            texeldb_statement** statement);
+/// The same for a statement that calls its input something else.
+TEXELDB_API texeldb_status texeldb_prepare_named(const texeldb_database* database, const char* sql,
+                                                 const char* input_name, const texeldb_field* input,
+                                                 size_t field_count, texeldb_statement** statement);
 TEXELDB_API void texeldb_statement_free(texeldb_statement* statement);
 
 typedef struct texeldb_statement_info {
@@ -563,7 +569,7 @@ typedef struct texeldb_statement_info {
     const texeldb_field* parameters; ///< One for each `?`, with no name.
     size_t parameter_count;
     int32_t takes_input; ///< 0 for `FROM` a table or a range.
-    int32_t aggregates;
+    int32_t aggregates;  ///< Its rows come at the end: it has groups, DISTINCT, ORDER BY or LIMIT.
 } texeldb_statement_info;
 
 TEXELDB_API texeldb_status texeldb_statement_inspect(const texeldb_statement* statement,
@@ -592,7 +598,7 @@ TEXELDB_API texeldb_status texeldb_stream_add(texeldb_stream* stream, const texe
                                               size_t array_count, texeldb_result** result);
 /// For `FROM` a table or a range: the same for its next rows, and NULL after the last.
 TEXELDB_API texeldb_status texeldb_stream_next(texeldb_stream* stream, texeldb_result** result);
-/// The aggregates of all the batches; no rows if the statement has none.
+/// The rows of a statement that aggregates, and none for any other.
 TEXELDB_API texeldb_status texeldb_stream_finish(texeldb_stream* stream, texeldb_result** result);
 TEXELDB_API void texeldb_stream_free(texeldb_stream* stream);
 

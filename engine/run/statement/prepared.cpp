@@ -11,13 +11,16 @@
 namespace texeldb::detail {
 namespace {
 
-Schema checked(Schema input) {
-    for (const Field& field : input) {
+const sql::Request& checked(const sql::Request& request) {
+    if (request.input_name.empty()) {
+        fail(ErrorKind::usage, "the input's name is empty");
+    }
+    for (const Field& field : request.input) {
         if (field.type.length == 0 || field.type.element > Type::timestamp_ns) {
             fail(ErrorKind::usage, "input column '{}' has no valid type", field.name);
         }
     }
-    return input;
+    return request;
 }
 
 std::string describe_bytes(const Plan& plan, const std::vector<TableLayout>& layouts) {
@@ -56,10 +59,9 @@ std::string describe_groups(const Plan& plan) {
 
 } // namespace
 
-PreparedStatement::PreparedStatement(const Executor& executor, std::string_view sql,
-                                     const Schema& input, bool row_ids)
+PreparedStatement::PreparedStatement(const Executor& executor, const sql::Request& request)
     : pack(executor.pack()),
-      query(sql::plan_query(sql, checked(input), pack.tables(), pack.dictionary(), row_ids)),
+      query(sql::plan_query(checked(request), pack.tables(), pack.dictionary())),
       note(executor.obstacle(query.planned.plan)) {}
 
 const std::vector<std::uint32_t>& PreparedStatement::ordered_codes() const {

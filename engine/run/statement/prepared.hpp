@@ -9,8 +9,7 @@ namespace texeldb::detail {
 /// tables.
 class PreparedStatement {
 public:
-    PreparedStatement(const Executor& executor, std::string_view sql, const Schema& input,
-                      bool row_ids);
+    PreparedStatement(const Executor& executor, const sql::Request& request);
 
     const Pack pack;
     const sql::Query query;

@@ -77,8 +77,10 @@ StatementRun::StatementRun(std::shared_ptr<const Executor> executor,
     bound_ = bind(query_.planned, std::move(bound_.strings), std::move(parameters));
     total_rows_ = query_.rows ? number_of(*query_.rows) : 0;
     if (query_.summary) {
-        limit_ = query_.summary->limit ? number_of(*query_.summary->limit) : limit_;
         totals_.emplace(query_);
+    }
+    if (const auto& limit = query_.arrangement.limit; query_.holds_rows()) {
+        held_.emplace(query_.arrangement, limit ? number_of(*limit) : ~std::uint64_t{0});
     }
     for (std::size_t join = 0; options_.count_misses && join < query_.joins.size(); ++join) {
         joins_.push_back({query_.joins[join]});
@@ -239,7 +241,11 @@ std::vector<Column> StatementRun::decoded(std::vector<Column> columns, const Ste
 QueryResult StatementRun::rows_of(Step step) {
     Result rows;
     advance(step, &rows);
-    return result_of(decoded(std::move(rows.columns), step));
+    std::vector<Column> columns = decoded(std::move(rows.columns), step);
+    if (held_ && !totals_) {
+        held_->add(std::exchange(columns, {}));
+    }
+    return result_of(std::move(columns));
 }
 
 /// Without columns, it has the result's and no rows.
@@ -276,12 +282,17 @@ std::size_t StatementRun::rows_per_step() const {
     return divide_up(std::size_t{32} << 20, row_bytes);
 }
 
+/// Of a table or a range.
+bool StatementRun::has_rows_left() const {
+    return position_ < total_rows_ && !(held_ && held_->is_complete());
+}
+
 std::optional<QueryResult> StatementRun::next() {
     return guarded([&]() -> std::optional<QueryResult> {
         require_input(false);
         const auto count = static_cast<std::size_t>(
             std::min<std::uint64_t>(total_rows_ - position_, rows_per_step()));
-        if (count == 0) {
+        if (!has_rows_left()) {
             return std::nullopt;
         }
         Step step = step_for(query_.planned, {}, count);
@@ -304,7 +315,7 @@ void StatementRun::accumulate(const std::vector<Array>& input) {
     if (!query_.rows) {
         add(input);
     }
-    while (position_ < total_rows_) {
+    while (has_rows_left()) {
         next();
     }
 }
@@ -338,8 +349,7 @@ std::vector<Column> StatementRun::summarise() {
     step.job.stays_on_host = true;
     Result rows;
     execute(summary.planned, step, &rows);
-    return sql::ordered_rows(decoded(std::move(rows.columns), step), summary.order,
-                             static_cast<std::size_t>(std::min<std::uint64_t>(limit_, groups)));
+    return decoded(std::move(rows.columns), step);
 }
 
 /// The device orders strings by their codes.
@@ -373,11 +383,15 @@ std::size_t StatementRun::summarise_on_device(DeviceResult& result,
 }
 
 QueryResult StatementRun::finish() {
-    while (totals_ && position_ < total_rows_) {
+    while (held_ && has_rows_left()) {
         next();
     }
-    QueryResult result =
-        guarded([&] { return result_of(totals_ ? summarise() : std::vector<Column>()); });
+    QueryResult result = guarded([&] {
+        if (totals_) {
+            held_->add(summarise());
+        }
+        return result_of(held_ ? std::move(*held_).arranged() : std::vector<Column>());
+    });
     why_closed_ = "is finished";
     return result;
 }
@@ -398,7 +412,7 @@ QueryResult StatementRun::run_without_input() {
 
 QueryResult StatementRun::run(const std::vector<Array>& input) {
     require_input(!input.empty());
-    if (totals_) {
+    if (held_) {
         accumulate(input);
         return finish();
     }
@@ -410,7 +424,7 @@ std::size_t StatementRun::write(Destination destination, const std::vector<Array
     // Made-up rows go a step at a time unless all of them can stay on the device.
     const bool is_resident =
         std::holds_alternative<DeviceResult*>(destination) && prepared_->runs_on_device(*executor_);
-    if (!totals_ && (!query_.rows || is_resident || !can_drop_rows(query_.planned.plan))) {
+    if (!held_ && (!query_.rows || is_resident || !can_drop_rows(query_.planned.plan))) {
         Step step = query_.rows
                         ? step_for(query_.planned, {}, static_cast<std::size_t>(total_rows_))
                         : step_for_input(input);

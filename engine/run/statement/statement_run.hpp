@@ -1,5 +1,6 @@
 #pragma once
 
+#include "run/statement/held_rows.hpp"
 #include "run/statement/prepared.hpp"
 #include "run/statement/totals.hpp"
 
@@ -60,6 +61,7 @@ private:
     void accumulate(const std::vector<Array>& input);
     [[nodiscard]] std::vector<Column> totals_in_key_order() const;
     [[nodiscard]] std::vector<Column> summarise();
+    [[nodiscard]] bool has_rows_left() const;
     [[nodiscard]] bool is_in_key_order() const;
     [[nodiscard]] bool can_summarise_on_device() const;
     std::size_t summarise_on_device(DeviceResult& result, const std::vector<Array>& input);
@@ -72,10 +74,10 @@ private:
     std::vector<Event> waits_;
     Bound bound_;
     std::uint64_t total_rows_ = 0; ///< Of a table or a range.
-    std::uint64_t limit_ = ~std::uint64_t{0};
     std::uint64_t position_ = 0;
     std::vector<JoinCount> joins_;
     std::optional<sql::Totals> totals_;
+    std::optional<sql::HeldRows> held_; ///< If the statement holds its rows.
     bool is_one_batch_ = false;
     ResidentTotals resident_;
     /// Inputs that have had a mask keep one, so that a stream needs few kernels.

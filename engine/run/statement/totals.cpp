@@ -1,6 +1,5 @@
 #include "run/statement/totals.hpp"
 
-#include "base/lists.hpp"
 #include "base/parallel.hpp"
 
 #include <algorithm>
@@ -9,36 +8,6 @@ namespace texeldb::detail::sql {
 namespace {
 
 using Function = GroupSink::Aggregate::Function;
-
-/// An unsigned integer in the order of the column's values.
-std::uint64_t sort_key(const ColumnView& column, std::size_t row) {
-    const Type type = column.type().element;
-    return is_float(type) ? order_key(Type::float64, real_datum(Type::float64, column.number(row)))
-                          : order_key(type, datum_at(column, row));
-}
-
-/// Keeps the order of the rows that it does not tell apart.
-void sort_rows(std::span<std::uint32_t> rows, const ColumnView& column, const Ordering& ordering) {
-    const auto sort_by = [&](const auto& key_of) {
-        std::vector keyed = transformed(rows, [&](std::uint32_t row) {
-            return std::pair(column.is_null(row) ? decltype(key_of(0)){} : key_of(row), row);
-        });
-        const auto before = [&](const auto& a, const auto& b) {
-            return ordering.descending ? b.first < a.first : a.first < b.first;
-        };
-        if (!std::ranges::is_sorted(keyed, before)) {
-            std::ranges::stable_sort(keyed, before);
-        }
-        std::ranges::copy(keyed | std::views::values, rows.begin());
-    };
-    if (column.type() == Type::string) {
-        sort_by([&](std::uint32_t row) { return column.text(row); });
-    } else {
-        sort_by([&](std::uint32_t row) { return sort_key(column, row); });
-    }
-    std::ranges::stable_partition(
-        rows, [&](std::uint32_t row) { return column.is_null(row) == ordering.nulls_first; });
-}
 
 } // namespace
 
@@ -165,28 +134,17 @@ std::vector<Column> Totals::arrays() const {
 bool keeps_key_order(const Query& query) {
     const Summary& summary = *query.summary;
     const Plan& plan = summary.planned.plan;
-    for (std::size_t key = 0; key < summary.order.size(); ++key) {
-        const auto [output, descending, nulls_first] = summary.order[key];
+    const Arrangement& arrangement = query.arrangement;
+    for (std::size_t key = 0; key < arrangement.order.size(); ++key) {
+        const auto [output, descending, nulls_first] = arrangement.order[key];
         const auto* const input = plan.nodes[plan.outputs[output].node].as<Input>();
         if (input == nullptr || summary.planned.fields[input->number] != key || descending ||
             nulls_first || key >= query.planned.plan.groups->keys.size()) {
             return false;
         }
     }
-    return !summary.limit && plan.outputs.size() == query.result.size();
-}
-
-std::vector<Column> ordered_rows(std::span<const Column> columns, std::span<const Ordering> order,
-                                 std::size_t limit) {
-    std::vector rows = numbers_below<std::uint32_t>(columns.empty() ? 0 : columns[0].size());
-    for (const Ordering& ordering : order | std::views::reverse) {
-        sort_rows(rows, columns[ordering.output], ordering);
-    }
-    if (rows.size() <= limit && std::ranges::is_sorted(rows)) {
-        return {columns.begin(), columns.end()};
-    }
-    rows.resize(std::min(rows.size(), limit));
-    return transformed(columns, [&](const Column& column) { return take(column, rows); });
+    return !arrangement.distinct && !arrangement.limit &&
+           plan.outputs.size() == query.result.size();
 }
 
 } // namespace texeldb::detail::sql

@@ -42,10 +42,6 @@ private:
     std::map<std::size_t, Codes> best_strings_; ///< For each aggregate that gives strings.
 };
 
-/// Puts the rows in that order. Those that it does not tell apart keep theirs.
-std::vector<Column> ordered_rows(std::span<const Column> columns, std::span<const Ordering> order,
-                                 std::size_t limit);
-
 /// Whether groups that are in the order of their keys are the summary's rows, all and in order.
 bool keeps_key_order(const Query& query);
 

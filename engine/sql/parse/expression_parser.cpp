@@ -93,7 +93,7 @@ ExpressionParser::Level ExpressionParser::level_ahead() const {
     if (is_one_of(word, {"=", "==", "<>", "!=", "<", "<=", ">", ">="})) {
         return Level::comparison;
     }
-    if (is_one_of(word, {"between", "in", "not"})) {
+    if (is_one_of(word, {"between", "in", "like", "not"})) {
         return Level::membership;
     }
     if (is_one_of(word, {"+", "-"})) {
@@ -153,8 +153,13 @@ Expression ExpressionParser::membership(Expression left) {
     } else if (tokens_.accept("in")) {
         tokens_.expect("(");
         add_list(made.arguments);
+    } else if (tokens_.accept("like")) {
+        made.arguments.push_back(binding_at(Level::sum));
+        if (tokens_.accept("escape")) {
+            made.arguments.push_back(binding_at(Level::sum));
+        }
     } else {
-        tokens_.refuse_next("BETWEEN or IN");
+        tokens_.refuse_next("BETWEEN, IN or LIKE");
     }
     made = finished(start, std::move(made));
     return negated ? operation(start, "not", std::move(made)) : std::move(made);

@@ -1,3 +1,4 @@
+#include "base/text.hpp"
 #include "sql/limits.hpp"
 #include "sql/parse/expression_parser.hpp"
 
@@ -14,12 +15,14 @@ public:
             select_.items.push_back({parser_.expression(), alias()});
         } while (tokens_.accept(",") && !tokens_.at("from"));
         tokens_.expect("from");
-        select_.from = table();
-        read_joins();
+        read_sources();
         if (tokens_.accept("where")) {
             select_.where = parser_.expression();
         }
         read_grouping();
+        if (tokens_.accept("having")) {
+            select_.having = parser_.expression();
+        }
         read_order();
         if (tokens_.accept("limit")) {
             select_.limit = parser_.expression();
@@ -39,6 +42,11 @@ private:
                                   "packs are read-only, and SELECT is the only statement");
         }
         tokens_.expect("select");
+        select_.distinct = !tokens_.accept("all") && tokens_.accept("distinct");
+        if (select_.distinct && tokens_.at("on")) {
+            tokens_.text().refuse(tokens_.peek().span, "DISTINCT ON is not supported",
+                                  "GROUP BY those columns, and take the min or max of the others");
+        }
     }
 
     std::optional<Name> alias() {
@@ -76,27 +84,50 @@ private:
         return reference;
     }
 
-    void read_joins() {
-        while (tokens_.at("join") || tokens_.at("asof") || tokens_.at("left") ||
-               tokens_.at("inner")) {
-            if (select_.joins.size() == limits::joins) {
+    void read_sources() {
+        select_.from.push_back(listed_source());
+        while (is_one_of(tokens_.peek().lower, {",", "cross", "join", "asof", "left", "inner"})) {
+            if (select_.from.size() > limits::joins) {
                 tokens_.text().refuse(
                     tokens_.peek().span,
                     fmt::format("a statement has at most {} joins", limits::joins),
                     "pack tables that share a key as one");
             }
-            JoinClause join{.asof = tokens_.accept("asof"), .left = tokens_.accept("left")};
-            tokens_.accept(join.left ? "outer" : "inner");
-            tokens_.expect("join");
-            join.table = table();
+            const bool is_crossed = tokens_.accept("cross");
+            if (is_crossed) {
+                tokens_.expect("join");
+            }
+            select_.from.push_back(is_crossed || tokens_.accept(",") ? listed_source()
+                                                                     : joined_source());
+        }
+    }
+
+    FromItem listed_source() {
+        FromItem item{table()};
+        item.span = item.table.table.span;
+        return item;
+    }
+
+    FromItem joined_source() {
+        FromItem item{
+            .is_joined = true, .asof = tokens_.accept("asof"), .left = tokens_.accept("left")};
+        tokens_.accept(item.left ? "outer" : "inner");
+        tokens_.expect("join");
+        item.table = table();
+        const Span start = tokens_.peek().span;
+        if (!tokens_.accept("using")) {
             tokens_.expect("on");
-            join.condition = parser_.expression();
-            select_.joins.push_back(std::move(join));
+            item.condition = parser_.expression();
+            item.span = item.condition->span;
+            return item;
         }
-        if (tokens_.at(",")) {
-            tokens_.text().refuse(tokens_.peek().span, "a cross join is not supported",
-                                  "write JOIN table ON its key, range or rowid");
-        }
+        tokens_.expect("(");
+        do {
+            item.shared.push_back(parser_.name("a column's name"));
+        } while (tokens_.accept(","));
+        tokens_.expect(")");
+        item.span = tokens_.since(start);
+        return item;
     }
 
     void read_grouping() {
@@ -121,7 +152,7 @@ private:
                 tokens_.text().refuse(
                     item.expression.span,
                     fmt::format("ORDER BY takes at most {} expressions", limits::orderings),
-                    "groups that it does not tell apart come in the order of their keys");
+                    "order by the first of them only");
             }
             item.descending = !tokens_.accept("asc") && tokens_.accept("desc");
             if (tokens_.accept("nulls")) {

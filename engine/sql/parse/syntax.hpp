@@ -18,7 +18,7 @@ struct Expression {
     enum class Kind : std::uint8_t {
         column,  ///< `name`, perhaps of the table `qualifier`.
         star,    ///< Perhaps of the table `qualifier`.
-        starred, ///< One of the columns of a star: column `number` of source `source`.
+        starred, ///< One that a star or USING stands for: column `number` of source `source`.
         number,  ///< Spelt as `name`, with its sign.
         text,    ///< `name`.
         null,
@@ -41,6 +41,7 @@ struct Expression {
     bool has_aggregate = false;
     bool has_column = kind <= Kind::starred;
 
+    [[nodiscard]] bool is_column() const { return kind == Kind::column || kind == Kind::starred; }
     [[nodiscard]] bool is(std::string_view operation) const {
         return kind == Kind::operation && name.text == operation;
     }
@@ -59,11 +60,15 @@ struct TableReference {
     std::optional<Name> column{};      ///< Of range(n) t(column).
 };
 
-struct JoinClause {
+/// A source after `FROM`: the first, one after a comma, or a joined one.
+struct FromItem {
     TableReference table{};
+    bool is_joined = false;
     bool asof = false;
     bool left = false;
-    Expression condition{};
+    std::optional<Expression> condition{};
+    std::vector<Name> shared{}; ///< The columns after USING.
+    Span span{};                ///< Of its condition or, without one, of its name.
 };
 
 struct OrderItem {
@@ -73,12 +78,13 @@ struct OrderItem {
 };
 
 struct Select {
+    bool distinct = false;
     std::vector<SelectItem> items{};
-    TableReference from{};
-    std::vector<JoinClause> joins{};
+    std::vector<FromItem> from{};
     std::optional<Expression> where{};
     std::vector<Expression> group_by{};
     bool group_by_all = false;
+    std::optional<Expression> having{};
     std::vector<OrderItem> order_by{};
     std::optional<Expression> limit{};
     std::vector<Span> placeholders{};

@@ -9,10 +9,10 @@ namespace texeldb::detail::sql {
 namespace {
 
 constexpr auto keywords = std::to_array<std::string_view>(
-    {"all",   "and",   "as",     "asc",   "asof", "between", "case", "cast",
-     "desc",  "else",  "end",    "false", "from", "group",   "in",   "inner",
-     "is",    "join",  "left",   "limit", "not",  "null",    "on",   "or",
-     "order", "outer", "select", "then",  "true", "when",    "where"});
+    {"all",   "and",   "as",     "asc",   "asof",  "between", "case",   "cast", "cross",
+     "desc",  "else",  "end",    "false", "from",  "group",   "having", "in",   "inner",
+     "is",    "join",  "left",   "like",  "limit", "not",     "null",   "on",   "or",
+     "order", "outer", "select", "then",  "true",  "using",   "when",   "where"});
 
 /// A word or symbol of SQL that the subset lacks. The words are reserved too.
 struct Missing {
@@ -24,7 +24,7 @@ struct Missing {
 constexpr std::string_view one_select = "join the tables in one SELECT, or pack the inner result";
 constexpr std::string_view lookups_only =
     "a join looks up at most one row: use [ASOF] [LEFT] JOIN table ON its key, range or rowid";
-constexpr std::string_view whole_strings = "strings can only be compared whole: use =, < or IN";
+constexpr std::string_view only_compared = "strings can only be compared: use =, <, IN or LIKE";
 constexpr std::string_view run_apart = "run the statements one after the other";
 
 constexpr auto missing = std::to_array<Missing>({
@@ -33,24 +33,20 @@ constexpr auto missing = std::to_array<Missing>({
     {"union", "UNION", run_apart},
     {"intersect", "INTERSECT", run_apart},
     {"except", "EXCEPT", run_apart},
-    {"distinct", "DISTINCT", "GROUP BY gives each distinct value once"},
-    {"having", "HAVING", "select the aggregate, and filter the result's rows afterwards"},
+    {"distinct", "DISTINCT anywhere but after SELECT", "GROUP BY gives each distinct value once"},
     {"offset", "OFFSET", "raise the LIMIT, and skip the result's first rows afterwards"},
     {"over", "a window function", "only aggregates combine rows"},
     {"window", "a window function", "only aggregates combine rows"},
     {"qualify", "a window function", "only aggregates combine rows"},
-    {"using", "USING", "write ON table.key = value"},
-    {"natural", "a natural join", "write ON table.key = value"},
+    {"natural", "a natural join", "write USING (key)"},
     {"right", "a right join", lookups_only},
     {"full", "a full join", lookups_only},
-    {"cross", "a cross join", lookups_only},
     {"semi", "a semi join", "a plain JOIN repeats no row"},
     {"anti", "an anti join", "write LEFT JOIN t ... WHERE t.rowid IS NULL"},
     {"positional", "a positional join", "write JOIN t ON t.rowid = input.rowid"},
     {"lateral", "a lateral join", lookups_only},
-    {"like", "LIKE", whole_strings},
-    {"ilike", "ILIKE", whole_strings},
-    {"||", "joining strings", whole_strings},
+    {"ilike", "ILIKE", only_compared},
+    {"||", "joining strings", only_compared},
     {"isnull", "ISNULL", "write IS NULL"},
     {"notnull", "NOTNULL", "write IS NOT NULL"},
 });
@@ -116,13 +112,26 @@ private:
             if (accept("--")) {
                 skip_while([](char c) { return c != '\n' && c != '\r'; });
             } else if (accept("/*")) {
-                const std::size_t end = sql_.find("*/", at_);
-                if (end == std::string_view::npos) {
-                    text_.refuse({at_ - 2, at_}, "this comment never ends", "close it with */");
-                }
-                at_ = end + 2;
+                skip_comment();
             } else {
                 return;
+            }
+        }
+    }
+
+    /// From just inside it. Comments nest.
+    void skip_comment() {
+        const Span opening{at_ - 2, at_};
+        for (std::size_t depth = 1; depth != 0;) {
+            if (at_ == sql_.size()) {
+                text_.refuse(opening, "this comment never ends", "close each /* with */");
+            }
+            if (accept("/*")) {
+                ++depth;
+            } else if (accept("*/")) {
+                --depth;
+            } else {
+                ++at_;
             }
         }
     }

@@ -146,6 +146,7 @@ constexpr auto operations = std::to_array<Builtin>({
     {"=|<>|<|<=|>|>=|", comparison},
     {"between|", between},
     {"in|", membership},
+    {"like|", like},
     {"case|case of|", choice},
     {"+|-|*|/|//|%|", arithmetic_of_numbers},
     {"^|", power},

@@ -37,6 +37,9 @@ NodeId angle(const Call& call);
 NodeId classification(const Call& call);
 NodeId random(const Call& call);
 
+// patterns.cpp
+NodeId like(const Call& call);
+
 // times.cpp
 NodeId time_arithmetic(const Call& call);
 NodeId time_part(const Call& call);

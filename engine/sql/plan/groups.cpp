@@ -2,7 +2,7 @@
 
 #include "base/lists.hpp"
 #include "sql/limits.hpp"
-#include "sql/plan/literals.hpp"
+#include "sql/plan/arrangement.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -45,15 +45,12 @@ public:
             add_output(result_, typing_, item.name, binder_.bind(*item.expression));
         }
         may_name_items_ = true;
-        for (const OrderItem& order : select.order_by) {
-            summary_.order.push_back(
-                {output_for(order.expression), order.descending, order.nulls_first});
-        }
-        if (select.limit) {
-            summary_.limit = rows_.count(*select.limit);
-        }
-        const NodeId keep_all = graph_.add({Filter{graph_.boolean(true)}, Type::boolean});
-        summary_.planned = graph_.schedule({&keep_all, 1}, std::move(result_));
+        query_.arrangement = plan_arrangement(select, rows_, result_, typing_,
+                                              std::bind_front(&Binder::bind, &binder_));
+        const NodeId is_wanted =
+            select.having ? typing_.condition(binder_.bind(*select.having)) : graph_.boolean(true);
+        const NodeId filter = graph_.add({Filter{is_wanted}, Type::boolean});
+        summary_.planned = graph_.schedule({&filter, 1}, std::move(result_));
         query_.summary = std::move(summary_);
         Plan accumulation;
         accumulation.groups = std::move(sink_);
@@ -61,21 +58,6 @@ public:
     }
 
 private:
-    /// The item that a bare number stands for.
-    [[nodiscard]] std::optional<std::size_t> item_numbered(const Expression& expression) const {
-        if (expression.kind != Expression::Kind::number) {
-            return std::nullopt;
-        }
-        const std::size_t items = rows_.items().size();
-        const std::uint64_t number =
-            read_as(Type::uint64, expression.name.text).value_or(Datum{}).bits;
-        if (number < 1 || number > items) {
-            query_.text.refuse(expression.span, "the result has no column with this number",
-                               fmt::format("they count from 1 to {}", items));
-        }
-        return number - 1;
-    }
-
     void add_keys(const Select& select) {
         for (const Item& item : rows_.items()) {
             if (select.group_by_all && !item.expression->has_aggregate &&
@@ -84,7 +66,7 @@ private:
             }
         }
         for (const Expression& key : select.group_by) {
-            const std::optional<std::size_t> item = item_numbered(key);
+            const std::optional<std::size_t> item = rows_.item_numbered(key);
             add_key(rows_.bind(item ? *rows_.items()[*item].expression : key, !item));
         }
     }
@@ -103,15 +85,6 @@ private:
                 "leave out the keys that the others decide, and select their min");
         }
         sink_.keys.push_back(key_for(rows_.graph, rows_.typing.value(term)));
-    }
-
-    std::size_t output_for(const Expression& expression) {
-        const std::optional<std::size_t> named = rows_.item_named(expression);
-        if (const std::optional<std::size_t> item = named ? named : item_numbered(expression)) {
-            return *item;
-        }
-        add_output(result_, typing_, "", binder_.bind(expression));
-        return result_.outputs.size() - 1;
     }
 
     [[nodiscard]] bool names_item(const Expression& expression) const {
@@ -141,6 +114,9 @@ private:
         if (key != sink_.keys.end()) {
             return array(static_cast<std::size_t>(key - sink_.keys.begin()), rows_.graph.type(node),
                          expression.span);
+        }
+        if (const auto item = may_name_items_ ? rows_.item_named(expression) : std::nullopt) {
+            return binder_.bind(*rows_.items()[*item].expression);
         }
         if (expression.arguments.empty()) {
             query_.text.refuse(

@@ -8,31 +8,14 @@
 namespace texeldb::detail::sql {
 namespace {
 
-/// "column symbol value", where the column is the joined table's and the value owes it nothing.
-struct Comparison {
-    std::size_t column = 0;
-    std::string symbol;
-    const Expression* value = nullptr;
-    const Expression* conjunct = nullptr;
-};
-
-std::string mirrored(std::string symbol) {
-    symbol[0] = symbol[0] == '<' ? '>' : symbol[0] == '>' ? '<' : symbol[0];
-    return symbol;
-}
-
-/// Finds the table's own condition among the parts of an ON clause.
+/// Finds the table's own condition among those of a join.
 class JoinPlanner {
 public:
-    JoinPlanner(const JoinClause& join, Scope& scope, Binder& binder, Typing& typing)
-        : join_(join), scope_(scope), binder_(binder), typing_(typing), graph_(typing.graph),
-          source_(add_source()), table_(*graph_.tables()[source_.table].data()),
-          conjuncts_(conjuncts_of(join.condition)) {
-        std::ranges::for_each(conjuncts_, [&](const Expression* part) { collect(*part); });
-        std::ranges::stable_partition(comparisons_, [](const Comparison& comparison) {
-            return comparison.conjunct->is("between");
-        });
-    }
+    JoinPlanner(const Join& join, Scope& scope, Binder& binder, Typing& typing)
+        : join_(*join.item), binder_(binder), typing_(typing), graph_(typing.graph),
+          source_(packed(scope.source(join.source))),
+          table_(*graph_.tables()[source_.table].data()), conjuncts_(join.conjuncts),
+          comparisons_(join.comparisons(scope)) {}
 
     PlannedJoin plan() {
         source_.row = graph_.add({lookup(), Type::uint32});
@@ -51,38 +34,12 @@ public:
     }
 
 private:
-    Source& add_source() {
-        Source& source = scope_.add(join_.table);
+    Source& packed(Source& source) const {
         if (source.kind != Source::Kind::table) {
             graph_.text().refuse(join_.table.table.span, "only a packed table can be joined",
                                  "put the input or the range in FROM, and join the tables to it");
         }
         return source;
-    }
-
-    void collect(const Expression& conjunct) {
-        const std::vector<Expression>& parts = conjunct.arguments;
-        if (conjunct.is("between")) {
-            collect(conjunct, parts[1], "<=", parts[0]);
-            collect(conjunct, parts[0], "<=", parts[2]);
-        }
-        for (const char* const symbol : {"=", "<", "<=", ">", ">="}) {
-            if (conjunct.is(symbol)) {
-                collect(conjunct, parts[0], symbol, parts[1]);
-            }
-        }
-    }
-
-    void collect(const Expression& conjunct, const Expression& left, const std::string& symbol,
-                 const Expression& right) {
-        const std::size_t own = scope_.sources().size() - 1;
-        const bool on_left = scope_.mentions(left, own);
-        const Expression& column = on_left ? left : right;
-        if (on_left != scope_.mentions(right, own) && column.kind == Expression::Kind::column) {
-            comparisons_.push_back({scope_.find(column)->column,
-                                    on_left ? symbol : mirrored(symbol), on_left ? &right : &left,
-                                    &conjunct});
-        }
     }
 
     /// The value that a column is compared with in that way, if it is.
@@ -145,7 +102,7 @@ private:
         // A tolerance counts back from the value itself, which asking for the one below would hide.
         if (rules.tolerance) {
             graph_.text().refuse(
-                join_.condition.span,
+                join_.span,
                 fmt::format("'{}' has a tolerance, so it cannot be looked up with <", table_.name),
                 fmt::format("write {}, or pack it without one", own_condition()));
         }
@@ -190,7 +147,7 @@ private:
     [[noreturn]] void refuse_condition() const {
         const TableKind kind = table_.kind();
         graph_.text().refuse(
-            join_.condition.span,
+            join_.span,
             fmt::format("this is not how '{}' is looked up, which is by {}", table_.name,
                         kind == TableKind::rows   ? "rowid"
                         : kind == TableKind::asof ? "an as-of join"
@@ -201,8 +158,7 @@ private:
                 join_.table.alias ? " " + spelled(source_.name) : "", own_condition()));
     }
 
-    const JoinClause& join_;
-    Scope& scope_;
+    const FromItem& join_;
     Binder& binder_;
     Typing& typing_;
     Graph& graph_;
@@ -215,7 +171,7 @@ private:
 
 } // namespace
 
-PlannedJoin plan_join(const JoinClause& join, Scope& scope, Binder& binder, Typing& typing) {
+PlannedJoin plan_join(const Join& join, Scope& scope, Binder& binder, Typing& typing) {
     return JoinPlanner(join, scope, binder, typing).plan();
 }
 

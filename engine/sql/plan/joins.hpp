@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sql/plan/binder.hpp"
+#include "sql/plan/join_order.hpp"
 
 namespace texeldb::detail::sql {
 
@@ -10,7 +11,7 @@ struct PlannedJoin {
     std::vector<NodeId> conditions{};
 };
 
-/// Adds the join's table to the scope, as one lookup. Refuses a condition that is not the table's.
-PlannedJoin plan_join(const JoinClause& join, Scope& scope, Binder& binder, Typing& typing);
+/// Gives the join's table its row, by one lookup. Refuses a condition that is not the table's.
+PlannedJoin plan_join(const Join& join, Scope& scope, Binder& binder, Typing& typing);
 
 } // namespace texeldb::detail::sql

@@ -39,33 +39,51 @@ std::vector<Stage> stages_of(std::span<const Node> nodes, std::span<const NodeId
 
 RowPlanner::RowPlanner(const Select& select, Query& query, const std::vector<Table>& tables,
                        Declarations& declarations)
-    : graph(query.text, tables), typing(graph, declarations), scope_(graph, query.input),
+    : graph(query.text, tables), typing(graph, declarations), scope_(graph, query),
       binder_(typing, [this](const Expression& expression) { return resolve(expression); }),
       mentions_(query.input.size()) {
-    add_from(select.from, query);
-    for (const JoinClause& join : select.joins) {
+    std::vector where =
+        select.where ? conjuncts_of(*select.where) : std::vector<const Expression*>();
+    const std::vector<Join> order = in_lookup_order(declare(select.from), where, scope_, tables);
+    add_first(order[0], query);
+    for (const Join& join : std::span(order).subspan(1)) {
         const PlannedJoin planned = plan_join(join, scope_, binder_, typing);
         matches_.push_back(planned.match);
         std::ranges::copy(planned.conditions, std::back_inserter(conditions_));
-        query.joins.push_back(scope_.sources().back().name);
+        query.joins.push_back(scope_.sources()[join.source].name);
     }
+    scope_.show_first(order.size());
     add_items(select.items);
-    if (select.where) {
-        for (const Expression* const conjunct : conjuncts_of(*select.where)) {
-            conditions_.push_back(typing.condition(bind(*conjunct, true)));
-        }
+    for (const Expression* const conjunct : where) {
+        conditions_.push_back(typing.condition(bind(*conjunct, true)));
     }
 }
 
-void RowPlanner::add_from(const TableReference& from, Query& query) {
-    Source& source = scope_.add(from);
+std::vector<Join> RowPlanner::declare(const std::vector<FromItem>& from) {
+    std::vector<Join> joins;
+    for (const FromItem& item : from) {
+        Join join{&item, joins.size()};
+        if (item.condition) {
+            join.conjuncts = conjuncts_of(*item.condition);
+        }
+        for (Expression& condition : scope_.add(item)) {
+            join.conjuncts.push_back(&implied_.emplace_back(std::move(condition)));
+        }
+        joins.push_back(std::move(join));
+    }
+    return joins;
+}
+
+void RowPlanner::add_first(const Join& first, Query& query) {
+    Source& source = scope_.source(first.source);
     source.row = graph.add({Position{}, Type::int64});
     if (source.kind == Source::Kind::range) {
-        query.rows = count(*from.count);
+        query.rows = count(*first.item->table.count);
     } else if (source.kind == Source::Kind::table) {
         query.rows = Count{graph.tables()[source.table].rows()};
         source.row = graph.add({Match{source.table, {source.row}, true}, Type::uint32});
     }
+    first_ = first.source;
 }
 
 Count RowPlanner::count(const Expression& expression) {
@@ -84,8 +102,7 @@ Count RowPlanner::count(const Expression& expression) {
 }
 
 Item RowPlanner::item_for(const Expression& expression) const {
-    if (expression.kind == Expression::Kind::column ||
-        expression.kind == Expression::Kind::starred) {
+    if (expression.is_column()) {
         const std::optional<ColumnPlace> place = scope_.find(expression);
         if (place && place->column != ColumnPlace::rowid) {
             return {&expression, scope_.name_of(*place), scope_.unit_of(*place)};
@@ -101,7 +118,7 @@ void RowPlanner::add_items(const std::vector<SelectItem>& items) {
     for (const auto& [expression, alias] : items) {
         if (expression.kind == Expression::Kind::star && !alias) {
             for (Expression& column : scope_.expand(expression)) {
-                items_.push_back(item_for(starred_.emplace_back(std::move(column))));
+                items_.push_back(item_for(implied_.emplace_back(std::move(column))));
             }
         } else {
             Item& item = items_.emplace_back(item_for(expression));
@@ -122,8 +139,10 @@ void RowPlanner::add_items(const std::vector<SelectItem>& items) {
 }
 
 void RowPlanner::add_row_ids() {
-    items_.push_back(item_for(starred_.emplace_back(Expression{
-        .kind = Expression::Kind::starred, .name = {"rowid"}, .number = ColumnPlace::rowid})));
+    items_.push_back(item_for(implied_.emplace_back(Expression{.kind = Expression::Kind::starred,
+                                                               .name = {"rowid"},
+                                                               .number = ColumnPlace::rowid,
+                                                               .source = first_})));
 }
 
 void RowPlanner::make_names_distinct() {
@@ -147,9 +166,8 @@ std::optional<std::size_t> RowPlanner::source_of(const Expression& expression) c
         (expression.name.text == "min" || expression.name.text == "max")) {
         return source_of(expression.arguments[0]);
     }
-    const bool is_column =
-        expression.kind == Expression::Kind::column || expression.kind == Expression::Kind::starred;
-    const std::optional<ColumnPlace> place = is_column ? scope_.find(expression) : std::nullopt;
+    const std::optional<ColumnPlace> place =
+        expression.is_column() ? scope_.find(expression) : std::nullopt;
     return place && place->column != ColumnPlace::rowid &&
                    scope_.sources()[place->source].kind == Source::Kind::input
                ? std::optional(place->column)
@@ -179,6 +197,18 @@ std::optional<std::size_t> RowPlanner::item_meant(const Expression& expression) 
                : std::nullopt;
 }
 
+std::optional<std::size_t> RowPlanner::item_numbered(const Expression& expression) const {
+    if (expression.kind != Expression::Kind::number) {
+        return std::nullopt;
+    }
+    const std::uint64_t number = read_as(Type::uint64, expression.name.text).value_or(Datum{}).bits;
+    if (number < 1 || number > items_.size()) {
+        graph.text().refuse(expression.span, "the result has no column with this number",
+                            fmt::format("they count from 1 to {}", items_.size()));
+    }
+    return number - 1;
+}
+
 Term RowPlanner::bind(const Expression& expression, bool may_name_items) {
     const bool outer = std::exchange(may_name_items_, may_name_items);
     const Term term = binder_.bind(expression);
@@ -188,11 +218,11 @@ Term RowPlanner::bind(const Expression& expression, bool may_name_items) {
 
 std::optional<Term> RowPlanner::resolve(const Expression& expression) {
     if (expression.kind == Expression::Kind::aggregate) {
-        graph.text().refuse(expression.span, "an aggregate cannot stand here",
-                            "aggregates belong in SELECT and ORDER BY, and not inside each other");
+        graph.text().refuse(
+            expression.span, "an aggregate cannot stand here",
+            "aggregates belong in SELECT, HAVING and ORDER BY, and not inside each other");
     }
-    if (expression.kind != Expression::Kind::column &&
-        expression.kind != Expression::Kind::starred) {
+    if (!expression.is_column()) {
         return std::nullopt;
     }
     const Term term = term_named(expression);

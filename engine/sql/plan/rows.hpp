@@ -35,6 +35,8 @@ public:
     [[nodiscard]] std::optional<std::size_t> item_named(const Expression& expression) const;
     /// The same, unless a column has that name.
     [[nodiscard]] std::optional<std::size_t> item_meant(const Expression& expression) const;
+    /// The item that a bare number stands for.
+    [[nodiscard]] std::optional<std::size_t> item_numbered(const Expression& expression) const;
 
     /// The value of an expression for each row. Unless it is part of an item, it may name items.
     Term bind(const Expression& expression, bool may_name_items);
@@ -52,7 +54,8 @@ private:
 
     std::optional<Term> resolve(const Expression& expression);
     Term term_named(const Expression& expression);
-    void add_from(const TableReference& from, Query& query);
+    std::vector<Join> declare(const std::vector<FromItem>& from);
+    void add_first(const Join& first, Query& query);
     void add_items(const std::vector<SelectItem>& items);
     [[nodiscard]] Item item_for(const Expression& expression) const;
 
@@ -63,7 +66,8 @@ private:
     std::vector<NodeId> conditions_;
     std::vector<Item> items_;
     std::map<std::string, Aliases> aliases_;
-    std::deque<Expression> starred_;
+    std::deque<Expression> implied_; ///< What stars and USING stand for.
+    std::size_t first_ = 0;          ///< The source whose rows are read in turn.
     bool may_name_items_ = false;
 };
 

@@ -14,8 +14,8 @@ Source Scope::source_for(const TableReference& reference) const {
     }
     const std::vector<std::string> known = transformed(graph_.tables(), &Table::name);
     const std::vector<std::size_t> places = places_of(name.text, known);
-    // A table that is called "input" is reached by quoting it.
-    if (lower_case(name.text) == "input" && (!reference.quoted || places.empty())) {
+    // A table that has the input's name is reached by quoting it.
+    if (lower_case(name.text) == lower_case(input_name_) && (!reference.quoted || places.empty())) {
         if (input_.empty()) {
             graph_.text().refuse(name.span, "the statement reads input, but none was given",
                                  "give the input's columns, or select FROM a table or range(n)");
@@ -23,8 +23,10 @@ Source Scope::source_for(const TableReference& reference) const {
         return {Source::Kind::input, name.text, transformed(input_, &Field::name)};
     }
     if (places.size() != 1) {
-        graph_.text().reject(name.span, fmt::format("no table '{}'", name.text),
-                             suggest(name.text, known));
+        graph_.text().reject(
+            name.span, fmt::format("no table '{}'", name.text),
+            suggest(name.text, known) +
+                (input_.empty() ? "" : "; the input is called " + spelled(input_name_)));
     }
     const TableData& table = *graph_.tables()[places[0]].data();
     if (table.kind() == TableKind::grid) {
@@ -37,7 +39,8 @@ Source Scope::source_for(const TableReference& reference) const {
     return {Source::Kind::table, name.text, table.column_names(), places[0]};
 }
 
-Source& Scope::add(const TableReference& reference) {
+std::vector<Expression> Scope::add(const FromItem& item) {
+    const TableReference& reference = item.table;
     Source source = source_for(reference);
     const Name& name = reference.alias ? *reference.alias : reference.table;
     if (std::ranges::count(sources_, name.text, &Source::name) != 0) {
@@ -45,15 +48,55 @@ Source& Scope::add(const TableReference& reference) {
                              "give one an alias, as in JOIN airports AS origin");
     }
     source.name = name.text;
-    return sources_.emplace_back(std::move(source));
+    const std::size_t own = sources_.size();
+    sources_.push_back(std::move(source));
+
+    std::vector<Expression> conditions;
+    for (const Name& shared : item.shared) {
+        const Expression column{Expression::Kind::column, shared.span, shared};
+        show_first(own);
+        const std::optional<ColumnPlace> earlier = find(column);
+        const std::vector<std::size_t> places = places_of(shared.text, sources_[own].columns);
+        if (!earlier || places.size() != 1) {
+            graph_.text().reject(
+                shared.span,
+                fmt::format("{} no column '{}'",
+                            earlier ? "'" + name.text + "' has" : "the tables before it have",
+                            shared.text),
+                "USING needs it on both sides; write ON for names that differ");
+        }
+        sources_[own].merged.push_back(places[0]);
+        const bool is_time = item.asof && &shared == &item.shared.back();
+        conditions.push_back({.kind = Expression::Kind::operation,
+                              .span = shared.span,
+                              .name = {is_time ? ">=" : "="},
+                              .arguments = {column_at(*earlier, shared.span),
+                                            column_at({own, places[0]}, shared.span)}});
+    }
+    show_first(sources_.size());
+    return conditions;
+}
+
+Expression Scope::column_at(ColumnPlace place, Span span) const {
+    return {.kind = Expression::Kind::starred,
+            .span = span,
+            .name = {name_of(place), span},
+            .number = place.column,
+            .source = place.source};
+}
+
+bool Scope::is_merged(const Expression& column, ColumnPlace place) const {
+    return !column.qualifier &&
+           std::ranges::count(sources_[place.source].merged, place.column) != 0;
 }
 
 std::vector<std::size_t> Scope::sources_for(const Expression& column) const {
     if (!column.qualifier) {
-        return numbers_below<std::size_t>(sources_.size());
+        return numbers_below<std::size_t>(visible_);
     }
     const Name& table = *column.qualifier;
-    const std::vector<std::string> known = transformed(sources_, &Source::name);
+    const std::vector<std::string> known =
+        transformed(std::span(sources_).first(visible_), &Source::name);
     std::vector<std::size_t> places = places_of(table.text, known);
     if (places.empty()) {
         graph_.text().reject(table.span, fmt::format("no table is called '{}' here", table.text),
@@ -71,7 +114,9 @@ std::optional<ColumnPlace> Scope::find(const Expression& column) const {
     std::vector<ColumnPlace> hidden;
     for (const std::size_t source : sources_for(column)) {
         for (const std::size_t place : places_of(column.name.text, sources_[source].columns)) {
-            found.push_back({source, place});
+            if (!is_merged(column, {source, place})) {
+                found.push_back({source, place});
+            }
         }
         if (lower == "rowid" ||
             (lower == "range" && sources_[source].kind == Source::Kind::range)) {
@@ -102,27 +147,37 @@ void Scope::refuse_unknown(const Expression& column) const {
                              suggest(column.name.text, known));
 }
 
-bool Scope::mentions(const Expression& expression, std::size_t source) const {
-    if (expression.kind == Expression::Kind::column) {
+const Expression* Scope::unknown_column_in(const Expression& expression) const {
+    for (const Expression& part : expression.arguments) {
+        if (const Expression* const unknown = unknown_column_in(part)) {
+            return unknown;
+        }
+    }
+    return expression.kind == Expression::Kind::column && !find(expression) ? &expression : nullptr;
+}
+
+SourceSet Scope::sources_in(const Expression& expression) const {
+    if (expression.is_column()) {
         const std::optional<ColumnPlace> place = find(expression);
         if (!place) {
             refuse_unknown(expression);
         }
-        return place->source == source;
+        return SourceSet{1} << place->source;
     }
-    return std::ranges::any_of(expression.arguments,
-                               [&](const Expression& part) { return mentions(part, source); });
+    SourceSet all = 0;
+    for (const Expression& part : expression.arguments) {
+        all |= sources_in(part);
+    }
+    return all;
 }
 
 std::vector<Expression> Scope::expand(const Expression& star) const {
     std::vector<Expression> columns;
     for (const std::size_t source : sources_for(star)) {
         for (std::size_t column = 0; column < sources_[source].columns.size(); ++column) {
-            columns.push_back({.kind = Expression::Kind::starred,
-                               .span = star.span,
-                               .name = {sources_[source].columns[column], star.span},
-                               .number = column,
-                               .source = source});
+            if (!is_merged(star, {source, column})) {
+                columns.push_back(column_at({source, column}, star.span));
+            }
         }
     }
     return columns;

@@ -14,6 +14,8 @@ struct Source {
     std::vector<std::string> columns{};
     std::size_t table = 0;
     NodeId row = 0; ///< A table's `Match`, or else the `Position`.
+    /// Columns that USING has made one with an earlier source's. Only a qualifier reaches them.
+    std::vector<std::size_t> merged{};
 };
 
 struct ColumnPlace {
@@ -23,20 +25,29 @@ struct ColumnPlace {
     std::size_t column = 0;
 };
 
-/// The sources so far, and the names of their columns.
+/// A bit for each source.
+using SourceSet = std::uint64_t;
+
+/// The sources in the order in which they are written, and the names of their columns.
 class Scope {
 public:
-    Scope(Graph& graph, const Schema& input) : graph_(graph), input_(input) {}
+    Scope(Graph& graph, const Query& query)
+        : graph_(graph), input_(query.input), input_name_(query.input_name) {}
 
-    /// The caller sets its `row`.
-    Source& add(const TableReference& reference);
+    /// Gives the conditions that its USING stands for. The caller sets its `row`.
+    std::vector<Expression> add(const FromItem& item);
+    Source& source(std::size_t number) { return sources_[number]; }
+    /// Names are sought among that many of the first sources, as in an ON clause.
+    void show_first(std::size_t count) { visible_ = count; }
     [[nodiscard]] const std::vector<Source>& sources() const { return sources_; }
 
     /// For a column or a starred one. Empty if its name is nobody's; refuses one that is ambiguous.
     [[nodiscard]] std::optional<ColumnPlace> find(const Expression& column) const;
     [[noreturn]] void refuse_unknown(const Expression& column) const;
-    /// Whether any column in the expression is of that source.
-    [[nodiscard]] bool mentions(const Expression& expression, std::size_t source) const;
+    /// Null if every column in the expression is some source's.
+    [[nodiscard]] const Expression* unknown_column_in(const Expression& expression) const;
+    /// Those of its columns. Refuses an unknown one.
+    [[nodiscard]] SourceSet sources_in(const Expression& expression) const;
     [[nodiscard]] std::vector<Expression> expand(const Expression& star) const;
     [[nodiscard]] const std::string& name_of(ColumnPlace place) const;
     [[nodiscard]] std::string unit_of(ColumnPlace place) const;
@@ -45,12 +56,16 @@ public:
 
 private:
     [[nodiscard]] Source source_for(const TableReference& reference) const;
+    [[nodiscard]] Expression column_at(ColumnPlace place, Span span) const;
+    [[nodiscard]] bool is_merged(const Expression& column, ColumnPlace place) const;
     /// Those that the qualifier leaves to choose from.
     [[nodiscard]] std::vector<std::size_t> sources_for(const Expression& column) const;
 
     Graph& graph_;
     const Schema& input_;
+    const std::string& input_name_;
     std::vector<Source> sources_;
+    std::size_t visible_ = 0;
 };
 
 } // namespace texeldb::detail::sql

@@ -4,6 +4,7 @@
 #include "base/limits.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "column/splice.hpp"
 #include "table/grid/coordinates.hpp"
 
 #include <algorithm>
@@ -173,12 +174,25 @@ std::vector<std::uint64_t> number_nodes(TableData& table) {
     const std::vector sizes = transformed(
         table.definition.axes, [](const Axis& axis) { return std::to_string(axis.nodes.size()); });
     fail(ErrorKind::data,
-         "no row gives the node {}; {} rows do not fill a grid of {}. A node without a value "
-         "needs a row with an empty cell",
+         "no row gives the node {}; {} rows do not fill a grid of {}. If the absent nodes have no "
+         "values, give --sparse",
          describe_node(table, place), table.rows(), join(sizes, " x "));
 }
 
-std::vector<std::uint32_t> order_nodes(TableData& table, const RowNamer& name_row) {
+/// Scattered points would make a huge grid with no whole cell.
+void check_sparse_size(const TableData& table, std::size_t nodes) {
+    constexpr std::size_t small_grid = std::size_t{1} << 20;
+    constexpr std::size_t most_nodes_for_a_row = 100;
+    if (nodes > std::min<std::size_t>(limits::rows,
+                                      std::max(small_grid, most_nodes_for_a_row * table.rows()))) {
+        fail(ErrorKind::data,
+             "its {} rows would make a grid of {} nodes; they are scattered points", table.rows(),
+             nodes);
+    }
+}
+
+/// The row of each node, or `no_row`.
+std::vector<std::uint32_t> order_nodes(TableData& table, bool sparse, const RowNamer& name_row) {
     const std::vector<std::uint64_t> places = number_nodes(table);
     std::vector order = numbers_below<std::uint32_t>(places.size());
     std::ranges::stable_sort(order, {}, [&](std::uint32_t row) { return places[row]; });
@@ -198,17 +212,36 @@ std::vector<std::uint32_t> order_nodes(TableData& table, const RowNamer& name_ro
     for (const Axis& axis : table.definition.axes) {
         node_count *= axis.nodes.size();
     }
-    for (std::size_t place = 0; place < node_count; ++place) {
+    for (std::size_t place = 0; !sparse && place < node_count; ++place) {
         if (place == order.size() || places[order[place]] != place) {
             refuse_missing_node(table, place);
         }
     }
-    return order;
+    check_sparse_size(table, node_count);
+    std::vector<std::uint32_t> rows(node_count, no_row);
+    for (const std::uint32_t row : order) {
+        rows[places[row]] = row;
+    }
+    return rows;
+}
+
+/// Null where there is no row.
+Column at_nodes(const Column& column, std::span<const std::uint32_t> rows) {
+    if (std::ranges::count(rows, no_row) == 0) {
+        return take(column, rows);
+    }
+    const Column absent =
+        Column(column.name(), column.type(),
+               SharedBytes::of(std::vector<std::byte>(column.type().bytes())), column.dictionary())
+            .with_nulls(std::vector<std::uint8_t>{1});
+    const auto last = static_cast<std::uint32_t>(column.size());
+    return take(concatenate(std::array{column, absent}),
+                transformed(rows, [&](std::uint32_t row) { return std::min(row, last); }));
 }
 
 } // namespace
 
-void arrange_node_rows(TableData& table, std::span<const std::string> axis_columns,
+void arrange_node_rows(TableData& table, std::span<const std::string> axis_columns, bool sparse,
                        const RowNamer& name_row) {
     const std::size_t most_axes = table.definition.key.empty() ? limits::axes : 1;
     if (axis_columns.size() > most_axes) {
@@ -234,10 +267,11 @@ void arrange_node_rows(TableData& table, std::span<const std::string> axis_colum
     std::erase_if(table.columns, [&](const Column& column) {
         return std::ranges::count(axis_columns, column.name()) != 0;
     });
-    const std::vector<std::uint32_t> order =
-        axis_columns.size() == 1 ? order_curves(table, name_row) : order_nodes(table, name_row);
+    const std::vector<std::uint32_t> order = axis_columns.size() == 1
+                                                 ? order_curves(table, name_row)
+                                                 : order_nodes(table, sparse, name_row);
     for (Column& column : table.columns) {
-        column = take(column, order);
+        column = at_nodes(column, order);
     }
 }
 

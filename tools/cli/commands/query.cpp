@@ -81,18 +81,23 @@ RunOptions run_options(const Arguments& arguments, const Statement& statement) {
     return options;
 }
 
+std::string input_name(const Arguments& arguments) {
+    return arguments.value("input-name").value_or("input");
+}
+
 void query_file(const Arguments& arguments, const Database& db) {
     const std::string& file = arguments.operands()[2];
     ProgressLine progress;
     datasets::BatchReader reader(
         file, db, arguments.operands()[1],
         {.read = read_options(arguments, Reading::sql_input),
-         .progress = [&](std::string_view task, double done) { progress.show(task, done); }});
+         .progress = [&](std::string_view task, double done) { progress.show(task, done); },
+         .input_name = input_name(arguments)});
     progress.wipe();
     const Statement& statement = reader.statement();
     if (!statement.takes_input()) {
-        fail(ErrorKind::usage, "the statement does not read {}; write FROM input, or leave it out",
-             file);
+        fail(ErrorKind::usage, "the statement does not read {}; write FROM {}, or leave it out",
+             file, input_name(arguments));
     }
     tell_notes(reader.notes());
     const std::ptrdiff_t told = std::ssize(reader.notes());
@@ -112,7 +117,7 @@ void query_file(const Arguments& arguments, const Database& db) {
 }
 
 void query_pack(const Arguments& arguments, const Database& db) {
-    const Statement statement = db.prepare(arguments.operands()[1]);
+    const Statement statement = db.prepare(arguments.operands()[1], {}, input_name(arguments));
     if (arguments.has("explain")) {
         print_to(output_file(arguments), statement.explain());
         return;
@@ -149,6 +154,7 @@ Command query_command() {
                  "Standard error gets each join's count of misses.",
         .groups = {{"Statement",
                     {{"param", "VALUE", "the value of the next ?; an empty one is null", true},
+                     {"input-name", "NAME", "what the statement calls INPUT, if not 'input'"},
                      {"strict", "",
                       "fail at the first row that reaches a join and matches nothing"},
                      {"explain", "",

@@ -11,12 +11,13 @@ namespace {
 /// A name, a type, and whether the statement may choose another type.
 using Fields = std::vector<std::tuple<std::string, std::string, bool>>;
 
-Statement prepare(const Database& database, const std::string& sql, const Fields& fields) {
+Statement prepare(const Database& database, const std::string& sql, const Fields& fields,
+                  const std::string& input_name) {
     Schema schema;
     for (const auto& [name, type, untyped] : fields) {
         schema.push_back({.name = name, .type = parse_type(type), .untyped = untyped});
     }
-    return database.prepare(sql, schema);
+    return database.prepare(sql, schema, input_name);
 }
 
 nb::list describe(const Schema& schema) {
@@ -37,13 +38,14 @@ std::vector<std::optional<std::size_t>> sources_of(const Statement& statement) {
 
 /// The statement for a file's own types, all the file's batches, and the reader's notes.
 nb::tuple read_input(const std::filesystem::path& file, const Database& database,
-                     const std::string& sql) {
+                     const std::string& sql, const std::string& input_name) {
     std::vector<std::vector<Column>> batches;
     Watch watch;
     const datasets::BatchReader finished = watch.run([&] {
         datasets::BatchReader reader(
             file, database, sql,
-            {.progress = [&](std::string_view, double) { watch.throw_if_stopped(); }});
+            {.progress = [&](std::string_view, double) { watch.throw_if_stopped(); },
+             .input_name = input_name});
         while (std::optional<std::vector<Column>> batch = reader.next()) {
             watch.throw_if_stopped();
             batches.push_back(std::move(*batch));

@@ -311,7 +311,7 @@ class Statement:
     sources: list[int | None]
     @staticmethod
     def prepare(
-        database: Database, sql: str, fields: Sequence[tuple[str, str, bool]], /
+        database: Database, sql: str, fields: Sequence[tuple[str, str, bool]], input_name: str, /
     ) -> Statement: ...
     def reads(self, field: int, /) -> bool: ...
     def computes_with(self, field: int, /) -> bool: ...
@@ -326,7 +326,7 @@ class Statement:
     ) -> tuple[DeviceResult, _Joins]: ...
 
 def read_input(
-    file: Path, database: Database, sql: str, /
+    file: Path, database: Database, sql: str, input_name: str, /
 ) -> tuple[Statement, list[list[Column]], list[str]]: ...
 
 class Stream:

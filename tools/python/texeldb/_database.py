@@ -211,24 +211,40 @@ class Database(Connection):
     ) -> Result: ...
 
     def query(
-        self, sql: str, input: object = None, params: Sequence[object] = (), **options: Any
+        self,
+        sql: str,
+        input: object = None,
+        params: Sequence[object] = (),
+        *,
+        input_name: str = "input",
+        **options: Any,
     ) -> Result | DeviceResult:
-        """Runs a statement on one batch. The arguments are those of `Statement.run`."""
-        result: Result | DeviceResult = Statement(self, sql).run(input, params, **options)
+        """Runs a statement on one batch. It takes what `prepare` and `Statement.run` take."""
+        statement = Statement(self, sql, None, input_name)
+        result: Result | DeviceResult = statement.run(input, params, **options)
         return result
 
     def stream(
-        self, sql: str, batches: object = None, params: Sequence[object] = (), **options: Any
+        self,
+        sql: str,
+        batches: object = None,
+        params: Sequence[object] = (),
+        *,
+        input_name: str = "input",
+        **options: Any,
     ) -> Stream:
         """Runs a statement a batch at a time. The arguments are those of `Statement.stream`."""
-        return Statement(self, sql).stream(batches, params, **options)
+        return Statement(self, sql, None, input_name).stream(batches, params, **options)
 
-    def prepare(self, sql: str, schema: object = None) -> Statement[Self]:
+    def prepare(
+        self, sql: str, schema: object = None, *, input_name: str = "input"
+    ) -> Statement[Self]:
         """A statement to run later.
 
         With the input's `schema` (a dict of types, an Arrow schema or a batch), it is checked now.
+        `input_name` is what the statement calls its input.
         """
-        statement = Statement(self, sql, None if schema is None else fields_of(schema))
+        statement = Statement(self, sql, None if schema is None else fields_of(schema), input_name)
         if schema is not None:
             statement._plan(self._session, statement._fields)
         return statement

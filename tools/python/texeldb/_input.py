@@ -188,11 +188,11 @@ def _sample_of(values: Any) -> Any:
 
 
 def read_rows(
-    path: Path, database: _core.Database, sql: str
+    path: Path, database: _core.Database, sql: str, input_name: str
 ) -> tuple[_core.Statement, list[_core.Array], list[str]]:
     """Reads text or .npy as `texeldb query` does. Gives the plan, its arrays, and the notes."""
     try:
-        plan, batches, notes = _core.read_input(path, database, sql)
+        plan, batches, notes = _core.read_input(path, database, sql, input_name)
     except DataError as error:
         if not re.search(r"\b(?<!')[a-z_]+=", str(error).partition("\n")[0]):
             raise

@@ -32,6 +32,7 @@ class TableOptions(TypedDict, total=False):
 
     axes: Names | Mapping[str, Any]
     axis: Mapping[str, tuple[float, float]]
+    sparse: bool
     matrix: bool
     edge: str | Mapping[str, str]
     method: Literal["nearest", "linear", "cubic", "pchip", "tetrahedral"]
@@ -73,7 +74,7 @@ def flags_of(options: Mapping[str, Any]) -> Flags:
             continue
         if name == "header":
             flags.append(("header" if value else "no-header", []))
-        elif name in ("half_open", "matrix", "unit_row", "defused"):
+        elif name in ("half_open", "sparse", "matrix", "unit_row", "defused"):
             flags += [(name.replace("_", "-"), [])] if value else []
         else:
             flags.append(

@@ -99,7 +99,7 @@ def _result_for(database: _core.Database, out: object) -> DeviceResult | None:
     return None if out._was_lent or out._inputs else out
 
 
-def run_on_card(session: Session, sql: str, batch: Any, params: object) -> Any:
+def run_on_card(session: Session, sql: str, input_name: str, batch: Any, params: object) -> Any:
     """A statement without parameters, on a dict of one library's flat arrays."""
     if type(batch) is not dict or not batch or type(params) is not tuple or params:
         return NotImplemented
@@ -114,7 +114,7 @@ def run_on_card(session: Session, sql: str, batch: Any, params: object) -> Any:
         return NotImplemented
     session = session.on(lane)
     plan = session.prepare(
-        sql, tuple([(*field, False) for field in zip(batch, types, strict=True)])
+        sql, tuple([(*field, False) for field in zip(batch, types, strict=True)]), input_name
     )
     if not plan.takes_input:
         return NotImplemented

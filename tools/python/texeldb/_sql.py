@@ -39,9 +39,12 @@ class Statement(Generic[Owner]):
     It is planned, and its kernel built, once for each set of input names and types that it meets.
     """
 
-    def __init__(self, database: Owner, sql: str, fields: Fields | None = None) -> None:
+    def __init__(
+        self, database: Owner, sql: str, fields: Fields | None = None, input_name: str = "input"
+    ) -> None:
         self._database = database
         self.sql = text(sql, "the statement")
+        self.input_name = text(input_name, "input_name")
         self._fields = fields
 
     def __repr__(self) -> str:
@@ -106,7 +109,9 @@ class Statement(Generic[Owner]):
             wait_for: PyOpenCL events that must complete before the input is read.
         """
         if out is progress is wait_for is None and not (count_misses or strict):
-            found: DeviceResult = run_on_card(self._database._session, self.sql, input, params)
+            found: DeviceResult = run_on_card(
+                self._database._session, self.sql, self.input_name, input, params
+            )
             if found is not NotImplemented:
                 return found
         waits = left_to_wait_for(wait_for, [input])
@@ -117,7 +122,9 @@ class Statement(Generic[Owner]):
         database = session.core
         arrays, notes = list[_core.Array](), list[str]()
         if is_file:
-            plan, arrays, notes = read_rows(Path(cast(PathLike, input)), database, self.sql)
+            plan, arrays, notes = read_rows(
+                Path(cast(PathLike, input)), database, self.sql, self.input_name
+            )
             _check_takes_input(plan)
         else:
             plan = self._plan(session, None if batch is None else batch.fields)
@@ -205,7 +212,7 @@ class Statement(Generic[Owner]):
         return room
 
     def _plan(self, session: Session, fields: Fields | None) -> _core.Statement:
-        plan = session.prepare(self.sql, fields or ())
+        plan = session.prepare(self.sql, fields or (), self.input_name)
         if fields is not None:
             _check_takes_input(plan)
         return plan
@@ -230,7 +237,9 @@ class Statement(Generic[Owner]):
 
 
 class Stream:
-    """An iterator of results: one for each batch, or just one if the statement aggregates.
+    """An iterator of results: one for each batch, or just one if the statement holds its rows.
+
+    It holds them if it has groups, DISTINCT, ORDER BY or LIMIT.
 
     It can be read once: by iterating, by a method below, or by a library that takes Arrow streams.
     """
