@@ -78,7 +78,7 @@ if(TARGET texeldb_datasets)
   texeldb_install_component(texeldb_datasets datasets)
   texeldb_install_pkg_config(texeldb-datasets texeldb_datasets
     REQUIRES texeldb
-    STATIC_REQUIRES zlib libzip netcdf tomlplusplus)
+    STATIC_REQUIRES zlib libzip expat netcdf tomlplusplus)
   install(DIRECTORY datasets/include/ TYPE INCLUDE)
 endif()
 

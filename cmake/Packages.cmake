@@ -46,7 +46,8 @@ set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ocl-icd-opencl-dev")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "opencl-icd")
 if(NOT BUILD_SHARED_LIBS)
   string(JOIN ", " CPACK_DEBIAN_PACKAGE_DEPENDS libhdf5-dev
-         zlib1g-dev libnetcdf-dev libtomlplusplus-dev libzip-dev zipcmp zipmerge ziptool)
+         zlib1g-dev libexpat1-dev libnetcdf-dev libtomlplusplus-dev
+         libzip-dev zipcmp zipmerge ziptool)
 endif()
 
 include(CPack)

@@ -1,6 +1,7 @@
 find_package(Iconv REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(libzip REQUIRED)
+find_package(EXPAT REQUIRED)
 find_package(netCDF REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
@@ -15,5 +16,6 @@ target_include_directories(texeldb_datasets
   PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(texeldb_datasets
   PUBLIC TexelDB::texeldb
-  PRIVATE $<BUILD_INTERFACE:texeldb_base> Threads::Threads
-          Iconv::Iconv ZLIB::ZLIB libzip::zip netCDF::netcdf tomlplusplus::tomlplusplus HDF5::HDF5)
+  PRIVATE $<BUILD_INTERFACE:texeldb_base> $<BUILD_INTERFACE:texeldb_json_headers> Threads::Threads
+          Iconv::Iconv ZLIB::ZLIB libzip::zip EXPAT::EXPAT netCDF::netcdf
+          tomlplusplus::tomlplusplus HDF5::HDF5)

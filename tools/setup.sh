@@ -15,7 +15,7 @@ runtime_packages=(
 build_packages=(
     "${runtime_packages[@]}" g++ pkg-config
     libhdf5-dev libboost-program-options-dev ocl-icd-opencl-dev
-    zlib1g-dev libnetcdf-dev libtomlplusplus-dev
+    zlib1g-dev libexpat1-dev libnetcdf-dev libtomlplusplus-dev
     libzip-dev zipcmp zipmerge ziptool # libzip's CMake files refuse to load without its tools.
 )
 test_packages=(

@@ -4,9 +4,6 @@
 
 namespace texeldb::datasets {
 
-/// Fills the buffer, or as much of it as there are bytes left for, and returns the count.
-using ReadBytes = std::function<std::size_t(char* out, std::size_t size)>;
-
 struct NpyHeader {
     Shape shape{};
     bool fortran_order = false;

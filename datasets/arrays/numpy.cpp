@@ -1,9 +1,8 @@
 #include "arrays/catalogue.hpp"
 #include "arrays/npy.hpp"
+#include "common/archive.hpp"
 #include "common/names.hpp"
 #include "tables/readers.hpp"
-
-#include <zip.h>
 
 namespace texeldb::datasets {
 namespace {
@@ -36,53 +35,6 @@ Variable describe(std::string path, const NpyHeader& header) {
     }
     return variable;
 }
-
-class Archive {
-public:
-    explicit Archive(const fs::path& file) {
-        int code = 0;
-        zip_.reset(
-            zip_open(reinterpret_cast<const char*>(file.u8string().c_str()), ZIP_RDONLY, &code));
-        if (!zip_) {
-            zip_error_t error;
-            zip_error_init_with_code(&error, code);
-            const std::string cause = zip_error_strerror(&error);
-            zip_error_fini(&error);
-            fail(ErrorKind::data, "the archive is damaged or cut short ({})", cause);
-        }
-    }
-
-    [[nodiscard]] Names members() const {
-        Names names(zip_get_num_entries(zip_.get(), 0));
-        for (std::size_t i = 0; i < names.size(); ++i) {
-            const char* name = zip_get_name(zip_.get(), i, 0);
-            names[i] = name != nullptr ? name : "";
-        }
-        return names;
-    }
-
-    [[nodiscard]] ReadBytes open(std::size_t member) const {
-        zip_file_t* opened = zip_fopen_index(zip_.get(), member, 0);
-        if (opened == nullptr) {
-            fail(ErrorKind::data, "cannot open it: {}", zip_strerror(zip_.get()));
-        }
-        return [file = std::shared_ptr<zip_file_t>(opened, zip_fclose)](char* out,
-                                                                        std::size_t size) {
-            std::size_t done = 0;
-            for (zip_int64_t count = 1; count != 0 && done < size; done += count) {
-                count =
-                    zip_fread(file.get(), out + done, std::min<std::size_t>(size - done, 1 << 30));
-                if (count < 0) {
-                    fail(ErrorKind::data, "it is damaged ({})", zip_file_strerror(file.get()));
-                }
-            }
-            return done;
-        };
-    }
-
-private:
-    std::unique_ptr<zip_t, void (*)(zip_t*)> zip_{nullptr, zip_discard};
-};
 
 Variable describe_member(const Archive& archive, std::size_t member, const std::string& path,
                          const std::string& encoding) {
@@ -125,9 +77,9 @@ Contents read_npz(const fs::path& file, const ReadOptions& options) {
     }
     if (catalogue.variables.empty()) {
         const bool is_sheet =
-            contains(members, "xl/workbook.xml") || contains(members, "content.xml");
+            contains(members, "xl/workbook.bin") || contains(members, "content.xml");
         fail(ErrorKind::data, "{}",
-             is_sheet ? "it is a spreadsheet; save the sheet as CSV"
+             is_sheet ? "it is a spreadsheet; save it as .xlsx or CSV"
                       : "it is a zip archive with no .npy in it; unzip it");
     }
     return read_catalogue(catalogue, options);

@@ -72,9 +72,10 @@ Statement settle_types(BatchSource& source, const std::string& file, const Prepa
     return statement;
 }
 
-std::unique_ptr<BatchSource> open_source(Input& input, const BatchOptions& options) {
-    const bool is_npy = detect_query_format(input, options.read) == Format::npy;
-    return (is_npy ? npy_batches : text_batches)(input, options);
+std::unique_ptr<BatchSource> open_source(Input& input, BatchOptions options) {
+    const Format format = at_place(input.name(), [&] { return open_queries(input, options.read); });
+    const auto open = format == Format::npy ? npy_batches : text_batches;
+    return at_place(input.name(), [&] { return open(input, options); });
 }
 
 } // namespace
@@ -91,17 +92,16 @@ Names types_given(const Names& names, const ReadOptions& options) {
 struct BatchReader::State {
     State(const fs::path& file, const Database& db, std::string_view sql,
           const BatchOptions& options)
-        : name(display_name(file)),
-          input(at_place(name, [&] { return Input(file, Input::Passes::spooled); })),
-          source(at_place(name, [&] { return open_source(input, options); })),
+        : input(at_place(display_name(file), [&] { return Input(file, Input::Passes::spooled); })),
+          source(open_source(input, options)), name(input.name()),
           statement(settle_types(
               *source, name,
               [&](const Schema& schema) { return db.prepare(sql, schema, options.input_name); })),
           columns(columns_read(statement)), notes(source->notes_on(columns)) {}
 
-    std::string name;
     Input input;
     std::unique_ptr<BatchSource> source;
+    std::string name;
     Statement statement;
     Positions columns; ///< Those that the statement reads.
     Notes notes;

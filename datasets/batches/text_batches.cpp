@@ -108,7 +108,9 @@ private:
     };
 
     [[nodiscard]] OpenColumn open_column(std::size_t column, const std::string& type) const {
-        ColumnPlan plan{.name = file_.names()[column], .missing = options_.read.missing};
+        ColumnPlan plan{.name = file_.names()[column],
+                        .missing = options_.read.missing,
+                        .has_text_cells = file_.has_only_text_cells(column)};
         if (!type.empty()) {
             plan.set_type(type);
         }
@@ -185,6 +187,9 @@ private:
 
     Column take_values(std::size_t column) {
         ColumnReader& reader = columns_[column].reader;
+        if (is_number(reader.type().element)) {
+            file_.require_clear_marks(column);
+        }
         if (!reader.settle(seen_, file_.separator())) {
             fail(ErrorKind::data,
                  "between lines {} and {}, column '{}' is not written as in its first rows; give "

@@ -21,6 +21,8 @@ using detail::lower_case;
 
 using Names = std::vector<std::string>;
 using Notes = std::vector<std::string>;
+/// Fills the buffer, or as much of it as there are bytes left for, and returns the count.
+using ReadBytes = std::function<std::size_t(char* out, std::size_t size)>;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }

@@ -1,11 +1,14 @@
 #include "common/input.hpp"
 
+#include "common/names.hpp"
+
 #include <zlib.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
 #include <limits>
+#include <sstream>
 
 namespace texeldb::datasets {
 namespace {
@@ -105,6 +108,17 @@ Input::Input(const fs::path& file, Passes passes) : path_(file) {
 }
 
 Input::~Input() = default;
+
+void Input::show_sheet(std::string text, SheetLayout layout) {
+    stored_size_ = text.size();
+    stream_ = std::make_unique<std::istringstream>(std::move(text));
+    sheet_ = std::move(layout);
+    seek(0);
+}
+
+std::string Input::name() const {
+    return display_name(path_) + (sheet_ ? ": sheet " + excerpt(sheet_->name) : "");
+}
 
 void Input::detect_gzip() {
     if (peek(2) == "\x1f\x8b") {

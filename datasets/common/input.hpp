@@ -1,6 +1,7 @@
 #pragma once
 
 #include "common/recording.hpp"
+#include "common/sheet_layout.hpp"
 
 #include <iosfwd>
 
@@ -33,8 +34,13 @@ public:
     void seek(std::uint64_t position);
     /// Promises that there will be no more seeking.
     void begin_last_pass() { records_ = false; }
+    /// From now on a plain file, a workbook, gives this text in place of its own bytes.
+    void show_sheet(std::string text, SheetLayout layout);
 
     [[nodiscard]] const fs::path& path() const { return path_; }
+    /// For errors: the file, and the sheet that it shows.
+    [[nodiscard]] std::string name() const;
+    [[nodiscard]] const std::optional<SheetLayout>& sheet() const { return sheet_; }
     /// Whether it is a regular file, not compressed, that another library can open by its path.
     [[nodiscard]] bool is_plain_file() const { return regular_ && !inflater_; }
     [[nodiscard]] std::optional<double> fraction_read() const;
@@ -56,6 +62,7 @@ private:
     std::uint64_t stored_position_ = 0;
     std::unique_ptr<Inflater> inflater_;
     std::string peeked_;
+    std::optional<SheetLayout> sheet_;
 };
 
 } // namespace texeldb::datasets

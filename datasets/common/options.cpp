@@ -54,9 +54,14 @@ constexpr std::array all_options{
     a_list("inverse", "AXIS:CHANNEL", &R::inverse, "let AXIS be found from CHANNEL"),
     a_value("precision", "f32|f64", &R::precision, "of grid values and of decimals"),
 
-    a_value("format", "FORMAT", &R::format,
-            "text, npy, npz, hdf5, netcdf or cube; by default the content decides"),
+    a_value(
+        "format", "FORMAT", &R::format,
+        "text, xlsx, npy, npz, safetensors, hdf5, netcdf or cube; by default the content decides"),
     a_value("dataset", "PATH", &R::dataset, "the array or group to read, where there are several"),
+    for_queries_too(
+        a_value("sheet", "NAME|N", &R::sheet, "a workbook's sheet, by name or position from 1")),
+    for_queries_too(
+        a_value("cells", "RANGE", &R::cells, "the part of a sheet to read, such as B2:F90")),
     for_queries_too(repeated("missing", "VALUE", &R::missing, "a value that stands for null")),
     for_queries_too(a_value("skip", "LINES", &R::skip, "pass over the first lines of the file")),
     for_queries_too(a_switch("header", &R::header, "the first row names the columns")),

@@ -4,10 +4,12 @@
 namespace texeldb::datasets {
 
 struct QueryReader::State {
-    State(const fs::path& file, const Table& table, const QueryOptions& options)
-        : input(file, Input::Passes::one), format(detect_query_format(input, options.read)) {
+    State(const fs::path& file, const Table& table, QueryOptions options)
+        : input(at_place(display_name(file), [&] { return Input(file, Input::Passes::one); })),
+          format(at_place(input.name(), [&] { return open_queries(input, options.read); })) {
         const auto open = format == Format::npy ? npy_queries : text_queries;
-        source = open(input, wanted_by(table, options), options);
+        source =
+            at_place(input.name(), [&] { return open(input, wanted_by(table, options), options); });
     }
 
     Input input;
@@ -22,8 +24,7 @@ QueryReader::QueryReader(const fs::path& file, const Table& table, const QueryOp
         fail(ErrorKind::usage, "a bag lists row numbers or keys, but '{}' is a table of kind {}",
              table.name(), to_string(table.kind()));
     }
-    state_ =
-        at_place(display_name(file), [&] { return std::make_unique<State>(file, table, options); });
+    state_ = std::make_unique<State>(file, table, options);
 }
 
 QueryReader::~QueryReader() = default;
@@ -35,15 +36,14 @@ const Names& QueryReader::names() const { return state_->source->names; }
 const Notes& QueryReader::notes() const { return state_->source->notes; }
 
 std::string QueryReader::place(const QueryBlock& block, std::size_t query) const {
-    return fmt::format("{}, {} {}", display_name(state_->input.path()),
+    return fmt::format("{}, {} {}", state_->input.name(),
                        state_->format == Format::npy ? "row" : "line", block.lines[query]);
 }
 
 std::optional<double> QueryReader::fraction_read() const { return state_->input.fraction_read(); }
 
 std::optional<QueryBlock> QueryReader::next() {
-    QueryBlock block =
-        at_place(display_name(state_->input.path()), [&] { return state_->source->next(); });
+    QueryBlock block = at_place(state_->input.name(), [&] { return state_->source->next(); });
     if (block.size() == 0 && state_->started) {
         return std::nullopt;
     }

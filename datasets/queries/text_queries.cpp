@@ -228,6 +228,11 @@ private:
     }
 
     void preview() {
+        for (std::size_t i = 0; i < parsers_.size(); ++i) {
+            if (i == wanted_.size() || wanted_[i].parameter.type != Type::string) {
+                file_.require_clear_marks(column_of(i));
+            }
+        }
         Witness all;
         for (const SampleRow& row : file_.sample()) {
             for (std::size_t i = 0; i < parsers_.size(); ++i) {

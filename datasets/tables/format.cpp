@@ -1,14 +1,16 @@
 #include "tables/format.hpp"
 
+#include "common/archive.hpp"
 #include "common/names.hpp"
+#include "sheets/sheet.hpp"
 
 namespace texeldb::datasets {
 namespace {
 
 using namespace std::string_view_literals;
 
-constexpr detail::EnumWords<Format, 6> formats{"format",
-                                               {"text", "npy", "npz", "hdf5", "netcdf", "cube"}};
+constexpr detail::EnumWords<Format, 8> formats{
+    "format", {"text", "xlsx", "npy", "npz", "safetensors", "hdf5", "netcdf", "cube"}};
 
 struct Unreadable {
     std::string_view signature;
@@ -17,7 +19,7 @@ struct Unreadable {
 
 constexpr std::array<Unreadable, 11> unreadables{{
     {"\x89TEXELDB", "a pack already; 'texeldb export' writes its tables to files"},
-    {"\xD0\xCF\x11\xE0", "a spreadsheet; save the sheet as CSV"},
+    {"\xD0\xCF\x11\xE0", "an old or encrypted spreadsheet; save it as plain .xlsx or CSV"},
     {"PAR1\x15", "Parquet; convert it to CSV, .npy or HDF5"},
     {"ARROW1\0"sv, "Arrow; convert it to CSV, .npy or HDF5"},
     {"SQLite format 3\0"sv, "an SQLite database; export the table as CSV"},
@@ -45,6 +47,17 @@ bool is_pickle(std::string_view start, std::string_view suffix) {
            is_one_of(suffix, {".pkl", ".pickle"});
 }
 
+/// It has no signature, but starts with the length of a JSON object in 64 bits.
+bool is_safetensors(std::string_view start) {
+    return start.size() > 8 && start.substr(4, 5) == "\0\0\0\0{"sv;
+}
+
+/// A zip file lists its members at its end, which a pipe does not show.
+bool is_workbook(const Input& input, std::string_view start) {
+    return input.is_plain_file() ? Archive(input.path()).find("xl/workbook.xml").has_value()
+                                 : start.find("xl/work") != std::string_view::npos;
+}
+
 bool has_cube_keyword(std::string_view start) {
     return std::ranges::any_of(std::array{"\nLUT_1D_SIZE ", "\nLUT_3D_SIZE "},
                                [text = "\n" + std::string(start)](const char* keyword) {
@@ -59,6 +72,24 @@ bool is_given(const Option& option, const ReadOptions& given) {
     return option.text != nullptr ? !(given.*option.text).empty() : !(given.*option.list).empty();
 }
 
+void check_applies(Format format, const ReadOptions& options) {
+    const std::string source = "this is " + to_string(format);
+    if (format == Format::text || format == Format::cube) {
+        refuse_options(options, {"dataset", "axis"}, "files of arrays",
+                       "this is text; see --axes and --matrix");
+    }
+    if (format == Format::xlsx) {
+        refuse_options(options, {"dataset", "axis"}, "files of arrays",
+                       source + "; see --sheet, --axes and --matrix");
+        refuse_options(options, {"quotes", "separator", "encoding"}, "files of delimited text",
+                       source);
+    } else if (format == Format::text) {
+        refuse_options(options, {"sheet", "cells"}, ".xlsx workbooks", source);
+    } else {
+        refuse_text_options(options, source);
+    }
+}
+
 } // namespace
 
 std::string to_string(Format format) { return formats.word(format); }
@@ -70,6 +101,9 @@ Format parse_format(std::string_view word) {
 Format detect_format(Input& input) {
     const std::string_view start = input.peek((1U << 16) + 8);
     const std::string suffix = suffix_of(input.path());
+    if (is_safetensors(start)) { // First, since that length may look like any short signature.
+        return Format::safetensors;
+    }
     for (const Unreadable& format : unreadables) {
         if (start.starts_with(format.signature)) {
             fail(ErrorKind::data, "it is {}", format.advice);
@@ -83,7 +117,7 @@ Format detect_format(Input& input) {
         return Format::npy;
     }
     if (is_one_of(start.substr(0, 4), {"PK\x03\x04", "PK\x05\x06"})) {
-        return Format::npz;
+        return is_workbook(input, start) ? Format::xlsx : Format::npz;
     }
     if (is_one_of(start.substr(0, 4), {"CDF\x01", "CDF\x02", "CDF\x05"})) {
         return Format::netcdf;
@@ -91,7 +125,8 @@ Format detect_format(Input& input) {
     if (is_hdf5(start)) {
         return Format::hdf5;
     }
-    if (is_one_of(suffix, {".npy", ".npz", ".h5", ".hdf5", ".nc", ".nc4"})) {
+    if (is_one_of(suffix,
+                  {".xlsx", ".npy", ".npz", ".safetensors", ".h5", ".hdf5", ".nc", ".nc4"})) {
         fail(ErrorKind::data,
              "it does not start as a {} file does; it is damaged, or if it is "
              "text, give --format text",
@@ -120,26 +155,30 @@ void refuse_text_options(const ReadOptions& given, std::string_view source) {
                     "quotes", "defused", "separator", "decimal", "date-order", "first-year",
                     "zone"},
                    "files of delimited text", source);
+    refuse_options(given, {"sheet", "cells"}, ".xlsx workbooks", source);
 }
 
-void check_applies(Format format, const ReadOptions& options) {
-    if (format == Format::text || format == Format::cube) {
-        refuse_options(options, {"dataset", "axis"}, "files of arrays",
-                       "this is text; see --axes and --matrix");
-    }
-    if (format != Format::text) {
-        refuse_text_options(options, "this is " + to_string(format));
-    }
-}
-
-Format detect_query_format(Input& input, const ReadOptions& options) {
-    const Format format = detect_format(input);
-    if (format != Format::text && format != Format::npy) {
-        fail(ErrorKind::data, "queries are read from text or .npy, and this is {}",
+Format open_as(Format format, Input& input, ReadOptions& options) {
+    check_applies(format, options);
+    const bool streams = format == Format::text || format == Format::npy || format == Format::cube;
+    if (!streams && !input.is_plain_file()) {
+        fail(ErrorKind::file, "{} must be in a file of its own, not a pipe or gzip",
              to_string(format));
     }
-    check_applies(format, options);
-    return format;
+    if (format != Format::xlsx) {
+        return format;
+    }
+    options = open_sheet(input, options);
+    return Format::text;
+}
+
+Format open_queries(Input& input, ReadOptions& options) {
+    const Format format = detect_format(input);
+    if (format != Format::text && format != Format::xlsx && format != Format::npy) {
+        fail(ErrorKind::data, "queries are read from .xlsx, text or .npy, and this is {}",
+             to_string(format));
+    }
+    return open_as(format, input, options);
 }
 
 } // namespace texeldb::datasets

@@ -14,11 +14,9 @@ std::string default_name(const fs::path& file) {
     return (compressed ? file.stem() : file).stem().string();
 }
 
-Contents read_contents(const fs::path& file, const ReadOptions& options, const Progress& progress) {
-    Input input(file, Input::Passes::several);
-    const Format format =
-        options.format.empty() ? detect_format(input) : parse_format(options.format);
-    check_applies(format, options);
+Contents read_contents(Input& input, Format format, const ReadOptions& options,
+                       const Progress& progress) {
+    const fs::path& file = input.path();
     if (format == Format::text) {
         return read_text(input, options, progress);
     }
@@ -28,9 +26,8 @@ Contents read_contents(const fs::path& file, const ReadOptions& options, const P
     if (format == Format::npy) {
         return read_npy(input, options);
     }
-    if (!input.is_plain_file()) {
-        fail(ErrorKind::file, "{} must be in a file of its own, not a pipe or gzip",
-             to_string(format));
+    if (format == Format::safetensors) {
+        return read_safetensors(input, options);
     }
     if (format == Format::npz) {
         return read_npz(file, options);
@@ -43,8 +40,17 @@ Contents read_contents(const fs::path& file, const ReadOptions& options, const P
 
 LoadedTable read_table(const fs::path& file, const ReadOptions& options, const Progress& progress) {
     check_options(options);
-    LoadedTable loaded = at_place(display_name(file), [&] {
-        Contents contents = read_contents(file, options, progress);
+    std::optional<Input> input;
+    ReadOptions settled = options;
+    const Format format = at_place(display_name(file), [&] {
+        input.emplace(file, Input::Passes::several);
+        return open_as(options.format.empty() ? detect_format(*input)
+                                              : parse_format(options.format),
+                       *input, settled);
+    });
+    LoadedTable loaded = at_place(input->name(), [&] {
+        Contents contents = read_contents(*input, format, settled, progress);
+        input.reset(); // A pipe or a sheet is held in memory.
         if (progress) {
             progress("reading", 1);
         }

@@ -10,6 +10,7 @@ Contents read_text(Input& input, const ReadOptions& options, const Progress& pro
 Contents read_cube(Input& input, const ReadOptions& options);
 Contents read_npy(Input& input, const ReadOptions& options);
 Contents read_npz(const fs::path& file, const ReadOptions& options);
+Contents read_safetensors(Input& input, const ReadOptions& options);
 Contents read_hdf5(const fs::path& file, const ReadOptions& options);
 Contents read_netcdf(const fs::path& file, const ReadOptions& options);
 

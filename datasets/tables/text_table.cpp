@@ -74,6 +74,7 @@ Plans plan_table(const TextFile& file, const ReadOptions& options) {
         const std::size_t index = require_name(names, wanted, "column");
         plans[index] = use == Use::channel ? plan_channel(names[index], options)
                                            : ColumnPlan{.name = names[index], .use = use};
+        plans[index]->has_text_cells = file.has_only_text_cells(index);
         if (use == Use::value || use == Use::bound) {
             plans[index]->missing = options.missing;
         }
@@ -123,6 +124,7 @@ public:
             file_.rewind();
             read_pass();
         }
+        require_clear_marks();
         if (!options_.matrix && !options_.range.empty()) {
             require_bounds_alike();
         }
@@ -255,6 +257,16 @@ private:
             notes.push_back(fmt::format("passed over {}, which row numbers do not count without "
                                         "--keep-rows empty",
                                         counted(inner_empty_rows_, "empty row")));
+        }
+    }
+
+    void require_clear_marks() const {
+        for (const OpenColumn& column : columns_) {
+            for (std::size_t cell = column.cell; cell < column.end; ++cell) {
+                if (is_number(column.reader.type().element)) {
+                    file_.require_clear_marks(cell);
+                }
+            }
         }
     }
 

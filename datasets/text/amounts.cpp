@@ -81,13 +81,17 @@ Number parse_dressed(std::string_view text, DecimalMark mark) {
         return {};
     }
     number.symbol = symbol;
+    if (is_ratio(symbol)) {
+        const char* exponent = symbol == percent ? "e-2" : "e-3";
+        // More than 15 digits may not survive being a double on the way.
+        const Number direct =
+            text.size() > 15 ? parse_number(std::string(text) + exponent, mark) : Number{};
+        number.value = direct ? direct.value : shifted(number.value, exponent);
+        number.form = Number::Form::real;
+    }
     if (sign < 0) {
         number.value = -number.value;
         number.negative = true;
-    }
-    if (is_ratio(symbol)) {
-        number.value = shifted(number.value, symbol == percent ? "e-2" : "e-3");
-        number.form = Number::Form::real;
     }
     return number;
 }

@@ -149,10 +149,14 @@ DecimalMark Witness::decide_decimal(const Witness& file, char separator,
     } else if (const auto others = file.decimal.verdict()) {
         return static_cast<DecimalMark>(*others);
     }
+    refuse_mark(decimal.doubt_line, column, decimal.doubt);
+}
+
+void refuse_mark(std::uint64_t line, std::string_view column, std::string_view cell) {
     fail(ErrorKind::data,
          "line {}, column '{}': the mark in {} could be a decimal mark or a thousands mark; "
          "give --decimal point or --decimal comma",
-         decimal.doubt_line, column, excerpt(decimal.doubt));
+         line, column, excerpt(cell));
 }
 
 DateOrder Witness::decide_order(const Witness& file, std::string_view column) const {

@@ -92,6 +92,8 @@ struct Witness {
     [[nodiscard]] DateOrder decide_order(const Witness& file, std::string_view column) const;
 };
 
+/// For a cell that is another number with each decimal mark.
+[[noreturn]] void refuse_mark(std::uint64_t line, std::string_view column, std::string_view cell);
 /// "line 3, column 'x': 'abc' is not `expected`".
 std::string wrong_cell(std::uint64_t line, std::string_view column, std::string_view cell,
                        std::string_view expected);

@@ -17,6 +17,12 @@ std::vector<Type> types_to_try(const ColumnPlan& plan) {
     if (plan.hex) {
         return {Type::int64, Type::uint64};
     }
+    if (plan.has_text_cells && plan.use == Use::value) {
+        return {Type::boolean, Type::date, Type::timestamp, Type::timestamp_ns, Type::string};
+    }
+    if (plan.has_text_cells && plan.use == Use::key) {
+        return {Type::date, Type::timestamp, Type::timestamp_ns, Type::string};
+    }
     switch (plan.use) {
     case Use::key:
         return {Type::int64,     Type::uint64,       Type::date,
@@ -93,7 +99,7 @@ void ColumnReader::restart() {
 }
 
 bool ColumnReader::watches_strays() const {
-    return strays_.is_watching() && infers_ && plan_.use == Use::value;
+    return strays_.is_watching() && infers_ && plan_.use == Use::value && !plan_.has_text_cells;
 }
 
 bool ColumnReader::is_certain() const {
@@ -368,7 +374,10 @@ bool ColumnReader::is_mostly_values() const {
 /// Text that is mostly numbers or dates is more often a slip than meant.
 void ColumnReader::explain_text(Notes& notes) const {
     if (!first_misfit_.empty() && !holds_addresses_ && is_mostly_values()) {
-        notes.push_back(fmt::format("column '{}' is text because {}", plan_.name, first_misfit_));
+        notes.push_back(fmt::format("column '{}' is text because {}", plan_.name,
+                                    plan_.has_text_cells
+                                        ? "the sheet stores it as text; --type overrules that"
+                                        : first_misfit_));
     }
     for (std::uint32_t code = 0; code < strings_.dictionary().size(); ++code) {
         if (const std::string_view text = strings_.dictionary()[code];

@@ -20,6 +20,7 @@ struct ColumnPlan {
     std::optional<ColumnType> type{};
     bool hex = false;
     Names missing{};
+    bool has_text_cells = false; ///< A sheet says so of them all, so digits in them are codes.
 
     /// From the right-hand side of `--type COL=TYPE`.
     void set_type(std::string_view word);

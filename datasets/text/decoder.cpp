@@ -50,8 +50,8 @@ void require_text(std::string_view start) {
         const std::string_view before(start.begin(), std::ranges::find_if(start, is_control));
         fail(ErrorKind::data,
              "line {} holds control bytes: it is neither text in UTF-8 nor in a format that can be "
-             "read here (.npy, .npz, HDF5, netCDF); if it is text, give --encoding, as in "
-             "--encoding utf-16le",
+             "read here (.xlsx, .npy, .npz, .safetensors, HDF5, netCDF); if it is text, give "
+             "--encoding, as in --encoding utf-16le",
              1 + count_line_breaks(before));
     }
 }

@@ -290,7 +290,9 @@ void RowScreen::refuse_width(const ScreenedRow& row) const {
                                   ? "put quotes around a cell that holds the separator, or give "
                                     "--separator"
                                   : "is the file cut short, or does it need another --separator?";
-    if (row.record.lines > 1) {
+    if (dialect_.is_sheet) {
+        advice = "if something stands beside the table, pick the table with --cells";
+    } else if (row.record.lines > 1) {
         advice =
             "a quote joins it to the next; give --quotes literal if quotes are part of the text";
     }

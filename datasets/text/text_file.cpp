@@ -36,7 +36,8 @@ bool may_be_decimal_commas(const std::vector<SampleRow>& rows) {
 TextFile::TextFile(Input& input, const ReadOptions& options, const Expectations& expected)
     : input_(input), encoding_option_(options.encoding), choices_(options),
       decoder_(input, options.encoding) {
-    skip_lines(lines_to_skip(options.skip));
+    skip_lines(
+        std::max(lines_to_skip(options.skip), input.sheet() ? input.sheet()->rows_above : 0));
     fill_sample();
     choose_dialect(options, expected);
     tokenizer_ = Tokenizer(dialect_);
@@ -118,6 +119,7 @@ void TextFile::choose_dialect(const ReadOptions& options, const Expectations& ex
                       detail::index_of_choice(options.quotes, quotings, "use of quotes") == 0;
     dialect_.comments = !choices_.keeps(RowKind::comments);
     dialect_.defused = options.defused;
+    dialect_.is_sheet = input_.sheet().has_value();
     std::string_view text = rest();
     std::string_view first_line = take_line(text);
     const bool declared = take(first_line, "sep=") && !first_line.empty() &&
@@ -164,13 +166,34 @@ std::string TextFile::describe() const {
     std::string text = heading_.width == 1
                            ? "one column of text"
                            : fmt::format("{}-separated text", separator_name(dialect_.separator));
-    if (!decoder_.encoding().empty()) {
+    if (const auto& sheet = input_.sheet()) {
+        text = fmt::format("sheet {}, cells {}", excerpt(sheet->name), sheet->cells);
+    } else if (!decoder_.encoding().empty()) {
         text += " in " + decoder_.encoding();
     }
     if (heading_.header_line != 0) {
         return fmt::format("{}, header on line {}", text, heading_.header_line);
     }
     return text + (heading_.names.empty() ? ", no header" : ", names from its last comment");
+}
+
+bool TextFile::has_only_text_cells(std::size_t column) const {
+    const auto& sheet = input_.sheet();
+    return sheet && column < sheet->columns.size() &&
+           sheet->columns[column].last_value_row < first_data_line_ &&
+           sheet->columns[column].last_text_row >= first_data_line_;
+}
+
+void TextFile::require_clear_marks(std::size_t column) const {
+    const auto& sheet = input_.sheet();
+    if (!sheet || column >= sheet->columns.size()) {
+        return;
+    }
+    const SheetColumn& cells = sheet->columns[column];
+    // The header of a matrix is numbers too.
+    if (cells.doubt_row >= (heading_.header_line != 0 ? heading_.header_line : first_data_line_)) {
+        refuse_mark(cells.doubt_row, names_[column], cells.doubt);
+    }
 }
 
 /// At least doubles what is held, so that a long row costs linear time.

@@ -20,6 +20,11 @@ public:
     [[nodiscard]] const std::vector<SampleRow>& sample() const { return sample_; }
     /// Such as "comma-separated text, header on line 1".
     [[nodiscard]] std::string describe() const;
+    /// Whether it is a sheet, and this column's data has text but no number, time or boolean.
+    [[nodiscard]] bool has_only_text_cells(std::size_t column) const;
+    /// For a column that is read as numbers. A sheet's own numbers have no decimal mark, so they
+    /// cannot settle that of a text cell such as 1,234.
+    void require_clear_marks(std::size_t column) const;
 
     /// The next row of data, with a cell for each column unless it is empty; null after the last.
     /// Valid until the next call. It may add to the heading's notes.

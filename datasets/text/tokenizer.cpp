@@ -39,6 +39,16 @@ const char* closing_quote(const char* at, const char* end) {
     return at;
 }
 
+std::string with_line_breaks(std::string_view cell) {
+    std::string text;
+    for (std::size_t i = 0; i < cell.size(); ++i) {
+        const bool is_escape = cell[i] == '\\' && i + 1 < cell.size();
+        const char c = cell[is_escape ? ++i : i];
+        text += is_escape && c == 'n' ? '\n' : is_escape && c == 'r' ? '\r' : c;
+    }
+    return text;
+}
+
 /// Takes off the apostrophe that kept a spreadsheet from running the text.
 void remove_guard(std::string_view& cell) {
     const std::size_t start = cell.find_first_not_of('\'');
@@ -116,6 +126,9 @@ const char* Tokenizer::quoted_cell(const char* at, const char* end, TextRecord& 
     if (breaks != 0 || cell.find('"') != std::string_view::npos) {
         const std::string unquoted = detail::replace_all(std::string(cell), "\"\"", "\"");
         cell = record.unescaped.emplace_back(detail::replace_all(unquoted, "\r\n", "\n"));
+    }
+    if (dialect_.is_sheet && contains(cell, '\\')) {
+        cell = record.unescaped.emplace_back(with_line_breaks(cell));
     }
     record.cells.push_back(cell);
     record.lines += breaks;

@@ -15,6 +15,8 @@ struct Dialect {
     bool quotes = true;   ///< They enclose cells.
     bool comments = true; ///< A line may be one.
     bool defused = false; ///< An apostrophe before a formula is not part of it.
+    /// Each row is one line: inside quotes, `\n` and `\r` are line breaks, and `\\` is a backslash.
+    bool is_sheet = false;
 };
 
 /// One row of cells, which point into the text or into the record itself.

@@ -61,6 +61,8 @@ struct ReadOptions {
     std::vector<std::string> keep_rows{};
     std::string quotes{};
     bool defused = false;
+    std::string sheet{};
+    std::string cells{};
 };
 
 /// A field of `ReadOptions` as a command-line flag and as a manifest field.
@@ -96,7 +98,8 @@ struct LoadedTable {
     std::vector<std::string> notes{};
 };
 
-/// Reads delimited text, .npy, .npz, HDF5, netCDF or .cube. "-" is text on standard input.
+/// Reads delimited text, .xlsx, .npy, .npz, .safetensors, HDF5, netCDF or .cube. "-" is text on
+/// standard input.
 TEXELDB_API LoadedTable read_table(const std::filesystem::path& file,
                                    const ReadOptions& options = {}, const Progress& progress = {});
 
@@ -139,7 +142,8 @@ struct QueryBlock {
 
 /// Reads queries for one table from delimited text ("-" is standard input) or .npy, in memory
 /// that does not grow with the file. Columns that have names are matched to the table's parameters
-/// by name, and others by position, as by `match_columns` in <texeldb/match.hpp>.
+/// by name, and others by position, as by `match_columns` in <texeldb/match.hpp>. A sheet of an
+/// .xlsx file is read as text is, but is held in memory.
 class TEXELDB_API QueryReader {
 public:
     QueryReader(const std::filesystem::path& file, const Table& table,
@@ -179,6 +183,7 @@ struct BatchOptions {
 ///
 /// A column's type comes from all its rows, so text is read twice, and a pipe goes through a
 /// temporary file, unless the first rows or `ReadOptions::type` settle every column that is read.
+/// A sheet of an .xlsx file is read as text is, but is held in memory.
 class TEXELDB_API BatchReader {
 public:
     /// Finds the types of the columns that the statement reads, and prepares it for them.

@@ -42,6 +42,8 @@ class TableOptions(TypedDict, total=False):
 
     format: str
     dataset: str
+    sheet: str | int
+    cells: str
     missing: str | float | Sequence[str | float]
     skip: int
     header: bool
