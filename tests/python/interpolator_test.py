@@ -1,9 +1,11 @@
 import copy
+import itertools
 import pickle
 
 import numpy as np
 import pytest
 import xarray as xr
+from scipy.interpolate import PchipInterpolator
 from scipy.interpolate import RegularGridInterpolator as SciPy
 from scipy.sparse.linalg import spsolve
 
@@ -65,6 +67,49 @@ def test_another_method_for_one_call_and_derivatives():
     assert_same(ours(points, method="nearest"), theirs(points, method="nearest"))
     for nu in ((0, 0), (1, 0), (0, 1)):
         assert_same(ours(points, nu=nu), theirs(points, nu=nu))
+
+
+@pytest.mark.parametrize("dimensions", [1, 2, 3])
+@pytest.mark.parametrize(("method", "degree"), [("slinear", 1), ("cubic", 3)])
+def test_derivatives_of_every_order(method, degree, dimensions):
+    random, grid = np.random.default_rng(8), GRID[:dimensions]
+    values = random.normal(size=[*map(len, grid), 2])
+    ours, theirs = both(grid, values, method, bounds_error=False, fill_value=None)
+    points = random.uniform(0.5, 4.5, (30, dimensions))
+    points[:10] = np.stack([random.choice(nodes, 10) for nodes in grid], axis=1)
+    points[10, 0] = np.nan
+    for nu in itertools.product(range(degree + 2), repeat=dimensions):
+        assert_same(ours(points, nu=nu), theirs(points, nu=nu), 1e-9)
+
+
+def test_higher_derivatives_of_pchip_and_of_few_nodes():
+    values, x = np.array([0, 1, 1, 4, 2, 3]), np.append(GRID[0], [0, 2.2, 9])
+    ours, _ = both(GRID[:1], values, "pchip", bounds_error=False, fill_value=None)
+    for order in (2, 3, 4):
+        assert_same(ours(x, nu=[order]), PchipInterpolator(GRID[0], values)(x, order))
+    parabola = texeldb.RegularGridInterpolator(
+        [[0, 1, 3], [5]], [[0], [1], [9]], "cubic", device="host"
+    )
+    assert_same(np.array([parabola([2, 5], nu=nu)[0] for nu in ((2, 0), (1, 1))]), np.array([2, 0]))
+
+
+def test_higher_derivatives_keep_types_bounds_and_new_values():
+    x = np.arange(5)
+    f = texeldb.RegularGridInterpolator(
+        [x], np.complex64(1j * x**3), "cubic", False, -1, device="host"
+    )
+    assert f([1.5], nu=[2]).dtype == np.complex64
+    assert_same(f([1.5, 9], nu=[2]), np.array([9j, -1]))
+    assert f([], nu=[2]).shape == (0,)
+    f.values = x**2
+    assert_same(pickle.loads(pickle.dumps(f))([1.5], nu=[2]), np.array([2]))
+
+
+def test_a_mixed_derivative_on_the_device():
+    values = np.random.default_rng(9).normal(size=(6, 5))
+    ours, theirs = both(GRID[:2], values, "cubic", device=None)
+    points = np.random.default_rng(10).uniform(1, 3, (50, 2))
+    assert_same(ours(points, nu=(2, 1)), theirs(points, nu=(2, 1)))
 
 
 def test_a_missing_value_gives_nan_not_the_fill_value():
@@ -148,5 +193,13 @@ def test_it_refuses_what_it_lacks():
         texeldb.RegularGridInterpolator(GRID[:1], np.ones(6), "quintic")
     with pytest.raises(ValueError, match="pchip"):
         texeldb.RegularGridInterpolator(GRID[:2], np.ones((6, 5)), "pchip")
-    with pytest.raises(ValueError, match="at most one 1"):
-        both(GRID[:1], np.ones(6), "cubic")[0]([2], nu=[2])
+    f = texeldb.RegularGridInterpolator(GRID[:1], [1, 2, np.nan, 4, 5, 6], device="host")
+    for method, nu, message in [
+        ("cubic", [-1], "whole orders"),
+        ("cubic", [1.5], "whole orders"),
+        ("cubic", [1, 1], "whole orders"),
+        ("cubic", [2], "finite"),
+        ("nearest", [2], "no higher derivatives"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            f([2], method, nu=nu)

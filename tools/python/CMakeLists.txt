@@ -14,9 +14,10 @@ find_package(nanobind CONFIG REQUIRED)
 # From Python 3.12 on, one wheel serves every later version.
 nanobind_add_module(texeldb_python STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN texeldb
   core/arrays.cpp core/calls.cpp core/cuda.cpp core/database.cpp core/module.cpp core/packs.cpp
-  core/passes.cpp core/plain.cpp core/statements.cpp)
+  core/passes.cpp core/plain.cpp core/showing.cpp core/statements.cpp)
 texeldb_compile_by_folder(texeldb_python)
-target_link_libraries(texeldb_python PRIVATE TexelDB::datasets TexelDB::texeldb texeldb_learn)
+target_link_libraries(texeldb_python PRIVATE
+  TexelDB::datasets TexelDB::texeldb texeldb_chart texeldb_learn)
 # nanobind compiles its own sources here, and they are not ours to warn about.
 foreach(library nanobind-static nanobind-static-abi3)
   if(TARGET ${library})

@@ -113,6 +113,7 @@ std::vector<cl_event> events_at(const std::vector<std::uintptr_t>& addresses);
 
 void bind_arrays(nb::module_& module);
 void bind_packs(nb::module_& module);
+void bind_showing(nb::module_& module);
 void bind_cuda(nb::module_& module);
 void bind_passes(nb::module_& module);
 void bind_calls(nb::module_& module);

@@ -179,6 +179,7 @@ NB_MODULE(_core, module) {
     module.def("thread_limit", texeldb::thread_limit);
     bind_arrays(module);
     bind_packs(module);
+    bind_showing(module);
     bind_cuda(module);
     bind_passes(module);
     bind_calls(module);

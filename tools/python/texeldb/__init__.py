@@ -12,11 +12,14 @@ from . import _core
 from ._column import Column
 from ._database import CheckReport, Database, Device, check, devices, open
 from ._errors import BuildError, DataError, DeviceError, Error, FileError, UsageError
+from ._interp import interp
+from ._interpn import interpn
 from ._interpolate import RegularGridInterpolator
 from ._kernels import Kernel, Program
 from ._lookup import OpenTable
 from ._options import TableOptions
 from ._pack import Pack, pack
+from ._plot import Plot
 from ._resident import DeviceColumn, DeviceResult
 from ._result import JoinCount, Result
 from ._sql import Statement, Stream
@@ -42,6 +45,7 @@ __all__ = [
     "Kernel",
     "OpenTable",
     "Pack",
+    "Plot",
     "Program",
     "RegularGridInterpolator",
     "Result",
@@ -52,6 +56,8 @@ __all__ = [
     "UsageError",
     "check",
     "devices",
+    "interp",
+    "interpn",
     "open",
     "pack",
     "set_thread_limit",

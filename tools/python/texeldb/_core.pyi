@@ -70,6 +70,18 @@ class Table:
         bags: bool,
     ) -> tuple[list[int], int | None]: ...
 
+def first_coordinates(table: Table, rows: int, /) -> list[Column]: ...
+def plot(
+    table: Table,
+    values: list[str],
+    axes: list[str],
+    at: list[tuple[str, float]],
+    keys: list[list[Array]],
+    log: list[str],
+    linear: list[str],
+    /,
+) -> tuple[str, list[str]]: ...
+
 class Variable:
     def __init__(
         self,

@@ -11,9 +11,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._column import Column
 from ._cuda import card_of, is_foreign
 from ._database import Storage
 from ._database import open as open_database
+from ._derivatives import Derivative
 from ._frames import shared_index
 from ._labelled import holds_flags, is_labelled, paired
 from ._lookup import OpenTable
@@ -24,12 +26,14 @@ from ._sources import along
 from ._table import table
 from ._types import Values
 
-# SciPy's names, and ours.
-_METHODS = {
+# SciPy's names, and ours. Its legacy methods fit the same splines, one axis after another.
+METHODS = {
     "linear": "linear",
     "slinear": "linear",
+    "slinear_legacy": "linear",
     "nearest": "nearest",
     "cubic": "cubic",
+    "cubic_legacy": "cubic",
     "pchip": "pchip",
 }
 
@@ -37,8 +41,9 @@ _METHODS = {
 class RegularGridInterpolator:
     """`scipy.interpolate.RegularGridInterpolator` on a card, for up to six dimensions.
 
-    The methods are "linear", "slinear", "nearest", "cubic", and in one dimension "pchip". `solver`
-    and `solver_args` are ignored: the spline is always solved directly. The values are copied.
+    The methods are "linear", "slinear", "nearest", "cubic", and in one dimension "pchip"; also
+    "slinear_legacy" and "cubic_legacy". `solver` and `solver_args` are ignored: the spline is
+    always solved directly. The values are copied.
 
     Beyond SciPy's arguments, `device` and `storage` are those of `texeldb.open`, and `precision`
     is that of the values, which are otherwise never rounded.
@@ -65,9 +70,9 @@ class RegularGridInterpolator:
         storage: Storage = "auto",
     ) -> None:
         points = list(points)
-        self._grid = tuple(_real_numbers(nodes, "the points").copy() for nodes in points)
+        self._grid = tuple(real_numbers(nodes, "the points").copy() for nodes in points)
         self._points = {
-            f"points[{i}]": copy.deepcopy(given) if _has_labels(given) else nodes
+            f"points[{i}]": copy.deepcopy(given) if has_labels(given) else nodes
             for i, (given, nodes) in enumerate(zip(points, self._grid, strict=True))
         }
         self.method = method
@@ -103,7 +108,8 @@ class RegularGridInterpolator:
             raise ValueError("fill_value must be None or of a type compatible with the values")
         filled = np.asarray(values.filled(np.nan))
         ours = _our_name(self.method, holds_flags(given))
-        self._tables = {ours: self._opened(filled, ours)}
+        opened = self._opened(self._grid, self._channels_of(filled), ours)
+        self._tables: dict[tuple[str | int, ...], OpenTable] = {(ours,): opened}
         self._holds_flags = holds_flags(given)
         self._values: Values = filled
 
@@ -114,26 +120,42 @@ class RegularGridInterpolator:
 
         Points on a CUDA card give an array of their own library on that card.
 
-        `nu` gives the order of the derivative along each axis: 0 for all but at most one, a 1.
+        `nu` gives the order of the derivative along each axis. For points on a CUDA card, the
+        orders may add up to 1 at most.
         """
         parts = xi if isinstance(xi, tuple) else (xi,)
-        axis = _derivative_axis(nu, len(self._grid))
+        method = method or self.method
+        orders = _orders_of(nu, len(self._grid))
         if any(is_foreign(each) and card_of(each) is not None for each in parts):
-            return self._on_card(parts, method or self.method, axis)
+            return self._on_card(parts, method, _gradient_axis(orders))
         plain = tuple(adopted(each, None) for each in parts)
-        coordinates, shape = _coordinates(plain, len(self._grid))
+        coordinates, shape = coordinates_of(plain, len(self._grid))
         outside = self._outside(coordinates)
-        result = self._table_for(method or self.method).lookup(
-            *coordinates, gradient=axis is not None
-        )
-        columns = self._of_order(result.columns, axis)
-        channels = [column.to_numpy().data for column in columns]
-        answers: Values = channels[0][:, None] if len(channels) == 1 else np.stack(channels, axis=1)
+        if sum(orders) > 1:
+            answers = self._higher_derivative(coordinates, method, orders)
+        else:
+            axis = _gradient_axis(orders)
+            result = self._table_for(method).lookup(*coordinates, gradient=axis is not None)
+            answers = _side_by_side(self._of_order(result.columns, axis))
         if self._values.dtype.kind == "c":
             answers = answers.view(np.result_type(answers.dtype, np.complex64))
         if outside is not None and self.fill_value is not None:
             answers[outside] = self.fill_value
         return answers.reshape(shape + self._values.shape[len(self._grid) :])
+
+    def _higher_derivative(
+        self, coordinates: list[Values], method: str, orders: list[int]
+    ) -> Values:
+        ours = _our_name(method, self._holds_flags)
+        derivative = Derivative(ours, self._grid, orders)
+        key: tuple[str | int, ...] = (ours, *orders)
+        if key not in self._tables:
+            axes, values = derivative.coefficients(self._channels_of(self._values))
+            self._tables[key] = self._opened(axes, values, ours)
+        places, offsets = derivative.locate(coordinates)
+        found = _side_by_side(self._tables[key].lookup(*places).columns)
+        own_type = next(iter(self._table_for(method).table.columns.values()))
+        return derivative.evaluate(found, offsets).astype(own_type, copy=False)
 
     def _on_card(self, parts: tuple[Any, ...], method: str, axis: int | None) -> Any:
         xp = _library_of(parts[0])
@@ -162,21 +184,25 @@ class RegularGridInterpolator:
 
     def _table_for(self, method: str) -> OpenTable:
         ours = _our_name(method, self._holds_flags)
-        if ours not in self._tables:
-            self._tables[ours] = self._opened(self._values, ours)
-        return self._tables[ours]
+        if (ours,) not in self._tables:
+            self._tables[ours,] = self._opened(self._grid, self._channels_of(self._values), ours)
+        return self._tables[ours,]
 
-    def _opened(self, values: Values, method: Any) -> OpenTable:
+    def _channels_of(self, values: Values) -> Values:
+        """Real numbers, with one dimension after the grid's."""
         channels = values.reshape(*values.shape[: len(self._grid)], -1)
         if channels.dtype.kind == "c":
-            channels = np.ascontiguousarray(channels).view(channels.real.dtype)
+            return np.ascontiguousarray(channels).view(channels.real.dtype)
+        return channels
+
+    def _opened(self, axes: Sequence[Values], channels: Values, method: Any) -> OpenTable:
         options: TableOptions = {"precision": self._precision} if self._precision else {}
         grid = table(
-            channels,
+            channels.reshape(*channels.shape[: len(axes)], -1),
             **options
             | {
                 "name": "grid",
-                "axes": {f"x{i}": nodes for i, nodes in enumerate(self._grid)},
+                "axes": {f"x{i}": nodes for i, nodes in enumerate(axes)},
                 "method": method,
                 "edge": "clamp" if method == "nearest" else "extrapolate",
             },
@@ -201,6 +227,11 @@ class RegularGridInterpolator:
             for x in coordinates:
                 outside &= ~np.isnan(x)
         return outside
+
+
+def _side_by_side(columns: Sequence[Column]) -> Values:
+    channels = [column.to_numpy().data for column in columns]
+    return channels[0][:, None] if len(channels) == 1 else np.stack(channels, axis=1)
 
 
 def _out_of_bounds(axis: int) -> ValueError:
@@ -244,23 +275,23 @@ def _filled(xp: Any, column: Any) -> Any:
     return values if nulls is None else xp.where(xp.from_dlpack(nulls), math.nan, values)
 
 
-def _has_labels(points: object) -> bool:
+def has_labels(points: object) -> bool:
     return is_labelled(points) or is_a(points, "pandas", "Series")
 
 
 def _our_name(method: str, of_flags: bool) -> str:
-    if method not in _METHODS:
-        raise ValueError(f"method {method!r} is not one of {', '.join(_METHODS)}")
+    if method not in METHODS:
+        raise ValueError(f"method {method!r} is not one of {', '.join(METHODS)}")
     if of_flags and method != "nearest":
         raise ValueError('the values are flags, which cannot be blended; use method="nearest"')
-    return _METHODS[method]
+    return METHODS[method]
 
 
 def _read_only(array: Values) -> Values:
     return np.broadcast_to(array, array.shape)
 
 
-def _real_numbers(given: Any, what: str) -> Values:
+def real_numbers(given: Any, what: str) -> Values:
     """Float32 if they are, and otherwise float64; NaN where they are masked."""
     array = np.asanyarray(paired([given]).arrays[0])
     if array.dtype.kind not in "biufO":
@@ -287,15 +318,15 @@ def _check_grid(grid: tuple[Values, ...], shape: tuple[int, ...]) -> None:
             )
 
 
-def _coordinates(xi: Any, dimensions: int) -> tuple[list[Values], tuple[int, ...]]:
+def coordinates_of(xi: Any, dimensions: int) -> tuple[list[Values], tuple[int, ...]]:
     """A flat array for each axis, and the shape of the points."""
     if isinstance(xi, tuple) and len(xi) == 1:
         xi = xi[0]
     if isinstance(xi, tuple):
         shared_index(xi)
-        arrays = list(np.broadcast_arrays(*(_real_numbers(x, "xi") for x in paired(xi).arrays)))
+        arrays = list(np.broadcast_arrays(*(real_numbers(x, "xi") for x in paired(xi).arrays)))
     else:
-        points = _real_numbers(xi, "xi")
+        points = real_numbers(xi, "xi")
         if points.ndim <= 1 and points.size % dimensions == 0:
             points = points.reshape(-1, dimensions) if points.ndim else points.reshape(1)
         arrays = [np.asarray(x) for x in np.moveaxis(np.atleast_1d(points), -1, 0)]
@@ -304,8 +335,15 @@ def _coordinates(xi: Any, dimensions: int) -> tuple[list[Values], tuple[int, ...
     return [np.ascontiguousarray(x).reshape(-1) for x in arrays], arrays[0].shape
 
 
-def _derivative_axis(nu: Sequence[int] | None, dimensions: int) -> int | None:
+def _orders_of(nu: Sequence[int] | None, dimensions: int) -> list[int]:
     orders = [0] * dimensions if nu is None else np.atleast_1d(nu).tolist()
-    if len(orders) != dimensions or min(orders) < 0 or sum(orders) > 1:
-        raise ValueError(f"nu must be {dimensions} orders, all 0 but for at most one 1, not {nu}")
+    if len(orders) != dimensions or any(order < 0 or order % 1 for order in orders):
+        raise ValueError(f"nu must be {dimensions} whole orders, none below 0, not {nu}")
+    return [int(order) for order in orders]
+
+
+def _gradient_axis(orders: list[int]) -> int | None:
+    """The engine's gradients, which alone stay on a CUDA card, are first derivatives."""
+    if sum(orders) > 1:
+        raise ValueError(f"nu={orders} is beyond a first derivative, so xi must be on the host")
     return orders.index(1) if 1 in orders else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Unpack
 
-from . import _core
+from . import _core, _html
 from ._arrays import about, to_array
 from ._column import Column, from_core
 from ._errors import DataError, Error
@@ -92,6 +92,15 @@ class Pack:
 
     def __repr__(self) -> str:
         return f"<texeldb.Pack of {', '.join(self) or 'no tables'}>"
+
+    def _repr_html_(self) -> str:
+        records = [
+            (t.name, t.kind, f"{len(t):,}", ", ".join(t.parameters), ", ".join(t.columns))
+            for t in self._tables[: _html.MOST_TABLES]
+        ]
+        caption = ["texeldb.Pack", _html.counted(len(self), "table")]
+        names = ("table", "kind", "rows", "parameters", "columns")
+        return _html.of_records(caption, names, records, len(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Pack.from_bytes, (self.to_bytes(),)

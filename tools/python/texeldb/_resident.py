@@ -10,7 +10,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from . import _core, _cuda
+from . import _core, _cuda, _html
 from ._column import Column, from_core
 from ._cuda import CudaArray
 from ._errors import DeviceError
@@ -197,6 +197,13 @@ class DeviceResult:
 
     def __repr__(self) -> str:
         return f"<texeldb.DeviceResult: {len(self)} rows of {', '.join(self)}>"
+
+    def _repr_html_(self) -> str:
+        """Without values: to read any would wait for the device, and for the caller's events."""
+        rows = _html.counted(len(self), "row")
+        caption = ["texeldb.DeviceResult", f"{rows} on the device", "which download() shows"]
+        types = [column.type for column in self._core.columns]
+        return _html.of_fields(caption, list(map(_html.Field, self.keys(), types)), 0, len(types))
 
     def keys(self) -> list[str]:
         return distinct([column.name for column in self._core.columns])

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from . import _core
+from . import _core, _html
 from ._column import Column, from_core
 from ._names import distinct
 from ._optional import require
@@ -82,6 +82,11 @@ class Result:
         widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
         table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
         return "\n".join([*table, f"({len(self)} {'row' if len(self) == 1 else 'rows'})"])
+
+    def _repr_html_(self) -> str:
+        caption = ["texeldb.Result", _html.counted(len(self), "row")]
+        caption += [f"shape {self.shape}"] if len(self.shape) > 1 else []
+        return _html.of_columns(caption, self.columns, len(self))
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy has codes of its own for its strings, so no lookup may write into it."""

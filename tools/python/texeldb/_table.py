@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-from . import _core
+from . import _core, _html
 from ._column import from_core
 from ._files import is_parquet, is_path, open_parquet
-from ._options import TableOptions, flags_of
+from ._options import Names, TableOptions, flags_of
+from ._plot import Plot, plot_of
 from ._result import Result
 from ._sources import source_of
 from ._types import Values
@@ -38,6 +39,16 @@ class Table:
     def __repr__(self) -> str:
         by, columns = ", ".join(self.parameters), ", ".join(self.columns)
         return f"<texeldb.Table {self.name!r}: {self.kind}, {len(self)} rows, ({by}) -> {columns}>"
+
+    def _repr_html_(self) -> str:
+        columns = self._core.columns
+        coordinates = _core.first_coordinates(self._core, _html.MOST_ROWS)
+        keys = len(self.parameters) - len(coordinates) if coordinates else 0
+        columns[keys:keys] = coordinates
+        shown = [from_core(column, shared=True) for column in columns[: _html.MOST_COLUMNS]]
+        caption = [f"texeldb.Table {self.name}", self.kind, _html.counted(len(self), "row")]
+        caption.append(f"looked up by {', '.join(self.parameters)}")
+        return _html.of_columns(caption, shown, len(self), left_out=len(columns) - len(shown))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickle, (_core.Pack.of([self._core]).to_bytes(), self.notes)
@@ -72,6 +83,28 @@ class Table:
         """Every row. A grid gives its channels, last axis varying fastest."""
         columns = [from_core(column, shared=True) for column in self._core.columns]
         return Result(columns, (len(self),))
+
+    def plot(
+        self,
+        values: Names = (),
+        *,
+        axes: Names = (),
+        at: Mapping[str, float] | None = None,
+        key: object = None,
+        log: Names = (),
+        linear: Names = (),
+    ) -> Plot:
+        """Draws what lookups in a grid answer, as `texeldb plot` does. It needs no device.
+
+        Args:
+            values: the channel to show; curves may show several.
+            axes: one axis for curves, or the axes across and up for a heat map.
+            at: where to cut the axes that are not drawn; by default at their middle nodes.
+            key: a curve of a family, or a list of them. A key of several columns is a tuple.
+            log: axes and channels that get a logarithmic scale.
+            linear: those that get a linear one, although the table has them logarithmic.
+        """
+        return plot_of(self._core, values, axes, {} if at is None else at, key, log, linear)
 
 
 def table(source: Any, /, **options: Unpack[TableOptions]) -> Table:

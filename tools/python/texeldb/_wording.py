@@ -18,7 +18,7 @@ _SWITCHES = {
     "append": "append=True",
     "manifest": "texeldb.pack",
 }
-_ARGUMENTS = {"table": "name", "device": "device", **{name: name for name in _HINTS}}
+_ARGUMENTS = {"table": "name", "device": "device", "at": "at", **{name: name for name in _HINTS}}
 
 # A word after a flag is its value only if it could not be the rest of the sentence.
 _WORDS = {

@@ -1,23 +1,23 @@
 #pragma once
 
 #include "chart/figure.hpp"
-#include "command.hpp"
+#include "chart/plot.hpp"
 
-#include <texeldb/table.hpp>
-
-namespace texeldb::cli {
+namespace texeldb::chart {
 
 /// The coordinates that mark an axis out for a query, which meets the input curve first.
 const std::vector<double>& breakpoints_of(const Axis& axis);
 
-/// The part of a grid that a picture shows, as the flags of `texeldb plot` choose it.
+/// The part of a grid that a picture shows.
 struct Slice {
-    Slice(const Table& grid, const Arguments& arguments);
+    Slice(const Table& grid, const PlotOptions& options);
 
-    [[nodiscard]] chart::Scale axis_scale(std::size_t axis) const;
+    /// Whether the table has a curve for each key.
+    [[nodiscard]] bool is_family() const { return !table.definition().key.empty(); }
+    [[nodiscard]] Scale axis_scale(std::size_t axis) const;
     /// Not yet fitted to any values.
-    [[nodiscard]] chart::Scale value_scale() const;
-    [[nodiscard]] chart::Caption caption() const;
+    [[nodiscard]] Scale value_scale() const;
+    [[nodiscard]] Caption caption() const;
 
     Table table;
     std::vector<std::size_t> drawn; ///< The axis across and, for a heat map, the axis up.
@@ -25,6 +25,7 @@ struct Slice {
     std::vector<std::string> channels;
     std::vector<std::string> logs;    ///< Names whose scale was asked to be logarithmic,
     std::vector<std::string> linears; ///< or linear.
+    std::vector<std::string> notes;   ///< Which channels were left out unasked.
 };
 
-} // namespace texeldb::cli
+} // namespace texeldb::chart

@@ -1,18 +1,22 @@
-#include "slice.hpp"
+#include "chart/slice.hpp"
 
+#include "base/fail.hpp"
 #include "base/text.hpp"
-#include "console.hpp"
-#include "describe.hpp"
-#include "shared_flags.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
-namespace texeldb::cli {
+namespace texeldb::chart {
 namespace {
 
+using detail::fail;
 using detail::index_of_name;
+
+std::vector<std::string> names_of(const std::vector<Axis>& axes) {
+    std::vector<std::string> names(axes.size());
+    std::ranges::transform(axes, names.begin(), &Axis::name);
+    return names;
+}
 
 std::optional<std::size_t> find_named(const std::vector<Axis>& axes,
                                       std::initializer_list<std::string_view> names) {
@@ -41,12 +45,14 @@ std::vector<std::size_t> natural_axes(const std::vector<Axis>& axes) {
     return drawn.empty() ? std::vector<std::size_t>{0} : drawn;
 }
 
-std::vector<std::size_t> drawn_axes(const std::vector<Axis>& axes, const Arguments& arguments) {
-    if (!arguments.has("axes")) {
+std::vector<std::size_t> drawn_axes(const std::vector<Axis>& axes,
+                                    const std::vector<std::string>& names) {
+    if (names.empty()) {
         return natural_axes(axes);
     }
     std::vector<std::size_t> drawn;
-    for (const std::string& name : list_of(arguments, "axes")) {
+    drawn.reserve(names.size());
+    for (const std::string& name : names) {
         drawn.push_back(index_of_name(name, names_of(axes), "axis"));
     }
     if (drawn.size() != 1 && (drawn.size() != 2 || drawn[0] == drawn[1])) {
@@ -55,28 +61,22 @@ std::vector<std::size_t> drawn_axes(const std::vector<Axis>& axes, const Argumen
     return drawn;
 }
 
-std::pair<std::size_t, double> parse_fixed(const std::vector<Axis>& axes, const std::string& text) {
-    const std::size_t equals = text.rfind('=');
-    const char* end = text.data() + text.size();
-    double value = NAN;
-    if (equals == std::string::npos ||
-        std::from_chars(text.data() + equals + 1, end, value).ptr != end || !std::isfinite(value)) {
-        fail(ErrorKind::usage, "--at takes AXIS=NUMBER, not '{}'", text);
+void check_cut(const Axis& axis, double value) {
+    if (!std::isfinite(value)) {
+        fail(ErrorKind::usage, "--at takes a finite number for axis '{}', not {}", axis.name,
+             value);
     }
-    const std::size_t index = index_of_name(text.substr(0, equals), names_of(axes), "axis");
-    const Axis& axis = axes[index];
     const auto [low, high] = std::ranges::minmax(breakpoints_of(axis));
     if ((axis.input ? axis.input->edge : axis.edge) == Edge::null &&
         (value < low || value > high)) {
-        fail(ErrorKind::data, "--at {} is off the axis, which runs from {} to {}", text, low, high);
+        fail(ErrorKind::data, "--at {}={} is off the axis, which runs from {} to {}", axis.name,
+             value, low, high);
     }
-    return {index, value};
 }
 
 /// Unless they are named, curves show the channels that share the first one's unit.
-std::vector<std::string> chosen_channels(const Table& table, const Arguments& arguments,
+std::vector<std::string> chosen_channels(const Table& table, std::vector<std::string> names,
                                          bool only_one) {
-    std::vector<std::string> names = list_of(arguments, "values");
     const std::vector<std::string> all = table.value_names();
     for (const std::string& name : names) {
         index_of_name(name, all, "channel");
@@ -90,10 +90,6 @@ std::vector<std::string> chosen_channels(const Table& table, const Arguments& ar
             return only_one ? name == all.front()
                             : table.column(name).unit() == table.column(all.front()).unit();
         });
-        if (names.size() < all.size()) {
-            tell_notes({fmt::format("showing {}; --values chooses among: {}", detail::join(names),
-                                    detail::join(all))});
-        }
     }
     return names;
 }
@@ -109,16 +105,23 @@ const std::vector<double>& breakpoints_of(const Axis& axis) {
     return axis.input ? axis.input->from : axis.nodes;
 }
 
-Slice::Slice(const Table& grid, const Arguments& arguments)
-    : table(grid), drawn(drawn_axes(grid.definition().axes, arguments)),
-      channels(chosen_channels(grid, arguments, drawn.size() == 2 || is_family(grid))),
-      logs(list_of(arguments, "log")), linears(list_of(arguments, "linear")) {
+Slice::Slice(const Table& grid, const PlotOptions& options)
+    : table(grid), drawn(drawn_axes(grid.definition().axes, options.axes)),
+      channels(chosen_channels(grid, options.values, drawn.size() == 2 || is_family())),
+      logs(options.log), linears(options.linear) {
+    const std::vector<std::string> all = table.value_names();
+    if (options.values.empty() && channels.size() < all.size()) {
+        notes.push_back(fmt::format("showing {}; --values chooses among: {}",
+                                    detail::join(channels), detail::join(all)));
+    }
+
     const std::vector<Axis>& axes = table.definition().axes;
     for (const Axis& axis : axes) {
         fixed.push_back(breakpoints_of(axis)[breakpoints_of(axis).size() / 2]);
     }
-    for (const std::string& text : list_of(arguments, "at")) {
-        const auto [axis, value] = parse_fixed(axes, text);
+    for (const auto& [name, value] : options.at) {
+        const std::size_t axis = index_of_name(name, names_of(axes), "axis");
+        check_cut(axes[axis], value);
         if (std::ranges::count(drawn, axis) != 0) {
             fail(ErrorKind::usage,
                  "axis '{}' is drawn, so --at cannot fix it; use --axes to draw "
@@ -129,7 +132,7 @@ Slice::Slice(const Table& grid, const Arguments& arguments)
     }
 
     std::vector<std::string> known = names_of(axes);
-    std::ranges::copy(table.value_names(), std::back_inserter(known));
+    std::ranges::copy(all, std::back_inserter(known));
     for (const auto* names : {&logs, &linears}) {
         for (const std::string& name : *names) {
             index_of_name(name, known, "axis or channel");
@@ -137,14 +140,14 @@ Slice::Slice(const Table& grid, const Arguments& arguments)
     }
 }
 
-chart::Scale Slice::axis_scale(std::size_t index) const {
+Scale Slice::axis_scale(std::size_t index) const {
     const Axis& axis = table.definition().axes[index];
     const bool log_by_nature = !axis.input &&
                                (axis.log || table.spacing(index) == Spacing::logarithmic) &&
                                std::ranges::min(axis.nodes) > 0;
-    chart::Scale scale{.title = chart::title_of(axis.name, axis.unit),
-                       .log = is_log(*this, axis.name, log_by_nature),
-                       .time = axis.time};
+    Scale scale{.title = title_of(axis.name, axis.unit),
+                .log = is_log(*this, axis.name, log_by_nature),
+                .time = axis.time};
     if (!scale.can_show(std::ranges::max(breakpoints_of(axis)))) {
         fail(ErrorKind::data, "axis '{}' has no node above zero, so it has no logarithmic scale",
              axis.name);
@@ -156,20 +159,20 @@ chart::Scale Slice::axis_scale(std::size_t index) const {
     return scale;
 }
 
-chart::Scale Slice::value_scale() const {
+Scale Slice::value_scale() const {
     std::vector<std::string> titles;
     bool log = false;
     for (const std::string& name : channels) {
-        titles.push_back(chart::title_of(name, table.column(name).unit()));
-        log = log || is_log(*this, name, is_logarithmic(table, name));
+        titles.push_back(title_of(name, table.column(name).unit()));
+        log = log ||
+              is_log(*this, name, std::ranges::count(table.definition().log_channels, name) != 0);
     }
-    return {.title = titles.size() <= 3
-                         ? detail::join(titles)
-                         : chart::title_of("value", table.column(channels[0]).unit()),
+    return {.title = titles.size() <= 3 ? detail::join(titles)
+                                        : title_of("value", table.column(channels[0]).unit()),
             .log = log};
 }
 
-chart::Caption Slice::caption() const {
+Caption Slice::caption() const {
     const std::vector<Axis>& axes = table.definition().axes;
     std::vector<std::string> places;
     for (std::size_t i = 0; i < axes.size(); ++i) {
@@ -182,4 +185,4 @@ chart::Caption Slice::caption() const {
                                       places.empty() ? "" : " at ", detail::join(places))};
 }
 
-} // namespace texeldb::cli
+} // namespace texeldb::chart
