@@ -21,13 +21,21 @@ def frames():
         return pd.array([values[i] for i in rng.integers(len(values), size=count)])
 
     return {
-        "sales": pd.DataFrame({"sale": np.arange(300), "item": some([*range(24), None], 300),
-                               "quantity": rng.integers(30, size=300), "shop": some(["x", "y", "tea", None], 300),
-                               "price": rng.choice([0.0, -0.0, 1.5, -2.0, np.inf], 300)}),
-        "items": pd.DataFrame({"item": np.arange(20), "name": some(WORDS, 20), "maker": some([0, 1, 2, 7, None], 20)}),
+        "sales": pd.DataFrame(
+            {
+                "sale": np.arange(300),
+                "item": some([*range(24), None], 300),
+                "quantity": rng.integers(30, size=300),
+                "shop": some(["x", "y", "tea", None], 300),
+                "price": rng.choice([0.0, -0.0, 1.5, -2.0, np.inf], 300),
+            }
+        ),
+        "items": pd.DataFrame(
+            {"item": np.arange(20), "name": some(WORDS, 20), "maker": some([0, 1, 2, 7, None], 20)}
+        ),
         "makers": pd.DataFrame({"maker": [0, 1, 2], "land": ["NO", "GB", "NO"]}),
         "bands": pd.DataFrame({"low": [0, 10, 20], "high": [5, 19, 25], "band": [3, 2, 1]}),
-    }  # fmt: skip
+    }
 
 
 @pytest.fixture(scope="module")

@@ -34,6 +34,7 @@ def is_text_or_npy(path: Path) -> bool:
         ".nc4",
         ".cdf",
         ".cube",
+        ".safetensors",
     )
     return not is_parquet(path) and path.suffix.lower() not in others
 

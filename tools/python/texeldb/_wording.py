@@ -23,7 +23,7 @@ _ARGUMENTS = {"table": "name", "device": "device", "at": "at", **{name: name for
 # A word after a flag is its value only if it could not be the rest of the sentence.
 _WORDS = {
     *(word for hint in _HINTS.values() for word in get_args(hint) if isinstance(word, str)),
-    *("text", "npy", "npz", "hdf5", "netcdf", "cube", "host", "cpu", "gpu"),
+    *("text", "npy", "npz", "hdf5", "netcdf", "cube", "xlsx", "safetensors", "host", "cpu", "gpu"),
     *("totals", "headers", "comments"),
     *("semicolon", "tab", "bar", "space", "none", "clamp", "extrapolate", "wrap"),
 }
