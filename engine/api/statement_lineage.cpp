@@ -12,7 +12,7 @@ using namespace detail;
 bool Statement::computes_with(std::size_t field) const {
     const sql::Query& query = live_->query();
     const auto selected = static_cast<std::size_t>(std::ranges::count(query.sources, field));
-    return reads(field) && (aggregates() || query.mentions[field] > selected);
+    return reads(field) && (combines_rows() || query.mentions[field] > selected);
 }
 
 bool Statement::matches_integer(std::size_t field) const {
@@ -24,11 +24,15 @@ std::optional<std::size_t> Statement::source_of(std::size_t column) const {
     return column < sources.size() ? sources[column] : std::nullopt;
 }
 
+bool Statement::combines_rows() const {
+    return live_->query().summary || live_->query().arrangement.distinct;
+}
+
 bool Statement::drops_rows() const { return live_->drops_rows(); }
 
 Statement Statement::with_row_ids() const {
-    if (aggregates()) {
-        fail(ErrorKind::usage, "the statement aggregates, so its rows have no ids");
+    if (combines_rows()) {
+        fail(ErrorKind::usage, "the statement aggregates or is DISTINCT, so its rows have no ids");
     }
     return Statement(live_->with_row_ids());
 }

@@ -51,6 +51,11 @@ void plan_once(const Select& select, Query& query, const std::vector<Table>& tab
     }
     query.placeholders = select.placeholders;
     query.mentions = rows.mentions();
+    for (const Ordering& ordering : query.arrangement.order) {
+        if (ordering.output < query.sources.size() && query.sources[ordering.output]) {
+            ++query.mentions[*query.sources[ordering.output]];
+        }
+    }
     query.slots = transformed(declarations.slots, [](const auto& slot) { return slot.value(); });
     for (const Slot& slot : std::span(query.slots).first(select.placeholders.size())) {
         query.parameters.emplace_back(slot.type);

@@ -103,7 +103,7 @@ struct Request {
     std::string sql{};
     Schema input{};
     std::string input_name = "input";
-    bool row_ids = false; ///< Adds the source's rowid to the result of one that holds no rows.
+    bool row_ids = false; ///< Adds the source's rowid to the result, as its last column.
 };
 
 Query plan_query(const Request& request, const std::vector<Table>& tables,

@@ -16,6 +16,7 @@ namespace texeldb::detail {
 namespace {
 
 constexpr std::size_t vetted_queries = 1024;
+constexpr std::size_t most_vetted_columns = 32;
 
 /// Equal for tables whose lookups ask the same things of a driver.
 std::string likeness(const Table& table, const StoragePlan& storage) {
@@ -74,12 +75,26 @@ std::vector<Column> testing_queries(const Table& table) {
     return queries;
 }
 
+/// A kernel for thousands of columns would take minutes to compile.
+std::vector<std::string> one_column_of_each_sort(const Table& table) {
+    std::set<std::pair<std::string, bool>> seen;
+    std::vector<std::string> names = table.value_names();
+    std::erase_if(names, [&](const std::string& name) {
+        const bool is_in_logs = std::ranges::count(table.definition().log_channels, name) != 0;
+        return !seen.emplace(to_string(table.column(name).type()), is_in_logs).second;
+    });
+    names.resize(std::min(names.size(), most_vetted_columns));
+    return names;
+}
+
 } // namespace
 
 Result sample_answers(const Executor& executor, std::size_t table) {
-    const std::vector<Column> queries = testing_queries(executor.pack().tables()[table]);
+    const Table& asked = executor.pack().tables()[table];
+    const std::vector<Column> queries = testing_queries(asked);
     Result result;
-    result.note = run_lookup(executor, table, arrays_of(Queries(queries)), {}, &result);
+    result.note = run_lookup(executor, table, arrays_of(Queries(queries)),
+                             {.columns = one_column_of_each_sort(asked)}, &result);
     return result;
 }
 

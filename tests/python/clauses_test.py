@@ -1,6 +1,7 @@
 """Seeded statements as people write them, against DuckDB."""
 
 import random
+from decimal import Decimal
 
 import duckdb
 import numpy as np
@@ -123,6 +124,23 @@ def test_an_asof_join_compares_the_last_column_of_using(host):
         ("GBP", "2024-02-10", 1.5),
         ("NOK", "2023-01-01", None),
     ]
+
+
+@pytest.mark.parametrize("order", ["2", "amount", "a", "-n"])
+def test_sorted_rows_keep_their_index_and_their_decimals(host, order):
+    amounts = [Decimal("12345678901234567.89"), Decimal("2.20"), Decimal("1.10")]
+    frame = pd.DataFrame({"n": [1, 2, 3], "amount": amounts}, index=["x", "y", "z"])
+    sql = f"SELECT n, amount AS a FROM input ORDER BY {order}"
+    assert list(host.query(sql, frame).to_pandas()["a"].items()) == list(
+        frame["amount"][::-1].items()
+    )
+    with pytest.raises(TypeError, match="cannot pass on input column 'amount'"):
+        host.stream(sql, [frame, frame])
+
+
+def test_order_by_prefers_a_column_of_the_result(host):
+    sql = "SELECT p.id FROM input JOIN products p ON p.id = -input.id ORDER BY id"
+    assert host.query(sql, {"id": [-20, -10]}).to_rows() == [(10,), (20,)]
 
 
 def test_a_star_takes_every_column_of_the_widest_table():

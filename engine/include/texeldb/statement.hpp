@@ -124,7 +124,7 @@ public:
     /// Whether it reads that field of the input.
     [[nodiscard]] bool reads(std::size_t field) const;
     /// Whether it does more with that field than select it as it is. For a statement that
-    /// aggregates, the same as `reads`.
+    /// combines rows, the same as `reads`.
     [[nodiscard]] bool computes_with(std::size_t field) const;
     /// Whether that field itself is looked up among integers, or tested for being equal to one.
     [[nodiscard]] bool matches_integer(std::size_t field) const;
@@ -133,9 +133,11 @@ public:
     [[nodiscard]] std::optional<std::size_t> source_of(std::size_t column) const;
     /// Whether its rows come only at the end: it has groups, DISTINCT, ORDER BY or LIMIT.
     [[nodiscard]] bool aggregates() const;
+    /// Whether one row of the result can stand for several: it has groups or DISTINCT.
+    [[nodiscard]] bool combines_rows() const;
     /// Whether a `WHERE` or an inner join can leave rows out.
     [[nodiscard]] bool drops_rows() const;
-    /// The same statement, with its source's `rowid` as a last column. Not for one that aggregates.
+    /// The same statement, with its source's `rowid` as a last column, unless it combines rows.
     [[nodiscard]] Statement with_row_ids() const;
     /// The plan, the bytes fetched for each row, and the kernel's source.
     [[nodiscard]] std::string explain() const;

@@ -1,5 +1,8 @@
 #include "sql/plan/arrangement.hpp"
 
+#include "base/lists.hpp"
+#include "base/text.hpp"
+
 #include <algorithm>
 
 namespace texeldb::detail::sql {
@@ -23,6 +26,24 @@ std::size_t output_for(const Term& term, Plan& result, Typing& typing) {
     return number;
 }
 
+/// A bare name is the result's column before it is any table's.
+std::optional<std::size_t> item_for(const Expression& expression, const RowPlanner& rows) {
+    if (const std::optional<std::size_t> named = rows.item_named(expression)) {
+        return named;
+    }
+    if (expression.kind != Expression::Kind::column || expression.qualifier) {
+        return rows.item_numbered(expression);
+    }
+    const std::vector names = transformed(rows.items(), [](const Item& item) {
+        return item.expression->is_column() ? item.expression->name.text : item.name;
+    });
+    const std::vector<std::size_t> places = places_of(expression.name.text, names);
+    return places.size() == 1 &&
+                   lower_case(rows.items()[places[0]].name) == lower_case(expression.name.text)
+               ? std::optional(places[0])
+               : std::nullopt;
+}
+
 } // namespace
 
 Arrangement plan_arrangement(const Select& select, RowPlanner& rows, Plan& result, Typing& typing,
@@ -33,8 +54,7 @@ Arrangement plan_arrangement(const Select& select, RowPlanner& rows, Plan& resul
         require_single_values(text, result.outputs[item], rows.items()[item].expression->span);
     }
     for (const auto& [expression, descending, nulls_first] : select.order_by) {
-        const std::optional<std::size_t> named = rows.item_named(expression);
-        const std::optional<std::size_t> item = named ? named : rows.item_numbered(expression);
+        const std::optional<std::size_t> item = item_for(expression, rows);
         const std::size_t output = item ? *item : output_for(bind(expression), result, typing);
         require_single_values(text, result.outputs[output], expression.span);
         if (select.distinct && output >= rows.items().size()) {

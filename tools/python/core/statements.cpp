@@ -146,6 +146,7 @@ void bind_statements(nb::module_& module) {
         .def_prop_ro("input", [](const Statement& self) { return describe(self.input_schema()); })
         .def_prop_ro("result", [](const Statement& self) { return describe(self.result_schema()); })
         .def_prop_ro("takes_input", &Statement::takes_input)
+        .def_prop_ro("combines_rows", &Statement::combines_rows)
         .def_prop_ro("aggregates", &Statement::aggregates)
         .def_prop_ro("drops_rows", &Statement::drops_rows)
         .def_prop_ro("sources", sources_of)

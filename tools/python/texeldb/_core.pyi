@@ -319,6 +319,7 @@ class Statement:
     result: list[tuple[str, str]]
     takes_input: bool
     aggregates: bool
+    combines_rows: bool
     drops_rows: bool
     sources: list[int | None]
     @staticmethod

@@ -36,7 +36,7 @@ class Passage:
         # For each column of the result that is one of the input's, the name of that one.
         self._sources = {i: fields[at][0] for i, at in enumerate(sources) if at is not None}
         self._selected = (
-            {} if plan.aggregates else dict(fields[i] for i in sources if i is not None)
+            {} if plan.combines_rows else dict(fields[i] for i in sources if i is not None)
         )
         self._carried = {
             name
@@ -45,10 +45,18 @@ class Passage:
         }
         computed = {fields[i][0] for i in sources if i is not None and plan.computes_with(i)}
         self._unread = self._carried - computed
-        self._has_row_ids = (
-            plan.drops_rows and not plan.aggregates and bool(self._carried or indexed)
-        )
+        moves_rows = (plan.drops_rows or plan.aggregates) and not plan.combines_rows
+        self._has_row_ids = moves_rows and bool(self._carried or indexed)
+        self._keeps_index = indexed and not plan.combines_rows
         self.plan = with_row_ids(plan) if self._has_row_ids else plan
+
+    def require_streamable(self) -> None:
+        """Rows that come at the end of a stream have lost their batches."""
+        if self.plan.aggregates and self._carried:
+            raise TypeError(
+                f"a stream with ORDER BY or LIMIT cannot pass on input column "
+                f"{min(self._carried)!r} as it is; cast it, or use query()"
+            )
 
     def arrays(self, batch: Input) -> list[_core.Array]:
         for name in batch.repeated - self._repeated:
@@ -69,7 +77,7 @@ class Passage:
         rows = result.columns.pop().values - first_row if self._has_row_ids else None
         for i, source in self._sources.items():
             result.columns[i] = self._as_given(result.columns[i], source, batch, rows)
-        if batch.index is not None and not self.plan.aggregates:
+        if batch.index is not None and self._keeps_index:
             result._label(batch.index if rows is None else batch.index[rows])
         return result
 

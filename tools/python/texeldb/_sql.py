@@ -187,8 +187,10 @@ class Statement(Generic[Owner]):
         if source is not None and fields is None:
             raise ValueError("there is no batch to tell the columns; prepare with a schema")
         session = self._database._session.on(None if sample is None else sample.lane)
-        indexed = bool(source and source.may_have_index)
-        passage = self._passage(session, self._plan(session, fields), sample, indexed)
+        plan = self._plan(session, fields)
+        indexed = bool(source and source.may_have_index) and not plan.aggregates
+        passage = self._passage(session, plan, sample, indexed)
+        passage.require_streamable()
         return Stream(session.core, passage, source, _run_options(params, count_misses, strict))
 
     def _stamp(self, plan: _core.Statement) -> object:
