@@ -273,7 +273,7 @@ def test_ctrl_c_stops_a_statement(db, press_ctrl_c):
 @pytest.mark.parametrize(
     ("call", "error", "message"),
     [
-        (lambda db: db.query("SELECT DISTINCT n FROM bands"), texeldb.UsageError, r"\^"),
+        (lambda db: db.query("SELECT count(DISTINCT n) FROM bands"), texeldb.UsageError, r"\^"),
         (lambda db: db.query("SELECT m FROM bands"), texeldb.DataError, r"\^"),
         (lambda db: db.query(None), TypeError, "must be a str"),
         (lambda db: db.query("SELECT x FROM input"), texeldb.Error, "none was given"),
