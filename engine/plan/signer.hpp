@@ -20,7 +20,7 @@ private:
     template <class Part>
     void write(const Part& part) {
         if constexpr (std::is_scalar_v<Part>) {
-            auto number = static_cast<std::uint64_t>(part);
+            auto number = static_cast<std::uint64_t>(part); // NOLINT(*-signed-char-misuse)
             for (; number > 127;
                  number >>= 7) { // Seven bits at a time; the eighth says more follow.
                 text.push_back(static_cast<char>(number | 128));

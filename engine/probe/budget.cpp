@@ -8,6 +8,7 @@
 #include <texeldb/error.hpp>
 
 #include <cstdlib>
+#include <mutex>
 
 namespace texeldb::detail {
 namespace {
@@ -56,6 +57,9 @@ std::optional<std::size_t> estimate(const Device& device) {
 } // namespace
 
 std::size_t cache_budget(const Device& device) {
+    // Two threads that measured at once would each find a smaller cache, and that would be kept.
+    static std::mutex measuring;
+    const std::scoped_lock lock(measuring);
     if (const auto stored = disk_cache::load(device.info(), topic, key)) {
         return std::strtoull(stored->c_str(), nullptr, 10);
     }

@@ -97,6 +97,21 @@ TEST_F(Building, AGridFromItsRowsAndThenABiggerPack) {
     EXPECT_EQ(info.table_count, 2);
 }
 
+TEST_F(Building, ASparseGrid) {
+    const std::array axes{"x", "y"};
+    ASSERT_OK(add("x", rising));
+    ASSERT_OK(add("y", rising));
+    ASSERT_OK(add("v", later));
+    ASSERT_OK(texeldb_builder_axes(builder, axes.data(), axes.size()));
+    ASSERT_OK(texeldb_builder_sparse(builder));
+    expect_like(TableBuilder("t")
+                    .add({"x", rising})
+                    .add({"y", rising})
+                    .add({"v", later})
+                    .axes({"x", "y"})
+                    .sparse());
+}
+
 TEST_F(Building, RefusesWhatMakesNoSense) {
     const texeldb_array codes = view(TEXELDB_STRING, std::array<std::uint32_t, 0>{});
     EXPECT_THAT(outcome(texeldb_builder_add(builder, "s", &codes, nullptr)),

@@ -145,8 +145,16 @@ TEST_F(CSql, StreamsATableToItsEnd) {
     EXPECT_EQ(static_cast<texeldb_result*>(result), nullptr);
 }
 
+TEST_F(CSql, CallsItsInputWhatItIsTold) {
+    const texeldb_field field{"code", TEXELDB_TEXT, 0, nullptr};
+    const char* const sql = "SELECT code FROM trips";
+    EXPECT_EQ(outcome(texeldb_prepare_named(db, sql, "trips", &field, 1, statement.out())), "ok");
+    EXPECT_THAT(outcome(texeldb_prepare(db, sql, &field, 1, statement.out())),
+                mentions("no table 'trips'"));
+}
+
 TEST_F(CSql, RefusesMisuse) {
-    EXPECT_THAT(prepare("SELECT DISTINCT code FROM input"), mentions("usage ", "DISTINCT"));
+    EXPECT_THAT(prepare("SELECT count(DISTINCT code) FROM input"), mentions("usage ", "DISTINCT"));
     EXPECT_THAT(prepare("SELECT cod FROM input"), mentions("data ", "cod"));
     ASSERT_EQ(prepare("SELECT code FROM input"), "ok");
     EXPECT_THAT(run(&speeds), mentions("texeldb_statement_run:", "code", "float32"));

@@ -69,6 +69,12 @@ TEST_F(Query, TakesInputOnlyIfTheStatementReadsIt) {
     EXPECT_THAT(failure_of(1, query(cost, "absent.csv")), mentions("absent.csv"));
 }
 
+TEST_F(Query, CallsItsInputWhatItIsTold) {
+    const std::string sql = "SELECT n FROM orders ORDER BY n DESC LIMIT 2";
+    EXPECT_EQ(output_of(query(sql, "- --input-name orders"), "n\n2\n1\n3\n"), "n\n3\n2\n");
+    EXPECT_THAT(failure_of(1, query(sql, "orders.csv")), mentions("the input is called input"));
+}
+
 TEST_F(Query, GivesEachParameterInOrder) {
     const std::string sql = "SELECT price + ? AS a, price * ? AS b FROM parts WHERE code = ?";
     EXPECT_EQ(output_of(query(sql, "--param -2 --param '' --param 007")), "a,b\n-0.5,\n");
@@ -77,8 +83,8 @@ TEST_F(Query, GivesEachParameterInOrder) {
 }
 
 TEST_F(Query, PointsAtWhatItRefuses) {
-    EXPECT_THAT(failure_of(2, query("SELECT DISTINCT name FROM parts")),
-                testing::ContainsRegex("\n *SELECT DISTINCT name FROM parts\n +\\^"));
+    EXPECT_THAT(failure_of(2, query("SELECT name FROM parts OFFSET 1")),
+                testing::ContainsRegex("\n *SELECT name FROM parts OFFSET 1\n +\\^"));
     EXPECT_THAT(failure_of(1, query("SELECT m FROM input", "orders.csv")),
                 mentions("'m'", "orders.csv has part (int64), n (int64)"));
     EXPECT_THAT(failure_of(1, query("SELECT \"\x1b[2J\" FROM parts")), Not(HasSubstr("\x1b")));

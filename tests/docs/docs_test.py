@@ -126,7 +126,7 @@ class Manual(unittest.TestCase):
             for command, shown in commands_of(block):
                 self.assert_shows(self.shell(command, folder), shown)
         elif block.language == "sql":
-            events = "events.csv" if re.search(r"(?i)\bFROM\s+input\b", block.text) else ""
+            events = "events.csv" if re.search(r"\binput\b", block.text) else ""
             rows = self.shell(f"texeldb query {pack} {shlex.quote(block.text)} {events}", folder)
             self.assertGreater(len(rows.stdout.splitlines()), 1)
         elif block.is_kernel:

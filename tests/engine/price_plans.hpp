@@ -28,7 +28,7 @@ inline float price_of(std::int64_t item) { return 10 * float(item + 1); }
 /// Each item's number, scaled and shifted, in that type.
 template <class T>
 inline Column numbers(const std::string& name, const Longs& items, std::int64_t step,
-               std::int64_t shift = 0) {
+                      std::int64_t shift = 0) {
     std::vector<T> values;
     for (const std::int64_t item : items) {
         values.push_back(T(item * step + shift));
@@ -92,7 +92,8 @@ inline Floats each_price(const Longs& items) {
     return prices;
 }
 
-inline Plan lookup(const char* name, const char* table, const std::function<Column(const Longs&)>& query) {
+inline Plan lookup(const char* name, const char* table,
+                   const std::function<Column(const Longs&)>& query) {
     return {name,       Plan::Kind::lookup,
             table,      [=](const Longs& i) { return Columns{query(i)}; },
             each_price, {table, "query 600 "}};

@@ -11,7 +11,7 @@
 namespace texeldb::detail {
 namespace {
 
-const sql::Request& checked(const sql::Request& request) {
+sql::Request checked(sql::Request request) {
     if (request.input_name.empty()) {
         fail(ErrorKind::usage, "the input's name is empty");
     }

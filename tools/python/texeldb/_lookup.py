@@ -112,7 +112,8 @@ class OpenTable(Generic[Owner]):
             wait_for: PyOpenCL events that must complete before the queries are read.
         """
         has_flags = strict or row_numbers or by_row or gradient
-        if not has_flags and columns is inverse is progress is wait_for is None:
+        has_hooks = progress is not None or wait_for is not None
+        if not has_flags and not has_hooks and columns is None and inverse is None:
             session = self._database._session
             found: Result | DeviceResult = self._shortcut(session).lookup(session, queries, out)
             if found is not NotImplemented:

@@ -108,7 +108,7 @@ class Statement(Generic[Owner]):
                 The rows go where it is, on the host or on the device.
             wait_for: PyOpenCL events that must complete before the input is read.
         """
-        if out is progress is wait_for is None and not (count_misses or strict):
+        if out is None and progress is None and wait_for is None and not (count_misses or strict):
             found: DeviceResult = run_on_card(
                 self._database._session, self.sql, self.input_name, input, params
             )
