@@ -22,6 +22,14 @@ std::size_t kept_kernels(const Tuning& tuning) {
     return tuning.kept_kernels != 0 ? tuning.kept_kernels : 128;
 }
 
+/// PoCL 7 loses a spline's weights across barriers, and no CPU gains by fetching together.
+Tuning safe_on(const DeviceInfo& device, Tuning tuning) {
+    if (is_pocl_cpu(device) && !device.driver.starts_with("3.")) {
+        tuning.cooperative = false;
+    }
+    return tuning;
+}
+
 } // namespace
 
 std::size_t most_inputs(const Device& device) { return most_arrays(device) * 7 / 10; }
@@ -34,7 +42,7 @@ Launcher::Launcher(const Device& device, const TexelStore& store,
               device.is_gpu(),
               device.info().max_work_group_size,
               device.info().local_memory_bytes,
-              tuning,
+              safe_on(device.info(), tuning),
               is_nvidia(device.info()) && sizeof(void*) == 8,
               device.info().compute_units,
               store.plan().can_prefetch() && is_pocl_cpu(device.info()),
