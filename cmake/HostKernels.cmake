@@ -5,7 +5,7 @@
 function(texeldb_specialise_for_host folder)
   set(float REAL=float KEY=u32 WORDS=1)
   set(double REAL=double KEY=u64 WORDS=2)
-  set(both GRID=grid AXES=Axes MONOTONE=Monotone
+  set(both GRID=grid AXES=Axes MONOTONE=Monotone SERIES=series MEASURE=measured
            NAME=inverse AXIS=along CHANNEL=channel LINEAR=is_linear IN_LOGS=is_in_logs)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   foreach(file IN LISTS ARGN)

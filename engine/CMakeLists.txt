@@ -17,7 +17,7 @@ foreach(library IN LISTS engine_libraries)
 endforeach()
 
 texeldb_add_part(base LIBRARIES texeldb_boost_headers texeldb_xxhash_headers
-                                Threads::Threads ${CMAKE_DL_LIBS})
+                                Threads::Threads ${CMAKE_DL_LIBS} $<$<BOOL:${WIN32}>:ws2_32>)
 target_link_libraries(texeldb_base PUBLIC texeldb_fmt_headers)
 
 file(GLOB_RECURSE kernels CONFIGURE_DEPENDS
@@ -42,7 +42,7 @@ texeldb_add_part(layout USES table)
 texeldb_add_part(plan USES table)
 target_include_directories(texeldb_plan SYSTEM PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 texeldb_add_part(host USES layout plan LIBRARIES texeldb_highway_headers)
-set(shared search real axis blend inverse
+set(shared search real axis blend inverse asof_real asof_choice method_by_axes
            method_hermite method_linear method_nearest method_spline method_tetrahedral)
 list(TRANSFORM shared REPLACE ".+" ${PROJECT_SOURCE_DIR}/kernels/accessors/\\0.cl)
 texeldb_specialise_for_host(${CMAKE_CURRENT_BINARY_DIR}/generated/host

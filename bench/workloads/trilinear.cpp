@@ -19,8 +19,14 @@ using Point = std::array<float, 3>;
 template <std::size_t Channels>
 class Cube {
 public:
-    explicit Cube(std::size_t side)
-        : side_(side), values_(random_values.floats(side * side * side * Channels)) {}
+    explicit Cube(std::size_t side, Precision precision = Precision::f32)
+        : side_(side), precision_(precision),
+          values_(random_values.floats(side * side * side * Channels)) {
+        if (precision == Precision::f16) {
+            parallel_for(values_.size(),
+                         [&](std::size_t i) { values_[i] = to_float(to_half(values_[i])); });
+        }
+    }
 
     [[nodiscard]] std::span<const std::byte> bytes() const { return values_.bytes(); }
 
@@ -39,7 +45,7 @@ public:
             });
             builder.add(values.column(fmt::format("c{}", channel), Type::float32));
         }
-        return builder.precision(Precision::f32).build();
+        return builder.precision(precision_).build();
     }
 
     template <class Number>
@@ -70,6 +76,7 @@ public:
 
 private:
     std::size_t side_;
+    Precision precision_;
     Array<float> values_;
 };
 
@@ -80,9 +87,9 @@ std::size_t scaled_side(const Setup& setup, std::size_t full_side) {
 
 template <std::size_t Channels>
 WorkloadResults interpolate_cube(const Setup& setup, std::size_t full_side,
-                                 bool in_own_kernel = false) {
+                                 bool in_own_kernel = false, Precision precision = Precision::f32) {
     const std::size_t side = scaled_side(setup, full_side);
-    const Cube<Channels> cube(side);
+    const Cube<Channels> cube(side, precision);
     const std::size_t count = setup.queries(4 * Channels);
     const std::array coordinates{Random(11).floats(count), Random(12).floats(count),
                                  Random(13).floats(count)};
@@ -135,6 +142,10 @@ HostProblem grid_problem(const Setup& setup, std::size_t count) {
 WorkloadResults trilinear(const Setup& setup) { return interpolate_cube<1>(setup, 171); }
 
 WorkloadResults trilinear_own(const Setup& setup) { return interpolate_cube<1>(setup, 171, true); }
+
+WorkloadResults trilinear_f16(const Setup& setup) {
+    return interpolate_cube<1>(setup, 171, false, Precision::f16);
+}
 
 WorkloadResults trilinear4(const Setup& setup) { return interpolate_cube<4>(setup, 108); }
 

@@ -40,9 +40,13 @@ WorkloadResults range_skewed(const Setup& setup);
 WorkloadResults range_absent(const Setup& setup);
 WorkloadResults range_wide(const Setup& setup, std::uint32_t value_bytes);
 
+WorkloadResults ipv6(const Setup& setup);
+WorkloadResults ipv6_nested(const Setup& setup);
+
 WorkloadResults curve(const Setup& setup);
 WorkloadResults trilinear(const Setup& setup);
 WorkloadResults trilinear_own(const Setup& setup);
+WorkloadResults trilinear_f16(const Setup& setup);
 WorkloadResults trilinear4(const Setup& setup);
 
 WorkloadResults star(const Setup& setup);

@@ -24,8 +24,7 @@ std::vector<Column> load(const Variable& variable, Notes& notes) {
 std::vector<Column> load_values(const Variable& variable, Contents& contents) {
     std::vector<Column> columns = load(variable, contents.notes);
     if (!variable.has_fields) {
-        columns[0] =
-            decode_values({columns[0], variable.attributes}, cf::least_precision(contents.options));
+        columns[0] = cf::decode_for(contents, {columns[0], variable.attributes});
     }
     return columns;
 }

@@ -94,7 +94,14 @@ void interpret_times(Column& column, const Attributes& attributes, const ColumnR
 
 void keep_unblended(Contents& contents, const Names& flags, bool beside_others, bool chosen) {
     std::string& method = contents.options.method;
-    if (flags.empty() || (!method.empty() && parse_method(method) == Method::nearest)) {
+    const std::vector<MethodOption> given = parse_method_option(method);
+    const auto blends = [](const MethodOption& each) {
+        return each.method != Method::nearest && each.method != Method::previous &&
+               each.method != Method::next;
+    };
+    const bool covers_all = std::ranges::count(given, "", &MethodOption::axis) != 0 ||
+                            given.size() == contents.axes.size() + contents.options.axes.size();
+    if (flags.empty() || (covers_all && std::ranges::none_of(given, blends))) {
         return;
     }
     if (beside_others && !chosen) {
@@ -117,8 +124,16 @@ void keep_unblended(Contents& contents, const Names& flags, bool beside_others, 
 
 } // namespace
 
-Precision least_precision(const ReadOptions& options) {
-    return options.precision.empty() ? Precision::f32 : parse_precision(options.precision);
+Column decode_for(Contents& contents, const StoredColumn& stored) {
+    const bool is_wide = contents.options.precision == to_string(Precision::f64);
+    Column values = decode_values(stored, is_wide ? Precision::f64 : Precision::f32);
+    const Type type = stored.values.type().element;
+    if (is_integer(type) && size_of(type) <= 2 && is_float(values.type().element)) {
+        contents.scales[values.name()] =
+            Packing(stored.attributes)
+                .as_scale(size_of(type) == 1 ? Precision::u8 : Precision::i16);
+    }
+    return values;
 }
 
 Axis decode_axis(const StoredColumn& nodes, Notes& notes) {

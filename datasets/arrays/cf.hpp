@@ -9,8 +9,8 @@ namespace texeldb::datasets::cf {
 
 using AttributesByColumn = std::map<std::string, const Attributes*>;
 
-/// For `decode_values`.
-Precision least_precision(const ReadOptions& options);
+/// `decode_values` as the options of the contents ask. It notes there how the values were scaled.
+Column decode_for(Contents& contents, const StoredColumn& stored);
 
 /// The axis that a coordinate variable describes. A time axis takes timestamps, and a longitude
 /// that circles the globe wraps.

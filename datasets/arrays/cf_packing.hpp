@@ -1,6 +1,6 @@
 #pragma once
 
-#include "common/base.hpp"
+#include "common/contents.hpp"
 
 #include <texeldb/variables.hpp>
 
@@ -19,6 +19,7 @@ public:
     /// What would be stored for a value, before any rounding.
     [[nodiscard]] double pack(double value) const { return (value - offset_) / scale_ + zero_; }
     [[nodiscard]] Column unpack(const Column& stored, Precision least) const;
+    [[nodiscard]] StoredScale as_scale(Precision width) const { return {width, scale_, offset_}; }
 
 private:
     void follow_hdf4(const Attributes& attributes);

@@ -14,7 +14,7 @@ LoadedTable declare_variables(const std::vector<StoredColumn>& columns, const Re
     Contents contents{.options = options};
     cf::AttributesByColumn attributes;
     for (const StoredColumn& column : columns) {
-        contents.columns.push_back(decode_values(column, cf::least_precision(options)));
+        contents.columns.push_back(cf::decode_for(contents, column));
         attributes[column.values.name()] = &column.attributes;
     }
     for (const StoredColumn& nodes : axes) {

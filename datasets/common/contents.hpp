@@ -2,7 +2,16 @@
 
 #include "common/base.hpp"
 
+#include <map>
+
 namespace texeldb::datasets {
+
+/// How a column's values came from the integers that a file stores.
+struct StoredScale {
+    Precision width = Precision::i16;
+    double scale = 1;
+    double offset = 0;
+};
 
 /// What a reader found in a file, before the options make a table of it.
 struct Contents {
@@ -15,6 +24,7 @@ struct Contents {
     std::function<std::string(std::size_t row)> row_name{};
     /// The options that are still to be applied: a reader clears those that it has used up.
     ReadOptions options{};
+    std::map<std::string, StoredScale> scales{}; ///< By column.
 };
 
 /// Evenly spaced, with both ends exactly as given.

@@ -41,4 +41,8 @@ struct Assignment {
 /// `form` is what the option takes, for the error: "--type COL=TYPE".
 Assignment parse_assignment(std::string_view text, std::string_view form);
 
+/// An option's list. A comma inside quotes or brackets is part of its item, as in
+/// "torque (Nm, input)". Inside quotes, two quotes stand for one.
+Names split_items(std::string_view text);
+
 } // namespace texeldb::datasets

@@ -31,15 +31,16 @@ constexpr std::array all_options{
     a_value("table", "NAME", &R::table, "the table's name; by default the file's stem"),
     a_list("values", "A,B", &R::values, "the columns or variables to keep; by default all"),
     for_queries_too(a_list("names", "A,B,C", &R::names, "name the columns, replacing any header")),
-    a_list("type", "COL=TYPE", &R::type, "a column's type, such as string, int32, date or hex"),
+    a_list("type", "COL=TYPE", &R::type, "a column's type, such as string, int32, date, ip or hex"),
     repeated("unit", "COL=UNIT", &R::unit, "the unit of a column or axis"),
 
     a_list("key", "A[,B]", &R::key, "look rows up by these columns"),
     a_list("range", "LO,HI", &R::range, "look up the row with LO <= value <= HI"),
+    a_value("cidr", "COL", &R::cidr, "look up the longest of these networks that holds an address"),
     a_switch("half-open", &R::half_open, "a range leaves out its upper bound"),
     a_value("asof", "COL", &R::asof, "look up the last row with COL <= value"),
     a_value("tolerance", "AGE", &R::tolerance,
-            "the oldest as-of answer: a number, or a duration such as 30d, 12h or 90s"),
+            "the farthest as-of answer: a number, or a duration such as 30d, 12h or 90s"),
     a_value("duplicates", "first|last", &R::duplicates, "which of the rows with one key answers"),
     a_value("overlap", "first|last|narrowest", &R::overlap, "which of overlapping ranges answers"),
 
@@ -49,10 +50,12 @@ constexpr std::array all_options{
     a_switch("matrix", &R::matrix, "the first column and the first row are two axes"),
     a_list("edge", "[AXIS=]RULE", &R::edge,
            "beyond an axis: null, clamp, extrapolate or wrap[:PERIOD]"),
-    a_value("method", "METHOD", &R::method, "nearest, linear, cubic, pchip or tetrahedral"),
+    a_value("method", "[AXIS=]METHOD,...", &R::method,
+            "linear, nearest, previous, next, cubic, quintic, pchip, akima, makima or tetrahedral"),
     a_list("log", "NAME,...", &R::log, "interpolate in the logarithm of these axes or values"),
     a_list("inverse", "AXIS:CHANNEL", &R::inverse, "let AXIS be found from CHANNEL"),
-    a_value("precision", "f32|f64", &R::precision, "of grid values and of decimals"),
+    a_value("precision", "f64|f32|f16|i16|u8", &R::precision,
+            "of grid values and of decimals; the integers get a scale"),
 
     a_value(
         "format", "FORMAT", &R::format,
@@ -88,8 +91,8 @@ constexpr std::array all_options{
                             "of text that is not UTF-8, such as windows-1252 or shift_jis")),
 };
 
-/// A comma inside quotes or brackets is part of its item, as in "torque (Nm, input)".
-/// Inside quotes, two quotes stand for one.
+} // namespace
+
 Names split_items(Text text) {
     Names items(1);
     bool in_quotes = false;
@@ -110,8 +113,6 @@ Names split_items(Text text) {
     }
     return items;
 }
-
-} // namespace
 
 void Option::set(ReadOptions& options, std::string_view value) const {
     if (flag != nullptr) {

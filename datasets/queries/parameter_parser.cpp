@@ -1,5 +1,6 @@
 #include "queries/parameter_parser.hpp"
 
+#include "base/addresses.hpp"
 #include "common/names.hpp"
 #include "queries/units.hpp"
 
@@ -292,9 +293,30 @@ Column ParameterParser::coordinates(Cells cells) {
     return are_times ? times(cells) : reals(cells);
 }
 
+Column ParameterParser::identifiers(Cells cells) const {
+    const Type type = wanted_.parameter.type;
+    std::vector<std::array<std::uint8_t, 16>> values(cells.texts.size());
+    std::vector<std::uint8_t> nulls(values.size());
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const std::string_view cell = cells.texts[i];
+        if (const auto read = is_missing(cell) ? std::nullopt : detail::read_128_bits(type, cell)) {
+            values[i] = read->bytes();
+        } else if (is_missing(cell) || stands_for_null(cell)) {
+            nulls[i] = 1;
+        } else {
+            fail(ErrorKind::data, "{}",
+                 wrong_cell(cells.lines[i], column_, cell, describe_type(type)));
+        }
+    }
+    return make_column(column_, type, std::move(values), std::move(nulls));
+}
+
 Column ParameterParser::parse(Cells cells) {
     const Role role = wanted_.parameter.role;
     const bool is_id = role == Role::row || role == Role::key;
+    if (is_128_bit(wanted_.parameter.type)) {
+        return identifiers(cells);
+    }
     Column column = role == Role::coordinate          ? coordinates(cells)
                     : is_time(wanted_.parameter.type) ? times(cells)
                     : is_id                           ? integers(cells)

@@ -40,6 +40,7 @@ private:
     Column exact_numbers(Cells cells);
     Column times(Cells cells);
     Column coordinates(Cells cells);
+    [[nodiscard]] Column identifiers(Cells cells) const;
 
     WantedValue wanted_;
     std::string column_;

@@ -125,7 +125,15 @@ void ResultWriter::write(std::span<const ColumnView> columns) {
         fail(ErrorKind::usage, "each block of results needs {}, all of one length",
              counted(state_->columns, "column"));
     }
-    state_->open_sink().write(columns);
+    // No array format has a type for addresses or UUIDs, so there they are text too.
+    std::vector<ColumnView> written(columns.begin(), columns.end());
+    std::vector<Column> texts;
+    for (ColumnView& column : written) {
+        if (!state_->is_text && is_128_bit(column.type().element)) {
+            column = texts.emplace_back(convert(Column("", column), Type::string).column);
+        }
+    }
+    state_->open_sink().write(written);
 }
 
 Notes ResultWriter::finish() {

@@ -21,6 +21,17 @@ std::string describe_axis(const Table& table, std::size_t index) {
     return axis.edge == Edge::wrap ? fmt::format("{}:{:.9g}", text, axis.period) : text;
 }
 
+std::string describe_values(const Table& grid) {
+    const Column& channel = grid.columns().back();
+    if (const auto kept = grid.kept_as(channel.name())) {
+        return fmt::format("values: {} with a scale, as they were stored, and read as {}",
+                           to_string(*kept), to_string(channel.type()));
+    }
+    return channel.type() == Type::float32
+               ? "values: float32, which holds each as it was given"
+               : "values: float64, so that nothing is rounded; --precision f32 takes half the room";
+}
+
 /// Applies the options to the contents, a step at a time.
 class Declaration {
 public:
@@ -28,7 +39,9 @@ public:
         : contents_(std::move(contents)), options_(contents_.options), builder_(name) {}
 
     LoadedTable build() {
+        const Names as_read = names_of(contents_.columns);
         rename();
+        pass_on_scales(as_read);
         require_fitting_options();
         for (const std::string& name : addressing_columns(options_)) {
             addressing_.push_back(column(name).name());
@@ -106,6 +119,16 @@ private:
         }
     }
 
+    void pass_on_scales(const Names& as_read) {
+        for (std::size_t i = 0; i < as_read.size(); ++i) {
+            if (const auto found = contents_.scales.find(as_read[i]);
+                found != contents_.scales.end()) {
+                const auto [width, scale, offset] = found->second;
+                builder_.scaled(contents_.columns[i].name(), width, scale, offset);
+            }
+        }
+    }
+
     void apply_units() {
         for (const std::string& text : options_.unit) {
             const Assignment unit = parse_assignment(text, "--unit COL=UNIT");
@@ -161,7 +184,9 @@ private:
         if (is_grid() || options_.precision.empty()) {
             return;
         }
-        const bool single = parse_precision(options_.precision) == Precision::f32;
+        const Precision precision = parse_precision(options_.precision);
+        builder_.precision(precision, fixed);
+        const bool single = precision == Precision::f32;
         for (Column& each : contents_.columns) {
             if (each.type().element == Type::float64 && single && !contains(fixed, each.name())) {
                 narrow(each, Type::float32);
@@ -200,6 +225,9 @@ private:
             builder_.range(column(options_.range[0]).name(), column(options_.range[1]).name());
             builder_.half_open(options_.half_open);
         }
+        if (!options_.cidr.empty()) {
+            builder_.cidr(column(options_.cidr).name());
+        }
         if (!options_.asof.empty()) {
             builder_.asof(column(options_.asof).name());
         }
@@ -233,8 +261,8 @@ private:
             const Inverse inverse = parse_inverse(text);
             builder_.inverse({spelled(inverse.axis, "axis"), spelled(inverse.channel, "channel")});
         }
-        if (!options_.method.empty()) {
-            builder_.method(parse_method(options_.method));
+        for (const auto& [axis, method] : parse_method_option(options_.method)) {
+            axis.empty() ? builder_.method(method) : builder_.method(spelled(axis, "axis"), method);
         }
         builder_.from_text(contents_.decimals_are_text);
         if (!options_.precision.empty()) {
@@ -259,10 +287,7 @@ private:
             notes.push_back(describe_axis(table, axis));
         }
         if (table.kind() == TableKind::grid && options_.precision.empty()) {
-            notes.emplace_back(table.definition().precision == Precision::f32
-                                   ? "values: float32, which holds each as it was given"
-                                   : "values: float64, so that nothing is rounded; --precision f32 "
-                                     "takes half the room");
+            notes.push_back(describe_values(table));
         }
         notes.insert(notes.end(), table.notes().begin(), table.notes().end());
     }

@@ -118,22 +118,34 @@ private:
                 (options.*option.list).push_back(text_of(field, item));
             }
         } else if (value.is_table() && contains(option.value_name, '=')) {
-            add_assignments(options.*option.list, field, *value.as_table());
+            set_assignments(options, option, assignments_in(field, *value.as_table()));
         } else {
             option.set(options, text_of(field, value));
         }
     }
 
     /// type = { zip = "string" }. The order of `axis` matters, and TOML tables have none.
-    static void add_assignments(Names& list, std::string_view field, const toml::table& table) {
+    static Names assignments_in(std::string_view field, const toml::table& table) {
         std::vector<std::pair<Position, std::string>> items;
         for (const auto& [name, value] : table) {
             items.emplace_back(position_of(value),
                                fmt::format("{}={}", name.str(), text_of(field, value)));
         }
         std::ranges::sort(items);
-        for (auto& item : items) {
-            list.push_back(std::move(item.second));
+        const auto texts = items | std::views::values;
+        return {texts.begin(), texts.end()};
+    }
+
+    /// `method` keeps its list as one text.
+    static void set_assignments(ReadOptions& options, const Option& option, const Names& items) {
+        for (const std::string& item : items) {
+            if (option.repeatable()) {
+                (options.*option.list).push_back(item);
+            } else {
+                std::string& text = options.*option.text;
+                text += fmt::format(R"({}"{}")", text.empty() ? "" : ",",
+                                    detail::replace_all(item, "\"", "\"\""));
+            }
         }
     }
 

@@ -56,6 +56,23 @@ EdgeOption parse_edge_option(const std::string& text) {
     return option;
 }
 
+std::vector<MethodOption> parse_method_option(const std::string& text) {
+    std::vector<MethodOption> methods;
+    for (const std::string& item : text.empty() ? Names() : split_items(text)) {
+        const auto [axis, word] = contains(item, '=')
+                                      ? parse_assignment(item, "--method AXIS=METHOD")
+                                      : Assignment{"", item};
+        const std::string name(trimmed(axis));
+        if (std::ranges::count(methods, name, &MethodOption::axis) != 0) {
+            fail(ErrorKind::usage,
+                 "--method {} gives {} two methods; write AXIS=METHOD for each axis that differs",
+                 text, name.empty() ? "the grid" : "'" + name + "'");
+        }
+        methods.push_back({name, parse_method(trimmed(word))});
+    }
+    return methods;
+}
+
 Inverse parse_inverse(const std::string& text) {
     const std::size_t colon = text.find(':');
     if (colon == std::string::npos) {
@@ -86,6 +103,7 @@ double tolerance_for(const Column& times, const std::string& option) {
 Names addressing_columns(const ReadOptions& options) {
     Names names = options.key;
     names.insert(names.end(), options.range.begin(), options.range.end());
+    names.insert(names.end(), options.cidr.empty() ? 0 : 1, options.cidr);
     names.insert(names.end(), options.asof.empty() ? 0 : 1, options.asof);
     names.insert(names.end(), options.axes.begin(), options.axes.end());
     return names;
@@ -94,21 +112,26 @@ Names addressing_columns(const ReadOptions& options) {
 void check_options(const ReadOptions& options) {
     const bool has_range = !options.range.empty();
     const bool has_asof = !options.asof.empty();
-    const std::array kinds{has_range, has_asof, !options.axes.empty(), !options.axis.empty(),
+    const std::array kinds{has_range,
+                           !options.cidr.empty(),
+                           has_asof,
+                           !options.axes.empty(),
+                           !options.axis.empty(),
                            options.matrix};
     require(std::ranges::count(kinds, true) <= 1,
-            "give at most one of --range, --asof, --axes, --axis and --matrix");
+            "give at most one of --range, --cidr, --asof, --axes, --axis and --matrix");
     require(!has_range || options.range.size() == 2, "--range needs two columns: LO,HI");
     require(has_range || (!options.half_open && options.overlap.empty()),
             "--half-open and --overlap need --range");
     require(!options.sparse || !options.axes.empty(), "--sparse needs --axes");
     require(has_asof || options.tolerance.empty(), "--tolerance needs --asof");
-    require(has_asof || !options.key.empty() || options.duplicates.empty(),
-            "--duplicates needs --key or --asof");
+    require(has_asof || !options.key.empty() || !options.cidr.empty() ||
+                options.overlap == "narrowest" || options.duplicates.empty(),
+            "--duplicates needs --key, --cidr or --asof");
     check_word(options.tolerance, parse_age);
     check_word(options.duplicates, parse_duplicates);
     check_word(options.overlap, parse_overlap);
-    check_word(options.method, parse_method);
+    check_word(options.method, parse_method_option);
     check_word(options.precision, parse_precision);
     std::ranges::for_each(options.edge, parse_edge_option);
     std::ranges::for_each(options.inverse, parse_inverse);

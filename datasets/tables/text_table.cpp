@@ -64,6 +64,12 @@ void plan_types(Plans& plans, const Names& names, const ReadOptions& options) {
         ColumnPlan& low = *plans[require_name(names, options.range[0], "column")];
         ColumnPlan& high = *plans[require_name(names, options.range[1], "column")];
         low.hex = high.hex = low.hex || high.hex;
+        if (low.type == Type::ip || high.type == Type::ip) {
+            low.type = high.type = Type::ip;
+        }
+    }
+    if (!options.cidr.empty()) {
+        plans[require_name(names, options.cidr, "column")]->type = Type::string;
     }
 }
 
@@ -307,7 +313,9 @@ private:
         for (Names* names : {&options.values, &options.key, &options.range, &options.axes}) {
             std::ranges::transform(*names, names->begin(), spelled);
         }
-        options.asof = options.asof.empty() ? "" : spelled(options.asof);
+        for (std::string* name : {&options.asof, &options.cidr}) {
+            *name = name->empty() ? "" : spelled(*name);
+        }
         options.type.clear();
         for (const std::string& text : options_.type) {
             const Assignment type = parse_assignment(text, "--type COL=TYPE");

@@ -1,5 +1,6 @@
 #include "text/cells.hpp"
 
+#include "base/addresses.hpp"
 #include "common/names.hpp"
 
 namespace texeldb::datasets {
@@ -13,6 +14,14 @@ bool is_code_with_digits(std::string_view cell) {
     const auto starts_word = [](char c, char next) { return c == ' ' && next >= 'a'; };
     return std::ranges::any_of(cell, is_digit) && (is_digit(cell[0]) || is_letter(cell[0])) &&
            std::ranges::adjacent_find(cell, starts_word) == cell.end();
+}
+
+/// A UUID, an IPv6 address or a network.
+bool is_identifier(std::string_view cell) {
+    const std::string_view address = cell.substr(0, cell.find('/'));
+    return (cell.size() >= 36 && detail::read_128_bits(Type::uuid, cell)) ||
+           (address.find_first_of(":.") != std::string_view::npos &&
+            detail::read_128_bits(Type::ip, address));
 }
 
 } // namespace
@@ -32,7 +41,7 @@ bool is_short_code(std::string_view cell) {
 bool is_value(std::string_view cell) {
     return is_amount(cell) || scan_moment(cell, DateOrder::dmy) ||
            scan_moment(cell, DateOrder::mdy) || scan_moment(cell, DateOrder::ymd) ||
-           parse_boolean(cell, false).has_value();
+           parse_boolean(cell, false).has_value() || is_identifier(cell);
 }
 
 bool is_label(std::string_view cell) { return !is_value(cell) && !stands_for_null(cell); }
@@ -198,6 +207,9 @@ std::string describe_type(ColumnType type) {
         return "a date or timestamp such as 2024-01-31T09:30:00Z";
     case Type::string:
         return "text";
+    case Type::ip:
+    case Type::uuid:
+        return std::string(detail::name_of_128_bits(type.element));
     case Type::int64:
         return "an integer";
     default:

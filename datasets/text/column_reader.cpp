@@ -1,5 +1,6 @@
 #include "text/column_reader.hpp"
 
+#include "base/addresses.hpp"
 #include "common/names.hpp"
 
 #include <bit>
@@ -21,13 +22,16 @@ std::vector<Type> types_to_try(const ColumnPlan& plan) {
         return {Type::boolean, Type::date, Type::timestamp, Type::timestamp_ns, Type::string};
     }
     if (plan.has_text_cells && plan.use == Use::key) {
-        return {Type::date, Type::timestamp, Type::timestamp_ns, Type::string};
+        return {Type::date, Type::timestamp, Type::timestamp_ns,
+                Type::uuid, Type::ip,        Type::string};
     }
     switch (plan.use) {
     case Use::key:
-        return {Type::int64,     Type::uint64,       Type::date,
-                Type::timestamp, Type::timestamp_ns, Type::string};
+        return {Type::int64,        Type::uint64, Type::date, Type::timestamp,
+                Type::timestamp_ns, Type::uuid,   Type::ip,   Type::string};
     case Use::bound:
+        return {Type::int64, Type::uint64,    Type::float64,     Type::ip,
+                Type::date,  Type::timestamp, Type::timestamp_ns};
     case Use::axis:
         return {Type::int64, Type::uint64,    Type::float64,
                 Type::date,  Type::timestamp, Type::timestamp_ns};
@@ -37,6 +41,16 @@ std::vector<Type> types_to_try(const ColumnPlan& plan) {
         return {Type::int64,   Type::uint64, Type::float64,   Type::int64,        Type::float64,
                 Type::boolean, Type::date,   Type::timestamp, Type::timestamp_ns, Type::string};
     }
+}
+
+/// Digits alone may be any code, and eight pairs of them between colons are a hardware address.
+bool is_evidently(Type type, std::string_view cell) {
+    cell = trimmed(cell);
+    if (type == Type::uuid) {
+        return contains(cell, '-');
+    }
+    const bool is_eui_64 = cell.size() == 23 && std::ranges::count(cell, ':') == 7;
+    return contains(cell, '.') || (contains(cell, ':') && !is_eui_64);
 }
 
 template <class T>
@@ -154,7 +168,7 @@ void ColumnReader::refuse(std::string_view cell, std::uint64_t line) const {
     std::string expected = describe_type(plan_.type.value_or(reading().type));
     if (plan_.hex) {
         expected = "a hexadecimal number";
-    } else if (!plan_.type && !is_time(reading().type)) {
+    } else if (!plan_.type && !is_time(reading().type) && reading().type != Type::ip) {
         expected = first_value_.empty() && is_ordered ? "a number or a date" : "a number";
     }
     if (!plan_.type && !first_value_.empty()) {
@@ -182,11 +196,24 @@ bool ColumnReader::store(std::string_view cell, std::uint64_t line) {
     if (is_time(type)) {
         return store_moment(cell, line);
     }
+    if (is_128_bit(type)) {
+        return store_128_bits(cell);
+    }
     const auto truth = parse_boolean(cell, !infers_);
     if (truth) {
         words_.push_back(*truth ? 1 : 0);
     }
     return truth.has_value();
+}
+
+bool ColumnReader::store_128_bits(std::string_view cell) {
+    const auto value = detail::read_128_bits(reading().type, cell);
+    if (!value || (infers_ && !is_evidently(reading().type, cell))) {
+        return false;
+    }
+    const auto words = std::bit_cast<std::array<std::uint64_t, 2>>(value->bytes());
+    words_.insert(words_.end(), words.begin(), words.end());
+    return true;
 }
 
 /// One that a float would round is text among fractions, unless it was written as a float too.
@@ -236,11 +263,14 @@ bool ColumnReader::store_float(const Number& number, std::string_view cell, std:
         if (number.form != Number::Form::whole) {
             fail(ErrorKind::data,
                  "line {0}, column '{1}': the integer {2} {3}, and float64 would round it; give "
-                 "--type {1}=float64 if that is meant",
+                 "--type {1}=float64 if that is meant{4}",
                  line, plan_.name, excerpt(cell),
                  number.form == Number::Form::huge
                      ? "is beyond 64 bits"
-                     : "fits no integer type of 64 bits together with the column's other numbers");
+                     : "fits no integer type of 64 bits together with the column's other numbers",
+                 plan_.use == Use::bound
+                     ? fmt::format(", or --type {}=ip if it is an address", plan_.name)
+                     : "");
         }
     }
     has_digits_ |= number.form == Number::Form::integer && number.magnitude >= 100'000'000;
@@ -310,7 +340,7 @@ void ColumnReader::store_null() {
     if (reading().type == Type::string) {
         strings_.add_null();
     } else {
-        words_.resize(words_.size() + length());
+        words_.resize(words_.size() + (is_128_bit(reading().type) ? 2 : length()));
     }
 }
 

@@ -79,6 +79,7 @@ private:
     /// Learns what a number that is more than digits shows about the column.
     void observe(const Number& number, std::string_view cell, std::uint64_t line);
     bool store_vector(std::string_view cell, std::uint64_t line);
+    bool store_128_bits(std::string_view cell);
     bool store_moment(std::string_view cell, std::uint64_t line);
     void store_text(std::string_view cell, std::uint64_t line);
     void store_null();

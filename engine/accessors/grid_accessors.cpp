@@ -1,22 +1,10 @@
 #include "accessors/grid_writer.hpp"
 #include "accessors/record_reader.hpp"
 #include "base/text.hpp"
-#include "table/grid/spline.hpp"
 
 #include <algorithm>
 
 namespace texeldb::detail {
-namespace {
-
-std::string method_file(const TableDefinition& rules) {
-    if (is_smooth(rules.method)) {
-        return rules.axes.size() == 1 ? "accessors/method_hermite.cl"
-                                      : "accessors/method_spline.cl";
-    }
-    return "accessors/method_" + to_string(rules.method) + ".cl";
-}
-
-} // namespace
 
 void GridWriter::write() {
     include_shared_code();
@@ -59,8 +47,11 @@ void GridWriter::include_shared_code() {
          {"accessors/search.cl", "accessors/real.cl", "accessors/axis.cl", "accessors/blend.cl"}) {
         include_for_grid(file);
     }
-    include_for_grid(method_file(rules_),
-                     {{"$MONOTONE", rules_.method == Method::pchip ? "true" : "false"}});
+    include_for_grid("accessors/method_" + to_string(blending_) + ".cl",
+                     {{"$MONOTONE", rules_.method_of(0) == Method::pchip ? "true" : "false"}});
+    if (nodes_.is_coded()) {
+        include_for_grid(holds_halves() ? "accessors/halves.cl" : "accessors/scaled.cl");
+    }
 }
 
 void GridWriter::write_inverse(std::size_t number) {
@@ -72,7 +63,7 @@ void GridWriter::write_inverse(std::size_t number) {
                      {{"$NAME", name},
                       {"$AXIS", std::to_string(axis)},
                       {"$CHANNEL", fmt::format("c{}", column)},
-                      {"$LINEAR", fmt::format("{}", rules_.method == Method::linear)},
+                      {"$LINEAR", fmt::format("{}", is_linear_along(rules_, axis))},
                       {"$IN_LOGS", fmt::format("{}", table_.is_log_channel(column))}});
     out_.open("INLINE {} {}_at(TEXELDB db, {})", real_, name, join(parameters));
     out_.line("const {0}_cell cell = {0}_locate(db, {1});", prefix_, names_of(parameters));
@@ -112,7 +103,7 @@ void GridWriter::write_node_prefetch() {
         out_.line("texeldb_prefetch(db, cell.curve.knots_word + cell.spans[0].low * {}u);",
                   first.knots.stride);
     }
-    const std::string word = word_of_corner();
+    const std::string word = in_row(word_of_corner());
     out_.open_unrolled("i", fetches_.count);
     out_.line("texeldb_prefetch(db, {});", word);
     out_.close();

@@ -221,6 +221,12 @@ void GridWriter::write_locate(bool hinted) {
     if (together) {
         out_.line("#endif");
     }
+    for (std::size_t axis = 0; axis < axes_; ++axis) {
+        if (is_stepped(rules_, axis)) {
+            out_.line("cell.spans[{0}] = texeldb_stepped_{1}(cell.spans[{0}], {2});", axis, real_,
+                      way_of_step(rules_.method_of(axis)));
+        }
+    }
     out_.line("return cell;");
     out_.close();
 }

@@ -1,7 +1,7 @@
 #include "accessors/grid_writer.hpp"
 #include "accessors/record_reader.hpp"
+#include "accessors/row_accessors.hpp"
 #include "base/text.hpp"
-#include "table/grid/spline.hpp"
 
 #include <algorithm>
 #include <map>
@@ -10,16 +10,21 @@ namespace texeldb::detail {
 
 NodeFetches node_fetches(const TableLayout& layout) {
     const NodesLayout& nodes = layout.nodes;
-    const Method method = layout.data().definition.method;
     const std::size_t axes = nodes.axes.size();
-    const std::size_t bytes = nodes.node_words << nodes.folded_axes == 1 ? 4 : texel_bytes;
-    if (is_spline(layout.data().definition)) {
+    const std::size_t bytes =
+        nodes.bytes_of(nodes.node_words << nodes.folded_axes) <= 4 ? 4 : texel_bytes;
+    switch (blending_of(layout.data().definition)) {
+    case Blending::nearest:
+        return {1, bytes};
+    case Blending::tetrahedral:
+        return {4, bytes};
+    case Blending::spline:
         return {16, bytes, std::size_t{1} << 2 * (axes - 2)};
+    case Blending::by_axes:
+        return {1, bytes, nodes_per_point(layout.data().definition)};
+    default:
+        return {std::size_t{1} << (axes - nodes.folded_axes), bytes};
     }
-    if (method == Method::tetrahedral || method == Method::nearest) {
-        return {method == Method::nearest ? 1U : 4U, bytes};
-    }
-    return {std::size_t{1} << (axes - nodes.folded_axes), bytes};
 }
 
 std::string GridWriter::offset_of(std::size_t axis, std::string_view end) const {
@@ -37,13 +42,20 @@ std::string GridWriter::offset_of(std::size_t axis, std::string_view end) const 
 
 /// Where fetch `i` of `cell` starts.
 std::string GridWriter::word_of_corner() const {
-    std::string word = head_("nodes");
+    std::string word = nodes_.is_coded() ? "0u" : head_("nodes");
     for (std::size_t axis = 0; axis < axes_; ++axis) {
         word +=
             fmt::format(" +\n            ({}_is_high(cell.spans, i << {}, {}) ? {} : {})", prefix_,
                         nodes_.folded_axes, axis, offset_of(axis, "high"), offset_of(axis, "low"));
     }
     return word;
+}
+
+/// The word of the row where such a place lies.
+std::string GridWriter::in_row(const std::string& word) const {
+    return nodes_.is_coded()
+               ? fmt::format("{} + ({}) / {}", head_("nodes"), word, nodes_.codes_in_word)
+               : word;
 }
 
 /// Where fetch `i` starts, in the plane whose taps along the other axes are all 0.
@@ -83,28 +95,31 @@ void GridWriter::write_fetch() {
     if (nodes_.beside_knots) {
         out_.line("return texeldb_pair(db, word - 1).y;");
     } else if (fetches_.bytes < texel_bytes) {
-        out_.line("return texeldb_word(db, word);");
+        const std::string shift =
+            fmt::format(" >> word % {} * {}", nodes_.codes_in_word, 32 / nodes_.codes_in_word);
+        out_.line("return texeldb_word(db, {}){};", in_row("word"), nodes_.is_coded() ? shift : "");
     } else if (shape_.by_words) {
         const std::size_t words = nodes_.node_words << nodes_.folded_axes;
         out_.line("return u32x4(texeldb_word(db, word), texeldb_word(db, word + 1), "
                   "texeldb_word(db, word + {}), texeldb_word(db, word + {}));",
                   2 % words, 3 % words);
-    } else if (nodes_.node_words << nodes_.folded_axes == 2) {
-        out_.line("return texeldb_two_of(texeldb_pair(db, word));");
+    } else if (nodes_.bytes_of(nodes_.node_words << nodes_.folded_axes) == 8) {
+        out_.line("return texeldb_two_of(texeldb_pair(db, {}));", in_row("word"));
     } else {
-        out_.line("return texeldb_texel(db, word / 4);");
+        out_.line("return texeldb_texel(db, ({}) / 4);", in_row("word"));
     }
     out_.close();
     if (shape_.cooperating != 0) {
-        const std::size_t used_words = table_.value_columns().size() * nodes_.channel_words;
-        include_for_grid(
-            "batch/together.cl",
-            {{"$COUNT", std::to_string(fetches_.together())},
-             {"$USED", std::to_string(std::min(used_words << nodes_.folded_axes, texel_words))},
-             {"$UNIT", unit_},
-             {"$AS_TEXEL", fetches_.bytes < texel_bytes ? "texeldb_four_of" : ""},
-             {"$PART", fetches_.bytes < texel_bytes ? ".x" : ""},
-             {"$GROUP", std::to_string(shape_.cooperating)}});
+        const std::size_t used = (nodes_.node_words << nodes_.folded_axes) - nodes_.node_words +
+                                 table_.value_columns().size() * nodes_.channel_words;
+        include_for_grid("batch/together.cl",
+                         {{"$COUNT", std::to_string(fetches_.together())},
+                          {"$USED", std::to_string(std::min(divide_up(used, nodes_.codes_in_word),
+                                                            texel_words))},
+                          {"$UNIT", unit_},
+                          {"$AS_TEXEL", fetches_.bytes < texel_bytes ? "texeldb_four_of" : ""},
+                          {"$PART", fetches_.bytes < texel_bytes ? ".x" : ""},
+                          {"$GROUP", std::to_string(shape_.cooperating)}});
     }
 }
 
@@ -159,11 +174,20 @@ std::size_t GridWriter::first_word_of(std::size_t column) const {
            nodes_.channel_words;
 }
 
-std::string GridWriter::real_in(std::string_view fetched, std::size_t word) const {
+std::string GridWriter::real_in(std::string_view fetched, std::size_t word,
+                                std::size_t column) const {
     const auto part = [&](std::size_t i) {
         return fetches_.bytes < texel_bytes ? std::string(fetched)
                                             : fmt::format("{}.{}", fetched, "xyzw"[i]);
     };
+    if (nodes_.is_coded()) {
+        const std::size_t bits = 32 / nodes_.codes_in_word;
+        const std::string code = fmt::format("{} >> {}", part(word / nodes_.codes_in_word),
+                                             word % nodes_.codes_in_word * bits);
+        return holds_halves() ? fmt::format("texeldb_half_in({})", code)
+                              : scaled_value(head_, table_, column,
+                                             fmt::format("{} & {:#x}u", code, (1U << bits) - 1));
+    }
     return real_ == "float"
                ? fmt::format("as_float({})", part(word))
                : fmt::format("as_double(join_words({}, {}))", part(word), part(word + 1));
@@ -175,13 +199,15 @@ void GridWriter::declare_nodes(std::size_t column) {
     std::vector<std::size_t> words;
     for (std::size_t copy = 0; copy < std::size_t{1} << nodes_.folded_axes; ++copy) {
         for (std::size_t part = 0; part < nodes_.channel_words; part += real_words) {
-            words.push_back(first_word_of(column) % texel_words + copy * nodes_.node_words + part);
+            words.push_back(first_word_of(column) % nodes_.in_texel() + copy * nodes_.node_words +
+                            part);
         }
     }
     out_.line("{} nodes[{}];", real_, fetches_.count * words.size());
     out_.open_unrolled("i", fetches_.count);
     for (std::size_t j = 0; j < words.size(); ++j) {
-        out_.line("nodes[i * {} + {}] = {};", words.size(), j, real_in("fetched[i]", words[j]));
+        out_.line("nodes[i * {} + {}] = {};", words.size(), j,
+                  real_in("fetched[i]", words[j], column));
     }
     out_.close();
 }
@@ -217,15 +243,32 @@ void GridWriter::write_spline_blends(std::span<const std::size_t> columns, std::
     out_.close();
     for (const std::size_t column : columns) {
         out_.line("taken.c{0} = {1}_combine(cell.spans, sum{0}, {2}, {3});", column, prefix_,
-                  real_in("fetched[0]", first_word_of(column) % texel_words),
+                  real_in("fetched[0]", first_word_of(column) % nodes_.in_texel(), column),
                   table_.is_log_channel(column));
     }
     out_.close();
 }
 
+void GridWriter::write_blends_by_axes() {
+    std::vector<std::string> courses;
+    for (const std::size_t axis : folding_order(rules_)) {
+        const Method method = rules_.method_of(axis);
+        courses.push_back(fmt::format("{{cell.spans[{0}], {0}u, {1}u, {2}, {3}, {4}, {5}}}", axis,
+                                      taps_of(method), is_local_cubic(method),
+                                      method == Method::makima, head_("spline_weights", axis),
+                                      head_("brick_words", axis)));
+    }
+    out_.line("const {}_course courses[{}] = {{{}}};", prefix_, axes_,
+              join(courses, ",\n        "));
+    for (const std::size_t column : shape_.channels) {
+        out_.line("taken.c{0} = {1}_combine(db, cell.spans, courses, {2} + {4}u, {3} + {4}u, {5});",
+                  column, prefix_, head_("nodes"),
+                  head_(has_coefficients(rules_) ? "spline" : "nodes"), first_word_of(column),
+                  table_.is_log_channel(column));
+    }
+}
+
 void GridWriter::write_sample_body() {
-    out_.line("{}_sample taken;", prefix_);
-    out_.line("taken.found = {}_is_inside(cell);", prefix_);
     out_.line("u32 words[{}];", fetches_.count);
     out_.line("{} fetched[{}];", unit_, fetches_.count);
     if (is_spline(rules_)) {
@@ -237,13 +280,12 @@ void GridWriter::write_sample_body() {
     }
     std::map<std::size_t, std::vector<std::size_t>> columns_by_texel;
     for (const std::size_t column : shape_.channels) {
-        columns_by_texel[first_word_of(column) / texel_words].push_back(column);
+        columns_by_texel[first_word_of(column) / nodes_.in_texel()].push_back(column);
     }
     for (const auto& [texel, columns] : columns_by_texel) {
         is_spline(rules_) ? write_spline_blends(columns, texel * texel_words)
-                          : write_blends(columns, texel * texel_words);
+                          : write_blends(columns, texel * nodes_.in_texel());
     }
-    out_.line("return taken;");
 }
 
 void GridWriter::write_sample() {
@@ -260,7 +302,10 @@ void GridWriter::write_sample() {
     const std::string exchange =
         together ? fmt::format(", LOCAL {}_exchange* exchange", prefix_) : "";
     out_.open("INLINE {0}_sample {0}_sample_cell(TEXELDB db, {0}_cell cell{1})", prefix_, exchange);
-    write_sample_body();
+    out_.line("{}_sample taken;", prefix_);
+    out_.line("taken.found = {}_is_inside(cell);", prefix_);
+    blending_ == Blending::by_axes ? write_blends_by_axes() : write_sample_body();
+    out_.line("return taken;");
     out_.close();
 
     const std::vector<std::string> parameters = grid_parameters(table_, shape_.forms);

@@ -2,6 +2,7 @@
 
 #include "accessors/grid_accessors.hpp"
 #include "accessors/quantity_reader.hpp"
+#include "table/grid/methods.hpp"
 
 namespace texeldb::detail {
 
@@ -21,6 +22,10 @@ public:
 private:
     [[nodiscard]] std::string literal(double value) const {
         return real_literal(value, table_.real_type());
+    }
+
+    [[nodiscard]] bool holds_halves() const {
+        return table_.codings.begin()->second.width == Precision::f16;
     }
 
     // grid_accessors.cpp: the shared code, inverses and prefetches.
@@ -62,16 +67,19 @@ private:
     // grid_nodes.cpp: from a cell to its nodes and their blend.
     [[nodiscard]] std::string offset_of(std::size_t axis, std::string_view end) const;
     [[nodiscard]] std::string word_of_corner() const;
+    [[nodiscard]] std::string in_row(const std::string& word) const;
     [[nodiscard]] std::string word_of_coefficient() const;
     void write_fetch_across_texels();
     void write_fetch();
     void write_corner_fetches(std::size_t word);
     void write_plane_fetches(std::size_t word);
     [[nodiscard]] std::size_t first_word_of(std::size_t column) const;
-    [[nodiscard]] std::string real_in(std::string_view fetched, std::size_t word) const;
+    [[nodiscard]] std::string real_in(std::string_view fetched, std::size_t word,
+                                      std::size_t column) const;
     void declare_nodes(std::size_t column);
     void write_blends(std::span<const std::size_t> columns, std::size_t word);
     void write_spline_blends(std::span<const std::size_t> columns, std::size_t word);
+    void write_blends_by_axes();
     void write_sample_body();
     void write_sample();
 
@@ -87,6 +95,7 @@ private:
     NodeFetches fetches_;
     std::string unit_;
     QuantityReader head_;
+    Blending blending_ = blending_of(rules_);
 };
 
 } // namespace texeldb::detail

@@ -102,6 +102,9 @@ public:
             })[0];
         };
         names.row_count = named("row_count");
+        if (table.kind() == TableKind::asof) {
+            names.directed = {named("find_backward"), named("find_forward"), named("find_nearest")};
+        }
         if (table.kind() == TableKind::grid) {
             for (const std::string& channel : names.columns) { // It has no function of its own.
                 globals_.erase(names.table + "_" + channel);
@@ -184,7 +187,9 @@ TableNames with_prefixes(TableNames names, const std::string& global, const std:
           &grid.locate_near, &grid.interpolate_at, &grid.gradient_at}) {
         name->insert(0, global);
     }
-    std::ranges::for_each(names.inverses, [&](std::string& name) { name.insert(0, global); });
+    for (Names* functions : {&names.inverses, &names.directed}) {
+        std::ranges::for_each(*functions, [&](std::string& name) { name.insert(0, global); });
+    }
     std::ranges::for_each(names.columns, [&](std::string& name) { name.insert(0, field); });
     return names;
 }

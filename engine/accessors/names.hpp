@@ -21,7 +21,8 @@ struct TableNames {
     std::vector<std::string> inverses; ///< Whole function names, as are all that follow.
     std::string row_count{};
     GridNames grid{};
-    std::string db = "db"; ///< The variable that a macro takes the pack to be in.
+    std::vector<std::string> directed{}; ///< An as-of table's searches: backward, forward, nearest.
+    std::string db = "db";               ///< The variable that a macro takes the pack to be in.
 };
 
 /// The names, with one text before those of functions, types and macros, and one before fields.

@@ -28,7 +28,7 @@ public:
                   layout_.is_portable() ? names_.row_count + "(" + names_.db + ")"
                                         : fmt::format("{}u", table_.rows()));
         if (table_.kind() != TableKind::grid) {
-            write_rows();
+            write_rows(fp64);
         } else if (fp64 || table_.definition.precision == Precision::f32) {
             write_grid();
         } else {
@@ -45,8 +45,10 @@ private:
                    "return " + result + ";");
     }
 
-    void write_rows() {
+    void write_rows(bool fp64) {
         RowShape shape{name_ + "_row"};
+        shape.seeks = table_.kind() == TableKind::asof &&
+                      (fp64 || table_.searched_column().type() != Type::float64);
         for (std::size_t column = 0; column < table_.columns.size(); ++column) {
             shape.fields.emplace_back(column, names_.columns[column]);
         }
@@ -62,6 +64,12 @@ private:
             write_function(shape.type, name_ + "_find", join(parameters),
                            fmt::format("{}_find(db, {}, true{})", prefix_, names_of(parameters),
                                        table_.kind() == TableKind::key ? "" : ", false"));
+        }
+        for (std::size_t way = 0; shape.seeks && way < names_.directed.size(); ++way) {
+            const std::vector<std::string> parameters = find_parameters(table_);
+            write_function(shape.type, names_.directed[way], join(parameters) + ", bool exact",
+                           fmt::format("{}_seek(db, {}, true, 0, {}, {}, exact)", prefix_,
+                                       names_of(parameters), way != 1, way != 0));
         }
         for (const auto& [column, field] : shape.fields) {
             write_function(field_type(table_.columns[column].type()), name_ + "_" + field,

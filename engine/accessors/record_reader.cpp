@@ -5,9 +5,23 @@
 namespace texeldb::detail {
 namespace {
 
-std::string ordered_key(std::span<const ColumnView> keys, std::size_t part) {
-    return fmt::format("(u64(key{}) ^ {})", part,
-                       u64_literal(order_flip(keys[part].type().element)));
+/// For each of the key's parts, an expression of u64.
+std::vector<std::string> key_numbers(const TableData& table) {
+    std::vector<std::string> numbers;
+    for (std::size_t key = 0; key < table.definition.key.size(); ++key) {
+        if (is_128_bit(table.column(table.definition.key[key]).type().element)) {
+            numbers.insert(numbers.end(),
+                           {fmt::format("key{}.high", key), fmt::format("key{}.low", key)});
+        } else {
+            numbers.push_back(fmt::format("u64(key{})", key));
+        }
+    }
+    return numbers;
+}
+
+std::string ordered_key(const TableData& table, std::size_t part) {
+    return fmt::format("({} ^ {})", key_numbers(table)[part],
+                       u64_literal(order_flip(table.key_parts[part].type().element)));
 }
 
 } // namespace
@@ -77,26 +91,25 @@ void write_row_count(SourceWriter& out, const QuantityReader& head, const std::s
 
 std::vector<std::string> key_parameters(const TableData& table) {
     std::vector<std::string> parameters;
-    for (const ColumnView& key : table.key_views()) {
-        parameters.push_back(
-            fmt::format("{} key{}", argument_type(key.type().element), parameters.size()));
+    for (const std::string& key : table.definition.key) {
+        parameters.push_back(fmt::format(
+            "{} key{}", argument_type(table.column(key).type().element), parameters.size()));
     }
     return parameters;
 }
 
 void write_hash(SourceWriter& out, const QuantityReader& head, const TableData& table) {
-    const std::vector<ColumnView> keys = table.key_views();
     out.line("u64 hash = {};", head("seed_or_first_key"));
-    for (std::size_t part = 0; part < keys.size(); ++part) {
-        out.line("hash = texeldb_mix(hash, {});", ordered_key(keys, part));
+    for (std::size_t part = 0; part < table.key_parts.size(); ++part) {
+        out.line("hash = texeldb_mix(hash, {});", ordered_key(table, part));
     }
 }
 
 void write_slot_search(SourceWriter& out, const QuantityReader& head, const TableLayout& layout,
                        const std::string& slot, RecordReader& reader) {
-    const std::vector<ColumnView> keys = layout.data().key_views();
+    const std::vector<std::string> keys = key_numbers(layout.data());
     const std::string slots = head("slot_count");
-    const std::string dense = ordered_key(keys, 0) + " - " + head("seed_or_first_key");
+    const std::string dense = ordered_key(layout.data(), 0) + " - " + head("seed_or_first_key");
     const std::string by_distance =
         fmt::format("{} = u32(min({}, u64({} - 1)));", slot, dense, slots);
     out.line("u32 {};", slot);
@@ -122,7 +135,7 @@ void write_slot_search(SourceWriter& out, const QuantityReader& head, const Tabl
     }
     for (std::size_t part = 0; part < layout.slots.keys.size(); ++part) {
         checks.push_back(
-            fmt::format("(u64(key{}) == {})", part, reader.number(layout.slots.keys[part])));
+            fmt::format("({} == {})", keys[part], reader.number(layout.slots.keys[part])));
     }
     out.line("found = {};", join(checks, " AND "));
 }

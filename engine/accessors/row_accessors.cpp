@@ -52,11 +52,21 @@ public:
             out_.include("accessors/search.cl",
                          real_substitutions(rows_.firsts.wide ? Type::float64 : Type::float32));
         }
+        if (table_.addresses) {
+            write_address_code();
+        }
+        if (std::ranges::any_of(rows_.columns, &ColumnLayout::is_coded)) {
+            out_.include("accessors/real.cl", real_substitutions(Type::float32));
+            out_.include("accessors/scaled.cl", real_substitutions(Type::float32));
+        }
         write_struct();
         write_row_count(out_, head_, prefix_);
         write_read();
         if (table_.kind() != TableKind::rows) {
             write_find();
+        }
+        if (shape_.seeks) {
+            write_seeking();
         }
         if (shape_.prefetches) {
             write_index_prefetch();
@@ -99,7 +109,9 @@ private:
                   join(find_parameters(table_)), is_searched() ? ", bool above" : "");
         RecordReader reader(out_, head_, "place");
         if (is_searched()) {
-            rows_.cell_step != 0 ? write_cell_search() : write_search();
+            write_rank();
+            out_.line("found = found AND (rank > begin);");
+            out_.line("u32 place = found ? rank - 1 : 0;");
             if (table_.segments.have_ends) {
                 write_end_check(reader);
             }
@@ -110,9 +122,69 @@ private:
         out_.close();
     }
 
+    void write_address_code() {
+        out_.include("accessors/search.cl", real_substitutions(Type::float64));
+        out_.include("accessors/address.cl");
+        out_.open("INLINE u64 {}_code(TEXELDB db, texeldb_u128 address)", prefix_);
+        out_.line("texeldb_search_u64 blocks;");
+        write_search_fields(out_, head_, "blocks", "cuts", rows_.cuts.blocks);
+        out_.line("return texeldb_address_code(db, blocks, {}, {}, address);", head_("cuts.begins"),
+                  head_("cuts"));
+        out_.close();
+    }
+
+    /// What kernels/accessors/asof_choice.cl reads of a place.
+    void write_place_readers(Type type) {
+        out_.open("INLINE u64 {}_time(TEXELDB db, u32 place)", prefix_);
+        const std::string bits =
+            RecordReader(out_, head_, "place")
+                .number(rows_.columns[table_.column_index(table_.definition.asof)].value);
+        if (is_float(type)) {
+            out_.line("return u64(texeldb_order_{0}({0}({1}), TEXELDB_SIGN_{2}));",
+                      unsigned_type(size_of(type)), bits, real_name(type));
+        } else {
+            out_.line("return u64({}) ^ {};", bits, u64_literal(order_flip(type)));
+        }
+        out_.close();
+        out_.open("INLINE u64 {}_reach(TEXELDB db, u32 place)", prefix_);
+        out_.line("return u64({});", RecordReader(out_, head_, "place").number(rows_.last));
+        out_.close();
+    }
+
+    void write_seeking() {
+        const Type type = table_.searched_column().type().element;
+        out_.include("accessors/asof.cl");
+        if (is_float(type)) {
+            out_.include("accessors/real.cl", real_substitutions(type));
+            out_.include("accessors/asof_real.cl", real_substitutions(type));
+        }
+        write_place_readers(type);
+        out_.include(
+            "accessors/asof_choice.cl",
+            {{"$SERIES", prefix_}, {"$MEASURE", is_float(type) ? real_name(type) : "integer"}});
+        out_.open("INLINE {} {}_seek(TEXELDB db, {}, bool found, i32 lean, bool looks_back, bool "
+                  "looks_ahead, bool exact)",
+                  shape_.type, prefix_, join(find_parameters(table_)));
+        write_rank();
+        out_.line(
+            "const texeldb_asof query = {{sought, lean, looks_back, looks_ahead, exact, {}, {}}};",
+            table_.definition.tolerance.has_value(), head_("tolerance"));
+        out_.line("const u32 chosen = found ? {}_choose(db, query, begin, rank, end) : 0u;",
+                  prefix_);
+        out_.line("found = chosen != 0;");
+        out_.line("const u32 place = found ? chosen - 1 : 0u;");
+        RecordReader reader(out_, head_, "place");
+        write_fields(reader, rows_.row ? reader.number(*rows_.row) : "place");
+        out_.close();
+    }
+
     /// Declares `sought`, the value in the order of the bounds.
     void write_sought() {
         const Type type = table_.searched_column().type().element;
+        if (table_.addresses) {
+            out_.line("const u64 sought = {}_code(db, value);", prefix_);
+            return;
+        }
         if (!is_float(type)) {
             out_.line("const u64 sought = u64(value) ^ {};", u64_literal(order_flip(type)));
             return;
@@ -127,6 +199,10 @@ private:
                   u64_literal(top - 1), u64_literal(single ? 0x7F800000 : 0x7FF0000000000000));
     }
 
+    /// Declares `begin` and `end`, the places of the key's run, and `rank`, which is one past the
+    /// last of them that starts at or before `sought`.
+    void write_rank() { rows_.cell_step != 0 ? write_cell_search() : write_search(); }
+
     void write_cell_search() {
         RecordReader slot(out_, head_, "slot");
         if (table_.keys) {
@@ -135,11 +211,11 @@ private:
         write_sought();
         out_.line("const u64 origin = {};", slot.number(layout_.slots.origin));
         out_.line("const u32 begin = u32({});", slot.number(layout_.slots.begin));
-        out_.line("const u32 cells = u32({}) - begin;", slot.number(layout_.slots.end));
-        out_.line("found = found AND (sought >= origin) AND (cells != 0);");
+        out_.line("const u32 end = u32({});", slot.number(layout_.slots.end));
+        out_.line("const u32 cell = u32(min((sought - origin) / {}, u64(end - begin - 1)));",
+                  u64_literal(rows_.cell_step));
         out_.line(
-            "u32 place = found ? begin + u32(min((sought - origin) / {}, u64(cells - 1))) : 0;",
-            u64_literal(rows_.cell_step));
+            "const u32 rank = (sought >= origin) AND (end != begin) ? begin + cell + 1 : begin;");
     }
 
     /// Declares `search` and `sought`, and `distance`, which is that as the search's keys have it.
@@ -160,10 +236,10 @@ private:
 
     void write_search() {
         prepare_search();
-        out_.line("const u32 rank = texeldb_rank_{}(db, search, distance);", key_type());
-        out_.line("found = found AND (sought >= {}) AND (rank > search.begin);",
-                  head_("search.base"));
-        out_.line("u32 place = found ? rank - 1 : 0;");
+        out_.line("const u32 begin = search.begin;");
+        out_.line("const u32 end = search.end;");
+        out_.line("const u32 passed = texeldb_rank_{}(db, search, distance);", key_type());
+        out_.line("const u32 rank = sought >= {} ? passed : begin;", head_("search.base"));
     }
 
     void write_end_check(RecordReader& reader) {
@@ -193,8 +269,11 @@ private:
             const ColumnLayout& fields = rows_.columns[column];
             const ColumnType type = table_.columns[column].type();
             out_.line("answer.{}_null = !found OR ({} != 0);", name, reader.number(fields.null));
-            if (type.is_vector()) {
-                write_vector(reader, fields.value, type, name);
+            if (is_compound(type)) {
+                write_compound(reader, fields.value, type, name);
+            } else if (fields.is_coded) {
+                out_.line("answer.{0} = answer.{0}_null ? 0.0f : {1};", name,
+                          scaled_value(head_, table_, column, reader.number(fields.value)));
             } else {
                 const std::string bits =
                     fmt::format("answer.{}_null ? 0 : {}", name, reader.number(fields.value));
@@ -204,13 +283,19 @@ private:
         out_.line("return answer;");
     }
 
-    void write_vector(RecordReader& reader, const BitField& field, ColumnType type,
-                      const std::string& name) {
+    void write_compound(RecordReader& reader, const BitField& field, ColumnType type,
+                        const std::string& name) {
         const bool wide = is_wide(type.bytes());
         const std::string source = wide ? reader.first_texel(field) : reader.bits(field);
         if (shape_.raw_vectors) {
             out_.line("answer.{} = {}{};", name,
                       wide ? "" : "answer." + name + "_null ? texeldb_four_of(0u) : ", source);
+            return;
+        }
+        if (!type.is_vector()) {
+            out_.line("answer.{0} = texeldb_u128_from_bytes(answer.{0}_null ? texeldb_four_of(0u) "
+                      ": {1});",
+                      name, source);
             return;
         }
         out_.open("");
@@ -293,7 +378,14 @@ std::string field_type(ColumnType type) {
 
 std::string raw_field_type(ColumnType type) {
     const char* const vector = is_wide(type.bytes()) ? "u32" : "u32x4";
-    return type.is_vector() ? vector : scalar_type(type.element);
+    return is_compound(type) ? vector : scalar_type(type.element);
+}
+
+std::string scaled_value(const QuantityReader& head, const TableData& table, std::size_t column,
+                         const std::string& code) {
+    const Type real = table.columns[column].type().element;
+    return fmt::format("texeldb_scaled_{}(db, {} + {}u, u32({}))", real_name(real), head("scales"),
+                       column * size_of(real), code);
 }
 
 std::vector<std::string> find_parameters(const TableData& table) {

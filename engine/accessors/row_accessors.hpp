@@ -1,7 +1,6 @@
 #pragma once
 
-#include "accessors/source.hpp"
-#include "layout/layout.hpp"
+#include "accessors/quantity_reader.hpp"
 
 namespace texeldb::detail {
 
@@ -13,6 +12,7 @@ struct RowShape {
     /// number.
     bool raw_vectors = false;
     bool prefetches = false; ///< The struct then has the `place` of its record too.
+    bool seeks = false;      ///< Whether an as-of table is to be searched in every direction.
 };
 
 constexpr bool is_wide(std::size_t bytes) { return bytes > texel_bytes; }
@@ -20,6 +20,10 @@ constexpr bool is_wide(std::size_t bytes) { return bytes > texel_bytes; }
 /// The type of a field that users see, and of one in a shape with `raw_vectors`.
 std::string field_type(ColumnType type);
 std::string raw_field_type(ColumnType type);
+
+/// An expression of a column's real type, from one of its scaled codes.
+std::string scaled_value(const QuantityReader& head, const TableData& table, std::size_t column,
+                         const std::string& code);
 
 /// The parameters for a key and a value, after `db`.
 std::vector<std::string> find_parameters(const TableData& table);
@@ -29,6 +33,8 @@ std::vector<std::string> find_parameters(const TableData& table);
 ///     PREFIX_row_count(db)
 ///     PREFIX_read(db, u32 number, bool found)
 ///     PREFIX_find(db, key..., value, bool found, bool above)     unless it is a row table
+///     PREFIX_seek(db, key..., value, bool found, i32 lean,       if the shape seeks; see
+///                 bool looks_back, bool looks_ahead, bool exact)  kernels/accessors/asof.cl
 ///     PREFIX_prefetch_index(db, key..., value)                   if the shape prefetches
 ///     PREFIX_prefetch_values(db, u32 place)
 ///

@@ -57,9 +57,10 @@ void SourceWriter::once(const std::string& text) {
 }
 
 std::string scalar_type(Type type) {
-    static constexpr std::array names{"bool", "i8",  "i16", "i32",         "i64",   "u8",
-                                      "u16",  "u32", "u64", "texeldb_f16", "float", "texeldb_f64",
-                                      "i32",  "i64", "u32", "i64"};
+    static constexpr std::array names{"bool",  "i8",           "i16",         "i32", "i64",
+                                      "u8",    "u16",          "u32",         "u64", "texeldb_f16",
+                                      "float", "texeldb_f64",  "i32",         "i64", "u32",
+                                      "i64",   "texeldb_u128", "texeldb_u128"};
     return names.at(static_cast<std::size_t>(type));
 }
 
@@ -69,8 +70,9 @@ std::string unsigned_type(std::size_t bytes) {
 }
 
 std::string argument_type(Type type) {
-    return is_float(type) || type == Type::uint64 || type == Type::string ? scalar_type(type)
-                                                                          : "i64";
+    return is_float(type) || is_128_bit(type) || type == Type::uint64 || type == Type::string
+               ? scalar_type(type)
+               : "i64";
 }
 
 std::string from_bits(Type type, const std::string& bits) {

@@ -124,9 +124,11 @@ directory::Entry write_array(hid_t file, const NamedArray& array, std::set<std::
                 H5Gcreate2(file, group->c_str(), link, timeless(H5P_GROUP_CREATE), H5P_DEFAULT));
         }
     }
-    const std::array<hsize_t, 2> shape{array.bytes.size() / array.type.bytes(), array.type.length};
-    const Id space(H5Screate_simple(array.type.is_vector() ? 2 : 1, shape.data(), nullptr));
-    const Id type = file_type(array.type.element);
+    const ColumnType row =
+        is_128_bit(array.type.element) ? ColumnType(Type::uint8, 16) : array.type;
+    const std::array<hsize_t, 2> shape{array.bytes.size() / row.bytes(), row.length};
+    const Id space(H5Screate_simple(row.is_vector() ? 2 : 1, shape.data(), nullptr));
+    const Id type = file_type(row.element);
     const Id dataset(H5Dcreate2(file, array.path.c_str(), type, space, link,
                                 timeless(H5P_DATASET_CREATE), H5P_DEFAULT),
                      "create " + array.path);
@@ -163,7 +165,8 @@ Id open_own_dataset(hid_t file, const std::string& path) {
 std::uint64_t rows_of(hid_t dataset, const std::string& path, ColumnType type) {
     const Id space(H5Dget_space(dataset));
     std::array<hsize_t, 2> shape{0, 1};
-    if (H5Tequal(Id(H5Dget_type(dataset)), file_type(type.element)) <= 0 ||
+    if (is_128_bit(type.element) || // Version 1 has none.
+        H5Tequal(Id(H5Dget_type(dataset)), file_type(type.element)) <= 0 ||
         H5Sget_simple_extent_ndims(space) != (type.is_vector() ? 2 : 1) ||
         H5Sget_simple_extent_dims(space, shape.data(), nullptr) < 0 || shape[1] != type.length) {
         fail(ErrorKind::data, "{} is not an array of {}", path, to_string(type));

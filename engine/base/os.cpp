@@ -9,8 +9,11 @@
 #define NOMINMAX
 #endif
 #include <io.h>
+#include <ws2tcpip.h>
+// That must come first.
 #include <windows.h>
 #else
+#include <arpa/inet.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #endif
@@ -18,6 +21,13 @@
 namespace texeldb::detail::os {
 
 namespace fs = std::filesystem;
+
+std::optional<std::array<std::uint8_t, 16>> parse_ipv6(const std::string& text) {
+    std::array<std::uint8_t, 16> bytes{};
+    const bool is_read = text.find('\0') == std::string::npos &&
+                         ::inet_pton(AF_INET6, text.c_str(), bytes.data()) == 1;
+    return is_read ? std::optional(bytes) : std::nullopt;
+}
 
 std::string environment(const char* name) {
 #ifdef _WIN32

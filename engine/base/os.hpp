@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <system_error>
@@ -26,6 +28,8 @@ std::string environment(const char* name);
 std::filesystem::path cache_folder();
 std::int64_t process_id();
 bool standard_error_is_terminal();
+/// Empty if the text is no IPv6 address.
+std::optional<std::array<std::uint8_t, 16>> parse_ipv6(const std::string& text);
 
 /// For memory not yet touched, which it makes several times quicker to touch. Small blocks are left
 /// as they are.

@@ -31,19 +31,18 @@ void check_extent(const void* memory, std::size_t rows, ColumnType type, std::st
 } // namespace
 
 static_assert(static_cast<int>(Type::boolean) + 1 == TEXELDB_BOOL &&
-              static_cast<int>(Type::string) + 1 == TEXELDB_STRING);
+              static_cast<int>(Type::string) + 1 == TEXELDB_STRING &&
+              static_cast<int>(Type::uuid) + 2 == TEXELDB_UUID);
 
 texeldb_type type_code(Type type) {
-    return type == Type::timestamp_ns ? TEXELDB_TIMESTAMP_NS : static_cast<texeldb_type>(type) + 1;
+    return static_cast<texeldb_type>(type) + (type > Type::string ? 2 : 1);
 }
 
 ColumnType column_type(texeldb_type type, std::uint32_t vector_length, std::string_view name) {
-    if (type < TEXELDB_BOOL || type > TEXELDB_TIMESTAMP_NS) {
+    if (type < TEXELDB_BOOL || type > TEXELDB_UUID) {
         fail(ErrorKind::usage, "`{}` has the type {}; give one such as TEXELDB_INT32", name, type);
     }
-    const Type element = type == TEXELDB_TIMESTAMP_NS ? Type::timestamp_ns
-                         : type == TEXELDB_TEXT       ? Type::string
-                                                      : static_cast<Type>(type - 1);
+    const auto element = static_cast<Type>(type - (type >= TEXELDB_TEXT ? 2 : 1));
     if (vector_length > (is_number(element) ? limits::vector_length : 1)) {
         fail(ErrorKind::usage, "`{}` has vectors of {} {}, but a vector is 1 to {} numbers", name,
              vector_length, texeldb_type_name(type), limits::vector_length);
@@ -53,7 +52,8 @@ ColumnType column_type(texeldb_type type, std::uint32_t vector_length, std::stri
 
 void check_memory(const void* values, std::size_t rows, ColumnType type, std::string_view name) {
     check_extent(values, rows, type, name);
-    const std::size_t alignment = std::min(size_of(type.element), sizeof(void*));
+    const std::size_t alignment =
+        is_128_bit(type.element) ? 1 : std::min(size_of(type.element), sizeof(void*));
     if (reinterpret_cast<std::uintptr_t>(values) % alignment != 0) {
         fail(ErrorKind::usage, "`{}` is not aligned to the {} bytes of its type", name, alignment);
     }
@@ -166,10 +166,10 @@ void ArrayReader::fill(DeviceColumn& view, const texeldb_array_details& details,
 } // namespace texeldb::detail::c
 
 const char* texeldb_type_name(texeldb_type type) {
-    static constexpr std::array names{"any",     "bool",    "int8",        "int16",  "int32",
-                                      "int64",   "uint8",   "uint16",      "uint32", "uint64",
-                                      "float16", "float32", "float64",     "date",   "timestamp",
-                                      "string",  "text",    "timestamp_ns"};
+    static constexpr std::array names{"any",     "bool",    "int8",         "int16",  "int32",
+                                      "int64",   "uint8",   "uint16",       "uint32", "uint64",
+                                      "float16", "float32", "float64",      "date",   "timestamp",
+                                      "string",  "text",    "timestamp_ns", "ip",     "uuid"};
     return type >= 0 && type < std::ssize(names) ? names[type] : "unknown";
 }
 

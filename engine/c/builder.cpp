@@ -86,6 +86,11 @@ texeldb_status texeldb_builder_range(texeldb_builder* builder, const char* low, 
     });
 }
 
+texeldb_status texeldb_builder_cidr(texeldb_builder* builder, const char* column) {
+    return change_builder(__func__, builder,
+                          [&](TableBuilder& table) { table.cidr(name_from(column, "column")); });
+}
+
 texeldb_status texeldb_builder_asof(texeldb_builder* builder, const char* column,
                                     const double* tolerance) {
     return change_builder(__func__, builder, [&](TableBuilder& table) {
@@ -99,6 +104,13 @@ texeldb_status texeldb_builder_asof(texeldb_builder* builder, const char* column
 texeldb_status texeldb_builder_method(texeldb_builder* builder, const char* method) {
     return change_builder(__func__, builder, [&](TableBuilder& table) {
         table.method(parse_method(text_of(method, "method")));
+    });
+}
+
+texeldb_status texeldb_builder_axis_method(texeldb_builder* builder, const char* axis,
+                                           const char* method) {
+    return change_builder(__func__, builder, [&](TableBuilder& table) {
+        table.method(name_from(axis, "axis"), parse_method(text_of(method, "method")));
     });
 }
 

@@ -13,8 +13,8 @@ struct KindRules {
 };
 
 constexpr std::array<KindRules, 3> kinds{{
-    {"a lookup",
-     TEXELDB_STRICT | TEXELDB_BY_ROW | TEXELDB_ROW_NUMBERS | TEXELDB_NO_VALUES | TEXELDB_GRADIENT},
+    {"a lookup", TEXELDB_STRICT | TEXELDB_BY_ROW | TEXELDB_ROW_NUMBERS | TEXELDB_NO_VALUES |
+                     TEXELDB_GRADIENT | TEXELDB_FORWARD | TEXELDB_NEAREST | TEXELDB_NO_EXACT},
     {"bags", TEXELDB_STRICT | TEXELDB_BY_ROW},
     {"a statement", TEXELDB_STRICT | TEXELDB_COUNT_MISSES},
 }};
@@ -66,7 +66,14 @@ LookupOptions Call::lookup_options() const {
                           .strict = has(TEXELDB_STRICT),
                           .wait_for = waits(),
                           .progress = progress(),
-                          .cuda = {given_.cuda_stream}};
+                          .cuda = {given_.cuda_stream},
+                          .direction = has(TEXELDB_FORWARD)   ? Direction::forward
+                                       : has(TEXELDB_NEAREST) ? Direction::nearest
+                                                              : Direction::backward,
+                          .exact = !has(TEXELDB_NO_EXACT)};
+    if (has(TEXELDB_FORWARD) && has(TEXELDB_NEAREST)) {
+        fail(ErrorKind::usage, "`options->flags` has both TEXELDB_FORWARD and TEXELDB_NEAREST");
+    }
     if (given_.inverse_axis != nullptr || given_.inverse_channel != nullptr) {
         options.inverse =
             Inverse{std::string(text_of(given_.inverse_axis, "options->inverse_axis")),

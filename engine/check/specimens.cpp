@@ -75,6 +75,7 @@ Pack other_specimens() {
              .log("x0")
              .log("v")
              .build(),
+         specimen_grid("grid of halves", 2, Method::linear, Precision::f16).build(),
          specimen_grid("cubic grid of float64", 2, Method::cubic, Precision::f64).build()});
 }
 

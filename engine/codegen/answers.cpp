@@ -19,8 +19,9 @@ std::string prefix_of(NodeId id) { return fmt::format("texeldb_n{}", id); }
 std::vector<std::string> AnswerWriter::input_parameters(std::string_view qualifier) const {
     std::vector<std::string> parameters;
     for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
-        parameters.push_back(fmt::format(
-            "GLOBAL const {}*{} in{}", unsigned_type(plan_.inputs[i].type.bytes()), qualifier, i));
+        const std::size_t bytes = std::min<std::size_t>(plan_.inputs[i].type.bytes(), 8);
+        parameters.push_back(
+            fmt::format("GLOBAL const {}*{} in{}", unsigned_type(bytes), qualifier, i));
         if (plan_.inputs[i].nullable) {
             parameters.push_back(fmt::format("GLOBAL const u8*{} in{}_null", qualifier, i));
         }
@@ -52,7 +53,7 @@ void AnswerWriter::write_accessors(NodeId id) {
     std::visit(
         Overloaded{
             [&](const Match& match) {
-                RowShape row{prefix + "_row", {}, true, prefetches};
+                RowShape row{prefix + "_row", {}, true, prefetches, match.is_directed()};
                 for (const std::size_t column : columns_read(plan_, live_, id)) {
                     row.fields.emplace_back(column, fmt::format("c{}", column));
                 }
@@ -84,11 +85,18 @@ void AnswerWriter::write_accessors(NodeId id) {
 
 std::string AnswerWriter::arguments(std::span<const NodeId> nodes, const TableData& table) const {
     std::vector<std::string> expressions{"db"};
-    for (const NodeId id : nodes) {
-        const bool computes =
-            table.kind() == TableKind::grid && plan_.nodes[id].type == Type::float64;
-        expressions.push_back(computes ? fmt::format("texeldb_f64_to_double({})", values_[id].value)
-                                       : values_[id].value);
+    const NodeId* next = nodes.data();
+    for (const Parameter& parameter : table.parameters()) {
+        const NodeId id = *next++;
+        const std::string& value = values_[id].value;
+        if (is_128_bit(parameter.type)) {
+            expressions.push_back(
+                fmt::format("texeldb_u128_of({}, {})", value, values_[*next++].value));
+        } else if (table.kind() == TableKind::grid && plan_.nodes[id].type == Type::float64) {
+            expressions.push_back(fmt::format("texeldb_f64_to_double({})", value));
+        } else {
+            expressions.push_back(value);
+        }
     }
     return join(expressions);
 }
@@ -114,15 +122,21 @@ AnswerWriter::Value AnswerWriter::real_value(NodeId id, const std::string& numbe
 AnswerWriter::Value AnswerWriter::evaluate(NodeId id, const Input& input) {
     const InputType& given = plan_.inputs[input.number];
     const std::string place = given.step == 1 ? "index" : fmt::format("index * {}", given.step);
-    // The lanes of a bag read each line of ids several times, so those must stay cached.
-    const std::string bits =
-        plan_.bags ? fmt::format("in{}[{}]", input.number, place)
-                   : fmt::format("texeldb_take_{}(in{} + {})", unsigned_type(given.type.bytes()),
-                                 input.number, place);
-    out_.line("const {} n{} = {};", field_type(given.type), id,
-              from_bits(given.type.element, bits));
     out_.line("const bool n{}_null = {};", id,
               given.nullable ? fmt::format("in{}_null[index] != 0", input.number) : "false");
+    if (is_128_bit(given.type.element)) {
+        out_.line("const u32x4 n{0} = n{0}_null ? texeldb_four_of(0u) : "
+                  "texeldb_take_128_bits(in{1} + 2 * {2});",
+                  id, input.number, place);
+    } else {
+        // The lanes of a bag read each line of ids several times, so those must stay cached.
+        const std::string bits =
+            plan_.bags ? fmt::format("in{}[{}]", input.number, place)
+                       : fmt::format("texeldb_take_{}(in{} + {})",
+                                     unsigned_type(given.type.bytes()), input.number, place);
+        out_.line("const {} n{} = {};", field_type(given.type), id,
+                  from_bits(given.type.element, bits));
+    }
     return {fmt::format("n{}", id), fmt::format("n{}_null", id)};
 }
 
@@ -135,9 +149,14 @@ AnswerWriter::Value AnswerWriter::evaluate(NodeId id, const Match& match) {
                   none_null(match.arguments), row, prefix);
         out_.line("const {0}_row n{1} = {0}_read(db, n{1}_fits ? u32({2}) : 0, n{1}_fits);", prefix,
                   id, row);
+    } else if (match.is_directed()) {
+        out_.line("const {0}_row n{1} = {0}_seek({2}, {3}, i32({4}), {5}, {6}, {7});", prefix, id,
+                  arguments(match.arguments, table), none_null(match.arguments),
+                  match.lean ? values_[*match.lean].value : "0",
+                  match.direction != Direction::forward, match.direction != Direction::backward,
+                  match.exact);
     } else {
-        const std::string above =
-            match.just_above ? values_[*match.just_above].value + " != 0" : "false";
+        const std::string above = match.lean ? values_[*match.lean].value + " != 0" : "false";
         out_.line("const {0}_row n{1} = {0}_find({2}, {3}{4});", prefix, id,
                   arguments(match.arguments, table), none_null(match.arguments),
                   table.kind() == TableKind::key ? "" : ", " + above);

@@ -71,7 +71,7 @@ std::size_t sample_bytes(const TableLayout& layout, std::span<const std::size_t>
     std::set<std::size_t> texels;
     for (const std::size_t column : channels) {
         texels.insert((column - layout.data().definition.key.size()) * nodes.channel_words /
-                      texel_words);
+                      nodes.in_texel());
     }
     const NodeFetches fetches = node_fetches(layout);
     return bytes.total + fetches.planes * fetches.count * fetches.bytes * texels.size();

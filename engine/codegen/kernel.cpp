@@ -3,6 +3,7 @@
 #include "codegen/answers.hpp"
 #include "codegen/report_layout.hpp"
 #include "plan/nulls.hpp"
+#include "table/grid/methods.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -62,8 +63,8 @@ struct Demand {
     bool add_grid(const TableLayout& layout, std::size_t samples) {
         const NodeFetches nodes = node_fetches(layout);
         const std::size_t axes = layout.nodes.axes.size();
-        const std::size_t per_sample =
-            nodes.planes * nodes.count * divide_up(layout.nodes.node_words, texel_words);
+        const std::size_t per_sample = nodes.planes * nodes.count *
+                                       divide_up(layout.nodes.node_words, layout.nodes.in_texel());
         fetches += 2 * axes + samples * per_sample;
 
         if (samples == 1) {
@@ -96,7 +97,7 @@ bool is_plain_grid(const TableLayout& layout) {
     const auto is_plain = [](const Axis& axis) {
         return !axis.input && !axis.log && axis.edge != Edge::wrap;
     };
-    return !layout.is_portable() && table.definition.method == Method::linear &&
+    return !layout.is_portable() && is_multilinear(table.definition) && !layout.nodes.is_coded() &&
            table.real_type() == Type::float32 && layout.nodes.axes.size() <= 4 &&
            layout.nodes.node_words <= texel_words &&
            std::ranges::none_of(table.value_columns(),
@@ -110,7 +111,8 @@ bool is_plain_array(const Match& match, const TableLayout& layout) {
     const TableData& table = layout.data();
     const bool is_direct = match.by_row ? !layout.rows.place_of_row_word
                                         : table.kind() == TableKind::key && !table.keys->hash;
-    return !layout.is_portable() && is_direct && layout.rows.hot.stride_bits <= 64;
+    return !layout.is_portable() && is_direct && layout.rows.hot.stride_bits <= 64 &&
+           table.codings.empty();
 }
 
 /// Whether the plan is only arithmetic and a few fetches, without a branch.
@@ -120,7 +122,7 @@ bool can_vectorise(const Plan& plan, const std::vector<TableLayout>& layouts) {
             Overloaded{
                 [&](const Sample& sample) { return is_plain_grid(layouts[sample.table]); },
                 [&](const Match& match) { return is_plain_array(match, layouts[match.table]); },
-                [&](const Cell&) { return !node.type.is_vector(); },
+                [&](const Cell&) { return !is_compound(node.type); },
                 [](const Input&) { return true; }, [](const Channel&) { return true; },
                 [](const auto&) { return false; }},
             node.operation);

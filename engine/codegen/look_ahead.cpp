@@ -38,7 +38,7 @@ Misses misses_of_match(const Match& match, const TableLayout& layout, bool reads
 
 Misses misses_of_sample(const TableLayout& layout) {
     const std::vector<AxisLayout>& axes = layout.nodes.axes;
-    if (is_spline(layout.data().definition) ||
+    if (blending_of(layout.data().definition) >= Blending::spline ||
         std::ranges::any_of(axes, [](const auto& axis) { return bool(axis.input); })) {
         return {};
     }

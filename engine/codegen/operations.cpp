@@ -169,6 +169,14 @@ std::string element(ColumnType vector, const std::string& value, std::size_t pla
     return fmt::format("texeldb_unpack({}, {}, {})", texel, place % per_texel, 8 * size);
 }
 
+std::string half(const Operand& a, std::size_t number) {
+    if (is_128_bit(a.type)) {
+        return fmt::format("texeldb_u128_from_bytes({}).{}", a.value, number == 0 ? "high" : "low");
+    }
+    return number == 0 ? "0"
+                       : fmt::format("{0} >> 32 == 0 ? texeldb_ipv4(u32({0})).low : {0}", a.bits());
+}
+
 std::string or_zero(const std::string& fault) { return fault.empty() ? "0" : fault; }
 
 } // namespace
@@ -182,7 +190,7 @@ std::string order_key_of(Type type, const std::string& value) {
 }
 
 void OperationWriter::write_helpers() {
-    if (plan_.statement) {
+    if (plan_.statement || plan_.uses(Operator::less)) {
         out_.include("accessors/real.cl", real_substitutions(Type::float32));
         out_.include("batch/statement.cl");
     }
@@ -240,10 +248,9 @@ std::string OperationWriter::bits_of(NodeId id, const Operation& operation,
                                      std::span<const NodeId> nodes) const {
     const Operand a{operation.operands[0], values_[nodes.front()].value};
     const Operand b{operation.operands[1], values_[nodes.back()].value};
-    const std::uint64_t top = std::uint64_t{1} << (8 * size_of(a.type) - 1);
     switch (operation.op) {
     case Operator::negate:
-        return fmt::format("{} ^ {:#x}ul", a.bits(), top);
+        return fmt::format("{} ^ {:#x}ul", a.bits(), std::uint64_t{1} << (8 * size_of(a.type) - 1));
     case Operator::function:
         return math(math_functions()[operation.detail], a, b);
     case Operator::equal:
@@ -259,9 +266,6 @@ std::string OperationWriter::bits_of(NodeId id, const Operation& operation,
         return values_[nodes[0]].null;
     case Operator::cast:
         return cast(a, operation.type);
-    case Operator::previous:
-        return fmt::format("texeldb_previous({}, {:#x}ul, {:#x}ul)", a.bits(), top,
-                           real_datum(a.type, HUGE_VAL).bits);
     case Operator::calendar:
         return fmt::format("texeldb_calendar({}, {})", a.value, operation.detail);
     case Operator::random:
@@ -272,6 +276,8 @@ std::string OperationWriter::bits_of(NodeId id, const Operation& operation,
         return fits_as_listed(nodes[1], operation.detail);
     case Operator::element:
         return element(plan_.nodes[nodes[0]].type, a.value, operation.detail);
+    case Operator::half:
+        return half(a, operation.detail);
     case Operator::known_string:
         return a.value;
     case Operator::rank:

@@ -28,7 +28,7 @@ void write_narrow(SourceWriter& out, std::size_t number, const Output& output) {
     const std::string array = fmt::format("out{}", number);
     const std::string value = fmt::format("answer.v{}", output.node);
     const std::size_t bytes = output.type.bytes();
-    if (!output.type.is_vector()) {
+    if (!is_compound(output.type)) {
         write_put(out, array, "index", bytes, to_bits(output.type.element, value));
     } else if (bytes == texel_bytes) {
         write_put(out, array, "index", bytes, value);

@@ -138,9 +138,9 @@ std::size_t Column::null_count() const {
 }
 
 void Column::require_element(Type asked) const {
-    const Type stored =
-        detail::visit_storage(type_.element, []<class T>(T) { return type_of<T>(); });
-    if (asked != type_.element && asked != stored) {
+    const auto own_type = []<class T>(T) { return type_of<T>(); };
+    if (asked != type_.element &&
+        (is_128_bit(type_.element) || asked != detail::visit_storage(type_.element, own_type))) {
         fail(ErrorKind::data, "column '{}' holds {}, not {}", name_, to_string(type_),
              to_string(asked));
     }
@@ -166,11 +166,17 @@ Value to_value(const ColumnView& cell) {
     case Type::timestamp_ns:
         return detail::load<TimestampNs>(cell.data(), 0);
     case Type::string:
-        return std::string(cell.text(0));
+    case Type::ip:
+    case Type::uuid:
+        return cell.format(0);
     default:
         return is_float(type) ? Value(cell.number(0))
                               : static_cast<std::int64_t>(detail::integer_at(cell, 0));
     }
+}
+
+void detail::refuse_as_number(Type type) {
+    fail(ErrorKind::data, "a column of {} has no numbers", to_string(type));
 }
 
 Column detail::with_values(const Column& model, ColumnType type, SharedBytes values,

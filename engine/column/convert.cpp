@@ -1,5 +1,6 @@
 #include "base/fail.hpp"
 #include "column/exact.hpp"
+#include "column/identifiers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -77,11 +78,25 @@ void copy_exactly(const Column& column, Type target, std::span<To> out) {
     }
 }
 
+Column written_out(const Column& column) {
+    std::vector<std::string> texts(column.size());
+    for (std::size_t row = 0; row < texts.size(); ++row) {
+        ColumnView(column).format_to(texts[row], row);
+    }
+    return {column.name(), ColumnView(texts).with_nulls(column.nulls())};
+}
+
 } // namespace
 
 Converted convert(const Column& column, Type target) {
     if (column.type().element == target) {
         return {column};
+    }
+    if (is_128_bit(target) && can_become(target, column.type())) {
+        return {as_128_bits(column.name(), column, target)};
+    }
+    if (is_128_bit(column.type().element) && target == Type::string) {
+        return {written_out(column)};
     }
     if (!comparable(column.type().element, target)) {
         fail(ErrorKind::data, "column '{}' holds {}, which cannot become {}", column.name(),

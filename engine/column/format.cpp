@@ -1,3 +1,4 @@
+#include "base/addresses.hpp"
 #include "base/fail.hpp"
 #include "column/calendar.hpp"
 #include "column/values.hpp"
@@ -71,6 +72,10 @@ void ColumnView::format_to(std::string& out, std::size_t row) const {
         break;
     case Type::boolean:
         out += detail::load<std::uint8_t>(values_, row) != 0 ? "true" : "false";
+        break;
+    case Type::ip:
+    case Type::uuid:
+        detail::append_128_bits(out, type_.element, detail::Halves::at(values_, row));
         break;
     case Type::date:
         append_date(out, detail::load<std::int32_t>(values_, row));

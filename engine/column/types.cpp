@@ -12,10 +12,10 @@
 namespace texeldb {
 namespace {
 
-constexpr detail::EnumWords<Type, 16> type_words{
+constexpr detail::EnumWords<Type, 18> type_words{
     "type",
     {"bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float16",
-     "float32", "float64", "date", "timestamp", "string", "timestamp_ns"}};
+     "float32", "float64", "date", "timestamp", "string", "timestamp_ns", "ip", "uuid"}};
 
 Type parse_element(std::string_view text) {
     constexpr std::array<std::string_view, 12> short_words{
@@ -28,8 +28,8 @@ Type parse_element(std::string_view text) {
 } // namespace
 
 std::size_t size_of(Type type) {
-    static constexpr std::array<std::uint8_t, 16> sizes{1, 1, 2, 4, 8, 1, 2, 4,
-                                                        8, 2, 4, 8, 4, 8, 4, 8};
+    static constexpr std::array<std::uint8_t, 18> sizes{1, 1, 2, 4, 8, 1, 2, 4,  8,
+                                                        2, 4, 8, 4, 8, 4, 8, 16, 16};
     return sizes.at(static_cast<std::size_t>(type));
 }
 

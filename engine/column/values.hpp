@@ -13,7 +13,12 @@ static_assert(std::endian::native == std::endian::little, "packs and texels are 
 inline constexpr std::uint32_t no_row = 0xFFFFFFFF;
 inline constexpr std::uint64_t sign_bit = std::uint64_t{1} << 63;
 
-/// Calls `action` with a zero of the C++ type that stores `type`.
+/// Whether a row is moved as the bytes that it is, since no one number holds it.
+inline bool is_compound(ColumnType type) { return type.is_vector() || is_128_bit(type.element); }
+
+[[noreturn]] void refuse_as_number(Type type);
+
+/// Calls `action` with a zero of the C++ type that stores `type`, which has at most 64 bits.
 template <class Action>
 decltype(auto) visit_storage(Type type, Action&& action) {
     switch (type) {
@@ -41,6 +46,9 @@ decltype(auto) visit_storage(Type type, Action&& action) {
         return action(float{});
     case Type::float64:
         return action(double{});
+    case Type::ip:
+    case Type::uuid:
+        refuse_as_number(type);
     default:
         return action(std::uint8_t{});
     }

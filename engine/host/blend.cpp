@@ -1,5 +1,7 @@
 #include "host/blend.hpp"
 
+#include "table/grid/methods.hpp"
+
 #include <algorithm>
 
 namespace texeldb::detail {
@@ -69,25 +71,57 @@ Blend<Real> blend_spline(const HostTexels& texels, const SpanOf<Real>* spans, st
     return blend_from<Real>(Method::grid_combine(spans, sum, node, in_logs));
 }
 
+/// As `GridWriter::write_blends_by_axes` writes it.
 template <class Real, unsigned Axes>
-Blender<Real> blender_of_rank(const TableDefinition& grid) {
+Blender<Real> blender_by_axes(const HostTexels& texels) {
+    using Folds = dialect::ByAxes<Real, Axes>;
+    const TableDefinition& grid = texels.layout().data().definition;
+    const NodesLayout& nodes = texels.layout().nodes;
+    std::array<typename Folds::grid_course, Axes> planned{};
+    std::ranges::transform(folding_order(grid), planned.begin(), [&](std::size_t axis) {
+        const Method method = grid.method_of(axis);
+        return typename Folds::grid_course{{},
+                                           static_cast<std::uint32_t>(axis),
+                                           taps_of(method),
+                                           is_local_cubic(method),
+                                           method == Method::makima,
+                                           nodes.axes[axis].spline_weights_word,
+                                           nodes.axes[axis].brick_words};
+    });
+    const std::uint32_t fitted = has_coefficients(grid) ? nodes.spline_word : nodes.first_word;
+    return [=, first = nodes.first_word](const HostTexels& own, const SpanOf<Real>* spans,
+                                         std::size_t word, bool in_logs) {
+        auto courses = planned;
+        std::ranges::for_each(courses, [&](auto& course) { course.span = spans[course.axis]; });
+        return blend_from<Real>(Folds::grid_combine(own.db(), spans, courses.data(), first + word,
+                                                    fitted + word, in_logs));
+    };
+}
+
+template <class Real, unsigned Axes>
+Blender<Real> blender_of_rank(const HostTexels& texels) {
+    const TableDefinition& grid = texels.layout().data().definition;
     if constexpr (Axes < limits::axes) {
         if (grid.axes.size() > Axes) {
-            return blender_of_rank<Real, Axes + 1>(grid);
+            return blender_of_rank<Real, Axes + 1>(texels);
         }
     }
-    if (grid.method == Method::nearest) {
+    const Blending blending = blending_of(grid);
+    if (blending == Blending::by_axes) {
+        return blender_by_axes<Real, Axes>(texels);
+    }
+    if (blending == Blending::nearest) {
         return blend_corners<Real, dialect::Nearest<Real, Axes>, 1>;
     }
-    if (grid.method == Method::linear) {
+    if (blending == Blending::linear) {
         return blend_corners<Real, dialect::Linear<Real, Axes>, 1U << Axes>;
     }
     if constexpr (Axes == 1) {
-        return grid.method == Method::pchip
+        return grid.method_of(0) == Method::pchip
                    ? blend_corners<Real, dialect::Hermite<Real, 1, true>, 2, 2>
                    : blend_corners<Real, dialect::Hermite<Real, 1, false>, 2, 2>;
     } else {
-        return grid.method == Method::tetrahedral
+        return blending == Blending::tetrahedral
                    ? blend_corners<Real, dialect::Tetrahedral<Real, 3>, 4>
                    : blend_spline<Real, Axes>;
     }
@@ -96,11 +130,11 @@ Blender<Real> blender_of_rank(const TableDefinition& grid) {
 } // namespace
 
 template <class Real>
-Blender<Real> blender_for(const TableDefinition& grid) {
-    return blender_of_rank<Real, 1>(grid);
+Blender<Real> blender_for(const HostTexels& texels) {
+    return blender_of_rank<Real, 1>(texels);
 }
 
-template Blender<float> blender_for<float>(const TableDefinition&);
-template Blender<double> blender_for<double>(const TableDefinition&);
+template Blender<float> blender_for<float>(const HostTexels&);
+template Blender<double> blender_for<double>(const HostTexels&);
 
 } // namespace texeldb::detail

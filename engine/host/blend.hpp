@@ -14,11 +14,11 @@ struct Blend {
 
 /// Blends the nodes around a point, whose channel starts `word` words into each node.
 template <class Real>
-using Blender = Blend<Real> (*)(const HostTexels& texels,
-                                const typename dialect::Lines<Real>::Span* spans, std::size_t word,
-                                bool in_logs);
+using Blender = std::function<Blend<Real>(const HostTexels& texels,
+                                          const typename dialect::Lines<Real>::Span* spans,
+                                          std::size_t word, bool in_logs)>;
 
 template <class Real>
-Blender<Real> blender_for(const TableDefinition& grid);
+Blender<Real> blender_for(const HostTexels& texels);
 
 } // namespace texeldb::detail

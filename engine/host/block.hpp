@@ -57,6 +57,7 @@ private:
     [[nodiscard]] Datum look_beyond(const Operation& operation, NodeId argument,
                                     std::size_t row) const;
     void rank(NodeId id, const ColumnView& codes);
+    void halve(NodeId id, const ColumnView& wholes, std::size_t half);
     template <class Answer>
     void fill_one_by_one(NodeId id, const Answer& answer);
     void close_reals(NodeId id);

@@ -1,5 +1,6 @@
 // How a block evaluates each kind of node.
 
+#include "column/identifiers.hpp"
 #include "host/block.hpp"
 #include "host/operators.hpp"
 
@@ -52,15 +53,21 @@ void Block::evaluate(NodeId id, const Input& input) {
     Column& column = columns_[id];
     column.values = static_cast<const std::byte*>(given.data());
     column.nulls = given.nulls();
-    if (size_ == rows_.size) {
-        return;
+    if (size_ != rows_.size) {
+        const std::span rows = std::span(origins_).first(size_);
+        gather_rows(column.values, rows, given.type().bytes(), column.room.values);
+        column.values = column.room.values;
+        if (column.nulls != nullptr) {
+            gather_rows(column.nulls, rows, 1, column.room.nulls);
+            column.nulls = column.room.nulls;
+        }
     }
-    const std::span rows = std::span(origins_).first(size_);
-    gather_rows(column.values, rows, given.type().bytes(), column.room.values);
-    column.values = column.room.values;
-    if (column.nulls != nullptr) {
-        gather_rows(column.nulls, rows, 1, column.room.nulls);
-        column.nulls = column.room.nulls;
+    if (is_128_bit(given.type().element)) { // No cast will clear what lies under its nulls.
+        std::memmove(column.room.values, column.values, size_ * given.type().bytes());
+        for (std::size_t i = 0; i < size_; ++i) {
+            column.room.nulls[i] = column.nulls != nullptr && column.nulls[i] != 0 ? 1 : 0;
+        }
+        close(id);
     }
 }
 
@@ -72,8 +79,8 @@ void Block::evaluate(NodeId id, const Match& match) {
     if (match.by_row) {
         rows.find_by_number(arguments[0], places, room.nulls);
     } else {
-        const void* const above = match.just_above ? columns_[*match.just_above].values : nullptr;
-        rows.find(arguments, static_cast<const std::uint8_t*>(above), places, room.nulls);
+        const void* const leans = match.lean ? columns_[*match.lean].values : nullptr;
+        rows.find(match, arguments, static_cast<const std::int8_t*>(leans), places, room.nulls);
     }
     if (const std::size_t apart = schedule_.columns[id].places; apart != id) {
         columns_[apart].values = columns_[apart].room.values;
@@ -188,7 +195,19 @@ void Block::rank(NodeId id, const ColumnView& codes) {
     close(id);
 }
 
+void Block::halve(NodeId id, const ColumnView& wholes, std::size_t half) {
+    const Room room = open(id);
+    for (std::size_t i = 0; i < size_; ++i) {
+        store(room.values, i, half_at(wholes, i, half));
+    }
+    close(id);
+}
+
 void Block::evaluate(NodeId id, const Compute& compute) {
+    if (compute.op == Operator::half) {
+        halve(id, (*this)[compute.arguments[0]], compute.detail);
+        return;
+    }
     if (compute.op == Operator::rank) {
         rank(id, (*this)[compute.arguments[0]]);
         return;

@@ -24,6 +24,8 @@ struct Hermite;
 template <class Real, unsigned Axes>
 struct Spline;
 template <class Real, unsigned Axes>
+struct ByAxes;
+template <class Real, unsigned Axes>
 struct Inverter;
 
 // clang-format off
@@ -37,6 +39,10 @@ BEGIN_ACCESSORS
 #include <double/search.cl>
 #include <float/real.cl>
 #include <double/real.cl>
+#include <accessors/address.cl>
+#include <accessors/asof.cl>
+#include <float/asof_real.cl>
+#include <double/asof_real.cl>
 #include <float/axis.cl>
 #include <double/axis.cl>
 #include <accessors/snap.cl>
@@ -47,6 +53,16 @@ BEGIN_ACCESSORS
 #define UNROLL
 #include <float/methods.in>
 #include <double/methods.in>
+
+/// A series of an as-of table, whose times are measured as their type has it.
+struct Series {
+    std::function<u64(TEXELDB, u32)> series_time;
+    std::function<u64(TEXELDB, u32)> series_reach;
+    decltype(&texeldb_reaches_integer) texeldb_reaches_measured = texeldb_reaches_integer;
+    decltype(&texeldb_behind_wins_integer) texeldb_behind_wins_measured = texeldb_behind_wins_integer;
+
+#include <float/asof_choice.cl>
+};
 END_ACCESSORS
 // clang-format on
 

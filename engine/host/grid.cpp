@@ -14,10 +14,13 @@ class GridOf final : public HostGrid {
 public:
     explicit GridOf(const HostTexels& texels)
         : texels_(texels), table_(texels.layout().data()), nodes_(texels.layout().nodes),
-          blender_(blender_for<Real>(table_.definition)), channels_(table_.columns.size()) {
+          blender_(blender_for<Real>(texels)), channels_(table_.columns.size()) {
         axes_.reserve(nodes_.axes.size());
         for (std::size_t axis = 0; axis < nodes_.axes.size(); ++axis) {
             axes_.emplace_back(texels, axis);
+            if (is_stepped(table_.definition, axis)) {
+                steps_.emplace_back(axis, way_of_step(table_.definition.method_of(axis)));
+            }
         }
         std::size_t word = 0;
         for (const std::size_t column : table_.value_columns()) {
@@ -54,7 +57,7 @@ public:
         const std::size_t column = table_.column_index(table_.definition.inverses[inverse].channel);
         const void* const sought = points.arguments.last(axes_.size())[axis].data();
         Inverter inverter{static_cast<std::uint32_t>(axis),
-                          table_.definition.method == Method::linear, channels_[column].in_logs,
+                          is_linear_along(table_.definition, axis), channels_[column].in_logs,
                           [&](const Span* spans) { return blend_at(spans, column).value; }};
         for_each_cell(points, [&](std::size_t i, const Cell& cell) {
             const auto& line = table_.keys ? cell.curve : axes_[axis].line();
@@ -78,7 +81,7 @@ private:
 
     void for_each_cell(const Points& points,
                        const std::function<void(std::size_t, const Cell&)>& action) const {
-        const Arguments keys = points.arguments.first(table_.definition.key.size());
+        const Arguments keys = points.arguments.first(table_.key_parts.size());
         const Arguments coordinates = points.arguments.last(axes_.size());
         Cell cell{.known = true, .curve = axes_[0].line(), .spans = {}};
         std::ranges::for_each(cell.spans, [](Span& span) { span.inside = true; });
@@ -101,12 +104,15 @@ private:
                 cell.spans[axis] = axes_[axis].locate(axis == 0 ? cell.curve : axes_[axis].line(),
                                                       x, points.forms[axis]);
             }
+            for (const auto& [axis, way] : steps_) {
+                cell.spans[axis] = dialect::Lines<Real>::stepped(cell.spans[axis], way);
+            }
             action(i, cell);
         }
     }
 
     [[nodiscard]] bool is_plain(const Points& points, std::span<const Wanted> wanted) const {
-        bool plain = (table_.definition.method == Method::linear || is_spline(table_.definition)) &&
+        bool plain = (is_multilinear(table_.definition) || is_spline_) &&
                      texels_.layout().bytes / sizeof(Real) <=
                          std::size_t{std::numeric_limits<NodeIndex<Real>>::max()};
         for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
@@ -129,7 +135,7 @@ private:
         for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
             const AxisLayout& along = nodes_.axes[axis];
             const std::size_t words =
-                is_spline(table_.definition) ? along.coefficients.brick_words : along.brick_words;
+                is_spline_ ? along.coefficients.brick_words : along.brick_words;
             const NodeIndex<Real> step = cells.steps[axis] = words * 4 / sizeof(Real);
             cells.weights[axis] = reals_at(along.spline_weights_word);
             axes_[axis].place(loops, coordinates[axis].slice(first, first + nulls.size()),
@@ -187,14 +193,14 @@ private:
         Tile<Real> blends;    // NOLINT: the same.
         place_tile(loops, coordinates, first, {nulls, count}, cells);
         const auto& own = std::get<GridLoops<Real>>(loops);
-        if (!is_spline(table_.definition) && nodes_.node_words % texel_words == 0 &&
+        if (!is_spline_ && nodes_.node_words % texel_words == 0 &&
             axes_.size() <= most_texel_axes && 2 * wanted.size() > channels_.size()) {
             blend_by_texels(own, cells, first, count, wanted);
             return;
         }
         for (const Wanted& each : wanted) {
             const std::size_t word = channels_[each.column].word;
-            if (is_spline(table_.definition)) {
+            if (is_spline_) {
                 own.spline(reals_at(nodes_.spline_word + word), cells, count, blends.data());
                 take_nodes(cells, word, std::span(blends).first(count));
             } else {
@@ -209,7 +215,9 @@ private:
     const NodesLayout& nodes_;
     Blender<Real> blender_;
     std::vector<HostAxis<Real>> axes_;
-    std::vector<Channel> channels_; ///< For each column.
+    std::vector<Channel> channels_;                  ///< For each column.
+    std::vector<std::pair<std::size_t, int>> steps_; ///< The axes that step, and which way.
+    bool is_spline_ = is_spline(table_.definition);
 };
 
 } // namespace

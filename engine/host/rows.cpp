@@ -60,6 +60,8 @@ struct HostRows::Queries { // NOLINT: each step fills its arrays as far as neede
     Tile<std::uint64_t> sought; ///< In the order of the bounds.
     Tile<std::uint32_t> begins; ///< Of the run of segments or cells that the key leads to.
     Tile<std::uint32_t> ends;
+    Tile<std::uint32_t>
+        ranks; ///< One past the last of that run that starts at or before the value.
 };
 
 void HostRows::take_sought(const ColumnView& values, Queries& queries) const {
@@ -81,6 +83,18 @@ void HostRows::take_sought(const ColumnView& values, Queries& queries) const {
     }
 }
 
+void HostRows::take_addresses(Arguments halves, std::size_t first, Queries& queries) const {
+    const CutsLayout& cuts = rows_.cuts;
+    const auto blocks =
+        search_of<dialect::texeldb_search_u64>(cuts.blocks, cuts.guide, cuts.block_count);
+    for (std::size_t i = 0; i < queries.places.size(); ++i) {
+        queries.sought[i] =
+            dialect::texeldb_address_code(texels_.db(), blocks, cuts.begins_word, cuts.cuts_word,
+                                          {load<std::uint64_t>(halves[0].data(), first + i),
+                                           load<std::uint64_t>(halves[1].data(), first + i)});
+    }
+}
+
 void HostRows::find_cells(Queries& queries) const {
     Tile<std::uint64_t> origins; // NOLINT: filled as far as needed.
     texels_.read_numbers(texels_.layout().slots.origin,
@@ -89,13 +103,13 @@ void HostRows::find_cells(Queries& queries) const {
     for (std::size_t i = 0; i < queries.places.size(); ++i) {
         const std::uint64_t origin = origins[i];
         const std::uint32_t cells = queries.ends[i] - queries.begins[i];
-        queries.nulls[i] |= queries.sought[i] < origin || cells == 0 ? 1 : 0;
         const std::uint64_t way = queries.sought[i] - origin;
         const std::uint64_t cell =
             std::min<std::uint64_t>(rows_.cell_step > 1 ? way / rows_.cell_step : way, cells - 1);
-        queries.places[i] =
-            queries.nulls[i] != 0 ? 0 : queries.begins[i] + static_cast<std::uint32_t>(cell);
-        texels_.fetch_record_soon(rows_.hot, queries.places[i]);
+        const bool has_passed_any = queries.sought[i] >= origin && cells != 0;
+        queries.ranks[i] =
+            queries.begins[i] + (has_passed_any ? static_cast<std::uint32_t>(cell) + 1 : 0);
+        texels_.fetch_record_soon(rows_.hot, std::max(queries.ranks[i], 1U) - 1);
     }
 }
 
@@ -107,6 +121,9 @@ void HostRows::search(Queries& queries) const {
     const std::uint64_t base = rows_.firsts.base;
     const auto whole = search_of<Search>(rows_.firsts, rows_.guide, table_.segments.rows.size());
     const bool has_keys = table_.keys.has_value();
+    if (!has_keys) {
+        std::fill_n(queries.ends.begin(), queries.places.size(), whole.end);
+    }
     const auto run_of = [&](std::size_t i) {
         Search run = whole;
         if (has_keys) {
@@ -127,19 +144,25 @@ void HostRows::search(Queries& queries) const {
         if (const std::size_t i = next - ahead; next >= ahead) {
             const Search run = run_of(i);
             const std::uint32_t rank = rank_of(db, run, distance_of(i));
-            queries.nulls[i] |= queries.sought[i] < base || rank <= run.begin ? 1 : 0;
-            queries.places[i] = queries.nulls[i] != 0 ? 0 : rank - 1;
-            texels_.fetch_record_soon(rows_.hot, queries.places[i]);
+            queries.ranks[i] = queries.sought[i] < base ? run.begin : rank;
+            texels_.fetch_record_soon(rows_.hot, std::max(rank, 1U) - 1);
         }
     }
 }
 
-void HostRows::check_ends(Queries& queries, const std::uint8_t* above) const {
+void HostRows::take_last_passed(Queries& queries, const std::int8_t* leans) const {
+    for (std::size_t i = 0; i < queries.places.size(); ++i) {
+        queries.nulls[i] |= queries.ranks[i] <= queries.begins[i] ? 1 : 0;
+        queries.places[i] = queries.nulls[i] != 0 ? 0 : queries.ranks[i] - 1;
+    }
+    if (!table_.segments.have_ends) {
+        return;
+    }
     Tile<std::uint64_t> lasts; // NOLINT: filled as far as needed.
     texels_.read_numbers(rows_.last, queries.places, sizeof(std::uint64_t), lasts.data());
     for (std::size_t i = 0; i < queries.places.size(); ++i) {
         queries.nulls[i] |= queries.sought[i] > lasts[i] ? 1 : 0;
-        if (above != nullptr && above[i] != 0 && queries.nulls[i] == 0 &&
+        if (leans != nullptr && leans[i] != 0 && queries.nulls[i] == 0 &&
             queries.sought[i] == lasts[i]) {
             const std::uint64_t tail = texels_.number(rows_.tail, queries.places[i]);
             queries.nulls[i] = tail == Segments::nobody ? 1 : 0;
@@ -148,10 +171,52 @@ void HostRows::check_ends(Queries& queries, const std::uint8_t* above) const {
     }
 }
 
-void HostRows::find(Arguments arguments, const std::uint8_t* above, std::uint32_t* places,
-                    std::uint8_t* nulls) const {
+dialect::Series HostRows::series() const {
+    const Type type = table_.searched_column().type().element;
+    const BitField& times = rows_.columns[table_.column_index(table_.definition.asof)].value;
+    dialect::Series series{[this, &times, type](dialect::TEXELDB, std::uint32_t place) {
+                               const std::uint64_t bits = texels_.number(times, place);
+                               return is_float(type) ? ordered_at({type, &bits, 1}, 0)
+                                                     : bits ^ order_flip(type);
+                           },
+                           [this](dialect::TEXELDB, std::uint32_t place) {
+                               return texels_.number(rows_.last, place);
+                           }};
+    if (is_float(type)) {
+        const bool single = type == Type::float32;
+        series.texeldb_reaches_measured =
+            single ? dialect::texeldb_reaches_float : dialect::texeldb_reaches_double;
+        series.texeldb_behind_wins_measured =
+            single ? dialect::texeldb_behind_wins_float : dialect::texeldb_behind_wins_double;
+    }
+    return series;
+}
+
+void HostRows::seek(const Match& match, Queries& queries, const std::int8_t* leans) const {
+    dialect::Series places = series();
+    dialect::texeldb_asof query{0,
+                                0,
+                                match.direction != Direction::forward,
+                                match.direction != Direction::backward,
+                                match.exact,
+                                table_.definition.tolerance.has_value(),
+                                tolerance_bits(table_)};
+    for (std::size_t i = 0; i < queries.places.size(); ++i) {
+        query.sought = queries.sought[i];
+        query.lean = leans != nullptr ? +leans[i] : 0;
+        const std::uint32_t chosen =
+            queries.nulls[i] != 0 ? 0
+                                  : places.series_choose(texels_.db(), query, queries.begins[i],
+                                                         queries.ranks[i], queries.ends[i]);
+        queries.nulls[i] = chosen == 0 ? 1 : 0;
+        queries.places[i] = std::max(chosen, 1U) - 1;
+    }
+}
+
+void HostRows::find(const Match& match, Arguments arguments, const std::int8_t* leans,
+                    std::uint32_t* places, std::uint8_t* nulls) const {
     const SlotLayout& slots = texels_.layout().slots;
-    const Arguments keys = arguments.first(table_.definition.key.size());
+    const Arguments keys = arguments.first(table_.key_parts.size());
     for (std::size_t first = 0; first < arguments[0].size(); first += tile_rows) {
         const std::size_t count = std::min(tile_rows, arguments[0].size() - first);
         if (table_.kind() == TableKind::key) {
@@ -168,13 +233,14 @@ void HostRows::find(Arguments arguments, const std::uint8_t* above, std::uint32_
         }
         texels_.read_numbers(slots.begin, own_slots, sizeof(std::uint32_t), queries.begins.data());
         texels_.read_numbers(slots.end, own_slots, sizeof(std::uint32_t), queries.ends.data());
-        take_sought(arguments.back().slice(first, first + count), queries);
+        table_.addresses ? take_addresses(arguments.last(2), first, queries)
+                         : take_sought(arguments.back().slice(first, first + count), queries);
         rows_.cell_step != 0 ? find_cells(queries)
         : rows_.firsts.wide  ? search<dialect::texeldb_search_u64>(queries)
                              : search<dialect::texeldb_search_u32>(queries);
-        if (table_.segments.have_ends) {
-            check_ends(queries, above != nullptr ? above + first : nullptr);
-        }
+        const std::int8_t* const own_leans = leans != nullptr ? leans + first : nullptr;
+        match.is_directed() ? seek(match, queries, own_leans)
+                            : take_last_passed(queries, own_leans);
     }
 }
 
@@ -209,9 +275,10 @@ void HostRows::read_row_numbers(Places places, void* out) const {
 }
 
 void HostRows::read(std::size_t column, Places places, Room room) const {
-    const auto& [value, null] = rows_.columns[column];
+    const BitField& value = rows_.columns[column].value;
+    const BitField& null = rows_.columns[column].null;
     const std::size_t bytes = table_.columns[column].type().bytes();
-    if (!table_.columns[column].type().is_vector()) {
+    if (!is_compound(table_.columns[column].type())) {
         texels_.read_numbers(value, places, bytes, room.values);
     } else if (value.bits <= 32) {
         for (std::size_t i = 0; i < places.size(); ++i) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/texels.hpp"
+#include "plan/plan.hpp"
 
 namespace texeldb::detail {
 
@@ -12,10 +13,10 @@ public:
     explicit HostRows(const HostTexels& texels)
         : texels_(texels), table_(texels.layout().data()), rows_(texels.layout().rows) {}
 
-    /// Each gives a place for every query, and a null for those that have no row. `above` is as
-    /// `Match::just_above`, or null.
-    void find(Arguments arguments, const std::uint8_t* above, std::uint32_t* places,
-              std::uint8_t* nulls) const;
+    /// Each gives a place for every query, and a null for those that have no row. `leans` are the
+    /// values of `Match::lean`, or null.
+    void find(const Match& match, Arguments arguments, const std::int8_t* leans,
+              std::uint32_t* places, std::uint8_t* nulls) const;
     void find_by_number(const ColumnView& numbers, std::uint32_t* places,
                         std::uint8_t* nulls) const;
 
@@ -27,10 +28,13 @@ private:
     struct Queries;
 
     void take_sought(const ColumnView& values, Queries& queries) const;
+    void take_addresses(Arguments halves, std::size_t first, Queries& queries) const;
     void find_cells(Queries& queries) const;
     template <class Search>
     void search(Queries& queries) const;
-    void check_ends(Queries& queries, const std::uint8_t* above) const;
+    void take_last_passed(Queries& queries, const std::int8_t* leans) const;
+    [[nodiscard]] dialect::Series series() const;
+    void seek(const Match& match, Queries& queries, const std::int8_t* leans) const;
 
     const HostTexels& texels_;
     const TableData& table_;

@@ -32,7 +32,8 @@ void visit_field(const HostTexels& texels, const BitField& field, const Action& 
 } // namespace
 
 HostTexels::HostTexels(const Table& table) : layout_{table} {
-    const Texels texels({table}, {.grid_layout = GridLayout::row_major, .for_gpu = false});
+    const Texels texels(
+        {table}, {.grid_layout = GridLayout::row_major, .for_gpu = false, .keeps_codes = false});
     layout_ = texels.layouts[0];
     memory_ = os::allocate(texels.row.bytes());
     texels.row.write_to(memory_.get());
@@ -79,12 +80,11 @@ void HostTexels::find_slots(Arguments keys, std::size_t first, std::span<std::ui
         std::fill_n(nulls, count, 1);
     }
 
-    std::array<Tile<std::uint64_t>, limits::key_columns> parts; // NOLINT: filled as far as needed.
-    Tile<std::uint64_t> numbers;                                // NOLINT: the same.
+    std::array<Tile<std::uint64_t>, limits::key_parts> parts; // NOLINT: filled as far as needed.
+    Tile<std::uint64_t> numbers;                              // NOLINT: the same.
     std::fill_n(numbers.begin(), count, index.hash ? index.hash->seed : 0);
     for (std::size_t part = 0; part < keys.size(); ++part) {
-        const std::uint64_t flip =
-            order_flip(table.column(table.definition.key[part]).type().element);
+        const std::uint64_t flip = order_flip(table.key_parts[part].type().element);
         widen_integers(keys[part].slice(first, first + count), parts[part].data());
         for (std::size_t i = 0; i < count; ++i) {
             numbers[i] = index.hash ? dialect::texeldb_mix(numbers[i], parts[part][i] ^ flip)

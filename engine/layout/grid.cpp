@@ -4,6 +4,7 @@
 #include "layout/nodes.hpp"
 #include "layout/shared_bins.hpp"
 #include "table/grid/spline.hpp"
+#include "table/grid/stencils.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -20,14 +21,18 @@ public:
           channels_(table_.value_columns()) {}
 
     void write() && {
-        const bool smooth = is_smooth(table_.definition.method);
-        nodes_.channel_words = real_words * (smooth && shape_.size() == 1 ? 2 : 1);
+        if (options_.keeps_codes && can_lie_as_codes(table_)) {
+            nodes_.codes_in_word = 4 / size_of(table_.codings.begin()->second.code_type());
+        }
+        nodes_.channel_words =
+            nodes_.is_coded() ? 1 : real_words * (blending_ == Blending::hermite ? 2 : 1);
         const std::size_t words = channels_.size() * nodes_.channel_words;
         // A search of a family ends by comparing knots, in cache lines that it needs anyway.
-        const bool has_knots = table_.keys && words > 1 && words < line_words / 2;
-        nodes_.node_words =
-            static_cast<std::uint32_t>(has_knots ? round_up(words + real_words, 2)
-                                                 : round_up(words, words <= 2 ? 1 : texel_words));
+        const bool has_knots =
+            table_.keys && words > 1 && words < line_words / 2 && blending_ != Blending::by_axes;
+        nodes_.node_words = static_cast<std::uint32_t>(
+            has_knots ? round_up(words + real_words, 2)
+                      : std::min(std::bit_ceil(words), round_up(words, nodes_.in_texel())));
         nodes_.axes.resize(shape_.size());
         for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
             write_axis(axis);
@@ -49,8 +54,10 @@ public:
         if (options_.portable && has_cells() && nodes_.kind == GridLayout::row_major) {
             describe_as_bricks();
         }
-        if (smooth && shape_.size() > 1) {
+        if (blending_ == Blending::spline) {
             write_spline();
+        } else if (blending_ == Blending::by_axes) {
+            write_stencils();
         }
     }
 
@@ -125,7 +132,8 @@ private:
         }
         const AxisKnots& made = table_.lattice.axes[axis];
         layout.line = describe_line(table_.knots(axis));
-        nodes_.beside_knots = shape_.size() == 1 && nodes_.node_words == 1 &&
+        nodes_.beside_knots = shape_.size() == 1 && nodes_.node_words == 1 && !nodes_.is_coded() &&
+                              blending_ != Blending::by_axes &&
                               (options_.portable || layout.line.spacing == Spacing::uneven);
         WordBesideKey value_of_knot;
         if (nodes_.beside_knots) {
@@ -142,8 +150,8 @@ private:
 
     /// Whether lookups read several neighbouring nodes along several axes.
     [[nodiscard]] bool has_cells() const {
-        const Method method = table_.definition.method;
-        return shape_.size() > 1 && (method == Method::linear || method == Method::tetrahedral);
+        return shape_.size() > 1 &&
+               (blending_ == Blending::linear || blending_ == Blending::tetrahedral);
     }
 
     /// A portable brick has the same shape however short an axis is.
@@ -155,7 +163,8 @@ private:
     /// `least_last` nodes along the last axis.
     void shape_brick(std::size_t node_words, std::size_t axes, std::uint32_t least_last) {
         std::size_t words = node_words;
-        for (std::size_t turn = 0; turn < axes * line_words && 2 * words <= line_words; ++turn) {
+        for (std::size_t turn = 0; turn < axes * line_words && 2 * words <= nodes_.in_line();
+             ++turn) {
             const std::size_t axis = axes - 1 - turn % axes;
             const std::uint32_t last_cells = nodes_.axes[axes - 1].brick_cells;
             const bool waits = axis != axes - 1 && last_cells < least_last && can_double(axes - 1);
@@ -170,9 +179,11 @@ private:
     /// is 0, bricks overlap along the last axis, and are at least that long if they can be.
     std::size_t arrange(GridLayout kind, std::uint32_t overlap_from = 0) {
         const bool can_fold =
-            table_.definition.method == Method::linear && nodes_.node_words < texel_words;
+            blending_ == Blending::linear && nodes_.node_words < nodes_.in_texel();
         nodes_.kind = kind == GridLayout::corners && !can_fold ? GridLayout::bricks : kind;
-        nodes_.folded_axes = nodes_.kind == GridLayout::corners ? 3 - nodes_.node_words : 0;
+        nodes_.folded_axes = nodes_.kind != GridLayout::corners                        ? 0
+                             : 4 * std::size_t{nodes_.node_words} <= nodes_.in_texel() ? 2
+                                                                                       : 1;
         std::size_t words = std::size_t{nodes_.node_words} << nodes_.folded_axes;
         for (AxisLayout& axis : nodes_.axes) {
             axis.brick_cells = 1;
@@ -200,7 +211,7 @@ private:
         const std::size_t apart = arrange(GridLayout::bricks);
         for (const std::uint32_t length : {2U, 4U}) {
             const std::size_t overlapping = arrange(GridLayout::bricks, length);
-            if (spare_.spend(4 * (std::max(overlapping, apart) - apart))) {
+            if (spare_.spend(nodes_.bytes_of(std::max(overlapping, apart) - apart))) {
                 return overlapping;
             }
         }
@@ -246,13 +257,35 @@ private:
                                                               : arrange(options_.grid_layout);
         }
         if (const std::size_t words = arrange(GridLayout::corners);
-            nodes_.kind == GridLayout::corners && spare_.spend(4 * (words - plain))) {
+            nodes_.kind == GridLayout::corners && spare_.spend(nodes_.bytes_of(words - plain))) {
             return words;
         }
         const std::size_t padding = arrange(GridLayout::bricks) - plain;
         const bool worth_it =
-            options_.for_gpu && (spare_.spend(4 * padding) || padding <= plain / 8);
+            options_.for_gpu && (spare_.spend(nodes_.bytes_of(padding)) || padding <= plain / 8);
         return worth_it ? arrange_bricks() : arrange(GridLayout::row_major);
+    }
+
+    void write_stencils() {
+        struct Stored {
+            std::array<std::uint32_t, 6> taps;
+            std::array<Real, 10> places;
+        };
+        for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
+            if (takes_one_node(table_.definition.method_of(axis))) {
+                continue;
+            }
+            std::vector<Stored> all;
+            for (const CellStencil& stencil : stencils_of(table_, axis)) {
+                std::ranges::transform(stencil.places,
+                                       all.emplace_back(Stored{stencil.taps, {}}).places.begin(),
+                                       [](double place) { return static_cast<Real>(place); });
+            }
+            nodes_.axes[axis].spline_weights_word = row_.add_copy(all);
+        }
+        if (has_coefficients(table_.definition)) {
+            write_fitted_values(table_, nodes_, row_);
+        }
     }
 
     void write_spline() {
@@ -303,6 +336,7 @@ private:
     SpareCache& spare_;
     std::vector<std::size_t> shape_;
     std::vector<std::size_t> channels_;
+    Blending blending_ = blending_of(table_.definition);
 };
 
 } // namespace

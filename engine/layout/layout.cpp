@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "table/grid/methods.hpp"
 
 namespace texeldb {
 namespace {
@@ -24,7 +25,8 @@ std::string TableLayout::describe() const {
     if (table.kind() == TableKind::grid) {
         parts.push_back(
             (nodes.kind == GridLayout::bricks && nodes.axes.back().overlaps ? "overlapping " : "") +
-            to_string(nodes.kind));
+            to_string(nodes.kind) +
+            (nodes.is_coded() ? " of " + to_string(data().codings.begin()->second.width) : ""));
     } else {
         if (rows.cell_step != 0) {
             parts.emplace_back("even cells");
@@ -37,11 +39,18 @@ std::string TableLayout::describe() const {
     return join(parts);
 }
 
+bool can_lie_as_codes(const TableData& grid) {
+    return !grid.codings.empty() && !grid.keys && reads_corners(blending_of(grid.definition));
+}
+
 std::size_t plain_bytes(const std::vector<Table>& tables) {
     std::size_t bytes = 0;
     for (const Table& table : tables) {
-        for (const Column& column : table.columns()) {
-            bytes += column.bytes().size();
+        for (std::size_t number = 0; number < table.columns().size(); ++number) {
+            const Coding* const coding = table.data()->coding_of(number);
+            const bool is_coded = coding != nullptr && (table.kind() != TableKind::grid ||
+                                                        can_lie_as_codes(*table.data()));
+            bytes += (is_coded ? coding->codes : table.columns()[number]).bytes().size();
         }
         for (const AxisKnots& axis : table.data()->lattice.axes) {
             bytes += axis.count * size_of(table.data()->real_type());

@@ -22,6 +22,8 @@ struct LayoutOptions {
     /// Whether the row is for a program that has no pack. It then holds the strings too, and a
     /// specialised one's stamp covers what the tables hold.
     bool standalone = false;
+    /// Whether columns that have a `Coding` lie as their codes. The answers are the same.
+    bool keeps_codes = true;
 };
 
 /// What a slot of the key index leads to. An empty slot repeats some other slot's key, which
@@ -44,8 +46,20 @@ struct SlotLayout {
 struct ColumnLayout {
     BitField value;
     BitField null; ///< No bits and a base of 0 for a column without nulls.
+    bool is_coded = false;
 
     friend bool operator==(const ColumnLayout&, const ColumnLayout&) = default;
+};
+
+/// The cuts of an `AddressLine`, and a search of the blocks that have any.
+struct CutsLayout {
+    KeyArray blocks{.wide = true};
+    Guide guide{};
+    std::uint32_t block_count = 0;
+    std::uint32_t begins_word = 0; ///< Each block's first cut, and one more.
+    std::uint32_t cuts_word = 0;   ///< A texel each: the high half, and then the low one.
+
+    friend bool operator==(const CutsLayout&, const CutsLayout&) = default;
 };
 
 /// Records lie at "places": rows, slots, segments or cells, whichever the table's search finds.
@@ -66,6 +80,7 @@ struct RowsLayout {
     /// If not 0, places are `EvenCells` this far apart, and there are no `firsts` and no guide.
     /// The slots describe their runs, with constants in a table without a key.
     std::uint64_t cell_step = 0;
+    CutsLayout cuts{};
 
     friend bool operator==(const RowsLayout&, const RowsLayout&) = default;
 };
@@ -118,7 +133,7 @@ struct AxisLayout {
     bool overlaps = false;
     std::uint32_t brick_words = 0;
     std::uint32_t step_words = 0;
-    std::uint32_t spline_weights_word = 0;
+    std::uint32_t spline_weights_word = 0; ///< Or, where a grid is blended by axes, the stencils.
     CoefficientSteps coefficients{};
 
     friend bool operator==(const AxisLayout&, const AxisLayout&) = default;
@@ -137,6 +152,9 @@ struct NodesLayout {
     GridLayout kind = GridLayout::row_major;
     std::vector<AxisLayout> axes;
     std::uint32_t first_word = 0;
+    /// If the nodes lie as codes, that many to a word. What is measured in words within the nodes,
+    /// here and in `AxisLayout`, is then measured in codes, and counts from the first.
+    std::uint32_t codes_in_word = 1;
     /// Each channel's value and, in a smooth curve, its slope after it. A node is 1 or 2 words or
     /// whole texels, or any even number of words if it has its knot too.
     std::uint32_t node_words = 0;
@@ -148,9 +166,16 @@ struct NodesLayout {
     std::uint32_t spline_word = 0; ///< Coefficients, each as wide as a node.
     std::optional<SharedBins> bins{};
 
+    [[nodiscard]] bool is_coded() const { return codes_in_word > 1; }
+    [[nodiscard]] std::size_t in_texel() const { return texel_words * codes_in_word; }
+    [[nodiscard]] std::size_t in_line() const { return line_words * codes_in_word; }
+    [[nodiscard]] std::size_t bytes_of(std::size_t words) const {
+        return 4 * words / codes_in_word;
+    }
+
     /// Whether every other node starts in the middle of a texel, and reaches into the next.
     [[nodiscard]] bool straddles_texels() const {
-        return node_words > texel_words && node_words % texel_words != 0;
+        return node_words > in_texel() && node_words % in_texel() != 0;
     }
 
     friend bool operator==(const NodesLayout&, const NodesLayout&) = default;
@@ -163,6 +188,9 @@ struct TableLayout {
     std::uint32_t first_word = 0;
     std::size_t bytes = 0;
     std::size_t room_bytes = 0; ///< More than that, where it has replaced a larger table.
+    /// Four reals for each column, if some lie as scaled codes. kernels/accessors/scaled.cl reads
+    /// them.
+    std::uint32_t scales_word = 0;
     SlotLayout slots{};
     RowsLayout rows{};
     NodesLayout nodes{};
@@ -178,6 +206,9 @@ struct TableLayout {
     }
     [[nodiscard]] std::string describe() const;
 };
+
+/// Slopes, coefficients and the knots of a family lie among the nodes, and are floats.
+bool can_lie_as_codes(const TableData& grid);
 
 /// Roughly what lookups touch before any layout has spent anything.
 std::size_t plain_bytes(const std::vector<Table>& tables);

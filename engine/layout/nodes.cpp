@@ -1,8 +1,10 @@
 #include "layout/nodes.hpp"
 
+#include "base/fail.hpp"
 #include "base/memory.hpp"
 #include "table/grid/curve_slopes.hpp"
 #include "table/grid/spline.hpp"
+#include "table/grid/stencils.hpp"
 
 #include <algorithm>
 #include <numeric>
@@ -29,6 +31,24 @@ public:
 
     /// `offset` is at the start of a brick.
     void operator()(std::size_t offset, std::span<std::uint32_t> words) const {
+        const auto write_codes = [&]<class Code>(Code) {
+            write<Code>(offset * nodes_.codes_in_word,
+                        std::span(reinterpret_cast<Code*>(words.data()),
+                                  words.size() * nodes_.codes_in_word));
+        };
+        if (!nodes_.is_coded()) {
+            visit_real(table_, [&]<class Real>(Real) { write<Real>(offset, words); });
+        } else if (nodes_.codes_in_word == 2) {
+            write_codes(std::uint16_t{});
+        } else {
+            write_codes(std::uint8_t{});
+        }
+    }
+
+private:
+    /// A value is a real or a code, and a word is then as wide as one.
+    template <class Value, class Word>
+    void write(std::size_t offset, std::span<Word> words) const {
         const std::size_t brick_words = nodes_.axes.back().brick_words;
         const std::size_t end = std::min(bricks_, (offset + words.size()) / brick_words);
         const std::size_t in_strip = bricks_along_.back();
@@ -36,15 +56,12 @@ public:
             const std::size_t count = std::min(in_strip - brick % in_strip, end - brick);
             const std::span part = words.subspan(brick * brick_words - offset, count * brick_words);
             for (std::size_t line = 0; line < lines_in_strip_; ++line) {
-                visit_real(table_, [&]<class Real>(Real) {
-                    write_line<Real>(find_line(brick / in_strip, line), brick % in_strip, part);
-                });
+                write_line<Value>(find_line(brick / in_strip, line), brick % in_strip, part);
             }
             brick += count;
         }
     }
 
-private:
     /// Nodes along the last axis.
     struct Line {
         std::size_t word_in_brick = 0;
@@ -73,24 +90,28 @@ private:
         return line;
     }
 
-    template <class Real>
-    void write_line(const Line& line, std::size_t first_brick,
-                    std::span<std::uint32_t> words) const {
+    template <class Value, class Word>
+    void write_line(const Line& line, std::size_t first_brick, std::span<Word> words) const {
+        const std::size_t first_knot = first_brick * nodes_.axes.back().brick_cells;
         for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
             const std::size_t word = line.word_in_brick + channel * nodes_.channel_words;
-            const Real* const values = table_.columns[channels_[channel]].values<Real>().data();
-            const std::size_t first_knot = first_brick * nodes_.axes.back().brick_cells;
+            const Column& column = nodes_.is_coded() ? table_.coding_of(channels_[channel])->codes
+                                                     : table_.columns[channels_[channel]];
+            const auto* const values = reinterpret_cast<const Value*>(column.bytes().data());
             for (std::size_t copy = 0; copy < std::size_t{1} << nodes_.folded_axes; ++copy) {
                 write_values(values + line.rows.at(copy / 2), first_knot + copy % 2,
                              words.subspan(word + copy * nodes_.node_words));
             }
-            if (nodes_.channel_words * sizeof(std::uint32_t) > sizeof(Real)) {
-                write_slopes<Real>(channels_[channel], first_knot, words.size() / nodes_.node_words,
-                                   words.subspan(word));
-            }
         }
-        if (nodes_.axes[0].line.knots_in_nodes) {
-            write_knots<Real>(first_brick, words);
+        if constexpr (std::is_floating_point_v<Value>) {
+            for (std::size_t channel = 0; has_slopes_ && channel < channels_.size(); ++channel) {
+                write_slopes<Value>(channels_[channel], first_knot,
+                                    words.size() / nodes_.node_words,
+                                    words.subspan(channel * nodes_.channel_words));
+            }
+            if (nodes_.axes[0].line.knots_in_nodes) {
+                write_knots<Value>(first_brick, words);
+            }
         }
     }
 
@@ -104,9 +125,8 @@ private:
         }
     }
 
-    template <class Real>
-    void write_values(const Real* values, std::size_t first_knot,
-                      std::span<std::uint32_t> words) const {
+    template <class Value, class Word>
+    void write_values(const Value* values, std::size_t first_knot, std::span<Word> words) const {
         // Copies, which the compiler need not read again after each store.
         const AxisLayout& along = nodes_.axes.back();
         const std::size_t brick_words = along.brick_words;
@@ -141,6 +161,7 @@ private:
     std::vector<std::size_t> bricks_along_;
     std::size_t bricks_ = 1;
     std::size_t lines_in_strip_ = 1;
+    bool has_slopes_ = blending_of(table_.definition) == Blending::hermite;
 };
 
 /// Coefficients are fitted in float64, a slab of planes at a time. Each slab reads the whole grid,
@@ -215,10 +236,14 @@ private:
 } // namespace
 
 void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, TexelRow& row) {
+    if (nodes.is_coded() && words > std::numeric_limits<std::uint32_t>::max()) {
+        fail(ErrorKind::data, "grid '{}' has over 2^32 values", table.name);
+    }
+    words = divide_up(words, nodes.codes_in_word);
     // A node that is not whole texels is read two texels at a time, and so beyond its end.
     words += nodes.straddles_texels() ? 2 * texel_words : 0;
     const BrickWriter writer(table, nodes);
-    if (words <= quick_words && !is_smooth(table.definition.method)) {
+    if (words <= quick_words && reads_corners(blending_of(table.definition))) {
         const auto fill = [writer](std::size_t offset, std::span<std::uint32_t> all) {
             std::ranges::fill(all, 0);
             writer(offset, all);
@@ -226,8 +251,25 @@ void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, 
         nodes.first_word = row.add_in_pieces(words, quick_words, fill);
         return;
     }
-    const std::size_t unit = std::lcm(nodes.axes.back().brick_words, texel_words) / texel_words;
+    const std::size_t unit =
+        std::lcm(nodes.axes.back().brick_words, nodes.in_texel()) / nodes.in_texel();
     nodes.first_word = row.add_deferred(words, unit, writer);
+}
+
+void write_fitted_values(const TableData& table, NodesLayout& nodes, TexelRow& row) {
+    const TexelRow::Block block = row.add(table.lattice.axes[0].count * nodes.axes[0].brick_words);
+    nodes.spline_word = block.first_word;
+    std::size_t word = 0;
+    for (const std::size_t column : table.value_columns()) {
+        const std::vector<double> values = fitted_values(table, column);
+        visit_real(table, [&]<class Real>(Real) {
+            for (std::size_t node = 0; node < values.size(); ++node) {
+                store(&block.words[word + node * nodes.node_words], 0,
+                      static_cast<Real>(values[node]));
+            }
+        });
+        word += nodes.channel_words;
+    }
 }
 
 void write_coefficients(const TableData& table, NodesLayout& nodes, TexelRow& row) {

@@ -1,6 +1,7 @@
 #include "layout/quantities.hpp"
 
 #include "base/hash.hpp"
+#include "table/grid/methods.hpp"
 
 #include <fmt/core.h>
 
@@ -40,6 +41,7 @@ Quantities::Quantities(const TableLayout& layout) {
     } else {
         add_rows(layout);
     }
+    add("scales", layout.scales_word);
 }
 
 std::size_t Quantities::most_words(const TableData& table) {
@@ -117,6 +119,14 @@ void Quantities::add_rows(const TableLayout& layout) {
     if (!layout.data().segments.begins.empty()) {
         add_search("search", rows.firsts, rows.guide, layout.data().segments.rows.size());
         add("search.base", rows.firsts.base, Type::uint64);
+    }
+    if (layout.table.kind() == TableKind::asof) {
+        add("tolerance", tolerance_bits(layout.data()), Type::uint64);
+    }
+    if (layout.data().addresses) {
+        add_search("cuts", rows.cuts.blocks, rows.cuts.guide, rows.cuts.block_count);
+        add("cuts.begins", rows.cuts.begins_word);
+        add("cuts", rows.cuts.cuts_word);
     }
 }
 
@@ -218,6 +228,9 @@ std::uint64_t axes_identity(const TableData& table) {
                                      to_string(axis.precision), made.origin, made.period,
                                      made.runs[0].lower_side_holds),
                          hash);
+        if (is_stepped(table.definition, number)) {
+            hash = hash_text(to_string(table.definition.method_of(number)), hash);
+        }
         if (axis.input) {
             hash = hash_text(to_string(axis.input->edge),
                              hash_numbers(axis.input->to, hash_numbers(axis.input->from, hash)));

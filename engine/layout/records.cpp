@@ -186,10 +186,10 @@ struct FieldWriter {
 
 void RecordPacker::add_values(BitField& field, const ColumnView& column) {
     const Type type = column.type().element;
-    if (column.type().is_vector() || is_float(type)) {
+    if (is_compound(column.type()) || is_float(type)) {
         field = {.bits = static_cast<std::uint32_t>(8 * column.type().bytes())};
         sources_.push_back(
-            {&field, column.type().is_vector() ? Numbers() : bits_of(column, rows_), column});
+            {&field, is_compound(column.type()) ? Numbers() : bits_of(column, rows_), column});
         return;
     }
     field = (portable_ ? extent_of(type) : extent_of(column)).field(order_flip(type));

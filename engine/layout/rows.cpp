@@ -73,7 +73,8 @@ bool is_searched(const TableLayout& layout, std::size_t column) {
     const TableDefinition& rules = table.definition;
     const std::string& name = table.columns[column].name();
     if (table.is_key(column)) {
-        return table.kind() != TableKind::key || keys_fill_their_span(layout);
+        return table.kind() != TableKind::key || keys_fill_their_span(layout) ||
+               is_128_bit(table.columns[column].type().element);
     }
     return name == rules.low || name == rules.high || name == rules.asof;
 }
@@ -140,11 +141,39 @@ void lay_out_cells(TableLayout& layout, const EvenCells& cells, TexelRow& row, S
 
 /// Whether the segments' starts may span more than 32 bits. An open-ended range starts at 0.
 bool may_be_wide(const TableData& table) {
-    const Type type = table.searched_column().type().element;
+    const Type type = table.indexed_column().type().element;
     return size_of(type) > 4 || (table.kind() == TableKind::range && type != Type::float32);
 }
 
+CutsLayout lay_out_cuts(const AddressLine& line, TexelRow& row) {
+    std::vector<std::uint32_t> begins;
+    const auto blocks = std::make_shared<std::vector<std::uint64_t>>();
+    for (std::uint32_t cut = 0; cut < line.cuts.size(); ++cut) {
+        if (const std::uint64_t block = AddressLine::block_of(line.cuts[cut]);
+            cut == 0 || block != blocks->back()) {
+            blocks->push_back(block);
+            begins.push_back(cut);
+        }
+    }
+    begins.push_back(static_cast<std::uint32_t>(line.cuts.size()));
+    CutsLayout cuts{.block_count = static_cast<std::uint32_t>(blocks->size())};
+    if (!line.cuts.empty()) {
+        const SortedKeys keys{blocks->size(), one_by_one<std::uint64_t>([blocks](std::size_t i) {
+                                  return (*blocks)[i];
+                              })};
+        const KnotRun all{0, cuts.block_count};
+        write_keys(cuts.blocks, keys, row);
+        cuts.guide = write_guide(cuts.blocks, keys, {&all, 1}, Wanted::rank, row);
+        cuts.begins_word = row.add_copy(begins);
+        cuts.cuts_word = row.add_copy(line.cuts);
+    }
+    return cuts;
+}
+
 PlaceSegments lay_out_search(TableLayout& layout, TexelRow& row, SpareCache& spare) {
+    if (const auto& addresses = layout.data().addresses) {
+        layout.rows.cuts = lay_out_cuts(*addresses, row);
+    }
     const Segments& segments = layout.data().segments;
     std::vector<KnotRun> runs;
     for (std::size_t slot = 1; slot < segments.begins.size(); ++slot) {
@@ -222,9 +251,32 @@ void add_column(PlacePackers& packers, TableLayout& layout, std::size_t number) 
         return;
     }
     RecordPacker& packer = is_searched(layout, number) ? packers.cold : packers.hot;
-    packer.add_values(fields.value, column);
+    const Coding* const coding = layout.data().coding_of(number);
+    fields.is_coded = coding != nullptr && layout.options.keeps_codes;
+    packer.add_values(fields.value, fields.is_coded ? coding->codes : column);
     if (layout.is_portable() ? !layout.data().is_key(number) : !column.nulls().empty()) {
         (layout.is_portable() ? packers.nulls : packer).add_null_flags(fields.null, column);
+    }
+}
+
+/// A key table checks a key against its own record, where a key of 128 bits also lies as halves.
+void add_key_halves(RecordPacker& packer, TableLayout& layout) {
+    const TableData& table = layout.data();
+    layout.slots.keys.resize(table.key_parts.size());
+    for (std::size_t part = 0; part < table.key_parts.size(); ++part) {
+        if (is_128_bit(table.column(table.key_parts[part].name()).type().element)) {
+            packer.add_values(layout.slots.keys[part], table.key_parts[part]);
+        }
+    }
+}
+
+void share_key_fields(TableLayout& layout) {
+    const TableData& table = layout.data();
+    for (std::size_t part = 0; part < layout.slots.keys.size(); ++part) {
+        const std::size_t column = table.column_index(table.key_parts[part].name());
+        if (!is_128_bit(table.columns[column].type().element)) {
+            layout.slots.keys[part] = layout.rows.columns[column].value;
+        }
     }
 }
 
@@ -278,6 +330,10 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
         add_column(packers, layout, column);
     }
     add_segment_ends(packers.hot, table, segments, rows);
+    const bool checks_keys = table.kind() == TableKind::key && !keys_fill_their_span(layout);
+    if (checks_keys) {
+        add_key_halves(packers.hot, layout);
+    }
     if (!places_are_rows) {
         packers.cold.add_numbers(rows.row.emplace(), 32, places);
     }
@@ -285,10 +341,8 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
     rows.hot = packers.hot.write(row, spare);
     rows.cold = packers.cold.write_tightly(row);
     rows.nulls = packers.nulls.write_if(std::ranges::any_of(table.columns, has_nulls), row);
-    if (table.kind() == TableKind::key && !keys_fill_their_span(layout)) {
-        for (const std::string& key : table.definition.key) {
-            layout.slots.keys.push_back(rows.columns[table.column_index(key)].value);
-        }
+    if (checks_keys) {
+        share_key_fields(layout);
     }
 }
 

@@ -14,7 +14,20 @@ namespace {
 
 /// Programs are shipped with portable headers compiled in. Raise this with any change after which
 /// one of those would misread a new row, so that its `texeldb_matches` says no.
-constexpr std::uint64_t texels_format = 2;
+constexpr std::uint64_t texels_format = 3;
+
+template <class Real>
+std::uint32_t write_scales(const TableData& table, TexelRow& row) {
+    std::vector<Real> terms(4 * table.columns.size());
+    for (const auto& [name, coding] : table.codings) {
+        const std::array<double, 4> own{coding.scale, coding.offset,
+                                        static_cast<double>(coding.least),
+                                        static_cast<double>(coding.missing)};
+        std::ranges::transform(own, &terms[4 * table.column_index(name)],
+                               [](double term) { return static_cast<Real>(term); });
+    }
+    return row.add_copy(terms);
+}
 
 /// Adds a table to the row, and writes its part of the head if it is portable.
 TableLayout lay_out_table(const Table& table, const LayoutOptions& options, TexelRow::Block head,
@@ -27,6 +40,10 @@ TableLayout lay_out_table(const Table& table, const LayoutOptions& options, Texe
     layout.options.cache_bytes = spare.bytes();
     if (const auto& keys = table.data()->keys; keys && keys->hash) {
         layout.slots.pilots_word = row.add_copy(keys->hash->pilots);
+    }
+    if (const TableData& data = *table.data(); !data.codings.empty()) {
+        layout.scales_word =
+            visit_real(data, [&]<class Real>(Real) { return write_scales<Real>(data, row); });
     }
     (table.kind() == TableKind::grid ? lay_out_grid : lay_out_rows)(layout, row, spare);
     layout.room_bytes = layout.bytes = row.bytes() - before;

@@ -10,6 +10,9 @@ void Stencil::check(const PassArrays& arrays) const {
         fail(ErrorKind::usage, "a grid has 1 to {} axes, each with an edge and an order",
              most_axes);
     }
+    if (method > Method::tetrahedral) {
+        fail(ErrorKind::usage, "the method {} is only for packed grids", to_string(method));
+    }
     if (method == Method::tetrahedral && rank != 3) {
         fail(ErrorKind::usage, "the method tetrahedral needs 3 axes, not {}", rank);
     }

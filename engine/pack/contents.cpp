@@ -107,6 +107,19 @@ TableDefinition parse_rules(const Json& json) {
     return rules;
 }
 
+Coding parse_coding(const Json& json, ColumnType type) {
+    Coding coding{parse_precision(json.at("width").get<std::string>()), json.at("scale"),
+                  json.at("offset"), whole_number_at<std::int32_t>(json, "least"),
+                  whole_number_at<std::uint32_t>(json, "missing")};
+    if (!is_narrow(coding.width) || (type != Type::float32 && type != Type::float64) ||
+        coding.least < -(1 << 20) || coding.least > 1 << 20 ||
+        coding.missing > Coding::none_missing) {
+        fail(ErrorKind::data, "a column of {} cannot have the coding {}", to_string(type),
+             json.dump());
+    }
+    return coding;
+}
+
 /// Version 1 does not say what an axis was given in. Float32 shows in nodes such as
 /// 0.10000000149011612, which fills a float32 exactly and is not a number that anyone wrote.
 Precision evident_precision(const std::vector<double>& nodes) {
@@ -144,8 +157,9 @@ private:
         Json json = describe_rules(table.definition);
         json["name"] = table.name;
         json["axes"] = Json::array();
-        for (const Column& column : table.columns) {
-            json["columns"].push_back(add_column(table.name, column));
+        for (std::size_t number = 0; number < table.columns.size(); ++number) {
+            json["columns"].push_back(
+                add_column(table.name, table.columns[number], table.coding_of(number)));
         }
         for (const Axis& axis : table.definition.axes) {
             json["axes"].push_back(add_axis(table.name, axis));
@@ -163,15 +177,24 @@ private:
         return json;
     }
 
-    Json add_column(const std::string& table, const Column& column) {
-        add(path_of(table, "columns", column.name()), column.type(), column.bytes());
+    Json add_column(const std::string& table, const Column& column, const Coding* coding) {
+        const Column& stored = coding != nullptr ? coding->codes : column;
+        add(path_of(table, "columns", column.name()), stored.type(), stored.bytes());
         if (!column.nulls().empty()) {
             add(path_of(table, "nulls", column.name()), Type::uint8, column.nulls());
         }
-        return {{"name", column.name()},
-                {"type", to_string(column.type())},
-                {"unit", column.unit()},
-                {"nulls", !column.nulls().empty()}};
+        Json json = {{"name", column.name()},
+                     {"type", to_string(column.type())},
+                     {"unit", column.unit()},
+                     {"nulls", !column.nulls().empty()}};
+        if (coding != nullptr) {
+            json["coding"] = {{"width", to_string(coding->width)},
+                              {"scale", coding->scale},
+                              {"offset", coding->offset},
+                              {"least", coding->least},
+                              {"missing", coding->missing}};
+        }
+        return json;
     }
 
     Json add_axis(const std::string& table, const Axis& axis) {
@@ -179,6 +202,9 @@ private:
         Json json = {
             {"name", axis.name},     {"unit", axis.unit}, {"edge", to_string(axis.edge)},
             {"period", axis.period}, {"log", axis.log},   {"precision", to_string(axis.precision)}};
+        if (axis.method) {
+            json["method"] = to_string(*axis.method);
+        }
         if (axis.time) {
             json["time"] = {{"epoch", axis.time->epoch.microseconds},
                             {"microseconds_per_unit", axis.time->microseconds_per_unit},
@@ -225,7 +251,7 @@ private:
     [[nodiscard]] Table read_table(const std::string& name, const Json& json) const {
         TableData table{.name = name, .definition = parse_rules(json)};
         for (const Json& column : list_at(json, "columns", limits::columns)) {
-            check_nulls(table.columns.emplace_back(read_column(name, column)));
+            add_column(table, column);
         }
         for (const Json& axis : list_at(json, "axes", limits::axes)) {
             table.definition.axes.push_back(read_axis(name, axis));
@@ -250,9 +276,22 @@ private:
         return stored;
     }
 
-    [[nodiscard]] Column read_column(const std::string& table, const Json& json) const {
-        const std::string name = json.at("name");
+    void add_column(TableData& table, const Json& json) const {
         const ColumnType type = parse_type(json.at("type").get<std::string>());
+        if (!json.contains("coding")) {
+            check_nulls(table.columns.emplace_back(read_column(table.name, json, type)));
+            return;
+        }
+        Coding coding = parse_coding(json["coding"], type);
+        coding.codes = read_column(table.name, json, coding.code_type());
+        check_nulls(coding.codes);
+        table.columns.push_back(coding.decoded(type.element));
+        table.codings[coding.codes.name()] = coding;
+    }
+
+    [[nodiscard]] Column read_column(const std::string& table, const Json& json,
+                                     ColumnType type) const {
+        const std::string name = json.at("name");
         const Column column(name, type, source_(path_of(table, "columns", name), type),
                             type == Type::string ? pack_.dictionary : nullptr);
         return column.with_unit(json.at("unit"))
@@ -274,6 +313,9 @@ private:
         axis.precision = json.contains("precision")
                              ? parse_precision(json["precision"].get<std::string>())
                              : evident_precision(axis.nodes);
+        if (json.contains("method")) {
+            axis.method = parse_method(json["method"].get<std::string>());
+        }
         if (json.contains("time")) {
             axis.time = TimeScale{{whole_number_at<std::int64_t>(json["time"], "epoch")},
                                   json["time"].at("microseconds_per_unit"),

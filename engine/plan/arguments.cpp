@@ -22,6 +22,13 @@ std::string_view expected_for(const Parameter& parameter, ColumnType given, bool
     if (parameter.type == Type::string) {
         return unless(type == Type::string, "strings");
     }
+    if (parameter.type == Type::uuid) {
+        return unless(type == Type::uuid, "UUIDs, or on the host their text,");
+    }
+    if (parameter.type == Type::ip) {
+        return unless(type == Type::ip || is_integer(type),
+                      "addresses, integers or, on the host, text");
+    }
     if (is_time(parameter.type)) {
         return unless(is_time(type), "dates or timestamps");
     }
@@ -57,14 +64,79 @@ NodeId add_key(Plan& plan, NodeId input, Type type) {
     return plan.add({key, type});
 }
 
-Sought add_place(Plan& plan, NodeId input, Type type, const TableData& table) {
-    using enum Floor::Fit;
-    const bool least_will_do = is_float(type) || least_is_no_bound(table);
-    const NodeId floor = plan.add(
-        {Compute{Operator::floor, {input}, least_will_do ? fits(nan) : fits(nan, below_all)},
-         type});
-    return {floor, plan.add({Compute{Operator::fit, {input, floor}, fits(above)}, Type::boolean})};
+Sought add_halves(Plan& plan, NodeId input) {
+    const Type type = plan.nodes[input].type.element;
+    const NodeId whole = is_signed(type) ? add_key(plan, input, Type::uint64) : input;
+    return {{plan.add({Compute{Operator::half, {whole}, 0}, Type::uint64}),
+             plan.add({Compute{Operator::half, {whole}, 1}, Type::uint64})}};
 }
+
+/// Places a query among the values of a range or as-of table's type.
+class Placer {
+public:
+    Placer(Plan& plan, NodeId input, Type type)
+        : plan_(plan), input_(input), source_(plan.nodes[input].type.element), type_(type) {}
+
+    Sought place(const TableData& table, Direction direction) {
+        using enum Floor::Fit;
+        const bool looks_ahead = direction != Direction::backward;
+        const bool least_will_do = looks_ahead || is_float(type_) || least_is_no_bound(table);
+        const NodeId floor = compute(Operator::floor, type_, {input_},
+                                     least_will_do ? fits(nan) : fits(nan, below_all));
+        const auto fit = [&](Floor::Fit way) {
+            return compute(Operator::fit, Type::boolean, {input_, floor}, fits(way));
+        };
+        if (!looks_ahead) {
+            return {{floor}, fit(above)};
+        }
+        const auto lean = [&](std::int64_t value) { return integer(Type::int8, value); };
+        const NodeId between = choose(is_past_halfway(floor), lean(2), lean(1));
+        return {{floor}, choose(fit(below_all), lean(-1), choose(fit(above), between, lean(0)))};
+    }
+
+private:
+    NodeId compute(Operator op, Type type, std::vector<NodeId> arguments, std::size_t detail = 0) {
+        return plan_.add({Compute{op, std::move(arguments), detail}, type});
+    }
+    NodeId integer(Type type, std::int64_t value) {
+        return plan_.add({Constant{{static_cast<std::uint64_t>(value)}}, type});
+    }
+    NodeId less(NodeId a, NodeId b) { return compute(Operator::less, Type::boolean, {a, b}); }
+    NodeId choose(NodeId condition, NodeId a, NodeId b) {
+        return compute(Operator::choose, plan_.nodes[a].type.element, {condition, a, b});
+    }
+
+    /// For a query that lies between its floor and the next value.
+    NodeId is_past_halfway(NodeId floor) {
+        if (is_float(type_)) {
+            return less(floor, compute(Operator::cast, type_, {input_}));
+        }
+        if (is_float(source_)) {
+            const Type real = source_ == Type::float64 ? source_ : Type::float32;
+            const NodeId half = plan_.add({Constant{real_datum(real, 0.5)}, real});
+            const NodeId middle =
+                compute(Operator::add, real, {compute(Operator::cast, real, {floor}), half});
+            return less(middle, compute(Operator::cast, real, {input_}));
+        }
+        const std::int64_t step =
+            is_time(type_) ? tick_nanoseconds(type_) / tick_nanoseconds(source_) : 0;
+        if (step == 0) {
+            return integer(Type::boolean, 0);
+        }
+        const NodeId ticks = compute(Operator::cast, Type::int64, {input_});
+        const NodeId rest =
+            compute(Operator::remainder, Type::int64, {ticks, integer(Type::int64, step)});
+        const NodeId is_early = less(rest, integer(Type::int64, 0));
+        return less(
+            choose(is_early, integer(Type::int64, -step / 2), integer(Type::int64, step / 2)),
+            rest);
+    }
+
+    Plan& plan_;
+    NodeId input_;
+    Type source_;
+    Type type_;
+};
 
 } // namespace
 
@@ -84,7 +156,7 @@ bool least_is_no_bound(const TableData& table) {
 }
 
 Sought add_argument(Plan& plan, const TableData& table, const Parameter& parameter,
-                    const ColumnView& given) {
+                    const ColumnView& given, Direction direction) {
     const bool takes_times = parameter.role == Role::coordinate &&
                              table.definition.axes[table.axis_index(parameter.name)].time;
     if (const auto expected = expected_for(parameter, given.type(), takes_times);
@@ -92,12 +164,15 @@ Sought add_argument(Plan& plan, const TableData& table, const Parameter& paramet
         refuse_type(parameter.name, given.type(), expected);
     }
     const NodeId input = add_given(plan, given);
+    if (is_128_bit(parameter.type)) {
+        return add_halves(plan, input);
+    }
     if (is_taken_as_it_is(parameter, given.type().element)) {
-        return {input};
+        return {{input}};
     }
     const Type type = widened(parameter.type);
-    return parameter.role == Role::value ? add_place(plan, input, type, table)
-                                         : Sought{add_key(plan, input, type)};
+    return parameter.role == Role::value ? Placer(plan, input, type).place(table, direction)
+                                         : Sought{{add_key(plan, input, type)}};
 }
 
 NodeId add_numbers(Plan& plan, std::string_view what, Type real, const ColumnView& given) {

@@ -8,8 +8,8 @@ namespace texeldb::detail {
 
 /// A key, a coordinate, or a place among a table's bounds.
 struct Sought {
-    NodeId value = 0;
-    std::optional<NodeId> just_above{};
+    std::vector<NodeId> values{}; ///< One, or the halves of 128 bits.
+    std::optional<NodeId> lean{}; ///< As `Match::lean`.
 
     friend bool operator==(const Sought&, const Sought&) = default;
 };
@@ -17,7 +17,7 @@ struct Sought {
 /// Declares the plan's next input, of which only the type and the mask matter here. The check that
 /// refuses a float too large for a key has the number of that input.
 Sought add_argument(Plan& plan, const TableData& table, const Parameter& parameter,
-                    const ColumnView& given);
+                    const ColumnView& given, Direction direction = Direction::backward);
 /// The same for numbers that are to be rounded to `real`.
 NodeId add_numbers(Plan& plan, std::string_view what, Type real, const ColumnView& given);
 

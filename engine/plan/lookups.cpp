@@ -36,14 +36,17 @@ std::vector<std::size_t> chosen_columns(const TableData& table,
 }
 
 NodeId add_match(Plan& plan, const Subject& subject, std::span<const ColumnView> arrays,
-                 bool by_row) {
+                 const LookupOptions& options) {
     Match match{.table = subject.number,
-                .by_row = by_row || subject.table.kind() == TableKind::rows};
-    const std::vector<Parameter> parameters = parameters_of(subject.table, by_row);
+                .by_row = options.by_row || subject.table.kind() == TableKind::rows,
+                .direction = options.direction,
+                .exact = options.exact};
+    const std::vector<Parameter> parameters = parameters_of(subject.table, options.by_row);
     for (std::size_t i = 0; i < parameters.size(); ++i) {
-        const auto added = add_argument(plan, subject.table, parameters[i], arrays[i]);
-        match.arguments.push_back(added.value);
-        match.just_above = added.just_above;
+        const Sought added =
+            add_argument(plan, subject.table, parameters[i], arrays[i], options.direction);
+        std::ranges::copy(added.values, std::back_inserter(match.arguments));
+        match.lean = added.lean;
     }
     const NodeId node = plan.add({match, Type::uint32});
     plan.masks = {node};
@@ -62,7 +65,7 @@ void add_cell(Plan& plan, const TableData& table, NodeId match, std::size_t numb
 void add_row(Plan& plan, const Subject& subject, std::span<const ColumnView> arrays,
              const LookupOptions& options) {
     const TableData& table = subject.table;
-    const NodeId match = add_match(plan, subject, arrays, options.by_row);
+    const NodeId match = add_match(plan, subject, arrays, options);
     for (const std::size_t column : chosen_columns(table, options.columns, options.by_row)) {
         if (options.values) {
             add_cell(plan, table, match, column, table.columns[column].type().element);
@@ -74,17 +77,17 @@ void add_row(Plan& plan, const Subject& subject, std::span<const ColumnView> arr
     }
 }
 
-NodeId add_grid_argument(Plan& plan, const Subject& subject, const Parameter& parameter,
-                         const ColumnView& given) {
+std::vector<NodeId> add_grid_argument(Plan& plan, const Subject& subject,
+                                      const Parameter& parameter, const ColumnView& given) {
     const TableData& grid = subject.table;
-    const NodeId input = add_argument(plan, grid, parameter, given).value;
-    if (parameter.role != Parameter::Role::coordinate) {
-        return input;
+    std::vector<NodeId> nodes = add_argument(plan, grid, parameter, given).values;
+    if (parameter.role == Parameter::Role::coordinate) {
+        const std::size_t axis = grid.axis_index(parameter.name);
+        if (Coordinate::is_needed(grid, axis, given.type().element)) {
+            return {plan.add({Coordinate{subject.number, axis, nodes[0]}, Type::float64})};
+        }
     }
-    const std::size_t axis = grid.axis_index(parameter.name);
-    return Coordinate::is_needed(grid, axis, given.type().element)
-               ? plan.add({Coordinate{subject.number, axis, input}, Type::float64})
-               : input;
+    return nodes;
 }
 
 /// With `inverted`, that parameter gives a channel's value instead of a coordinate.
@@ -93,11 +96,14 @@ std::vector<NodeId> add_grid_arguments(Plan& plan, const Subject& subject,
                                        const Inverse* inverted) {
     std::vector<NodeId> arguments;
     for (const Parameter& parameter : subject.table.parameters()) {
-        const ColumnView& given = arrays[arguments.size()];
-        arguments.push_back(
-            inverted != nullptr && parameter.name == inverted->axis
-                ? add_numbers(plan, inverted->channel, subject.table.real_type(), given)
-                : add_grid_argument(plan, subject, parameter, given));
+        const ColumnView& given = arrays[plan.inputs.size()];
+        if (inverted != nullptr && parameter.name == inverted->axis) {
+            arguments.push_back(
+                add_numbers(plan, inverted->channel, subject.table.real_type(), given));
+        } else {
+            std::ranges::copy(add_grid_argument(plan, subject, parameter, given),
+                              std::back_inserter(arguments));
+        }
     }
     return arguments;
 }
@@ -158,7 +164,7 @@ void add_sample(Plan& plan, const Subject& subject, std::span<const ColumnView> 
 
 /// Empty if the reduction does not apply to the type.
 std::optional<Type> reduced_type(Type type, Reduction reduction, bool weighted) {
-    if (type == Type::string) {
+    if (type == Type::string || is_128_bit(type)) {
         return std::nullopt;
     }
     if (reduction == Reduction::min || reduction == Reduction::max) {
@@ -201,6 +207,11 @@ Plan plan_lookup(const Subject& subject, std::span<const ColumnView> arrays,
     if (!is_grid && (options.gradient || options.inverse)) {
         fail(ErrorKind::usage, "only a grid has a gradient or an inverse");
     }
+    if ((options.direction != Direction::backward || !options.exact) &&
+        (table.kind() != TableKind::asof || options.by_row)) {
+        fail(ErrorKind::usage,
+             "only an as-of lookup has a direction, or can pass over exact matches");
+    }
     check_lengths(arrays, parameters_of(table, options.by_row), false);
 
     Plan plan;
@@ -228,7 +239,7 @@ Plan plan_bags(const Subject& subject, std::span<const ColumnView> arrays, bool 
 
     Plan plan;
     plan.bags = BagSink{options.reduction, ragged ? std::optional(Type::uint64) : std::nullopt};
-    const NodeId match = add_match(plan, subject, arrays, options.by_row);
+    const NodeId match = add_match(plan, subject, arrays, {.by_row = options.by_row});
     for (const std::size_t number : chosen_columns(table, options.columns, false)) {
         const Column& column = table.columns[number];
         if (const auto type = reduced_type(column.type().element, options.reduction, weighted)) {

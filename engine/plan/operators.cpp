@@ -150,13 +150,6 @@ Checked cast(Type from, Type to, Datum value) {
     return Signed{nearest < 0, static_cast<std::uint64_t>(std::abs(nearest))}.as(to);
 }
 
-Datum previous(Type type, double value) {
-    constexpr float bottom = -std::numeric_limits<float>::infinity();
-    return real_datum(type, type == Type::float32
-                                ? std::nextafter(static_cast<float>(value), bottom)
-                                : std::nextafter(value, double{bottom}));
-}
-
 std::int64_t calendar_part(CalendarPart part, std::int64_t days) {
     const CalendarDate date = calendar_date(days);
     if (part == CalendarPart::year) {
@@ -205,8 +198,6 @@ Checked apply_to_values(const Operation& operation, Datum a, Datum b) {
         return operation.detail == exactly && loses_digits(from, operation.type, a)
                    ? std::nullopt
                    : cast(from, operation.type, a);
-    case Operator::previous:
-        return previous(from, real_of(from, a));
     case Operator::calendar:
         return whole(calendar_part(static_cast<CalendarPart>(operation.detail), a.integer()));
     case Operator::random:
@@ -247,6 +238,9 @@ Datum datum_at(const ColumnView& column, std::size_t row) {
         return null_datum;
     }
     const Type type = column.type().element;
+    if (is_128_bit(type)) {
+        return {}; // Of such a value, only `Operator::half` needs more than that it is there.
+    }
     return visit_storage(type, [&]<class T>(T) -> Datum {
         const T value = load<T>(column.data(), row);
         if constexpr (std::is_integral_v<T>) {

@@ -34,7 +34,6 @@ enum class Operator : std::uint8_t {
     negation,
     is_null,
     cast,     ///< Changes no units: a time is its integer. See `exactly` for the detail.
-    previous, ///< The next float down.
     calendar, ///< The `CalendarPart` in the detail, of a number of days.
     random,
     floor,        ///< As `floor_in`. The detail is a set of `fits` that make it null, and
@@ -44,6 +43,7 @@ enum class Operator : std::uint8_t {
     known_string, ///< Fails on a code that stands for no string.
     rank,         ///< A string's place in the order of all the known ones.
     address,      ///< The int64 that a known string spells. Fails if it is no address.
+    half,         ///< As `half_at`; the detail says which.
 };
 
 /// As a cast's detail: it also fails on an integer that the float would round.

@@ -12,6 +12,9 @@ namespace {
 constexpr detail::EnumWords<Reduction, 4> reduction_words{"reduction",
                                                           {"sum", "mean", "min", "max"}};
 
+constexpr detail::EnumWords<Direction, 3> direction_words{"direction",
+                                                          {"backward", "forward", "nearest"}};
+
 /// For a node, or a constant one.
 void for_each_reference(auto& node, const auto& action) {
     const auto visit_members = [&](auto& op) {
@@ -29,8 +32,8 @@ void for_each_reference(auto& node, const auto& action) {
     };
     std::visit(visit_members, node.operation);
     auto* const match = std::get_if<detail::Match>(&node.operation);
-    if (match != nullptr && match->just_above) {
-        action(*match->just_above);
+    if (match != nullptr && match->lean) {
+        action(*match->lean);
     }
 }
 
@@ -49,6 +52,8 @@ bool computes_in_fp64(const detail::Operation& operation) {
 
 std::string to_string(Reduction reduction) { return reduction_words.word(reduction); }
 Reduction parse_reduction(std::string_view text) { return reduction_words.parse(text); }
+std::string to_string(Direction direction) { return direction_words.word(direction); }
+Direction parse_direction(std::string_view text) { return direction_words.parse(text); }
 
 namespace detail {
 
@@ -68,7 +73,9 @@ std::string Node::signature() const {
     Signer signer;
     signer.add(operation.index(), type, arguments());
     std::visit(Overloaded{[&](const Input& op) { signer.add(op.number); },
-                          [&](const Match& op) { signer.add(op.table, op.by_row); },
+                          [&](const Match& op) {
+                              signer.add(op.table, op.by_row, op.direction, op.exact);
+                          },
                           [&](const Cell& op) { signer.add(op.column); },
                           [&](const Sample& op) { signer.add(op.table); },
                           [&](const Channel& op) { signer.add(op.column, op.along); },
@@ -223,7 +230,7 @@ bool Coordinate::is_needed(const TableData& grid, std::size_t axis, Type given) 
 
 std::vector<CoordinateForm> Plan::coordinate_forms(const TableData& grid,
                                                    std::span<const NodeId> arguments) const {
-    return transformed(arguments.subspan(grid.definition.key.size()), [&](NodeId id) {
+    return transformed(arguments.last(grid.definition.axes.size()), [&](NodeId id) {
         const auto* const converted = nodes[id].as<Coordinate>();
         if (converted != nullptr && nodes[converted->argument].type == Type::float32) {
             return CoordinateForm::widened_float32;
@@ -248,6 +255,9 @@ bool Plan::needs_fp64() const {
             return computes_in_fp64(operation_of(node));
         }
         const auto is_float64 = [&](NodeId id) { return nodes[id].type == Type::float64; };
+        if (const auto* const match = node.as<Match>()) {
+            return match->is_directed() && is_float64(match->arguments.back());
+        }
         const bool reads_grid = node.as<Sample>() != nullptr || node.as<Inversion>() != nullptr;
         return reads_grid &&
                (node.type == Type::float64 || std::ranges::any_of(node.arguments(), is_float64));
@@ -259,7 +269,10 @@ bool Plan::rounds_floats() const {
         return std::ranges::any_of(outputs,
                                    [](const Output& out) { return is_float(out.type.element); });
     }
-    return std::ranges::any_of(nodes, [](const Node& node) {
+    return std::ranges::any_of(nodes, [&](const Node& node) {
+        if (const auto* const match = node.as<Match>()) {
+            return match->is_directed() && is_float(nodes[match->arguments.back()].type.element);
+        }
         const auto* const compute = node.as<Compute>();
         const bool computes = compute != nullptr &&
                               (compute->op <= Operator::function || compute->op == Operator::cast);

@@ -20,10 +20,16 @@ struct Input {
 /// The row of a table that answers its parameters, or null. Its value is the row's number.
 struct Match {
     std::size_t table = 0;
+    /// One for each parameter, but two uint64 for one of 128 bits: its high half and its low one.
     std::vector<NodeId> arguments{};
     bool by_row = false;
-    /// A boolean: the value sought is not the last argument itself, but lies just above it.
-    std::optional<NodeId> just_above{};
+    /// Where the value sought lies beside the last argument, as `texeldb_asof` of
+    /// kernels/accessors/asof.cl has it. Unless the match is directed, it is only 0 or 1.
+    std::optional<NodeId> lean{};
+    Direction direction = Direction::backward;
+    bool exact = true;
+
+    [[nodiscard]] bool is_directed() const { return direction != Direction::backward || !exact; }
 };
 
 /// A column of a matched row.

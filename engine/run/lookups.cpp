@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "column/identifiers.hpp"
 #include "plan/lookups.hpp"
 #include "plan/signer.hpp"
 
@@ -25,7 +26,7 @@ std::string key_of(std::size_t table, std::span<const Array> queries,
     key.add(table, queries.size(), std::ranges::all_of(queries, has_all_rows),
             options.values | options.row_numbers << 1 | options.by_row << 2 |
                 options.gradient << 3 | options.strict << 4 | options.inverse.has_value() << 5,
-            options.columns);
+            options.direction, options.exact, options.columns);
     for (const Array& array : queries) {
         key.add(array.view.type(), array.view.nulls() != nullptr);
     }
@@ -33,6 +34,27 @@ std::string key_of(std::size_t table, std::span<const Array> queries,
         key.add(options.inverse->axis, options.inverse->channel);
     }
     return std::move(key.text);
+}
+
+/// Reads the arrays that spell addresses or UUIDs. The columns hold what they then show.
+std::vector<Column> read_identifiers(const Executor& executor, const TableData& table, bool by_row,
+                                     std::span<Array> arrays) {
+    std::vector<Column> read;
+    if (by_row || (!table.addresses && table.key_parts.size() == table.definition.key.size())) {
+        return read;
+    }
+    const std::vector<Parameter> parameters = table.parameters();
+    for (std::size_t i = 0; i < std::min(parameters.size(), arrays.size()); ++i) {
+        const Type type = parameters[i].type;
+        ColumnView& view = arrays[i].view;
+        const bool is_spelt = view.type() == Type::string || view.type().is_vector();
+        if (is_128_bit(type) && arrays[i].resident == nullptr && is_spelt &&
+            can_become(type, view.type())) {
+            view = read.emplace_back(
+                as_128_bits(parameters[i].name, view, type, executor.dictionary().get()));
+        }
+    }
+    return read;
 }
 
 std::string cell_text(const Executor& executor, const Array& array, std::size_t row) {
@@ -91,10 +113,10 @@ std::size_t count_bags(const BasicBags<Array>& bags, std::size_t ids) {
 
 } // namespace
 
-std::string run_lookup(const Executor& executor, std::size_t table,
-                       const std::vector<Array>& queries, const LookupOptions& options,
-                       Destination destination) {
+std::string run_lookup(const Executor& executor, std::size_t table, std::vector<Array> queries,
+                       const LookupOptions& options, Destination destination) {
     const TableData& data = *executor.pack().tables()[table].data();
+    const std::vector<Column> held = read_identifiers(executor, data, options.by_row, queries);
     check_resident(executor, queries);
     const auto plan = [&] {
         return plan_lookup({data, table}, transformed(queries, &Array::view), options);
@@ -114,7 +136,9 @@ std::string run_lookup(const Executor& executor, std::size_t table,
 
 std::string run_bags(const Executor& executor, std::size_t table, const BasicBags<Array>& bags,
                      const BagOptions& options, Destination destination) {
-    const std::vector<Array>& ids = bags.ids.columns;
+    const TableData& data = *executor.pack().tables()[table].data();
+    std::vector<Array> ids = bags.ids.columns;
+    const std::vector<Column> held = read_identifiers(executor, data, options.by_row, ids);
     Job job{.routine = {},
             .arrays = ids,
             .waits = {options.wait_for.begin(), options.wait_for.end()},
@@ -123,9 +147,9 @@ std::string run_bags(const Executor& executor, std::size_t table, const BasicBag
         job.arrays.push_back(*bags.weights);
     }
     check_resident(executor, job.arrays);
-    job.routine = std::make_shared<Routine>(plan_bags(
-        {*executor.pack().tables()[table].data(), table}, transformed(job.arrays, &Array::view),
-        bags.offsets.has_value(), bags.weights.has_value(), options));
+    job.routine = std::make_shared<Routine>(
+        plan_bags({data, table}, transformed(job.arrays, &Array::view), bags.offsets.has_value(),
+                  bags.weights.has_value(), options));
     job.batch = {.count = count_bags(bags, ids[0].view.size()),
                  .ids_per_answer = bags.length,
                  .progress = options.progress};

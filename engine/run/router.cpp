@@ -28,9 +28,7 @@ double host_seconds_per_input(const Plan& plan, std::span<const TableLayout> lay
     for (const Node& node : plan.nodes) {
         if (const auto* const channel = node.as<Channel>()) {
             const TableDefinition& grid = layouts[plan.table_of(channel->sample)].data().definition;
-            const std::size_t nodes = std::size_t{1}
-                                      << grid.axes.size() * (is_spline(grid) ? 2 : 1);
-            misses += static_cast<double>(nodes) / 8;
+            misses += static_cast<double>(nodes_per_point(grid)) / 8;
         } else {
             misses +=
                 node.as<Match>() != nullptr ? 1 : static_cast<double>(node.type.bytes()) / 128;

@@ -1,6 +1,6 @@
 #include "run/strides.hpp"
 
-#include "base/embedded.hpp"
+#include "accessors/source.hpp"
 #include "base/fail.hpp"
 
 namespace texeldb::detail {
@@ -30,7 +30,7 @@ std::string closing_source(std::size_t rank, std::size_t element_bytes) {
         parameters += fmt::format("u64 count{0}, u64 step{0}, ", i);
         steps += fmt::format("source += rest % count{0} * step{0}; rest /= count{0}; ", i);
     }
-    return kernel_file("batch/strides.cl", {{"$ELEMENT", fmt::format("u{}", 8 * element_bytes)},
+    return kernel_file("batch/strides.cl", {{"$ELEMENT", unsigned_type(element_bytes)},
                                             {"$DIMENSIONS", parameters},
                                             {"$STEPS", steps}});
 }

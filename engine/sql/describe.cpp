@@ -28,7 +28,6 @@ constexpr auto operator_forms = std::to_array<std::string_view>({"$ + $",
                                                                  "NOT $",
                                                                  "$ IS NULL",
                                                                  "cast($)",
-                                                                 "the float below $",
                                                                  "",
                                                                  "random($, $)",
                                                                  "the value at or below $",
@@ -36,7 +35,13 @@ constexpr auto operator_forms = std::to_array<std::string_view>({"$ + $",
                                                                  "",
                                                                  "the string $",
                                                                  "the rank of $",
-                                                                 "the address $"});
+                                                                 "the address $",
+                                                                 "half of $"});
+
+std::string way_of(const Match& match, TableKind kind) {
+    return to_string(kind) + (match.direction == Direction::forward ? ", forward" : "") +
+           (match.exact ? "" : ", strictly");
+}
 
 std::string slot_name(const Slot& slot) {
     const bool above = slot.part == Slot::Part::above;
@@ -138,7 +143,7 @@ private:
                 [&](const Match& op) {
                     return define(
                         fmt::format("look up {} by {} ({})", table(op.table),
-                                    op.by_row ? "rowid" : to_string(tables_[op.table].kind()),
+                                    op.by_row ? "rowid" : way_of(op, tables_[op.table].kind()),
                                     join(names_of(op.arguments))));
                 },
                 [&](const Sample& op) {

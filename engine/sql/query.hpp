@@ -35,6 +35,9 @@ struct Slot {
         floor,
         above,
         below_all,
+        // The halves of 128 bits.
+        high,
+        low,
     };
 
     std::size_t parameter = 0;

@@ -6,6 +6,8 @@
 #include "table/grid/precision.hpp"
 #include "table/grid/smooth.hpp"
 #include "table/lookup_columns.hpp"
+#include "table/narrowing.hpp"
+#include "table/networks.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -105,8 +107,8 @@ void review_seams(TableData& table) {
                  "axis '{}': {} and {} are one meridian but have different values, and {}; leave "
                  "one of them out",
                  axis.name, axis.nodes[clash->first], axis.nodes[clash->second],
-                 is_spline(table.definition) ? "a spline over several axes can have no step"
-                                             : "a step gives a breakpoint only twice");
+                 allows_no_step(table.definition) ? "a spline over several axes can have no step"
+                                                  : "a step gives a breakpoint only twice");
         }
         if (const auto east = table.lattice.axes[i].east_end) {
             table.notes.push_back(fmt::format(
@@ -138,6 +140,11 @@ TableBuilder& TableBuilder::duplicates(Duplicates rule) {
 TableBuilder& TableBuilder::range(std::string low, std::string high) {
     definition_.low = std::move(low);
     definition_.high = std::move(high);
+    return *this;
+}
+
+TableBuilder& TableBuilder::cidr(std::string column) {
+    networks_ = std::move(column);
     return *this;
 }
 
@@ -181,8 +188,20 @@ TableBuilder& TableBuilder::method(Method method) {
     return *this;
 }
 
-TableBuilder& TableBuilder::precision(Precision precision) {
+TableBuilder& TableBuilder::method(std::string axis, Method method) {
+    methods_.emplace_back(std::move(axis), method);
+    return *this;
+}
+
+TableBuilder& TableBuilder::scaled(std::string channel, Precision width, double scale,
+                                   double offset) {
+    scales_.push_back({std::move(channel), width, scale, offset});
+    return *this;
+}
+
+TableBuilder& TableBuilder::precision(Precision precision, std::vector<std::string> exempt) {
     precision_ = precision;
+    exempt_ = std::move(exempt);
     return *this;
 }
 
@@ -209,6 +228,40 @@ TableBuilder& TableBuilder::inverse(Inverse inverse) {
 TableBuilder& TableBuilder::name_rows(std::function<std::string(std::size_t)> namer) {
     row_namer_ = namer ? std::move(namer) : name_row_by_number;
     return *this;
+}
+
+/// Axes keep methods of their own only if those differ.
+void TableBuilder::apply_methods(TableData& table) const {
+    TableDefinition& rules = table.definition;
+    for (const auto& [axis, method] : methods_) {
+        rules.axes[table.axis_index(axis)].method = method;
+    }
+    const Method first = rules.method_of(0);
+    const auto is_first = [&](const Axis& axis) {
+        return axis.method.value_or(rules.method) == first;
+    };
+    rules.method = std::ranges::all_of(rules.axes, is_first) ? first : rules.method;
+    for (Axis& axis : rules.axes) {
+        axis.method = axis.method == rules.method ? std::nullopt : axis.method;
+    }
+}
+
+void TableBuilder::apply_scales(TableData& table) const {
+    const std::vector<std::size_t> channels = table.value_columns();
+    const auto is_wide = [](const ScaleHint& hint) { return hint.width != Precision::u8; };
+    const Precision width = std::ranges::any_of(scales_, is_wide) ? Precision::i16 : Precision::u8;
+    for (const std::size_t number : channels) {
+        const Column& channel = table.columns[number];
+        const auto hint = std::ranges::find(scales_, channel.name(), &ScaleHint::channel);
+        const auto coding = hint != scales_.end()
+                                ? coded_like(channel, {width, hint->scale, hint->offset})
+                                : std::nullopt;
+        if (!coding) {
+            table.codings.clear();
+            return;
+        }
+        table.codings[channel.name()] = *coding;
+    }
 }
 
 void TableBuilder::apply_edges(TableData& table) const {
@@ -242,12 +295,26 @@ void TableBuilder::apply_logs(TableData& table) const {
 
 void TableBuilder::shape_grid(TableData& table) const {
     check_channel_types(table);
+    apply_methods(table);
     check_grid_shape(table);
     apply_edges(table);
     apply_logs(table);
-    table.definition.precision = precision_ ? *precision_ : lossless_precision(table, from_text_);
+    if (precision_ && is_narrow(*precision_)) {
+        for (const std::size_t number : table.value_columns()) {
+            Column& channel = table.columns[number];
+            channel = with_nan_for_null<double>(convert(channel, Type::float64).column);
+        }
+        table.definition.precision = Precision::f32;
+        narrow_values(table, *precision_, {});
+    } else {
+        table.definition.precision =
+            precision_ ? *precision_ : lossless_precision(table, from_text_);
+    }
     table.holds_decimals = from_text_ && !precision_ && table.real_type() == Type::float32;
     convert_channels(table, precision_.has_value());
+    if (!precision_) {
+        apply_scales(table);
+    }
 }
 
 Table TableBuilder::build() const {
@@ -264,10 +331,15 @@ Table TableBuilder::build() const {
         } else if (sparse_) {
             fail(ErrorKind::usage, "only a grid whose axes are columns can be sparse");
         }
+        if (!networks_.empty()) {
+            add_network_bounds(table, networks_, row_namer_);
+        }
         if (table.kind() == TableKind::grid) {
             shape_grid(table);
-        } else if (!edges_.empty() || !logs_.empty()) {
-            fail(ErrorKind::usage, "an edge policy or a logarithm needs axes");
+        } else if (!edges_.empty() || !logs_.empty() || !methods_.empty()) {
+            fail(ErrorKind::usage, "a method, an edge policy or a logarithm needs axes");
+        } else if (precision_ && is_narrow(*precision_)) {
+            narrow_values(table, *precision_, exempt_);
         }
         if (table.kind() == TableKind::range) {
             unify_bounds(table, row_namer_);

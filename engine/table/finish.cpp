@@ -1,7 +1,7 @@
 #include "base/fail.hpp"
 #include "base/limits.hpp"
 #include "base/text.hpp"
-#include "table/table_data.hpp"
+#include "table/narrowing.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -68,8 +68,8 @@ void check_values(const Column& column, const RowNamer& name_row) {
 void check_key(const Column& key, const RowNamer& name_row) {
     if (key.type().is_vector() || is_float(key.type().element)) {
         fail(ErrorKind::data,
-             "key column '{0}' holds {1}, but a key is an integer, a string, a date or a "
-             "timestamp; to match it as text, use --type {0}=string",
+             "key column '{0}' holds {1}, but a key is an integer, a string, a date, a timestamp, "
+             "an address or a UUID; to match it as text, use --type {0}=string",
              key.name(), to_string(key.type()));
     }
     const auto null = std::ranges::find_if(key.nulls(), std::identity{});
@@ -96,7 +96,7 @@ void check_kind(const TableData& table) {
             "an overlap rule needs a range");
     require(kind == TableKind::asof || !rules.tolerance, "a tolerance needs an as-of column");
     require(kind == TableKind::key || kind == TableKind::asof ||
-                rules.duplicates == Duplicates::refuse,
+                rules.overlap == Overlap::narrowest || rules.duplicates == Duplicates::refuse,
             "a duplicates rule needs a key or as-of table");
     require(kind == TableKind::grid || (rules.method == Method::linear &&
                                         rules.log_channels.empty() && rules.inverses.empty()),
@@ -113,6 +113,15 @@ void refuse_duplicates(const TableData& table, const RowNamer& name_row) {
                  name_row(first), name_row(row), table.describe_key(row));
         }
     }
+}
+
+std::optional<AddressLine> address_line_of(const TableData& table) {
+    const TableDefinition& rules = table.definition;
+    if (table.kind() != TableKind::range || table.column(rules.low).type() != Type::ip ||
+        table.column(rules.high).type() != Type::ip) {
+        return std::nullopt;
+    }
+    return AddressLine(table.column(rules.low), table.column(rules.high), rules.half_open);
 }
 
 } // namespace
@@ -146,6 +155,8 @@ void check_columns(const TableData& table, const RowNamer& name_row) {
 void index_table(TableData& table, const RowNamer& name_row, StoredIndexes stored) {
     check_columns(table, name_row);
     check_kind(table);
+    check_codings(table);
+    table.key_parts = split_keys(table);
     if (!table.definition.key.empty()) {
         table.keys = index_keys(table.key_views(), std::move(stored.hash));
     }
@@ -157,6 +168,7 @@ void index_table(TableData& table, const RowNamer& name_row, StoredIndexes store
         break;
     case TableKind::range:
     case TableKind::asof:
+        table.addresses = address_line_of(table);
         table.segments = make_segments(table, name_row, stored.order);
         break;
     case TableKind::grid:

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "column/exact.hpp"
+#include "column/identifiers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -59,6 +60,20 @@ std::string first_misfit(const Column& bounds, Type type, const RowNamer& name_r
     return "";
 }
 
+/// Files that number IPv6's addresses start at 0, which by itself would be 0.0.0.0.
+void unify_addresses(Column& low, Column& high) {
+    high = convert(high, Type::ip).column;
+    low = convert(low, Type::ip).column;
+    std::vector<Ip> firsts(low.values<Ip>().begin(), low.values<Ip>().end());
+    for (std::size_t row = 0; row < firsts.size(); ++row) {
+        if (Halves::at(firsts.data(), row) == Halves{0, first_ipv4} && !high.is_null(row) &&
+            !is_ipv4(halves_at(high, row))) {
+            firsts[row] = {};
+        }
+    }
+    low = with_values(low, Type::ip, SharedBytes::of(std::move(firsts)));
+}
+
 } // namespace
 
 void make_keys_whole(TableData& table, const RowNamer& name_row) {
@@ -75,6 +90,10 @@ void unify_bounds(TableData& table, const RowNamer& name_row) {
     Column& high = table.columns[table.column_index(table.definition.high)];
     const Type a = low.type().element;
     const Type b = high.type().element;
+    if (a == Type::ip || b == Type::ip) {
+        unify_addresses(low, high);
+        return;
+    }
     if (a == b) {
         return;
     }

@@ -55,6 +55,23 @@ void conform_axes(const TableDefinition& old, TableDefinition& rules) {
     }
 }
 
+/// A table that was narrowed as the old one was brings its own scales. Any other must fit the old.
+void keep_as_narrow(const TableData& old, const TableData& given, TableData& table) {
+    for (const auto& [name, model] : old.codings) {
+        const auto own = given.codings.find(name);
+        const bool has_own = own != given.codings.end() && own->second.width == model.width;
+        const std::optional<Coding> coding =
+            coded_like(table.column(name), has_own ? own->second : model);
+        if (!coding) {
+            fail(ErrorKind::data,
+                 "column '{0}' is kept as {1}, which would round the new values; give a table that "
+                 "was made with the precision {1}, if that is what you want",
+                 name, to_string(model.width));
+        }
+        table.codings[name] = *coding;
+    }
+}
+
 TableData in_types_of(const TableData& old, const TableData& given) {
     TableData table{.name = given.name, .definition = given.definition};
     conform_axes(old.definition, table.definition);
@@ -68,6 +85,7 @@ TableData in_types_of(const TableData& old, const TableData& given) {
             rescale_tolerance(table.definition, column.type().element, model.type().element);
         }
     }
+    keep_as_narrow(old, given, table);
     return table;
 }
 
@@ -138,7 +156,7 @@ Table refilled(const Table& old, std::vector<Column> columns) {
                 .with_unit(models[i].unit());
         }));
     }
-    return builder.build();
+    return conformed(old, builder.build());
 }
 
 } // namespace texeldb::detail

@@ -48,7 +48,7 @@ void add_grid_facts(const TableData& table, SchemaFacts& facts) {
     for (const Axis& axis : rules.axes) {
         add_axis_facts(axis, facts);
     }
-    facts.push_back({"the method", to_string(rules.method)});
+    facts.push_back({"the method", describe_method(rules)});
     facts.push_back({"the precision", to_string(rules.precision)});
     std::vector<std::string> names = rules.log_channels;
     std::ranges::sort(names);
@@ -74,9 +74,12 @@ SchemaFacts facts_of(const TableData& table) {
         facts.push_back({"the as-of column", names_or_none({rules.asof})});
         facts.push_back({"the tolerance", rules.tolerance ? "set" : "none"});
     }
-    for (const Column& column : table.columns) {
-        facts.push_back(
-            {fmt::format("the type of column '{}'", column.name()), to_string(column.type())});
+    for (std::size_t number = 0; number < table.columns.size(); ++number) {
+        const Column& column = table.columns[number];
+        const Coding* const coding = table.coding_of(number);
+        facts.push_back({fmt::format("the type of column '{}'", column.name()),
+                         to_string(column.type()) +
+                             (coding != nullptr ? " kept as " + to_string(coding->width) : "")});
     }
     return facts;
 }

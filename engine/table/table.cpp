@@ -1,6 +1,7 @@
 #include "base/fail.hpp"
 #include "base/lists.hpp"
 #include "base/text.hpp"
+#include "column/identifiers.hpp"
 #include "table/table_data.hpp"
 
 #include <algorithm>
@@ -14,10 +15,11 @@ constexpr EnumWords<TableKind, 5> kind_words{"kind", {"rows", "key", "range", "a
 constexpr EnumWords<Duplicates, 3> duplicates_words{"duplicates rule", {"refuse", "first", "last"}};
 constexpr EnumWords<Overlap, 4> overlap_words{"overlap rule",
                                               {"refuse", "first", "last", "narrowest"}};
-constexpr EnumWords<Method, 5> method_words{"method",
-                                            {"nearest", "linear", "cubic", "pchip", "tetrahedral"}};
+constexpr EnumWords<Method, 10> method_words{"method",
+                                             {"nearest", "linear", "cubic", "pchip", "tetrahedral",
+                                              "previous", "next", "akima", "makima", "quintic"}};
 constexpr EnumWords<Edge, 4> edge_words{"edge", {"null", "clamp", "extrapolate", "wrap"}};
-constexpr EnumWords<Precision, 2> precision_words{"precision", {"f32", "f64"}};
+constexpr EnumWords<Precision, 5> precision_words{"precision", {"f32", "f64", "f16", "i16", "u8"}};
 constexpr EnumWords<Spacing, 3> spacing_words{"spacing", {"uniform", "logarithmic", "uneven"}};
 
 } // namespace
@@ -36,6 +38,16 @@ Method parse_method(std::string_view text) { return method_words.parse(text); }
 Edge parse_edge(std::string_view text) { return edge_words.parse(text); }
 Precision parse_precision(std::string_view text) { return precision_words.parse(text); }
 
+std::string describe_method(const TableDefinition& grid) {
+    std::vector<std::string> parts;
+    for (std::size_t axis = 0; axis < grid.axes.size(); ++axis) {
+        parts.push_back(grid.axes[axis].name + "=" + to_string(grid.method_of(axis)));
+    }
+    const auto has_own = [](const Axis& axis) { return axis.method.has_value(); };
+    return std::ranges::any_of(grid.axes, has_own) ? detail::join(parts, ",")
+                                                   : to_string(grid.method);
+}
+
 const std::string& Table::name() const { return data_->name; }
 TableKind Table::kind() const { return data_->kind(); }
 const TableDefinition& Table::definition() const { return data_->definition; }
@@ -49,6 +61,11 @@ const std::vector<std::string>& Table::notes() const { return data_->notes; }
 const Column& Table::column(std::string_view name) const {
     return *detail::at_place(fmt::format("table '{}'", data_->name),
                              [&] { return &data_->column(name); });
+}
+
+std::optional<Precision> Table::kept_as(std::string_view column) const {
+    const detail::Coding* const coding = data_->coding_of(data_->column_index(column));
+    return coding != nullptr ? std::optional(coding->width) : std::nullopt;
 }
 
 std::vector<std::string> Table::value_names() const {
@@ -103,8 +120,33 @@ std::vector<std::size_t> TableData::value_columns() const {
     return values;
 }
 
-std::vector<ColumnView> TableData::key_views() const {
-    return transformed(definition.key, [&](const auto& key) { return ColumnView(column(key)); });
+const Coding* TableData::coding_of(std::size_t column_number) const {
+    const auto found = codings.find(columns[column_number].name());
+    return found != codings.end() ? &found->second : nullptr;
+}
+
+std::vector<Column> split_keys(const TableData& table) {
+    std::vector<Column> parts;
+    for (const std::string& name : table.definition.key) {
+        const Column& key = table.column(name);
+        if (!is_128_bit(key.type().element)) {
+            parts.push_back(key);
+            continue;
+        }
+        for (const std::size_t half : {0U, 1U}) {
+            std::vector<std::uint64_t> values(key.size());
+            for (std::size_t row = 0; row < values.size(); ++row) {
+                values[row] = Halves::at(key.bytes().data(), row).half(half);
+            }
+            parts.emplace_back(name, std::move(values));
+        }
+    }
+    return parts;
+}
+
+KeyIndex index_keys_of(const TableData& table) {
+    const std::vector<Column> parts = split_keys(table);
+    return index_keys(std::vector<ColumnView>(parts.begin(), parts.end()));
 }
 
 const Column& TableData::searched_column() const {

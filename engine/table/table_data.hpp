@@ -1,11 +1,15 @@
 #pragma once
 
 #include "base/lazy.hpp"
+#include "table/coding.hpp"
 #include "table/grid/lattice.hpp"
+#include "table/index/address_line.hpp"
 #include "table/index/key_index.hpp"
 #include "table/index/segments.hpp"
 
 #include <texeldb/table.hpp>
+
+#include <map>
 
 namespace texeldb::detail {
 
@@ -17,14 +21,18 @@ struct TableData {
     std::string name{};
     TableDefinition definition{};
     std::vector<Column> columns{};
+    /// For the columns of floats that are kept narrower, by name. They hold what the codes mean.
+    std::map<std::string, Coding, std::less<>> codings{};
 
     std::vector<std::string> notes{};
     /// Whether its float32 channels stand for decimals, which were narrowed since they read back.
     bool holds_decimals = false;
 
     // What `index_table` works out from that.
+    std::vector<Column> key_parts{}; ///< The key's columns; one of 128 bits as its two halves.
     std::optional<KeyIndex> keys{};
-    Segments segments{}; ///< Of a range or as-of table.
+    std::optional<AddressLine> addresses{}; ///< Of a range table of them.
+    Segments segments{};                    ///< Of a range or as-of table.
     Lazy<bool> lacks_least_bound{};
     Lattice lattice{}; ///< Of a grid.
 
@@ -40,13 +48,21 @@ struct TableData {
     [[nodiscard]] bool is_key(std::size_t column_number) const;
     /// The columns that are not keys: a grid's channels.
     [[nodiscard]] std::vector<std::size_t> value_columns() const;
-    [[nodiscard]] std::vector<ColumnView> key_views() const;
+    [[nodiscard]] std::vector<ColumnView> key_views() const {
+        return {key_parts.begin(), key_parts.end()};
+    }
+    /// Null unless the column has one.
+    [[nodiscard]] const Coding* coding_of(std::size_t column_number) const;
     /// 0 without a key. Only while `KeyIndex::slot_of_row` is kept.
     [[nodiscard]] std::uint32_t slot_of(std::size_t row) const {
         return keys ? keys->slot_of_row[row] : 0;
     }
     /// The column that a range or as-of query is compared with.
     [[nodiscard]] const Column& searched_column() const;
+    /// The same as it is indexed: addresses are their codes.
+    [[nodiscard]] const Column& indexed_column() const {
+        return addresses ? addresses->low : searched_column();
+    }
     [[nodiscard]] std::vector<Parameter> parameters() const;
     [[nodiscard]] bool is_log_channel(std::size_t column_number) const;
     /// float32 or float64: what a grid stores and computes in.
@@ -68,6 +84,10 @@ decltype(auto) visit_real(const TableData& table, const Action& action) {
 }
 
 std::string name_row_by_number(std::size_t row);
+
+/// As `TableData::key_parts` and `TableData::keys`, for a table that is still being built.
+std::vector<Column> split_keys(const TableData& table);
+KeyIndex index_keys_of(const TableData& table);
 
 /// Checks the names, the lengths and the keys. These hold before a grid's rows are arranged too.
 void check_columns(const TableData& table, const RowNamer& name_row);

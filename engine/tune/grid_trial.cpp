@@ -4,6 +4,7 @@
 #include "plan/lookups.hpp"
 #include "probe/timing.hpp"
 #include "run/launcher.hpp"
+#include "table/grid/methods.hpp"
 #include "tune/sample_queries.hpp"
 
 #include <algorithm>
@@ -47,7 +48,7 @@ DeviceBatch make_load(const Device& device, Stream& stream, const Plan& plan,
 
 std::string trial_key(const TableLayout& layout) {
     return fmt::format("{} axes, {} words, {}, {}, {}", layout.nodes.axes.size(),
-                       layout.nodes.node_words, to_string(layout.data().definition.method),
+                       layout.nodes.node_words, describe_method(layout.data().definition),
                        layout.describe(), std::bit_width(layout.bytes));
 }
 
@@ -67,10 +68,10 @@ std::optional<std::size_t> grid_to_try(const std::vector<TableLayout>& layouts) 
     std::size_t all_bytes = 0;
     std::ranges::for_each(layouts, [&](const TableLayout& layout) { all_bytes += layout.bytes; });
     const auto found = std::ranges::find_if(layouts, [&](const TableLayout& layout) {
-        const Method method = layout.data().definition.method;
+        const Blending blending = blending_of(layout.data().definition);
         return layout.bytes >= least_bytes && 2 * layout.bytes > all_bytes &&
                layout.nodes.axes.size() > 1 && layout.nodes.node_words > 1 &&
-               (method == Method::linear || method == Method::tetrahedral);
+               (blending == Blending::linear || blending == Blending::tetrahedral);
     });
     return found != layouts.end() ? std::optional<std::size_t>(found - layouts.begin())
                                   : std::nullopt;

@@ -21,7 +21,8 @@ Column sample_coordinates(const TableData& table, std::size_t number,
         const std::size_t node = row / table.lattice.axes[number].stride % nodes.size();
         const std::size_t low = axis.input ? random() % nodes.size() : node;
         // Which node is the nearest must not hang on the last bit of a logarithm.
-        const bool stays_on_node = table.definition.method == Method::nearest && axis.log;
+        const bool stays_on_node =
+            table.definition.method_of(number) == Method::nearest && axis.log;
         return std::lerp(nodes[low], nodes[std::min(low + 1, nodes.size() - 1)],
                          stays_on_node ? 0 : random() * 0x1p-32);
     });

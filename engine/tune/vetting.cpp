@@ -18,14 +18,19 @@ namespace {
 constexpr std::size_t vetted_queries = 1024;
 constexpr std::size_t most_vetted_columns = 32;
 
+std::string sort_of(const Table& table, const std::string& column) {
+    const std::optional<Precision> narrow = table.kept_as(column);
+    return to_string(table.column(column).type()) + (narrow ? " as " + to_string(*narrow) : "");
+}
+
 /// Equal for tables whose lookups ask the same things of a driver.
 std::string likeness(const Table& table, const StoragePlan& storage) {
     const TableDefinition& rules = table.definition();
-    std::string key = fmt::format("{} {} {} {} {} {} {} {} {}", to_string(storage.storage),
-                                  storage.image_format(), std::bit_width(storage.texels) / 4,
-                                  to_string(table.kind()), rules.key.size(),
-                                  rules.tolerance.has_value(), to_string(rules.method),
-                                  to_string(rules.precision), rules.log_channels.empty());
+    std::string key =
+        fmt::format("{} {} {} {} {} {} {} {} {}", to_string(storage.storage),
+                    storage.image_format(), std::bit_width(storage.texels) / 4,
+                    to_string(table.kind()), rules.key.size(), rules.tolerance.has_value(),
+                    describe_method(rules), to_string(rules.precision), rules.log_channels.empty());
     for (std::size_t number = 0; number < rules.axes.size(); ++number) {
         const Axis& axis = rules.axes[number];
         key += fmt::format(", {} {} {} {}", to_string(table.spacing(number)), to_string(axis.edge),
@@ -33,7 +38,7 @@ std::string likeness(const Table& table, const StoragePlan& storage) {
     }
     std::set<std::string> types;
     for (const Column& column : table.columns()) {
-        types.insert(to_string(column.type()));
+        types.insert(sort_of(table, column.name()));
     }
     return key + ": " + join(std::vector(types.begin(), types.end()));
 }
@@ -81,7 +86,7 @@ std::vector<std::string> one_column_of_each_sort(const Table& table) {
     std::vector<std::string> names = table.value_names();
     std::erase_if(names, [&](const std::string& name) {
         const bool is_in_logs = std::ranges::count(table.definition().log_channels, name) != 0;
-        return !seen.emplace(to_string(table.column(name).type()), is_in_logs).second;
+        return !seen.emplace(sort_of(table, name), is_in_logs).second;
     });
     names.resize(std::min(names.size(), most_vetted_columns));
     return names;

@@ -36,7 +36,7 @@ std::string shape_of(const std::vector<Table>& tables) {
         const TableDefinition& rules = table.definition();
         shape +=
             fmt::format("{} {} {} {} {}:", to_string(table.kind()), std::bit_width(table.rows()),
-                        rules.key.size(), rules.axes.size(), to_string(rules.method));
+                        rules.key.size(), rules.axes.size(), describe_method(rules));
         for (const Column& column : table.columns()) {
             shape += " " + to_string(column.type());
         }

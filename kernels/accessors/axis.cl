@@ -281,6 +281,16 @@ INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line_$REAL l
     return span;
 }
 
+// Moves a point onto a node: the nearest (0), the last at or before it (-1) or the first at or after
+// it (1). Beyond an end there may be no such node.
+INLINE texeldb_span_$REAL texeldb_stepped_$REAL(texeldb_span_$REAL span, i32 way) {
+    span.inside = span.inside && !(way < 0 && span.t < 0) && !(way > 0 && span.t > 1);
+    span.nearer_high = way == 0 ? span.nearer_high : way < 0 ? span.t >= 1 : span.t > 0;
+    span.t = span.nearer_high ? 1 : 0;
+    span.rate = 0;
+    return span;
+}
+
 // Good enough to say which nodes to prefetch. Only its ends are set.
 INLINE texeldb_span_$REAL texeldb_rough_span_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
     texeldb_span_$REAL span = {false, false, 0, 0, 0, 0, 0};

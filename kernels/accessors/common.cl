@@ -20,6 +20,29 @@ INLINE texeldb_f64 texeldb_f64_from_bits(u64 bits) {
     return value;
 }
 
+// An IP address or a UUID, as the number that its bytes spell.
+STRUCT(texeldb_u128) {
+    u64 high;
+    u64 low;
+};
+
+INLINE texeldb_u128 texeldb_u128_of(u64 high, u64 low) {
+    const texeldb_u128 value = {high, low};
+    return value;
+}
+
+INLINE texeldb_u128 texeldb_ipv4(u32 address) { return texeldb_u128_of(u64(0), U64(0xFFFFu, 0u) | u64(address)); }
+
+INLINE u32 texeldb_reverse_bytes(u32 word) {
+    return word << 24 | (word & 0xFF00u) << 8 | (word >> 8 & 0xFF00u) | word >> 24;
+}
+
+// From its sixteen bytes as they lie in memory.
+INLINE texeldb_u128 texeldb_u128_from_bytes(u32x4 bytes) {
+    return texeldb_u128_of(join_words(texeldb_reverse_bytes(bytes.y), texeldb_reverse_bytes(bytes.x)),
+                           join_words(texeldb_reverse_bytes(bytes.w), texeldb_reverse_bytes(bytes.z)));
+}
+
 INLINE float texeldb_two_to(i32 power) { return as_float(u32(127 + power) << 23); }
 
 INLINE float texeldb_f16_to_float(texeldb_f16 value) {

@@ -1,4 +1,4 @@
-// A cubic or pchip curve, from the values and slopes at the ends of a cell.
+// A curve of cubics, from the values and slopes at the ends of a cell.
 
 INLINE bool $GRID_is_high(const texeldb_span_$REAL spans[$AXES], u32 corner, u32 axis) {
     return corner == 1;

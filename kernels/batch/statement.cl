@@ -45,12 +45,6 @@ INLINE u64 texeldb_key_u64(u64 bits) {
     return bits << 1 > 0xFFE0000000000000ul ? ~u64(0) : texeldb_order_u64(bits, u64(1) << 63);
 }
 
-// The bits of the next float down. A NaN and minus infinity stay.
-INLINE u64 texeldb_previous(u64 bits, u64 top, u64 infinity) {
-    const bool stays = (bits & (top - 1)) > infinity || bits == (top | infinity);
-    return stays ? bits : bits == 0 ? top + 1 : bits & top ? bits + 1 : bits - 1;
-}
-
 // OpenCL's float root may be 3 ulp off. One correction makes the root of 9 exactly 3.
 INLINE float texeldb_root(float x) {
     UNFUSED

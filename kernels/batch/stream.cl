@@ -32,3 +32,10 @@ TEXELDB_STREAMED(u8, u32, 8, r)
 TEXELDB_STREAMED(u16, u32, 16, r)
 TEXELDB_STREAMED(u32, u32, 32, r)
 TEXELDB_STREAMED(u64, u64, 64, l)
+
+// An array of addresses need not start at a multiple of their size.
+INLINE u32x4 texeldb_take_128_bits(GLOBAL const u64* from) {
+    const u64 first = from[0];
+    const u64 last = from[1];
+    return u32x4(u32(first), u32(first >> 32), u32(last), u32(last >> 32));
+}

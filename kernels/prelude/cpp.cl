@@ -142,6 +142,15 @@ INLINE u32 clz(u32 bits) {
 #endif
 }
 
+#ifdef __CUDA_ARCH__
+#define HAS_HALF_CONVERSION
+INLINE float half_to_float(u16 bits) {
+    float value;
+    asm("{ .reg .f16 h; mov.b16 h, %1; cvt.f32.f16 %0, h; }" : "=f"(value) : "h"(bits));
+    return value;
+}
+#endif
+
 // NVIDIA's compilers and GCC fuse across statements and functions, and have no pragma against it.
 #ifdef __CUDA_ARCH__
 INLINE float rounded(float x) { return __fmul_rn(x, 1.0f); }

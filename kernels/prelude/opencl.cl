@@ -85,12 +85,19 @@ INLINE uint2 texeldb_pass_marks_on_cpu(uint4 entry, uint bound, uint mark) {
 #define VECTORISE_BY_8 _Pragma("clang loop vectorize_width(8) interleave_count(1) unroll(disable)")
 #else
 #define ON_CPU 0
+#define HAS_HALF_CONVERSION
+INLINE float half_to_float(u16 bits) { return vload_half(0, (const half*)&bits); }
 #define VECTORISE_BY_8
 #endif
 
 // For the engine's own kernels.
+// On a CPU that it does not know, Intel's driver gets log and fmod wrong in most lanes of a vector.
+#ifdef cl_intel_vec_len_hint
+#define KERNEL __kernel __attribute__((intel_vec_len_hint(1)))
+#else
 #define KERNEL __kernel
-#define KERNEL_OF_SIZE(items) __kernel __attribute__((reqd_work_group_size(items, 1, 1)))
+#endif
+#define KERNEL_OF_SIZE(items) KERNEL __attribute__((reqd_work_group_size(items, 1, 1)))
 #define GLOBAL __global
 #define LOCAL __local
 #define LOCAL_VARIABLE __local

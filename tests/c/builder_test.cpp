@@ -23,6 +23,17 @@ protected:
         EXPECT_EQ(Pack::open(scratch / "t.texel").to_bytes(), Pack({in_cpp.build()}).to_bytes());
     }
 
+    /// What the built table answers, printed, or else the error.
+    std::string answers(const texeldb_array& queries, std::uint32_t flags = 0) {
+        auto options = sized<texeldb_call_options>();
+        options.flags = flags;
+        CDatabase db;
+        CResult result;
+        EXPECT_EQ(outcome(texeldb_database_open(pack, nullptr, db.out())), "ok");
+        const texeldb_status status = texeldb_lookup(db, "t", &queries, 1, &options, result.out());
+        return status == TEXELDB_OK ? printed(result) : outcome(status);
+    }
+
     const std::vector<double> rising{1, 2};
     const std::vector<double> later{3, 4};
     CBuilder builder;
@@ -110,6 +121,42 @@ TEST_F(Building, ASparseGrid) {
                     .add({"v", later})
                     .axes({"x", "y"})
                     .sparse());
+}
+
+TEST_F(Building, AMethodForOneAxis) {
+    const texeldb_array nodes = view(TEXELDB_FLOAT64, rising);
+    ASSERT_OK(texeldb_builder_axis(builder, "x", &nodes, nullptr));
+    ASSERT_OK(add("v", later));
+    ASSERT_OK(texeldb_builder_axis_method(builder, "x", "next"));
+    expect_like(TableBuilder("t")
+                    .axis({.name = "x", .nodes = rising})
+                    .add({"v", later})
+                    .method("x", Method::next));
+}
+
+TEST_F(Building, NetworksThatAnswerBytesAndText) {
+    const std::array networks{"10.0.0.0/8", "2001:db8::/32"};
+    const texeldb_array text = view(TEXELDB_TEXT, networks);
+    ASSERT_OK(texeldb_builder_add(builder, "net", &text, nullptr));
+    ASSERT_OK(texeldb_builder_cidr(builder, "net"));
+    ASSERT_OK(texeldb_builder_build(builder, nullptr, pack.out()));
+    const std::array<std::array<std::uint8_t, 16>, 2> bytes{{{0x20, 1, 0x0d, 0xb8, 9}, {0x20, 1}}};
+    const std::string expected = "net=2001:db8::/32, net_first=2001:db8::, "
+                                 "net_last=2001:db8:ffff:ffff:ffff:ffff:ffff:ffff,";
+    EXPECT_EQ(answers(view(TEXELDB_IP, bytes)), expected);
+    EXPECT_EQ(answers(view(TEXELDB_TEXT, std::array{"2001:db8:900::", "2001::"})), expected);
+}
+
+TEST_F(Building, TimesThatAnswerInEveryDirection) {
+    ASSERT_OK(add("t", rising));
+    ASSERT_OK(texeldb_builder_asof(builder, "t", nullptr));
+    ASSERT_OK(texeldb_builder_build(builder, nullptr, pack.out()));
+    const std::array values{1.0, 1.25, 1.75};
+    const texeldb_array times = view(TEXELDB_FLOAT64, values);
+    EXPECT_EQ(answers(times), "t=1,1,1");
+    EXPECT_EQ(answers(times, TEXELDB_FORWARD), "t=1,2,2");
+    EXPECT_EQ(answers(times, TEXELDB_NEAREST | TEXELDB_NO_EXACT), "t=2,1,2");
+    EXPECT_THAT(answers(times, TEXELDB_FORWARD | TEXELDB_NEAREST), mentions("usage", "both"));
 }
 
 TEST_F(Building, RefusesWhatMakesNoSense) {

@@ -71,7 +71,7 @@ TEST_F(CApi, RefusesWrongArrays) {
     using Array = texeldb_array;
     const texeldb_array resident = upload(speeds);
     EXPECT_THAT(with(&Array::type, 0, speeds), mentions("`queries[0]` has the type 0"));
-    EXPECT_THAT(with(&Array::type, 18, speeds), mentions("has the type 18"));
+    EXPECT_THAT(with(&Array::type, 20, speeds), mentions("has the type 20"));
     EXPECT_THAT(with(&Array::type, TEXELDB_TEXT, resident), mentions("is text"));
     EXPECT_THAT(with(&Array::rows, SIZE_MAX, speeds), mentions("more than memory can hold"));
     EXPECT_THAT(with(&Array::rows, 3U, resident), mentions("too small for 3 rows"));

@@ -1,5 +1,6 @@
 texeldb_add_test(cli_test
-  SOURCES accessors_test.cpp files_test.cpp lookup_test.cpp pack_test.cpp plot_test.cpp probe_test.cpp query_test.cpp shell.cpp
+  SOURCES accessors_test.cpp files_test.cpp kinds_test.cpp lookup_test.cpp pack_test.cpp
+          plot_test.cpp probe_test.cpp query_test.cpp shell.cpp
   LIBRARIES TexelDB::texeldb texeldb_json_headers)
 texeldb_compile_by_folder(cli_test)
 target_compile_definitions(cli_test PRIVATE TEXELDB_CMAKE="${CMAKE_COMMAND}"

@@ -93,6 +93,17 @@ def test_strided_points_of_any_type(db, host, dtype, view):
     np.testing.assert_allclose(found.cpu(), wanted.reshape(points.shape[:2]), atol=1e-6)
 
 
+@pytest.mark.parametrize("library", LIBRARIES)
+def test_addresses_are_rows_of_sixteen_bytes(library):
+    there, back = LIBRARIES[library]
+    networks = {"net": ["2000::/8", "2001::/16", "10.0.0.0/8"], "n": [1, 2, 3]}
+    table = texeldb.open(texeldb.table(networks, name="t", cidr="net"))["t"]
+    addresses = np.zeros((3, 16), np.uint8)
+    addresses[:2, :2] = [[0x20, 1], [0x20, 2]]
+    addresses[2, 10:13] = [255, 255, 10]
+    assert np.asarray(back(table.lookup(there(addresses), columns="n")["n"])).tolist() == [2, 1, 3]
+
+
 def test_backward_and_repeating_strides(db):
     keys = cupy.asarray(KEYS[:3])
     assert cupy.from_dlpack(db["products"].lookup(keys[::-1])["n"]).tolist() == [2, 1, 0]

@@ -312,6 +312,8 @@ TEST(GridMethods, ConvergeAtTheirOrder) {
     EXPECT_NEAR(order_of(Method::pchip, 1), 3, 0.4);
     EXPECT_NEAR(order_of(Method::cubic, 1), 4, 0.3);
     EXPECT_NEAR(order_of(Method::cubic, 2), 4, 0.45);
+    EXPECT_NEAR(order_of(Method::previous, 1), 1, 0.2);
+    EXPECT_NEAR(order_of(Method::quintic, 1), 6, 0.6);
 }
 
 struct Case {
@@ -320,6 +322,7 @@ struct Case {
     std::vector<Function> channels;
     Method method = Method::linear;
     Precision precision = Precision::f32;
+    std::optional<Method> first_method{};
 };
 
 void PrintTo(const Case& shown, std::ostream* out) { *out << shown.name; }
@@ -352,7 +355,27 @@ std::vector<Case> cases() {
          Method::cubic,
          Precision::f64},
         {"cubic_curve", {evenly(0, 5, 30)}, {noise(1, 0.1), noise(2), noise(3)}, Method::cubic},
-        {"pchip_curve", {uneven}, {noise(1)}, Method::pchip}};
+        {"pchip_curve", {uneven}, {noise(1)}, Method::pchip},
+        {"makima_curve", {even}, {noise(1, 0.1)}, Method::makima},
+        {"steps", {uneven, even}, {noise(1, 0.1)}, Method::linear, Precision::f32, Method::next},
+        {"pchip_sheet", {uneven, even}, {noise(1, 0.1), noise(2)}, Method::pchip, Precision::f64},
+        {"mixed", {even, {3}, uneven}, {noise(1)}, Method::akima, Precision::f64, Method::quintic},
+        {"halves",
+         {even, uneven, evenly(0, 1, 9)},
+         {noise(1, 0.05)},
+         Method::linear,
+         Precision::f16},
+        {"scaled",
+         {even, even, uneven},
+         {noise(1), noise(2), noise(3)},
+         Method::linear,
+         Precision::i16},
+        {"bytes", {uneven, even}, {noise(1, 0.1)}, Method::linear, Precision::u8},
+        {"many_bytes",
+         {even, two, uneven},
+         std::vector<Function>(17, noise(1)),
+         Method::tetrahedral,
+         Precision::u8}};
 }
 
 using GridOnDevice = testing::TestWithParam<Case>;
@@ -363,6 +386,7 @@ TEST_P(GridOnDevice, AgreesWithTheOracleAndGivesTheSameBitsHoweverItRuns) {
     const Case& grid = GetParam();
     const Pack pack({tabulate(grid.axes, grid.channels)
                          .method(grid.method)
+                         .method("x0", grid.first_method.value_or(grid.method))
                          .precision(grid.precision)
                          .edge("x0", Edge::clamp)
                          .build()});
@@ -377,8 +401,10 @@ TEST_P(GridOnDevice, AgreesWithTheOracleAndGivesTheSameBitsHoweverItRuns) {
     };
     const Result plain = run(storages[0], GridLayout::row_major, {.cooperative = false});
     const Result expected = Oracle(pack).lookup(points, {.gradient = true});
+    // The oracle takes the gradients of the local cubics from differences.
+    const double in_float64 = grid.method >= Method::pchip ? 1e-8 : 1e-14;
     for (const Result& found : {plain, run(host, {}, {})}) {
-        expect_close(found, expected, grid.precision == Precision::f32 ? 3e-6 : 1e-14);
+        expect_close(found, expected, grid.precision == Precision::f64 ? in_float64 : 3e-6);
     }
     EXPECT_THAT(plain.miss_count(), testing::Lt(100));
     expect_same(run(storages[1], GridLayout::bricks, like_a_gpu), plain);

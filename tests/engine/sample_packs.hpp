@@ -34,6 +34,39 @@ inline Pack one_of_each_kind() {
                      .build()});
 }
 
+/// The types, methods and precisions that came with version 2 of the format.
+inline std::vector<Table> tables_of_version_2() {
+    const auto sheet = [](const char* name) {
+        return TableBuilder(name)
+            .axis({.name = "x", .nodes = {0, 1}})
+            .axis({.name = "y", .nodes = {1, 2, 4}, .precision = Precision::f32})
+            .add({"v", Doubles{0.5, -1, 2.25, 300, 7, 0.1}});
+    };
+    const Column ids("id", Strings{"123e4567-e89b-12d3-a456-426614174000", std::string(32, 'f')});
+    return {TableBuilder("routes")
+                .add({"net", Strings{"10.0.0.0/8", "2001:db8::/126"}})
+                .cidr("net")
+                .build(),
+            TableBuilder("users")
+                .add(convert(ids, Type::uuid).column)
+                .add({"seen", std::vector<TimestampNs>{{1}, {-1}}})
+                .add(Column("score", Doubles{0.25, 0}).with_nulls(Mask{0, 1}))
+                .key({"id"})
+                .precision(Precision::u8)
+                .build(),
+            TableBuilder("family")
+                .add({"k", Longs{3, 3, 3, 9, 9}})
+                .add({"x", Doubles{0, 1, 4, 1, 3}})
+                .add({"v", Doubles{1, 2, 8, 4, 0.1}})
+                .key({"k"})
+                .axes({"x"})
+                .method(Method::makima)
+                .build(),
+            sheet("mixed").method(Method::quintic).method("x", Method::previous).build(),
+            sheet("halves").precision(Precision::f16).build(),
+            sheet("scaled").precision(Precision::i16).build()};
+}
+
 inline constexpr std::int64_t numbered_rows = 500;
 
 /// What tests/packs/version-2.texel holds. Row `n` of each further table has that number.
@@ -45,20 +78,23 @@ inline Pack with_numbered_tables() {
         return Column(name, values);
     };
     const auto table = [&](const char* name) { return TableBuilder(name).add({"n", numbers}); };
-    return one_of_each_kind().with(
-        {table("ids")
-             .add(column("id", [](std::int64_t n) { return n * n * n - 9; }))
-             .key({"id"})
-             .build(),
-         table("words")
-             .add(column("word", [](std::int64_t n) { return "\xC3\x85" + std::to_string(n); }))
-             .key({"word"})
-             .build(),
-         table("bands")
-             .add(column("low", [](std::int64_t n) { return static_cast<double>(n * n); }))
-             .add(column("high", [](std::int64_t n) { return static_cast<double>(n * n) + 0.5; }))
-             .range("low", "high")
-             .build()});
+    return one_of_each_kind()
+        .with(tables_of_version_2())
+        .with(
+            {table("ids")
+                 .add(column("id", [](std::int64_t n) { return n * n * n - 9; }))
+                 .key({"id"})
+                 .build(),
+             table("words")
+                 .add(column("word", [](std::int64_t n) { return "\xC3\x85" + std::to_string(n); }))
+                 .key({"word"})
+                 .build(),
+             table("bands")
+                 .add(column("low", [](std::int64_t n) { return static_cast<double>(n * n); }))
+                 .add(column("high",
+                             [](std::int64_t n) { return static_cast<double>(n * n) + 0.5; }))
+                 .range("low", "high")
+                 .build()});
 }
 
 } // namespace texeldb::test

@@ -108,6 +108,48 @@ Trial ranges() {
     return trial;
 }
 
+Trial directions() {
+    Trial trial(Pack({TableBuilder("daily").add({"t", Longs{0, 10, 20, 60, 70}}).asof("t").build(),
+                      TableBuilder("single").add({"t", Floats{-1, 0.1F, 7}}).asof("t").build(),
+                      TableBuilder("rates")
+                          .add({"k", Strings{"a", "b", "b", "b"}})
+                          .add({"t", Doubles{0, -1, 0.1, 7}})
+                          .key({"k"})
+                          .asof("t")
+                          .tolerance(2)
+                          .build()}));
+    trial.seek("daily", {{"t", around({0, 5, 10, 40, 70, 1LL << 40})}}, false);
+    trial.seek("single", {{"t", Floats{-2, -1, 0, 3.5, 3.6F, 9, NAN}}}, true);
+    trial.seek("rates",
+               {{"k", Strings{"a", "b", "c"}}, {"t", Doubles{-3.1, -2, 0.1, 2, 2.2, 5, 9, 9.5}}},
+               true);
+    return trial;
+}
+
+Trial identifiers() {
+    const auto as = [](Type type, const Strings& texts) {
+        return convert({"k", texts}, type).column;
+    };
+    const Column ids = as(Type::uuid, {"123e4567-e89b-12d3-a456-426614174000", std::string(32, 'f'),
+                                       std::string(32, '0')});
+    Trial trial(Pack({TableBuilder("routes")
+                          .add({"net", Strings{"10.0.0.0/8", "10.1.2.3", "2001:db8::/32",
+                                               "2001:db8::100/120", "::1"}})
+                          .cidr("net")
+                          .build(),
+                      TableBuilder("users")
+                          .add({"k", ColumnView(ids).slice(0, 2)})
+                          .add({"score", Doubles{0.1, -7}})
+                          .key({"k"})
+                          .precision(Precision::i16)
+                          .build()}));
+    trial.find("routes", {as(Type::ip, {"9.255.255.255", "10.0.0.0", "10.1.2.3", "10.1.2.4",
+                                        "::", "::1", "::2", "2001:db8::ff", "2001:db8::100",
+                                        "2001:db8::1ff", "2001:db8::200", "2001:db9::"})});
+    trial.find("users", {ids});
+    return trial;
+}
+
 /// Makes grids of one precision, and queries for them.
 class Grids {
 public:
@@ -211,6 +253,22 @@ Trial methods(Precision precision) {
     return grids.trial();
 }
 
+Trial mixed_methods(Precision precision) {
+    Grids grids(precision);
+    grids.add("steps", {even, uneven}).method("x", Method::previous).edge("", Edge::extrapolate);
+    grids.add("pchip", {even, uneven}, 1, true).method(Method::pchip);
+    grids.add("mixed", {tenths, uneven}).method(Method::quintic).method("z", Method::makima);
+    return grids.trial();
+}
+
+Trial narrow_grids() {
+    Grids grids(Precision::f32);
+    grids.add("halves", {even, tenths, uneven}, 1, true).precision(Precision::f16);
+    grids.add("scaled", {even, uneven}, 3, true).precision(Precision::i16);
+    grids.add("bytes", {uneven}).precision(Precision::u8);
+    return grids.trial();
+}
+
 Trial axes(Precision precision) {
     Grids grids(precision);
     grids.add("clamped", {uneven}).edge("", Edge::clamp);
@@ -252,17 +310,23 @@ Trial family_positions() {
 } // namespace
 
 const std::vector<Case>& cases() {
-    static const std::vector<Case> all{{"rows", rows},
-                                       {"keys", keys},
-                                       {"ranges", ranges},
-                                       {"positions", positions},
-                                       {"family_positions", family_positions},
-                                       {"methods", [] { return methods(Precision::f32); }},
-                                       {"methods_f64", [] { return methods(Precision::f64); }},
-                                       {"axes", [] { return axes(Precision::f32); }},
-                                       {"axes_f64", [] { return axes(Precision::f64); }},
-                                       {"inverses", [] { return inverses(Precision::f32); }},
-                                       {"inverses_f64", [] { return inverses(Precision::f64); }}};
+    static const std::vector<Case> all{
+        {"rows", rows},
+        {"keys", keys},
+        {"ranges", ranges},
+        {"directions", directions},
+        {"identifiers", identifiers},
+        {"narrow_grids", narrow_grids},
+        {"mixed_methods", [] { return mixed_methods(Precision::f32); }},
+        {"mixed_methods_f64", [] { return mixed_methods(Precision::f64); }},
+        {"positions", positions},
+        {"family_positions", family_positions},
+        {"methods", [] { return methods(Precision::f32); }},
+        {"methods_f64", [] { return methods(Precision::f64); }},
+        {"axes", [] { return axes(Precision::f32); }},
+        {"axes_f64", [] { return axes(Precision::f64); }},
+        {"inverses", [] { return inverses(Precision::f32); }},
+        {"inverses_f64", [] { return inverses(Precision::f64); }}};
     return all;
 }
 

@@ -12,6 +12,12 @@ namespace {
 std::uint64_t bits_at(const Column& column, std::size_t row, std::size_t element = 0) {
     const Type type = column.type().element;
     std::uint64_t bits = 0;
+    if (is_128_bit(type)) { // Its elements are its halves.
+        for (const std::byte byte : column.bytes().subspan(16 * row + 8 * element, 8)) {
+            bits = bits << 8 | std::to_integer<std::uint64_t>(byte);
+        }
+        return bits;
+    }
     std::memcpy(&bits, &column.bytes()[row * column.type().bytes() + element * size_of(type)],
                 size_of(type));
     const std::size_t unused = is_signed(type) || is_time(type) ? 64 - 8 * size_of(type) : 0;
@@ -34,7 +40,7 @@ Column repeated(const Column& column) {
 /// What follows a field's name to give one of its elements.
 std::string element_of(ColumnType type, std::size_t element) {
     if (!type.is_vector()) {
-        return "";
+        return !is_128_bit(type.element) ? "" : element == 0 ? ".high" : ".low";
     }
     const bool is_bits = type.element == Type::float16 || type.element == Type::float64;
     if (!is_bits && type.length <= 4) {
@@ -44,6 +50,8 @@ std::string element_of(ColumnType type, std::size_t element) {
                ? fmt::format(".LONG_PART({0}, s{0:x})", element)
                : fmt::format(".s[{}]", element);
 }
+
+std::size_t elements_in(ColumnType type) { return is_128_bit(type.element) ? 2 : type.length; }
 
 bool is_f64(const Table& grid) { return grid.definition().precision == Precision::f64; }
 
@@ -71,12 +79,16 @@ std::string Trial::arguments(const Table& table, const std::vector<Column>& quer
         } else if (type == Type::string || type == Type::uint64) {
             form = type == Type::string ? "texeldb_u32({})" : "{}";
         }
+        const auto get = [&](std::size_t after) {
+            return fmt::format("GET({})", input_.size() / items + after);
+        };
         text +=
-            ", " + fmt::format(fmt::runtime(form), fmt::format("GET({})", input_.size() / items));
-        for (std::size_t item = 0; item < items; ++item) {
-            const std::size_t row = item % query.size();
+            ", " + fmt::format(fmt::runtime(is_128_bit(type) ? "texeldb_u128_of({}, {})" : form),
+                               get(0), get(1));
+        for (std::size_t i = 0; i < items * elements_in(query.type()); ++i) {
+            const std::size_t row = i % items % query.size();
             input_.push_back(type == Type::string ? pack_.dictionary().find(query.format(row))
-                                                  : bits_at(query, row));
+                                                  : bits_at(query, row, i / items));
         }
     }
     return text;
@@ -108,7 +120,7 @@ void Trial::expect_column(const std::string& expression, const Column& column, d
     if (type == Type::float32 || tolerance != 0) {
         form = type == Type::float32 ? "texeldb_as_u32({})" : "texeldb_as_u64({})";
     }
-    for (std::size_t element = 0; element < column.type().length; ++element) {
+    for (std::size_t element = 0; element < elements_in(column.type()); ++element) {
         Expected expected{"", Words(items), tolerance != 0 ? type : Type::uint64};
         for (std::size_t item = 0; item < items; ++item) {
             expected.bits[item] = column.is_null(item) ? 0 : bits_at(column, item, element);
@@ -166,6 +178,18 @@ void Trial::find(const std::string& table, const std::vector<Column>& queries) {
     open(table + "_row", fmt::format("{}_find({})", table, arguments(pack_.table(table), queries)));
     expect_row(ask(table, queries, {.row_numbers = true}));
     code_ += "}\n";
+}
+
+void Trial::seek(const std::string& table, const std::vector<Column>& queries, bool exact) {
+    const std::string given = arguments(pack_.table(table), queries);
+    for (const Direction direction :
+         {Direction::backward, Direction::forward, Direction::nearest}) {
+        open(table + "_row",
+             fmt::format("{}_find_{}({}, {})", table, to_string(direction), given, exact));
+        expect_row(
+            ask(table, queries, {.row_numbers = true, .direction = direction, .exact = exact}));
+        code_ += "}\n";
+    }
 }
 
 void Trial::expect_sample(const Table& grid, const std::string& call, bool gradient,

@@ -21,6 +21,8 @@ public:
     void read(const std::string& table);
     /// `T_find`. Here and below, a column of queries is repeated to fill the work-items.
     void find(const std::string& table, const std::vector<Column>& queries);
+    /// `T_find_backward`, `T_find_forward` and `T_find_nearest`.
+    void seek(const std::string& table, const std::vector<Column>& queries, bool exact);
     /// `T_interpolate` and `T_gradient`.
     void interpolate(const std::string& table, const std::vector<Column>& queries);
     /// `T_interpolate_at` and `T_gradient_at`, at `T_locate` and at `T_locate_near` another item.

@@ -1,5 +1,6 @@
 add_library(oracle STATIC
-  axis.cpp bags.cpp block.cpp block_lookups.cpp evaluator.cpp grid.cpp oracle.cpp rows.cpp)
+  axis.cpp bags.cpp block.cpp block_lookups.cpp by_axes.cpp evaluator.cpp grid.cpp oracle.cpp
+  rows.cpp)
 texeldb_compile_by_folder(oracle)
 texeldb_optimise_lightly(oracle)
 target_include_directories(oracle PRIVATE ${PROJECT_SOURCE_DIR}/tests

@@ -1,5 +1,7 @@
 #include "oracle/block.hpp"
 
+#include "column/identifiers.hpp"
+
 #include <algorithm>
 
 namespace texeldb::detail::oracle {
@@ -62,6 +64,9 @@ Datum Block::look_beyond(const Operation& operation, NodeId argument, std::size_
         const std::size_t length = column.type().length;
         return datum_at({operation.type, column.data(), size_ * length},
                         i * length + operation.detail);
+    }
+    if (operation.op == Operator::half) {
+        return {half_at(column, i, operation.detail)};
     }
     const Datum value = datum_at(column, i);
     if (operation.op == Operator::among) {

@@ -70,11 +70,9 @@ private:
     [[nodiscard]] Finder& prepared(std::size_t table) const;
     [[nodiscard]] bool any_null(Arguments arguments, std::size_t i) const;
     [[nodiscard]] std::uint64_t ordered_like(Type type, NodeId node, std::size_t i) const;
-    [[nodiscard]] std::uint32_t find_key(const Finder& finder,
-                                         const std::vector<Parameter>& parameters,
-                                         Arguments arguments, std::size_t i) const;
+    [[nodiscard]] std::uint32_t find_key(const Finder& finder, Arguments arguments,
+                                         std::size_t i) const;
     [[nodiscard]] std::uint32_t find_row(const Match& match, const Finder& finder,
-                                         const std::vector<Parameter>& parameters,
                                          std::size_t i) const;
     [[nodiscard]] std::vector<PlainGrid::Cell> locate(const Finder& finder,
                                                       Arguments arguments) const;

@@ -6,6 +6,54 @@
 #include <cmath>
 
 namespace texeldb::detail::oracle {
+namespace {
+
+/// In a type that holds every 64-bit integer, and a half more.
+long double time_at(const ColumnView& times, std::size_t row) {
+    const Type type = times.type().element;
+    const std::uint64_t bits = is_float(type) ? 0 : integer_at(times, row);
+    return is_float(type)         ? times.number(row)
+           : type == Type::uint64 ? static_cast<long double>(bits)
+                                  : static_cast<std::int64_t>(bits);
+}
+
+/// `asked` is the query as the table's type would round it or, among integers, with a fraction.
+std::uint32_t directed_row(const Match& match, const Finder& finder, std::uint32_t group,
+                           Point point, long double asked) {
+    const ColumnView times = finder.table().searched_column();
+    const auto in_type = [&](long double x) -> long double {
+        return times.type() == Type::float32   ? static_cast<float>(x)
+               : times.type() == Type::float64 ? static_cast<double>(x)
+                                               : x;
+    };
+    const std::optional<double> tolerance = finder.table().definition.tolerance;
+    const auto [behind, ahead] = finder.intervals->neighbours(group, point, match.exact);
+    const bool has_behind = match.direction != Direction::forward && behind != no_row &&
+                            finder.intervals->reaches(behind, point);
+    const bool has_ahead =
+        match.direction != Direction::backward && ahead != no_row &&
+        (!tolerance || time_at(times, ahead) <= in_type(asked + in_type(*tolerance)));
+    if (has_behind && has_ahead) {
+        return behind == ahead || in_type(asked - time_at(times, behind)) <=
+                                      in_type(time_at(times, ahead) - asked)
+                   ? behind
+                   : ahead;
+    }
+    return has_behind ? behind : has_ahead ? ahead : no_row;
+}
+
+long double leaning(const ColumnView& values, std::size_t i, int lean) {
+    if (values.type() == Type::float32) {
+        const auto value = static_cast<float>(values.number(i));
+        return lean == 2 ? std::nextafter(value, HUGE_VALF) : value;
+    }
+    if (values.type() == Type::float64) {
+        return lean == 2 ? std::nextafter(values.number(i), HUGE_VAL) : values.number(i);
+    }
+    return time_at(values, i) + (lean == 0 ? 0 : lean == 1 ? 0.25L : 0.75L);
+}
+
+} // namespace
 
 void Finder::prepare() {
     std::call_once(prepared_, [&] {
@@ -47,21 +95,20 @@ std::uint64_t Block::ordered_like(Type type, NodeId node, std::size_t i) const {
 }
 
 /// The row that stands for the query's key; 0 without a key.
-std::uint32_t Block::find_key(const Finder& finder, const std::vector<Parameter>& parameters,
-                              Arguments arguments, std::size_t i) const {
+std::uint32_t Block::find_key(const Finder& finder, Arguments arguments, std::size_t i) const {
     if (any_null(arguments, i)) {
         return no_row;
     }
-    std::array<std::uint64_t, limits::key_columns> key{};
-    const std::size_t parts = finder.table().definition.key.size();
+    std::array<std::uint64_t, limits::key_parts> key{};
+    const std::size_t parts = finder.table().key_parts.size();
     for (std::size_t part = 0; part < parts; ++part) {
-        key.at(part) = ordered_like(parameters[part].type, arguments[part], i);
+        key.at(part) =
+            ordered_like(finder.table().key_parts[part].type().element, arguments[part], i);
     }
     return finder.keys ? finder.keys->find(std::span(key).first(parts)) : 0;
 }
 
-std::uint32_t Block::find_row(const Match& match, const Finder& finder,
-                              const std::vector<Parameter>& parameters, std::size_t i) const {
+std::uint32_t Block::find_row(const Match& match, const Finder& finder, std::size_t i) const {
     const NodeId last = match.arguments.back();
     if (match.by_row) {
         const std::uint64_t row = ordered_like(Type::uint64, last, i);
@@ -69,23 +116,37 @@ std::uint32_t Block::find_row(const Match& match, const Finder& finder,
                    ? static_cast<std::uint32_t>(row)
                    : no_row;
     }
-    const std::uint32_t group = find_key(finder, parameters, match.arguments, i);
+    const std::uint32_t group = find_key(finder, match.arguments, i);
     if (group == no_row || !finder.intervals) {
         return group;
     }
-    const bool above = match.just_above && values_[*match.just_above].number(i) != 0;
-    const Point point{ordered_like(parameters.back().type, last, i),
-                      above ? Point::above : Point::at};
-    return std::isnan(values_[last].number(i)) ? no_row : finder.intervals->find(group, point);
+    const TableData& table = finder.table();
+    if (table.addresses) {
+        const Halves address{integer_at(values_[match.arguments.rbegin()[1]], i),
+                             integer_at(values_[last], i)};
+        return finder.intervals->find(group, {table.addresses->code_of(address)});
+    }
+    const int lean = match.lean ? static_cast<int>(values_[*match.lean].number(i)) : 0;
+    const Point point{ordered_like(table.searched_column().type().element, last, i),
+                      lean > 0 ? Point::above : Point::at};
+    if (std::isnan(values_[last].number(i))) {
+        return no_row;
+    }
+    if (lean < 0) {
+        return table.definition.tolerance ? no_row
+                                          : finder.intervals->neighbours(group, {}, true)[1];
+    }
+    return match.is_directed()
+               ? directed_row(match, finder, group, point, leaning(values_[last], i, lean))
+               : finder.intervals->find(group, point);
 }
 
 std::vector<PlainGrid::Cell> Block::locate(const Finder& finder, Arguments arguments) const {
-    const std::vector<Parameter> parameters = finder.table().parameters();
-    const Arguments axes = arguments.subspan(finder.table().definition.key.size());
+    const Arguments axes = arguments.subspan(finder.table().key_parts.size());
     const std::vector<CoordinateForm> forms = plan_.coordinate_forms(finder.table(), arguments);
     std::vector<PlainGrid::Cell> cells(size_);
     for (std::size_t i = 0; i < size_; ++i) {
-        if (const std::uint32_t row = find_key(finder, parameters, arguments, i); row != no_row) {
+        if (const std::uint32_t row = find_key(finder, arguments, i); row != no_row) {
             PerAxis coordinates{};
             std::ranges::transform(axes, coordinates.begin(),
                                    [&](NodeId id) { return values_[id].number(i); });
@@ -97,9 +158,8 @@ std::vector<PlainGrid::Cell> Block::locate(const Finder& finder, Arguments argum
 
 ColumnView Block::evaluate(const Match& match, ColumnType type) {
     const Finder& finder = match.by_row ? *finders_[match.table] : prepared(match.table);
-    const std::vector<Parameter> parameters = finder.table().parameters();
     return fill(type, [&](std::size_t i, std::byte* out) {
-        const std::uint32_t row = find_row(match, finder, parameters, i);
+        const std::uint32_t row = find_row(match, finder, i);
         store(out, 0, row == no_row ? 0 : row);
         return row != no_row;
     });
@@ -143,7 +203,7 @@ ColumnView Block::evaluate(const Inversion& inversion, ColumnType type) {
     const Inverse& inverse = table.definition.inverses[inversion.inverse];
     const std::size_t axis = table.axis_index(inverse.axis);
     const std::size_t column = table.column_index(inverse.channel);
-    const ColumnView sought = values_[inversion.arguments[table.definition.key.size() + axis]];
+    const ColumnView sought = values_[inversion.arguments[table.key_parts.size() + axis]];
     const auto cells = locate(finder, inversion.arguments);
     return fill_reals(type, [&](std::size_t i) {
         return cells[i].curve.size() == 0

@@ -1,5 +1,6 @@
 #include "oracle/grid.hpp"
 
+#include "oracle/by_axes.hpp"
 #include "table/grid/curve_slopes.hpp"
 #include "table/grid/spline.hpp"
 
@@ -29,6 +30,20 @@ template <class Reached>
 std::size_t first_reaching(std::size_t count, const Reached& reached) {
     return *std::ranges::partition_point(std::views::iota(std::size_t{0}, count),
                                          [&](std::size_t i) { return !reached(i); });
+}
+
+void step(PlainSpan& span, Method method) {
+    if (method == Method::previous) {
+        span.inside = span.inside && span.t >= 0;
+        span.nearer_high = span.t >= 1;
+    } else if (method == Method::next) {
+        span.inside = span.inside && span.t <= 1;
+        span.nearer_high = span.t > 0;
+    }
+    if (takes_one_node(method)) {
+        span.t = span.nearer_high || span.t == 1 ? 1 : 0;
+        span.rate = 0;
+    }
 }
 
 } // namespace
@@ -81,7 +96,8 @@ PlainGrid::PlainGrid(const TableData& table)
       smooth_(table.columns.size()), spline_shape_(spline_shape(table.lattice)) {
     for (const std::size_t column : table.value_columns()) {
         is_log_[column] = table.is_log_channel(column);
-        if (is_smooth(table.definition.method)) {
+        if (const Blending blending = blending_of(table.definition);
+            blending == Blending::hermite || blending == Blending::spline) {
             smooth_[column] =
                 axes_ == 1 ? curve_slopes(table, column) : spline_coefficients(table, column);
         }
@@ -95,6 +111,7 @@ PlainGrid::Cell PlainGrid::locate(std::size_t row, const PerAxis& coordinates,
     for (std::size_t axis = 0; axis < axes_; ++axis) {
         const KnotRun run = axis == 0 ? cell.curve : table_.lattice.axes[axis].runs[0];
         cell.spans.at(axis) = locate_on_axis(table_, axis, run, coordinates.at(axis), forms[axis]);
+        step(cell.spans.at(axis), table_.definition.method_of(axis));
     }
     return cell;
 }
@@ -130,19 +147,22 @@ PlainSample PlainGrid::sample(const Cell& cell, std::size_t column) const {
         on_node = on_node && (span.t == 0 || span.t == 1);
     }
     PlainSample sample;
-    switch (table_.definition.method) {
-    case Method::nearest:
+    switch (blending_of(table_.definition)) {
+    case Blending::nearest:
         sample.value = node(cell, column, nearest);
         sample.gradient.fill(std::isnan(sample.value) ? sample.value : 0);
         break;
-    case Method::linear:
+    case Blending::linear:
         sample = linear(cell, column);
         break;
-    case Method::tetrahedral:
+    case Blending::tetrahedral:
         sample = tetrahedral(cell, column);
         break;
-    case Method::cubic:
-    case Method::pchip:
+    case Blending::by_axes:
+        sample = sample_by_axes(table_, cell, column);
+        break;
+    case Blending::hermite:
+    case Blending::spline:
         sample = axes_ == 1 ? hermite(cell, column) : spline(cell, column);
         break;
     }
@@ -196,7 +216,7 @@ PlainSample PlainGrid::hermite(const Cell& cell, std::size_t column) const {
     sum.add_node(node(cell, column, 1), {t * t * (1 + 2 * u), {6 * t * u}});
     sum.add_term(smooth_[column][span.low] * span.width, {t * u * u, {u * (u - 2 * t)}});
     sum.add_term(smooth_[column][span.high] * span.width, {-t * t * u, {t * (t - 2 * u)}});
-    return sum.result(table_.definition.method == Method::pchip && !extrapolates(cell));
+    return sum.result(table_.definition.method_of(0) == Method::pchip && !extrapolates(cell));
 }
 
 PlainSample PlainGrid::spline(const Cell& cell, std::size_t column) const {
@@ -249,7 +269,7 @@ double PlainGrid::invert(Cell cell, std::size_t axis, std::size_t column, double
     if (at_knot(found) == value || (outside && rules.edge == Edge::clamp)) {
         return knots[run.begin + found];
     }
-    const bool linear_cell = table_.definition.method == Method::linear;
+    const bool linear_cell = is_linear_along(table_.definition, axis);
     if (outside && (rules.edge == Edge::null || !linear_cell || last == 0)) {
         return std::nan("");
     }

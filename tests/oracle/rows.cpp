@@ -32,7 +32,7 @@ std::size_t PlainKeys::bucket_of(std::span<const std::uint64_t> key) const {
 }
 
 std::size_t PlainKeys::bucket_like(std::size_t row) const {
-    std::array<std::uint64_t, limits::key_columns> key{};
+    std::array<std::uint64_t, limits::key_parts> key{};
     std::ranges::transform(columns_, key.begin(),
                            [&](const ColumnView& part) { return ordered_at(part, row); });
     return bucket_of(std::span(key).first(columns_.size()));
@@ -68,6 +68,23 @@ std::uint32_t PlainIntervals::find(std::uint32_t group, Point point) const {
     }
     const Entry& last = *std::prev(after);
     return last.begin.first == group && point < intervals_.end(last.row) ? last.row : no_row;
+}
+
+std::array<std::uint32_t, 2> PlainIntervals::neighbours(std::uint32_t group, Point point,
+                                                        bool exact) const {
+    const auto [low, high] =
+        std::ranges::equal_range(entries_, Place(group, point), {}, &Entry::begin);
+    // Of the rows at one time, the one that answers is the last.
+    const auto winner = [&](const Entry& entry) {
+        return entry.begin.first == group
+                   ? std::prev(std::ranges::upper_bound(entries_, entry.begin, {}, &Entry::begin))
+                         ->row
+                   : no_row;
+    };
+    const auto behind = exact ? high : low;
+    const auto ahead = exact ? low : high;
+    return {behind == entries_.begin() ? no_row : winner(*std::prev(behind)),
+            ahead == entries_.end() ? no_row : winner(*ahead)};
 }
 
 PlainIntervals::Place PlainIntervals::measure_reach(std::size_t first, std::size_t end) {

@@ -33,6 +33,13 @@ public:
 
     /// `group` is what `PlainKeys` gave for the key, or 0 where there is no key.
     [[nodiscard]] std::uint32_t find(std::uint32_t group, Point point) const;
+    /// The last row of an as-of table at or before a point, and the first at or after it, whatever
+    /// the tolerance. Unless `exact`, a row at the point is neither.
+    [[nodiscard]] std::array<std::uint32_t, 2> neighbours(std::uint32_t group, Point point,
+                                                          bool exact) const;
+    [[nodiscard]] bool reaches(std::uint32_t row, Point point) const {
+        return point < intervals_.end(row);
+    }
 
 private:
     using Place = std::pair<std::uint32_t, Point>;

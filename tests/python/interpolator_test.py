@@ -190,9 +190,7 @@ def test_coordinates_keep_their_own_precision():
 
 def test_it_refuses_what_it_lacks():
     with pytest.raises(ValueError, match="not one of"):
-        texeldb.RegularGridInterpolator(GRID[:1], np.ones(6), "quintic")
-    with pytest.raises(ValueError, match="pchip"):
-        texeldb.RegularGridInterpolator(GRID[:2], np.ones((6, 5)), "pchip")
+        texeldb.RegularGridInterpolator(GRID[:1], np.ones(6), "septic")
     f = texeldb.RegularGridInterpolator(GRID[:1], [1, 2, np.nan, 4, 5, 6], device="host")
     for method, nu, message in [
         ("cubic", [-1], "whole orders"),

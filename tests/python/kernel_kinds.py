@@ -1,5 +1,7 @@
 """Tables and calls that between them make every kind of generated kernel."""
 
+import uuid
+
 import numpy as np
 
 import texeldb
@@ -36,6 +38,10 @@ TABLES = {
     "range": lambda: ranges([0, 9], [4, 19]),
     "float range": lambda: ranges([0.5, 9], [4.1, 19]),
     "as-of": lambda: products(key="count", asof="id"),
+    "float as-of": lambda: texeldb.table({"x": [0.5, 2], "n": [1, 2]}, name="t", asof="x"),
+    "networks": lambda: texeldb.table({"net": ["10.0.0.0/8", "1::/127"]}, name="t", cidr="net"),
+    "uuid": lambda: texeldb.table({"k": [uuid.UUID(int=7)], "n": [1]}, name="t", key="k"),
+    "scaled rows": lambda: texeldb.table({"x": [0.5, 2.25]}, name="t", precision="u8"),
     "nearest": lambda: grid(2, method="nearest"),
     "linear": lambda: grid(3, edge="extrapolate", inverse={"x0": "z"}),
     "wide": lambda: grid(6, np.float64, edge="clamp"),
@@ -43,6 +49,9 @@ TABLES = {
     "cubic": lambda: grid(2, method="cubic", inverse={"x0": "z"}),
     "pchip": lambda: grid(1, np.float64, method="pchip"),
     "tetrahedral": lambda: grid(3, method="tetrahedral"),
+    "mixed": lambda: grid(3, method={"x0": "previous", "x1": "makima", "x2": "quintic"}),
+    "halves": lambda: grid(3, precision="f16"),
+    "scaled": lambda: grid(2, precision="i16"),
 }  # fmt: skip
 
 # On `products(key="id")`, and an input with integers `k` and floats `x`.
@@ -59,8 +68,11 @@ STATEMENTS = [
 
 def look_up(kind, storage, **options):
     table = texeldb.open(TABLES[kind](), storage=storage, **options)["t"]
-    queries = [["a"] if x == "string" else np.ones(1, x) for _, x in table.table._core.parameters]
+    texts = {"string": ["a"], "ip": ["::1"], "uuid": ["0" * 32]}
+    queries = [texts.get(x) or np.ones(1, x) for _, x in table.table._core.parameters]
     assert table.lookup(*queries).note == ""
+    if table.table.kind == "asof":
+        table.lookup(*queries, direction="nearest", exact=False)
     if table.table.kind == "grid" and storage == "buffer":
         table.lookup(*(x.astype(np.float64) for x in queries), gradient=True, strict=True)
         if kind in ("linear", "cubic"):

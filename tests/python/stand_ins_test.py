@@ -193,9 +193,9 @@ def test_interpn_refuses_what_scipy_does(function, arguments):
 
 
 @pytest.mark.parametrize("method", ["quintic", "quintic_legacy"])
-def test_interpn_has_no_quintic(method):
-    with pytest.raises(ValueError, match="not one of"):
-        texeldb.interpn([range(6)], range(6), [1], method)
+def test_interpn_is_exact_for_a_quintic(method):
+    x = np.arange(8.0)
+    assert texeldb.interpn([x], x**5, [1.5], method, device="host") == pytest.approx([1.5**5])
 
 
 def test_on_a_device():

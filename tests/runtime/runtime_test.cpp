@@ -51,6 +51,15 @@ TEST(Runtime, FindsKeysAndRanges) {
               (Strings{"null", "1", "null", "5"}));
 }
 
+TEST(Runtime, FindsAddressesAndUuids) {
+    const Strings addresses{"10.9.8.7", "::ffff:10.0.0.0", "2001:DB8::3", "2001:db8::4"};
+    EXPECT_EQ(texts(shipped().table("routes").lookup(addresses)["net_last"]),
+              (Strings{"10.255.255.255", "10.255.255.255", "2001:db8::3", "null"}));
+    const Result users =
+        shipped().table("users").lookup(Strings{"123E4567-E89B-12D3-A456-426614174000"});
+    EXPECT_EQ(users["score"].number(0), 0.25);
+}
+
 TEST(Runtime, RunsSql) {
     const QueryResult rows =
         shipped()

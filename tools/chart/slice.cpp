@@ -181,7 +181,7 @@ Caption Slice::caption() const {
                                          axes[i].unit.empty() ? "" : " ", axes[i].unit));
         }
     }
-    return {table.name(), fmt::format("{} interpolation{}{}", to_string(table.definition().method),
+    return {table.name(), fmt::format("{} interpolation{}{}", describe_method(table.definition()),
                                       places.empty() ? "" : " at ", detail::join(places))};
 }
 

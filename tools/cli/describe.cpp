@@ -54,8 +54,14 @@ std::vector<TextRow> rules_of(const Table& table) {
         rules.push_back({"overlap", to_string(definition.overlap)});
     }
     if (table.kind() == TableKind::grid) {
-        rules.push_back({"method", fmt::format("{}, in {}", to_string(definition.method),
+        rules.push_back({"method", fmt::format("{}, in {}", describe_method(definition),
                                                to_string(definition.precision))});
+    }
+    for (const Column& column : table.columns()) {
+        if (const auto narrow = table.kept_as(column.name())) {
+            rules.push_back({"kept as", to_string(*narrow)});
+            break; // All that are narrow are so alike.
+        }
     }
     for (const Inverse& inverse : definition.inverses) {
         rules.push_back({"inverse", fmt::format("{} from {}", inverse.axis, inverse.channel)});

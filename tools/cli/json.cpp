@@ -50,7 +50,7 @@ Json axis_json(const Table& table, std::size_t index) {
 
 Json grid_json(const Table& table) {
     const TableDefinition& definition = table.definition();
-    Json json{{"method", to_string(definition.method)},
+    Json json{{"method", describe_method(definition)},
               {"precision", to_string(definition.precision)},
               {"axes", Json::array()},
               {"log_channels", definition.log_channels},
@@ -98,11 +98,15 @@ Json table_json(const Table& table, const TablePlacement& placement) {
     Json& columns = json["columns"] = Json::array();
     for (std::size_t i = 0; i < table.columns().size(); ++i) {
         const Column& column = table.columns()[i];
+        const auto narrow = table.kept_as(column.name());
         columns.push_back({{"name", column.name()},
                            {"type", to_string(column.type())},
                            {"unit", column.unit()},
                            {"nulls", with_missing_as_null(table, column).null_count()},
                            {"identifier", placement.column_identifiers.at(i)}});
+        if (narrow) {
+            columns.back()["kept_as"] = to_string(*narrow);
+        }
     }
     return json;
 }

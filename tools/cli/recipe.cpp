@@ -92,7 +92,11 @@ void add_search(Recipe& recipe, const Table& table) {
 void add_grid(Recipe& recipe, const TableDefinition& definition) {
     std::vector<std::string> edges;
     std::vector<std::string> logs = definition.log_channels;
+    std::vector<std::string> methods{to_string(definition.method)};
     for (const Axis& axis : definition.axes) {
+        if (axis.method) {
+            methods.push_back(recipe.column(axis.name) + '=' + to_string(*axis.method));
+        }
         recipe.unit(axis.name, axis.unit);
         edges.push_back(recipe.column(axis.name) + '=' + to_string(axis.edge) +
                         (axis.edge == Edge::wrap ? fmt::format(":{}", axis.period) : ""));
@@ -103,7 +107,7 @@ void add_grid(Recipe& recipe, const TableDefinition& definition) {
     recipe.columns("axes", names_of(definition.axes));
     recipe.list("edge", edges);
     recipe.columns("log", logs);
-    recipe.flag("method", to_string(definition.method));
+    recipe.list("method", methods);
     recipe.flag("precision", to_string(definition.precision));
     for (const Inverse& inverse : definition.inverses) {
         recipe.list("inverse",

@@ -63,6 +63,7 @@ struct ReadOptions {
     bool defused = false;
     std::string sheet{};
     std::string cells{};
+    std::string cidr{};
 };
 
 /// A field of `ReadOptions` as a command-line flag and as a manifest field.

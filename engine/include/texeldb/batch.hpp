@@ -87,6 +87,13 @@ enum class Reduction : std::uint8_t { sum, mean, min, max };
 TEXELDB_API std::string to_string(Reduction reduction);
 TEXELDB_API Reduction parse_reduction(std::string_view text);
 
+/// Which row of an as-of table answers: the last at or before the value, the first at or after it,
+/// or the nearer of those two. A tie goes backward.
+enum class Direction : std::uint8_t { backward, forward, nearest };
+
+TEXELDB_API std::string to_string(Direction direction);
+TEXELDB_API Direction parse_direction(std::string_view text);
+
 /// Told how many queries of a batch are answered, from one thread at a time. Returning false stops
 /// the batch with an error of kind `cancelled`. A call that is given one always blocks.
 using Progress = std::function<bool(std::size_t done, std::size_t total)>;
@@ -105,6 +112,8 @@ struct LookupOptions {
     std::vector<cl_event> wait_for{}; ///< What must complete before the queries are read.
     Progress progress{};
     CudaOptions cuda{};
+    Direction direction = Direction::backward;
+    bool exact = true; ///< As-of: whether a row at the very value answers.
 };
 
 struct BagOptions {

@@ -162,8 +162,9 @@ struct Converted {
     double worst_relative = 0; ///< The largest change relative to the value.
 };
 
-/// Converts among numbers and booleans, or between dates and timestamps. Only a float target
-/// rounds: a value that the target cannot hold is an error that names the row.
+/// Converts among numbers and booleans, or between dates and timestamps. Addresses and UUIDs
+/// convert to and from strings, and from `uint8[16]`; an integer below 2^32 is an IPv4 address.
+/// Only a float target rounds: a value that the target cannot hold is an error that names the row.
 TEXELDB_API Converted convert(const Column& column, Type target);
 
 } // namespace texeldb

@@ -19,10 +19,23 @@ enum class TableKind : std::uint8_t { rows, key, range, asof, grid };
 enum class Duplicates : std::uint8_t { refuse, first, last };
 /// Which of several ranges that hold a value answers. Among equally narrow ones, the first.
 enum class Overlap : std::uint8_t { refuse, first, last, narrowest };
-enum class Method : std::uint8_t { nearest, linear, cubic, pchip, tetrahedral };
+enum class Method : std::uint8_t {
+    nearest,
+    linear,
+    cubic,
+    pchip,
+    tetrahedral,
+    previous,
+    next,
+    akima,
+    makima,
+    quintic,
+};
 /// What a coordinate beyond an axis gives.
 enum class Edge : std::uint8_t { null, clamp, extrapolate, wrap };
-enum class Precision : std::uint8_t { f32, f64 };
+/// Grids compute in the first two. The others are narrower ways to keep float32 values: as halves,
+/// or as integers of 16 or 8 bits with a scale.
+enum class Precision : std::uint8_t { f32, f64, f16, i16, u8 };
 enum class Spacing : std::uint8_t { uniform, logarithmic, uneven };
 
 TEXELDB_API std::string to_string(TableKind kind);
@@ -73,6 +86,7 @@ struct Axis {
     std::optional<InputCurve> input{};
     /// What the nodes were given in. With `f32`, a query that rounds to a node is on that node.
     Precision precision = Precision::f64;
+    std::optional<Method> method{}; ///< If it is not the grid's.
 };
 
 /// An axis whose nodes are a column's numbers, dates or timestamps, with its name and unit.
@@ -104,7 +118,14 @@ struct TableDefinition {
     Precision precision = Precision::f32;
     std::vector<std::string> log_channels{};
     std::vector<Inverse> inverses{};
+
+    [[nodiscard]] Method method_of(std::size_t axis) const {
+        return axes[axis].method.value_or(method);
+    }
 };
+
+/// "linear", or where the axes differ, "month=nearest,lat=linear".
+TEXELDB_API std::string describe_method(const TableDefinition& grid);
 
 /// One of the values that make up a query.
 struct Parameter {
@@ -136,6 +157,9 @@ public:
     /// The columns that a lookup gives unless told otherwise: all but the key.
     [[nodiscard]] std::vector<std::string> value_names() const;
 
+    /// `f16`, `i16` or `u8` if a column of floats is kept that narrowly.
+    [[nodiscard]] std::optional<Precision> kept_as(std::string_view column) const;
+
     [[nodiscard]] Spacing spacing(std::size_t axis) const;
     /// What a kernel subtracts from a coordinate; 0 unless float32 cannot resolve the axis.
     [[nodiscard]] double origin(std::size_t axis) const;
@@ -162,6 +186,9 @@ public:
     TableBuilder& key(std::vector<std::string> columns);
     TableBuilder& duplicates(Duplicates rule);
     TableBuilder& range(std::string low, std::string high);
+    /// Makes a range table of a string column of networks, such as 10.0.0.0/8, in which the longest
+    /// prefix wins. It gains the columns COLUMN_first and COLUMN_last.
+    TableBuilder& cidr(std::string column);
     TableBuilder& half_open(bool on = true);
     TableBuilder& overlap(Overlap rule);
     TableBuilder& asof(std::string column);
@@ -176,9 +203,16 @@ public:
     /// With those, a node that no row gives is a missing value instead of an error.
     TableBuilder& sparse(bool on = true);
     TableBuilder& method(Method method);
+    /// For one axis, whatever the grid's is.
+    TableBuilder& method(std::string axis, Method method);
     /// Pins the type of a grid's values. Otherwise it is the narrowest that rounds nothing:
     /// float64 for float64 channels, and for integers or nodes that float32 cannot hold.
-    TableBuilder& precision(Precision precision);
+    /// `f16`, `i16` and `u8` also narrow the float values of other tables, but for `exempt`
+    /// columns.
+    TableBuilder& precision(Precision precision, std::vector<std::string> exempt = {});
+    /// Says that a channel's values are `offset` + `scale` times integers of 16 or 8 bits. If that
+    /// holds exactly for every channel, and no precision is pinned, the grid keeps those integers.
+    TableBuilder& scaled(std::string channel, Precision width, double scale, double offset);
     /// Says that the float64 channels were written as decimals, so that float32 will do if every
     /// value reads back from it as it was written.
     TableBuilder& from_text(bool on = true);
@@ -201,6 +235,15 @@ private:
         double period;
     };
 
+    struct ScaleHint {
+        std::string channel;
+        Precision width;
+        double scale;
+        double offset;
+    };
+
+    void apply_methods(detail::TableData& table) const;
+    void apply_scales(detail::TableData& table) const;
     void apply_edges(detail::TableData& table) const;
     void apply_logs(detail::TableData& table) const;
     void shape_grid(detail::TableData& table) const;
@@ -209,6 +252,10 @@ private:
     std::vector<Column> columns_;
     TableDefinition definition_;
     std::optional<Precision> precision_;
+    std::vector<std::string> exempt_;
+    std::vector<ScaleHint> scales_;
+    std::vector<std::pair<std::string, Method>> methods_;
+    std::string networks_;
     bool from_text_ = false;
     bool sparse_ = false;
     std::vector<std::string> axis_columns_;

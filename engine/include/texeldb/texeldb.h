@@ -89,11 +89,13 @@ enum {
     TEXELDB_FLOAT16 = 10,
     TEXELDB_FLOAT32 = 11,
     TEXELDB_FLOAT64 = 12,
-    TEXELDB_DATE = 13,        ///< int32_t days since 1970-01-01.
-    TEXELDB_TIMESTAMP = 14,   ///< int64_t microseconds since 1970-01-01T00:00Z.
-    TEXELDB_STRING = 15,      ///< uint32_t codes; see `texeldb_pack_encode`.
-    TEXELDB_TEXT = 16,        ///< `const char*` strings, as input from the host. NULL is null.
-    TEXELDB_TIMESTAMP_NS = 17 ///< int64_t nanoseconds since 1970-01-01T00:00Z.
+    TEXELDB_DATE = 13,         ///< int32_t days since 1970-01-01.
+    TEXELDB_TIMESTAMP = 14,    ///< int64_t microseconds since 1970-01-01T00:00Z.
+    TEXELDB_STRING = 15,       ///< uint32_t codes; see `texeldb_pack_encode`.
+    TEXELDB_TEXT = 16,         ///< `const char*` strings, as input from the host. NULL is null.
+    TEXELDB_TIMESTAMP_NS = 17, ///< int64_t nanoseconds since 1970-01-01T00:00Z.
+    TEXELDB_IP = 18,           ///< 16 bytes, as an `in6_addr`. IPv4's a.b.c.d is ::ffff:a.b.c.d.
+    TEXELDB_UUID = 19          ///< 16 bytes, in the order that they are written.
 };
 
 /// "int32", "string" and so on. Never NULL.
@@ -234,9 +236,16 @@ TEXELDB_API texeldb_status texeldb_builder_range(texeldb_builder* builder, const
 TEXELDB_API texeldb_status texeldb_builder_asof(texeldb_builder* builder, const char* column,
                                                 const double* tolerance);
 
-/// "nearest", "linear", "cubic", "pchip" or "tetrahedral".
+/// Ranges from a text column of networks, such as "10.0.0.0/8". The longest prefix wins.
+TEXELDB_API texeldb_status texeldb_builder_cidr(texeldb_builder* builder, const char* column);
+
+/// "nearest", "previous", "next", "linear", "tetrahedral", "cubic", "quintic", "pchip", "akima" or
+/// "makima".
 TEXELDB_API texeldb_status texeldb_builder_method(texeldb_builder* builder, const char* method);
-/// "f32" or "f64".
+/// The same for one axis.
+TEXELDB_API texeldb_status texeldb_builder_axis_method(texeldb_builder* builder, const char* axis,
+                                                       const char* method);
+/// "f64", "f32", "f16", "i16" or "u8".
 TEXELDB_API texeldb_status texeldb_builder_precision(texeldb_builder* builder,
                                                      const char* precision);
 /// "null", "clamp", "extrapolate", or "wrap" with a period. A NULL `axis` means every axis.
@@ -413,12 +422,15 @@ TEXELDB_API texeldb_status texeldb_check(const texeldb_pack* pack, const texeldb
 typedef int (*texeldb_progress)(size_t done, size_t total, void* user);
 
 enum {
-    TEXELDB_STRICT = 1,       ///< A query, id or joined row with no match is an error.
-    TEXELDB_BY_ROW = 2,       ///< Queries are row numbers, although the table has a key or range.
-    TEXELDB_ROW_NUMBERS = 4,  ///< Lookups: also give the number of each row found.
-    TEXELDB_NO_VALUES = 8,    ///< Lookups: give no columns, only whether and which rows match.
-    TEXELDB_GRADIENT = 16,    ///< Grids: add "dCHANNEL/dAXIS" for each channel and axis.
-    TEXELDB_COUNT_MISSES = 32 ///< Statements: count each join's misses.
+    TEXELDB_STRICT = 1,        ///< A query, id or joined row with no match is an error.
+    TEXELDB_BY_ROW = 2,        ///< Queries are row numbers, although the table has a key or range.
+    TEXELDB_ROW_NUMBERS = 4,   ///< Lookups: also give the number of each row found.
+    TEXELDB_NO_VALUES = 8,     ///< Lookups: give no columns, only whether and which rows match.
+    TEXELDB_GRADIENT = 16,     ///< Grids: add "dCHANNEL/dAXIS" for each channel and axis.
+    TEXELDB_COUNT_MISSES = 32, ///< Statements: count each join's misses.
+    TEXELDB_FORWARD = 64,      ///< As-of lookups: the first row at or after the value answers.
+    TEXELDB_NEAREST = 128,     ///< As-of lookups: the nearest row answers; in a tie, the earlier.
+    TEXELDB_NO_EXACT = 256     ///< As-of lookups: a row at the very value does not answer.
 };
 
 /// For lookups, bags and statements. A field or flag that does not apply to the call is an error.

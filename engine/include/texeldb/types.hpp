@@ -2,6 +2,7 @@
 
 #include <texeldb/export.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -30,6 +31,8 @@ enum class Type : std::uint8_t {
     timestamp,    ///< int64 microseconds since 1970-01-01T00:00Z.
     string,       ///< uint32 code in a `Dictionary`.
     timestamp_ns, ///< int64 nanoseconds since 1970-01-01T00:00Z: the years 1678 to 2261.
+    ip,           ///< The 16 bytes of an IPv6 address. IPv4's a.b.c.d is ::ffff:a.b.c.d.
+    uuid,         ///< 16 bytes, in the order that they are written.
 };
 
 struct Half {
@@ -52,6 +55,17 @@ struct TimestampNs {
     friend bool operator==(TimestampNs, TimestampNs) = default;
 };
 
+/// In network order, as an `in6_addr` is.
+struct Ip {
+    std::array<std::uint8_t, 16> bytes{};
+    friend bool operator==(const Ip&, const Ip&) = default;
+};
+
+struct Uuid {
+    std::array<std::uint8_t, 16> bytes{};
+    friend bool operator==(const Uuid&, const Uuid&) = default;
+};
+
 inline constexpr std::int64_t microseconds_per_day = 86'400'000'000;
 
 TEXELDB_API float to_float(Half value);
@@ -67,6 +81,7 @@ constexpr bool is_timestamp(Type type) {
     return type == Type::timestamp || type == Type::timestamp_ns;
 }
 constexpr bool is_time(Type type) { return type == Type::date || is_timestamp(type); }
+constexpr bool is_128_bit(Type type) { return type == Type::ip || type == Type::uuid; }
 
 /// The nanoseconds in one step of a date or a timestamp.
 constexpr std::int64_t tick_nanoseconds(Type time) {
@@ -96,9 +111,10 @@ TEXELDB_API ColumnType parse_type(std::string_view text);
 
 /// The C++ types that stand for a `Type`.
 template <class T>
-concept Scalar = (std::is_arithmetic_v<T> && sizeof(T) <= 8 && !std::is_same_v<T, char>) ||
-                 std::is_same_v<T, Half> || std::is_same_v<T, Date> ||
-                 std::is_same_v<T, Timestamp> || std::is_same_v<T, TimestampNs>;
+concept Scalar =
+    (std::is_arithmetic_v<T> && sizeof(T) <= 8 && !std::is_same_v<T, char>) ||
+    std::is_same_v<T, Half> || std::is_same_v<T, Date> || std::is_same_v<T, Timestamp> ||
+    std::is_same_v<T, TimestampNs> || std::is_same_v<T, Ip> || std::is_same_v<T, Uuid>;
 
 template <Scalar T>
 constexpr Type type_of() {
@@ -112,6 +128,8 @@ constexpr Type type_of() {
         return Type::timestamp;
     } else if constexpr (std::is_same_v<T, TimestampNs>) {
         return Type::timestamp_ns;
+    } else if constexpr (sizeof(T) == 16) {
+        return std::is_same_v<T, Ip> ? Type::ip : Type::uuid;
     } else if constexpr (std::is_floating_point_v<T>) {
         return sizeof(T) == 4 ? Type::float32 : Type::float64;
     } else {

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/limits.hpp"
 #include "base/lists.hpp"
+#include "column/identifiers.hpp"
 #include "column/splice.hpp"
 
 #include <algorithm>
@@ -34,6 +35,8 @@ void sort_rows(std::span<std::uint32_t> rows, const ColumnView& column, const Or
     };
     if (column.type() == Type::string) {
         sort_by([&](std::uint32_t row) { return column.text(row); });
+    } else if (is_128_bit(column.type().element)) {
+        sort_by([&](std::uint32_t row) { return halves_at(column, row); });
     } else {
         sort_by([&](std::uint32_t row) { return sort_key(column, row); });
     }
@@ -45,6 +48,9 @@ bool are_equal(const ColumnView& column, std::size_t a, std::size_t b) {
     if (column.is_null(a) || column.is_null(b)) {
         return column.is_null(a) == column.is_null(b);
     }
+    if (is_128_bit(column.type().element)) {
+        return halves_at(column, a) == halves_at(column, b);
+    }
     return column.type() == Type::string ? column.text(a) == column.text(b)
                                          : sort_key(column, a) == sort_key(column, b);
 }
@@ -52,6 +58,9 @@ bool are_equal(const ColumnView& column, std::size_t a, std::size_t b) {
 std::uint64_t hash_of(const ColumnView& column, std::size_t row) {
     if (column.is_null(row)) {
         return 0;
+    }
+    if (is_128_bit(column.type().element)) {
+        return PerfectHash::mix(half_at(column, row, 0), 0) ^ half_at(column, row, 1);
     }
     return column.type() == Type::string ? std::hash<std::string_view>()(column.text(row))
                                          : sort_key(column, row);

@@ -1,5 +1,6 @@
 #include "run/statement/parameters.hpp"
 
+#include "base/addresses.hpp"
 #include "base/fail.hpp"
 #include "column/exact.hpp"
 #include "sql/plan/literals.hpp"
@@ -29,6 +30,12 @@ Floor floor_among(Type type, const ColumnView& one) {
 std::optional<Datum> datum_for(const Slot& slot, const Value& value) {
     if (std::holds_alternative<std::monostate>(value)) {
         return null_datum;
+    }
+    if (is_128_bit(slot.type)) {
+        const auto* const text = std::get_if<std::string>(&value);
+        const auto read = read_128_bits(slot.type, text != nullptr ? *text : describe(value));
+        return read ? std::optional(Datum{read->half(slot.part == Part::high ? 0 : 1)})
+                    : std::nullopt;
     }
     if (const auto* const text = std::get_if<std::string>(&value)) {
         const std::optional<Value> read = read_value(slot.type, *text);

@@ -16,7 +16,7 @@ sql::Request checked(sql::Request request) {
         fail(ErrorKind::usage, "the input's name is empty");
     }
     for (const Field& field : request.input) {
-        if (field.type.length == 0 || field.type.element > Type::timestamp_ns) {
+        if (field.type.length == 0 || field.type.element > Type::uuid) {
             fail(ErrorKind::usage, "input column '{}' has no valid type", field.name);
         }
     }

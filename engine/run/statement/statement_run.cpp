@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "base/text.hpp"
 #include "column/encode.hpp"
+#include "column/identifiers.hpp"
 #include "column/splice.hpp"
 #include "plan/nulls.hpp"
 #include "run/statement/parameters.hpp"
@@ -145,7 +146,17 @@ StatementRun::Step StatementRun::step_for(const sql::StatementPlan& planned,
     sql::Strings strings = bound_.strings;
     for (std::size_t input = 0; input < step.job.arrays.size(); ++input) {
         Array& array = step.job.arrays[input];
-        if (count != 0 && array.resident == nullptr && array.view.type() == Type::string) {
+        if (const Type type = planned.plan.inputs[input].type.element;
+            is_128_bit(type) && array.view.type() != type) {
+            const std::string& name = query_.input[planned.fields[input]].name;
+            if (array.resident != nullptr) {
+                fail(ErrorKind::data,
+                     "input column '{}' is read as {}, but strings on the device have no text",
+                     name, to_string(type));
+            }
+            array.view = step.encoded.emplace_back(
+                as_128_bits(name, array.view, type, executor_->dictionary().get()));
+        } else if (count != 0 && array.resident == nullptr && array.view.type() == Type::string) {
             const bool every_string = planned.needs_every_string(input);
             if (every_string || needs_encoding(array.view, *executor_->dictionary())) {
                 array.view = step.encoded.emplace_back(strings.encode(array.view, every_string));

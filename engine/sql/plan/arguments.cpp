@@ -1,8 +1,7 @@
 #include "sql/plan/arguments.hpp"
 
 #include "column/exact.hpp"
-
-#include <cmath>
+#include "sql/plan/identifiers.hpp"
 
 namespace texeldb::detail::sql {
 namespace {
@@ -13,7 +12,10 @@ bool holds_floats(const Typing& typing, const Term& term) {
 
 } // namespace
 
-NodeId key_argument(Typing& typing, const Term& term, const Parameter& parameter) {
+std::vector<NodeId> key_argument(Typing& typing, const Term& term, const Parameter& parameter) {
+    if (is_128_bit(parameter.type)) {
+        return halves_of(typing, term, parameter.type);
+    }
     Graph& graph = typing.graph;
     const Type type = typing.own_type(term) || parameter.type != Type::boolean
                           ? widened(parameter.type)
@@ -22,18 +24,22 @@ NodeId key_argument(Typing& typing, const Term& term, const Parameter& parameter
         typing.match_with_integers(term);
     }
     if (is_integer(type) && holds_floats(typing, term) && !term.is_written()) {
-        return graph.compute_for(term.span, Operator::floor, type, {term.node},
-                                 as_key | fails_if_blurred);
+        return {graph.compute_for(term.span, Operator::floor, type, {term.node},
+                                  as_key | fails_if_blurred)};
     }
     const Floored floor = typing.floored(term, type);
     NodeId key = floor.value;
     for (const std::optional<NodeId> inexact : {floor.above, floor.below_all}) {
         key = inexact ? graph.choose(*inexact, graph.null(graph.type(key)), key) : key;
     }
-    return key;
+    return {key};
 }
 
-Sought value_argument(Typing& typing, const Term& term, const TableData& table) {
+Sought value_argument(Typing& typing, const Term& term, const TableData& table,
+                      Direction direction) {
+    if (table.addresses) {
+        return {halves_of(typing, term, Type::ip)};
+    }
     Graph& graph = typing.graph;
     const Type type = widened(table.searched_column().type().element);
     if (is_integer(type)) {
@@ -45,26 +51,15 @@ Sought value_argument(Typing& typing, const Term& term, const TableData& table) 
         floor.value = graph.choose(graph.is_nan(x), graph.null(type), floor.value);
     }
     if (!floor.below_all || least_is_no_bound(table)) {
-        return {floor.value, floor.above};
+        return {{floor.value}, floor.above};
     }
-    return {graph.choose(*floor.below_all, graph.null(graph.type(floor.value)), floor.value),
-            floor.above};
-}
-
-Sought just_below(Graph& graph, const Sought& sought) {
-    const Type type = widened(graph.type(sought.value));
-    const NodeId x = graph.cast(sought.value, type);
-    const Type counted = is_time(type) ? Type::int64 : type;
-    const NodeId lower = is_float(type)
-                             ? graph.compute(Operator::previous, type, {x})
-                             : graph.cast(graph.apply(Operator::subtract, graph.cast(x, counted),
-                                                      graph.constant(counted, {1})),
-                                          type);
-    const Datum least = is_float(type) ? real_datum(type, -HUGE_VAL)
-                                       : Datum{static_cast<std::uint64_t>(extremes_of(type).first)};
-    const NodeId is_least = graph.test(Operator::equal, x, graph.constant(type, least));
-    const NodeId stepped = graph.choose(is_least, graph.null(type), lower);
-    return {sought.just_above ? graph.choose(*sought.just_above, x, stepped) : stepped};
+    if (direction == Direction::backward) {
+        return {{graph.choose(*floor.below_all, graph.null(graph.type(floor.value)), floor.value)},
+                floor.above};
+    }
+    const NodeId above = graph.cast(floor.above.value_or(graph.boolean(false)), Type::int8);
+    return {{floor.value},
+            graph.choose(*floor.below_all, graph.constant(Type::int8, {~std::uint64_t{0}}), above)};
 }
 
 NodeId coordinate_argument(Typing& typing, const Term& term, std::size_t table, std::size_t axis) {

@@ -134,9 +134,10 @@ Term Binder::sample(const Expression& expression, std::size_t table, std::span<c
     const std::size_t keys = grid.definition.key.size();
     Sample point{table};
     for (std::size_t i = 0; i < terms.size(); ++i) {
-        point.arguments.push_back(i < keys
-                                      ? key_argument(typing_, terms[i], parameters[i])
-                                      : coordinate_argument(typing_, terms[i], table, i - keys));
+        std::ranges::copy(
+            i < keys ? key_argument(typing_, terms[i], parameters[i])
+                     : std::vector{coordinate_argument(typing_, terms[i], table, i - keys)},
+            std::back_inserter(point.arguments));
     }
     const Channel channel{graph.add({point, grid.real_type()}), channel_of(expression, grid)};
     return typing_.typed(graph.add({channel, grid.real_type()}));

@@ -1,6 +1,7 @@
 #include "sql/plan/comparisons.hpp"
 
 #include "column/exact.hpp"
+#include "sql/plan/identifiers.hpp"
 #include "sql/plan/literals.hpp"
 
 #include <algorithm>
@@ -95,6 +96,11 @@ Sides sides_of(Typing& typing, const Term& first, const Term& second, bool order
     return {node, typing.floored(reversed ? a : b, type), reversed};
 }
 
+std::optional<Type> shared_128_bits(const Typing& typing, const Term& a, const Term& b) {
+    const std::optional<Type> first = type_of_128_bits(typing, a);
+    return first ? first : type_of_128_bits(typing, b);
+}
+
 NodeId test(Graph& graph, Operator op, const Sides& sides) {
     return compare_floored(graph, op, sides.fixed, sides.placed, sides.reversed);
 }
@@ -111,6 +117,9 @@ NodeId compare(Typing& typing, std::string_view symbol, const Term& a, const Ter
     const Operator op = symbol == "="   ? Operator::equal
                         : symbol == "<" ? Operator::less
                                         : Operator::less_equal;
+    if (const std::optional<Type> type = shared_128_bits(typing, a, b)) {
+        return compare_128_bits(typing, op, a, b, *type);
+    }
     return test(typing.graph, op, sides_of(typing, a, b, op != Operator::equal));
 }
 
@@ -121,6 +130,10 @@ NodeId is_among(Typing& typing, const Term& sought, std::span<const Term> items)
     std::map<NodeId, std::vector<std::uint64_t>> listed;
     std::vector<NodeId> tests;
     for (const Term& item : items) {
+        if (shared_128_bits(typing, sought, item)) {
+            tests.push_back(compare(typing, "=", sought, item));
+            continue;
+        }
         const Sides sides = sides_of(typing, sought, item, false);
         const Type type = graph.type(sides.fixed);
         const std::optional<Datum> value = graph.constant_at(sides.placed.value);

@@ -65,27 +65,26 @@ private:
     Match lookup() {
         Match match{source_.table};
         if (const auto row = join_.asof ? std::nullopt : take(ColumnPlace::rowid, "=")) {
-            return {source_.table, {key_argument(typing_, *row, {"rowid"})}, true};
+            return {source_.table, key_argument(typing_, *row, {"rowid"}), true};
         }
         if (table_.kind() == TableKind::rows || join_.asof != (table_.kind() == TableKind::asof)) {
             refuse_condition();
         }
         for (const Parameter& parameter : table_.parameters()) {
-            if (parameter.role == Parameter::Role::key) {
-                match.arguments.push_back(
-                    key_argument(typing_, require(parameter.name, "="), parameter));
-            } else {
-                const Sought sought = join_.asof ? asof_value() : range_value();
-                match.arguments.push_back(sought.value);
-                match.just_above = sought.just_above;
-            }
+            const Sought sought =
+                parameter.role == Parameter::Role::key
+                    ? Sought{key_argument(typing_, require(parameter.name, "="), parameter)}
+                : join_.asof ? asof_value(match)
+                             : range_value();
+            std::ranges::copy(sought.values, std::back_inserter(match.arguments));
+            match.lean = sought.lean;
         }
         return match;
     }
 
     Sought range_value() {
         const TableDefinition& rules = table_.definition;
-        const Sought sought = value_argument(typing_, require(rules.low, "<="), table_);
+        Sought sought = value_argument(typing_, require(rules.low, "<="), table_);
         if (value_argument(typing_, require(rules.high, rules.half_open ? ">" : ">="), table_) !=
             sought) {
             refuse_condition();
@@ -93,20 +92,16 @@ private:
         return sought;
     }
 
-    Sought asof_value() {
-        const TableDefinition& rules = table_.definition;
-        const std::optional<Term> strictly = take(table_.column_index(rules.asof), "<");
-        if (!strictly) {
-            return value_argument(typing_, require(rules.asof, "<="), table_);
+    /// The comparison gives the match its direction.
+    Sought asof_value(Match& match) {
+        for (const std::string_view symbol : {"<=", "<", ">=", ">"}) {
+            if (const auto value = take(table_.column_index(table_.definition.asof), symbol)) {
+                match.direction = symbol[0] == '<' ? Direction::backward : Direction::forward;
+                match.exact = symbol.ends_with('=');
+                return value_argument(typing_, *value, table_, match.direction);
+            }
         }
-        // A tolerance counts back from the value itself, which asking for the one below would hide.
-        if (rules.tolerance) {
-            graph_.text().refuse(
-                join_.span,
-                fmt::format("'{}' has a tolerance, so it cannot be looked up with <", table_.name),
-                fmt::format("write {}, or pack it without one", own_condition()));
-        }
-        return just_below(graph_, value_argument(typing_, *strictly, table_));
+        refuse_condition();
     }
 
     std::vector<NodeId> further_conditions() {

@@ -212,6 +212,10 @@ std::optional<Datum> read_as(Type type, std::string_view text) {
 }
 
 std::string_view spelling_of(Type type) {
+    if (is_128_bit(type)) {
+        return type == Type::ip ? "an address is '10.0.0.1' or '2001:db8::1'"
+                                : "a UUID is '123e4567-e89b-12d3-a456-426614174000'";
+    }
     if (is_time(type)) {
         return type == Type::date
                    ? "a date is '2024-02-29'; with a time of day, write TIMESTAMP '...'"

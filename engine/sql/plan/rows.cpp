@@ -267,7 +267,7 @@ void add_output(Plan& sink, Typing& typing, std::string name, const Term& term) 
     NodeId node = typing.value(term);
     const ColumnType type = graph.nodes()[node].type;
     // The input may hold anything where it is null, but a result holds 0.
-    if (graph.nodes()[node].as<Input>() != nullptr) {
+    if (graph.nodes()[node].as<Input>() != nullptr && !is_128_bit(type.element)) {
         node = graph.compute(Operator::cast, type.element, {node});
     }
     sink.outputs.push_back({std::move(name), node, type});

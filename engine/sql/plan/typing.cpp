@@ -33,6 +33,13 @@ std::optional<Type> Typing::own_type(const Term& term) const {
         graph.text().reject(term.span, fmt::format("this is a vector, {}", to_string(type)),
                             "take one of its elements, as in v[1]");
     }
+    if (is_128_bit(type.element)) {
+        graph.text().refuse(term.span,
+                            fmt::format("a value of type {} cannot be computed with or grouped by",
+                                        to_string(type)),
+                            "it can be selected, compared, joined on, counted and ordered by; give "
+                            "it the type string for the rest");
+    }
     return type.element;
 }
 
@@ -201,7 +208,10 @@ NodeId Typing::slot(const Term& term, Type type, Slot::Part part) {
     const Slot wanted{term.placeholder, type, part};
     slots[term.placeholder] = slots[term.placeholder].value_or(wanted);
     const std::size_t number = find_or_add(slots, wanted);
-    return graph.add({Placeholder{number}, part <= Slot::Part::floor ? type : Type::boolean});
+    const Type held = is_128_bit(type)            ? Type::uint64
+                      : part <= Slot::Part::floor ? type
+                                                  : Type::boolean;
+    return graph.add({Placeholder{number}, held});
 }
 
 NodeId Typing::as(const Term& term, Type type) {

@@ -54,7 +54,7 @@ public:
 
     /// A term for the expression in hand.
     [[nodiscard]] Term typed(NodeId node) const { return {Term::Kind::typed, graph.here, node}; }
-    /// Empty for a term that takes whatever type it meets. Refuses a vector.
+    /// Empty for a term that takes whatever type it meets. Refuses a vector, and 128 bits.
     [[nodiscard]] std::optional<Type> own_type(const Term& term) const;
     /// The type in which they can be computed with; `otherwise` if none of them has one.
     [[nodiscard]] Type common_type(std::span<const Term> terms,

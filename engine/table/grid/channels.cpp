@@ -55,11 +55,11 @@ void check_inverse(const TableData& table, const Lattice& lattice, const Inverse
     const std::size_t number = table.axis_index(inverse.axis);
     const Axis& axis = table.definition.axes[number];
     const Column& channel = table.column(inverse.channel);
-    if (table.definition.method == Method::nearest || axis.edge == Edge::wrap || axis.input ||
-        table.is_key(table.column_index(inverse.channel))) {
+    if (takes_one_node(table.definition.method_of(number)) || axis.edge == Edge::wrap ||
+        axis.input || table.is_key(table.column_index(inverse.channel))) {
         fail(ErrorKind::usage,
-             "'{}' cannot be found from '{}': an inverse needs a channel, a method other than "
-             "nearest, and an axis that neither wraps nor has an input curve",
+             "'{}' cannot be found from '{}': an inverse needs a channel, and an axis that is "
+             "interpolated, does not wrap and has no input curve",
              axis.name, channel.name());
     }
     if (lattice.axes[number].origin != 0) {
@@ -78,7 +78,7 @@ void check_inverse(const TableData& table, const Lattice& lattice, const Inverse
 void survey_channels(const TableData& table, Lattice& lattice) {
     const TableDefinition& rules = table.definition;
     // Extrapolation and slopes can overflow, and infinities cancel to NaN.
-    const bool is_bounded = !is_smooth(rules.method) &&
+    const bool is_bounded = reads_corners(blending_of(rules)) &&
                             std::ranges::count(rules.axes, Edge::extrapolate, &Axis::edge) == 0;
     lattice.has_holes.assign(table.columns.size(), !is_bounded);
     for (const std::size_t column : table.value_columns()) {
@@ -106,9 +106,10 @@ void check_channels(const TableData& table, const Lattice& lattice) {
                 table, channel, [](double value) { return value <= 0 || std::isinf(value); },
                 "its logarithm needs finite values above zero");
         }
-        if (rules.method == Method::cubic && rules.axes.size() > 1) {
+        if (has_coefficients(rules)) {
             refuse_values(table, channel, is_not_finite,
-                          "a cubic spline over several axes draws on every node; use linear");
+                          "a quintic spline, or a cubic one in a grid of several axes, draws on "
+                          "every node; use linear or pchip");
         }
     }
     for (const std::string& name : rules.log_channels) {

@@ -75,8 +75,10 @@ private:
             widths_[cell] = width_between(knots_[knot], knots_[knot + 1], axis_.log);
             secants_[cell] = (value_at(knot + 1) - value_at(knot)) / widths_[cell];
         }
-        if (table_.definition.method == Method::pchip) {
+        if (const Method method = table_.definition.method_of(0); method == Method::pchip) {
             pchip_slopes(widths_, secants_, periodic, slopes_);
+        } else if (is_local_cubic(method)) {
+            akima_slopes(secants_, periodic, method == Method::makima, slopes_);
         } else {
             CubicSlopes(widths_, periodic).solve<double>(secants_, slopes_);
         }

@@ -27,8 +27,15 @@ void check_method(const TableData& table) {
                  needed == 1 ? "axis" : "axes", axes);
         }
     };
-    if (rules.method == Method::pchip) {
-        require_axes(1, "pchip");
+    for (const Axis& axis : rules.axes) {
+        if (axis.method &&
+            (axis.method == Method::tetrahedral || rules.method == Method::tetrahedral)) {
+            fail(ErrorKind::usage, "tetrahedral interpolation takes all three axes together");
+        }
+        if (std::max(rules.precision, axis.precision) > Precision::f64) {
+            fail(ErrorKind::usage,
+                 "a grid computes in f32 or f64, and its nodes are given in one of those");
+        }
     }
     if (rules.method == Method::tetrahedral) {
         require_axes(3, "tetrahedral interpolation");
@@ -225,7 +232,7 @@ private:
                 continue;
             }
             if (repeats &&
-                (is_spline(table_.definition) || (i > 1 && value == value_of(order[i - 2])))) {
+                (allows_no_step(table_.definition) || (i > 1 && value == value_of(order[i - 2])))) {
                 made_.clash = {order[i - 1], order[i]};
             } else {
                 add_knot(order[i], value, i == 0);

@@ -135,7 +135,7 @@ private:
 /// Curves in order of first appearance.
 std::vector<std::uint32_t> order_curves(TableData& table, const RowNamer& name_row) {
     const auto keys =
-        table.definition.key.empty() ? std::nullopt : std::optional(index_keys(table.key_views()));
+        table.definition.key.empty() ? std::nullopt : std::optional(index_keys_of(table));
     Grouping groups = group_rows(keys, table.rows());
     const CurveArranger arranger(table, name_row);
     std::vector<std::uint32_t> order;

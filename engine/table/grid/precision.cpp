@@ -49,6 +49,10 @@ bool float32_serves(const TableData& grid, const Axis& axis) {
 Precision lossless_precision(const TableData& grid, bool from_text) {
     bool fits = std::ranges::all_of(grid.definition.axes,
                                     [&](const Axis& axis) { return float32_serves(grid, axis); });
+    // Akima's slopes tell straight from bent, and rounding would bend what was written straight.
+    for (std::size_t axis = 0; axis < grid.definition.axes.size(); ++axis) {
+        from_text = from_text && grid.definition.method_of(axis) != Method::akima;
+    }
     for (const std::size_t channel : grid.value_columns()) {
         fits = float32_holds(grid, grid.columns[channel], from_text) && fits;
     }

@@ -105,4 +105,31 @@ void pchip_slopes(std::span<const double> widths, std::span<const double> secant
     slopes[last] = periodic ? slopes[0] : cells.end_slope(last - 1, last - 2);
 }
 
+void akima_slopes(std::span<const double> secants, bool periodic, bool modified,
+                  std::span<double> slopes) {
+    const std::size_t cells = secants.size();
+    if (cells == 1) {
+        std::ranges::fill(slopes, secants[0]);
+        return;
+    }
+    // With two more at each end: round the seam, or else changing as the last two did.
+    std::vector<double> all(cells + 4);
+    std::ranges::copy(secants, all.begin() + 2);
+    for (const std::size_t out : {0U, 1U}) {
+        all[1 - out] = periodic ? secants[cells - 1 - out] : 2 * all[2 - out] - all[3 - out];
+        all[cells + 2 + out] =
+            periodic ? secants[out] : 2 * all[cells + 1 + out] - all[cells + out];
+    }
+    const auto bend = [&](std::size_t i) {
+        return std::abs(all[i + 1] - all[i]) + (modified ? std::abs(all[i + 1] + all[i]) / 2 : 0);
+    };
+    for (std::size_t knot = 0; knot <= cells; ++knot) {
+        const double turn = all[knot + 2] - all[knot + 1];
+        const double bends = bend(knot) + bend(knot + 2);
+        // Where two straight lines meet, their bends are only rounding.
+        slopes[knot] =
+            all[knot + 1] + turn * (bends > 1e-9 * std::abs(turn) ? bend(knot) / bends : 0.5);
+    }
+}
+
 } // namespace texeldb::detail

@@ -78,4 +78,9 @@ private:
 void pchip_slopes(std::span<const double> widths, std::span<const double> secants, bool periodic,
                   std::span<double> slopes);
 
+/// Akima's, which follow the straighter side of each knot. The modified ones also favour the
+/// flatter.
+void akima_slopes(std::span<const double> secants, bool periodic, bool modified,
+                  std::span<double> slopes);
+
 } // namespace texeldb::detail

@@ -1,21 +1,13 @@
 #pragma once
 
+#include "table/grid/methods.hpp"
 #include "table/table_data.hpp"
 
 #include <cmath>
 
-/// What cubic and pchip interpolation need besides a grid's values is worked out in float64. On a
+/// What the smooth methods need besides a grid's values is worked out in float64. On a
 /// log axis they are splines in the coordinate's logarithm, and likewise for a log channel.
 namespace texeldb::detail {
-
-constexpr bool is_smooth(Method method) {
-    return method == Method::cubic || method == Method::pchip;
-}
-
-/// A smooth grid of several axes is a spline; a smooth curve keeps its slopes instead.
-inline bool is_spline(const TableDefinition& rules) {
-    return is_smooth(rules.method) && rules.axes.size() > 1;
-}
 
 inline double width_between(double low, double high, bool log) {
     return log ? std::log1p((high - low) / low) : high - low;

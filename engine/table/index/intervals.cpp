@@ -1,5 +1,7 @@
 #include "table/index/intervals.hpp"
 
+#include "column/identifiers.hpp"
+
 #include <algorithm>
 #include <limits>
 
@@ -7,7 +9,13 @@ namespace texeldb::detail {
 
 Intervals::Intervals(const TableData& table)
     : rules_(table.definition), asof_(table.kind() == TableKind::asof),
-      low_(table.searched_column()), high_(asof_ ? low_ : table.column(rules_.high)) {}
+      low_(table.indexed_column()), high_(asof_ ? low_ : table.column(rules_.high)),
+      tolerance_steps_(asof_ ? tolerance_bits(table) : 0) {
+    if (table.addresses) {
+        addresses_.emplace(table.searched_column(), high_);
+        high_ = table.addresses->high;
+    }
+}
 
 bool Intervals::beats(std::size_t row, std::size_t other) const {
     if (asof_) {
@@ -29,8 +37,7 @@ std::uint64_t Intervals::last_within_tolerance(std::size_t row) const {
         return ordered(low_.number(row) + tolerance);
     }
     const std::uint64_t first = ordered_at(low_, row);
-    const auto steps = tolerance >= 0x1p64 ? greatest : static_cast<std::uint64_t>(tolerance);
-    return first + std::min(steps, greatest - first);
+    return first + std::min(tolerance_steps_, greatest - first);
 }
 
 BatchReader<Interval> Intervals::reader(const PlaceRows& rows) const {
@@ -58,14 +65,18 @@ BatchReader<Interval> Intervals::reader(const PlaceRows& rows) const {
 Intervals::Rank Intervals::rank(const Interval& range) const {
     const std::uint32_t row = range.row;
     if (rules_.overlap != Overlap::narrowest) {
-        return {0, 0, rules_.overlap == Overlap::last ? ~row : row};
+        return {0, {}, rules_.overlap == Overlap::last ? ~row : row};
     }
     const int open_ends = (low_.is_null(row) ? 1 : 0) + (high_.is_null(row) ? 1 : 0);
-    const std::uint64_t steps = range.end.value - range.begin.value;
-    if (open_ends == 0 && steps != 0 && is_float(low_.type().element)) {
-        return {0, ordered(high_.number(row) - low_.number(row)), row};
+    Halves width{0, range.end.value - range.begin.value};
+    if (addresses_) {
+        const Halves last =
+            high_.is_null(row) ? Halves{} - Halves{0, 1} : halves_at(addresses_->second, row);
+        width = last - halves_at(addresses_->first, row);
+    } else if (open_ends == 0 && width.low != 0 && is_float(low_.type().element)) {
+        width.low = ordered(high_.number(row) - low_.number(row));
     }
-    return {open_ends, steps, row};
+    return {open_ends, width, rules_.duplicates == Duplicates::last ? ~row : row};
 }
 
 } // namespace texeldb::detail

@@ -54,7 +54,7 @@ public:
     [[nodiscard]] BatchReader<Interval> reader(const PlaceRows& rows) const;
 
     /// Of two ranges, the one with the lower rank wins.
-    using Rank = std::tuple<int, std::uint64_t, std::uint32_t>;
+    using Rank = std::tuple<int, Halves, std::uint32_t>;
     [[nodiscard]] Rank rank(const Interval& range) const;
     [[nodiscard]] bool beats(std::size_t row, std::size_t other) const;
 
@@ -65,6 +65,9 @@ private:
     bool asof_;
     ColumnView low_;
     ColumnView high_;
+    std::uint64_t tolerance_steps_;
+    /// Where the two above are the codes of addresses, which do not keep their distances.
+    std::optional<std::pair<ColumnView, ColumnView>> addresses_;
 };
 
 } // namespace texeldb::detail

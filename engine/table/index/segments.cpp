@@ -15,7 +15,7 @@ void check_bound(const Column& column, bool may_be_null, const RowNamer& name_ro
     if (column.type().is_vector() || type == Type::float16 || !(is_number(type) || is_time(type))) {
         fail(ErrorKind::data,
              "column '{}' holds {}, but ranges and as-of need integers, float32, float64, dates "
-             "or timestamps",
+             "or timestamps; ranges may also be of addresses",
              column.name(), to_string(column.type()));
     }
     const ColumnView view = column;
@@ -49,8 +49,11 @@ void check_asof(const TableData& table, const RowNamer& name_row) {
 void check_ranges(const TableData& table, const RowNamer& name_row) {
     const Column& low = table.column(table.definition.low);
     const Column& high = table.column(table.definition.high);
-    check_bound(low, true, name_row);
-    check_bound(high, true, name_row);
+    for (const Column* const bound : {&low, &high}) {
+        if (bound->type() != Type::ip) {
+            check_bound(*bound, true, name_row);
+        }
+    }
     if (low.type() != high.type()) {
         fail(ErrorKind::data, "bound '{}' holds {}, but '{}' holds {}", low.name(),
              to_string(low.type()), high.name(), to_string(high.type()));
@@ -235,7 +238,7 @@ private:
 
 SortedKeys first_values(const TableData& table) {
     const Segments& segments = table.segments;
-    const ColumnView firsts = table.searched_column();
+    const ColumnView firsts = table.indexed_column();
     if (segments.are_cut) {
         return {segments.rows.size(),
                 std::bind_front(&SegmentEdges::read_firsts, SegmentEdges(table))};
@@ -252,6 +255,16 @@ SortedKeys first_values(const TableData& table) {
 
 BatchReader<Segments::End> segment_ends(const TableData& table) {
     return std::bind_front(&SegmentEdges::read_ends, SegmentEdges(table));
+}
+
+std::uint64_t tolerance_bits(const TableData& table) {
+    const double tolerance = table.definition.tolerance.value_or(0);
+    const ColumnType type = table.searched_column().type();
+    if (is_float(type.element)) {
+        return type == Type::float32 ? std::bit_cast<std::uint32_t>(static_cast<float>(tolerance))
+                                     : std::bit_cast<std::uint64_t>(tolerance);
+    }
+    return tolerance >= 0x1p64 ? ~std::uint64_t{0} : static_cast<std::uint64_t>(tolerance);
 }
 
 Segments make_segments(const TableData& table, const RowNamer& name_row,

@@ -38,6 +38,9 @@ struct Segments {
 SortedKeys first_values(const TableData& table);
 BatchReader<Segments::End> segment_ends(const TableData& table);
 
+/// An as-of table's tolerance, as a count of steps or as the bits of its column's float type.
+std::uint64_t tolerance_bits(const TableData& table);
+
 /// Refuses bounds that are reversed or NaN, and overlaps and duplicates that no rule settles.
 Segments make_segments(const TableData& table,
                        const std::function<std::string(std::size_t row)>& name_row,

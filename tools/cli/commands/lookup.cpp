@@ -44,6 +44,12 @@ void check_flags_suit(const Table& table, const Arguments& arguments) {
                  table.name());
         }
     }
+    for (const char* flag : {"direction", "no-exact"}) {
+        if (table.kind() != TableKind::asof && arguments.has(flag)) {
+            fail(ErrorKind::usage, "--{} is for as-of tables, and table '{}' is not one", flag,
+                 table.name());
+        }
+    }
     for (const std::string& name : list_of(arguments, "values")) {
         (void)table.column(name);
     }
@@ -135,7 +141,9 @@ private:
                                                       .row_numbers = arguments_.has("row"),
                                                       .by_row = arguments_.has("by-row"),
                                                       .gradient = arguments_.has("gradient"),
-                                                      .inverse = inverse_});
+                                                      .inverse = inverse_,
+                                                      .direction = direction_,
+                                                      .exact = !arguments_.has("no-exact")});
         if (arguments_.has("strict") && result.miss_count() != 0) {
             const std::size_t query = first_miss(result);
             refuse(block, query, "no answer for " + spelt_out(reader_.names(), block.cells, query));
@@ -211,6 +219,7 @@ private:
     const Arguments& arguments_;
     std::optional<Reduction> reduction_;
     std::optional<Inverse> inverse_;
+    Direction direction_ = parse_direction(arguments_.value("direction").value_or("backward"));
     datasets::QueryReader reader_;
     OpenTable table_;
     std::vector<std::string> columns_;
@@ -225,7 +234,8 @@ private:
 };
 
 void lookup(const Arguments& arguments) {
-    arguments.forbid("bag", {"row", "gradient", "inverse"});
+    arguments.forbid("bag", {"row", "gradient", "inverse", "direction", "no-exact"});
+    arguments.forbid("by-row", {"direction", "no-exact"});
     arguments.forbid("inverse", {"values", "gradient"});
     const Options options = database_options(arguments);
     std::optional<Reduction> reduction;
@@ -261,6 +271,10 @@ Command lookup_command() {
                {"by-row", "", "take queries as row numbers, although the table has a key or range"},
                {"by-position", "",
                 "take the first columns in the table's order, whatever their names"},
+               {"direction", "backward|forward|nearest",
+                "as-of: the last row at or before the value, the first at or after it, or the "
+                "nearer"},
+               {"no-exact", "", "as-of: pass over a row at the very value"},
                {"bag", "sum|mean|min|max",
                 "reduce lists: a query is ids with spaces between, and perhaps as many weights"},
                {"gradient", "", "add each channel's derivative along each axis"},

@@ -189,7 +189,13 @@ void bind_arrays(nb::module_& module) {
         .def_static("of_objects", of_objects, "objects"_a, "nulls"_a.none())
         .def_prop_ro("type", [](const Array& self) { return to_string(self.view.type()); })
         .def("__len__", [](const Array& self) { return self.view.size(); })
-        .def("copy", copy_of, WithoutGil());
+        .def("copy", copy_of, WithoutGil())
+        .def(
+            "converted",
+            [](const Array& self, const std::string& type) {
+                return convert(copy_of(self), parse_type(type).element).column;
+            },
+            WithoutGil());
 }
 
 } // namespace texeldb::python

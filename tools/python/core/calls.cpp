@@ -55,8 +55,9 @@ struct BagCall {
 
 void init_lookup(LookupCall* self, const Database& database, const std::string& table,
                  const std::optional<Names>& columns, bool row_numbers, bool by_row, bool gradient,
-                 const std::optional<std::pair<std::string, std::string>>& inverse, bool strict,
-                 const Addresses& wait_for, const CudaOptions& cuda) {
+                 const std::optional<std::pair<std::string, std::string>>& inverse,
+                 const std::string& direction, bool exact, bool strict, const Addresses& wait_for,
+                 const CudaOptions& cuda) {
     new (self)
         LookupCall{database.table(table),
                    {.columns = columns.value_or(Names{}),
@@ -68,7 +69,9 @@ void init_lookup(LookupCall* self, const Database& database, const std::string& 
                                        : std::nullopt,
                     .strict = strict,
                     .wait_for = events_at(wait_for),
-                    .cuda = cuda}};
+                    .cuda = cuda,
+                    .direction = parse_direction(direction),
+                    .exact = exact}};
 }
 
 void init_bags(BagCall* self, const Database& database, const std::string& table,
@@ -237,7 +240,8 @@ void bind_calls(nb::module_& module) {
     bind_results(module);
     bind_call<LookupCall>(module, "LookupCall")
         .def("__init__", init_lookup, "database"_a, "table"_a, "columns"_a.none(), "row_numbers"_a,
-             "by_row"_a, "gradient"_a, "inverse"_a.none(), "strict"_a, "wait_for"_a, "cuda"_a)
+             "by_row"_a, "gradient"_a, "inverse"_a.none(), "direction"_a, "exact"_a, "strict"_a,
+             "wait_for"_a, "cuda"_a)
         .def("answer_plain", answer_plain)
         .def("answer_one", answer_one)
         .def("answer_columns", answer_columns, "columns"_a, "reused"_a.none())

@@ -128,7 +128,8 @@ nb::object first_row_of(const Result& result) {
     nb::dict row;
     for (const Column& column : result.columns) {
         const nb::str name = lenient_text(column.name());
-        if (column.type().is_vector() || is_time(column.type().element) || row.contains(name)) {
+        if (column.type().is_vector() || is_time(column.type().element) ||
+            is_128_bit(column.type().element) || row.contains(name)) {
             return nb::not_implemented();
         }
         row[name] = first_value_of(column);

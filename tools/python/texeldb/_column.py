@@ -11,7 +11,7 @@ import numpy as np
 
 from . import _core
 from ._optional import require
-from ._types import TIME_UNITS, Mask, Values, row_shape, storage_of
+from ._types import TIME_UNITS, Mask, Values, is_128_bit, row_shape, storage_of
 
 
 class Clock(NamedTuple):
@@ -26,7 +26,8 @@ class Column:
     """One column in the engine's own form, which a lookup or a query takes without converting.
 
     `values` has a row for each row: days for a date, microseconds or nanoseconds for a timestamp,
-    and a code for a string. `nulls` is true where a row is null; it is None if none can be.
+    a code for a string, and 16 bytes for an address or a UUID, which NumPy, pandas and Arrow get as
+    text. `nulls` is true where a row is null; it is None if none can be.
     """
 
     name: str
@@ -74,6 +75,8 @@ class Column:
 
     def _to_series(self, categorical: bool) -> Any:
         pandas = require("pandas", "to_pandas")
+        if is_128_bit(self.type):
+            return self._as_text()._to_series(categorical)
         if self.type == "string":
             codes, nulls, words = self._coded()
             codes = codes.view(np.int32)
@@ -103,6 +106,8 @@ class Column:
     def to_arrow(self, *, categorical: bool = False) -> Any:
         """An Arrow array, which shares the memory of numbers and times."""
         arrow = require("pyarrow", "to_arrow")
+        if is_128_bit(self.type):
+            return self._as_text().to_arrow(categorical=categorical)
         if self.type == "string":
             return self._arrow_strings(arrow, categorical)
         nulls = self._some_nulls()
@@ -130,6 +135,9 @@ class Column:
             return _moments(self._plain()[0], zone)
         values: list[Any] = self.to_numpy().tolist()
         return values
+
+    def _as_text(self) -> Column:
+        return replace(from_core(array_of(self).converted("string")), name=self.name)
 
     def _head(self, rows: int) -> Column:
         nulls = None if self.nulls is None else self.nulls[:rows]
@@ -166,6 +174,8 @@ class Column:
 
     def _plain(self) -> tuple[Values, Mask | None]:
         """The values in NumPy's own types, blank where null so that a lost mask is noticed."""
+        if is_128_bit(self.type):
+            return self._as_text()._plain()
         if self.type == "string":
             codes, nulls, words = self._coded()
             if nulls is not None:

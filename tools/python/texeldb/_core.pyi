@@ -53,6 +53,7 @@ class Array:
     def of_objects(objects: tuple[object, ...], nulls: _Bytes | None) -> Array: ...
     def __len__(self) -> int: ...
     def copy(self) -> Column: ...
+    def converted(self, type: str, /) -> Column: ...
 
 class Table:
     name: str
@@ -226,6 +227,8 @@ class LookupCall:
         by_row: bool,
         gradient: bool,
         inverse: tuple[str, str] | None,
+        direction: str,
+        exact: bool,
         strict: bool,
         wait_for: list[int],
         cuda: CudaOptions,

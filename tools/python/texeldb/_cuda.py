@@ -13,6 +13,7 @@ import numpy as np
 from . import _core
 from ._lanes import Lane, settled, torch_type_name
 from ._optional import is_a
+from ._types import is_128_bit
 
 # DLPack's numbers for kinds of memory and of element, and for streams.
 CUDA, _MANAGED = 2, 13
@@ -70,7 +71,12 @@ class CudaArray:
         if nulls is not None and nulls.size > 1 and nulls.strides != ((nulls.size, 1),):
             raise ValueError("the nulls must be contiguous")
         mask = None if nulls is None else nulls.buffer()
-        return _core.cuda_column(type_name, len(self), self.buffer(), self.strides, mask)
+        strides = self.strides
+        if is_128_bit(type_name):
+            if any(step % 16 for _, step in strides[:-1]) or strides[-1] != (16, 1):
+                raise ValueError(f"the 16 bytes of each {type_name} must be contiguous and aligned")
+            strides = tuple((count, step // 16) for count, step in strides[:-1])
+        return _core.cuda_column(type_name, len(self), self.buffer(), strides, mask)
 
 
 def is_foreign(value: object) -> bool:

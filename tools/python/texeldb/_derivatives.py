@@ -16,6 +16,8 @@ import numpy as np
 from ._slopes import with_slopes
 from ._types import Values
 
+_DEGREES = {"linear": 1, "cubic": 3, "pchip": 3, "quintic": 5}
+
 
 class Derivative(NamedTuple):
     """That of some `orders`, one for each axis of a `grid`."""
@@ -52,7 +54,7 @@ class Derivative(NamedTuple):
 
     def evaluate(self, found: Values, offsets: Sequence[Values]) -> Values:
         """The derivative of each channel, from a row of coefficients for each point."""
-        degree = 1 if self.method == "linear" else 3
+        degree = _DEGREES[self.method]
         for axis, offset in reversed(list(zip(self._derived_axes(), offsets, strict=True))):
             powers = max(degree - self.orders[axis], 0) + 1
             terms = found.reshape(len(found), found.shape[1] // powers, powers)
@@ -74,7 +76,9 @@ def cells_of(nodes: Values, x: Values) -> Values:
 def _polynomials(method: str, nodes: Values, y: Values) -> list[Values]:
     """For each power of the distance from a cell's lower node, its coefficient in every cell."""
     if len(nodes) == 1:
-        return [y, *[0 * y] * (1 if method == "linear" else 3)]
+        return [y, *[0 * y] * _DEGREES[method]]
+    if method == "quintic":
+        return _quintic_polynomials(nodes, y)
     widths = np.diff(nodes).reshape(-1, *[1] * (y.ndim - 1))
     chords = np.diff(y, axis=0) / widths
     if method == "linear":
@@ -82,6 +86,32 @@ def _polynomials(method: str, nodes: Values, y: Values) -> list[Values]:
     slopes = with_slopes(np, method, [nodes], y)[1::2]
     low, high = slopes[:-1] - chords, slopes[1:] - chords
     return [y[:-1], slopes[:-1], -(2 * low + high) / widths, (low + high) / widths**2]
+
+
+def _quintic_polynomials(nodes: Values, y: Values) -> list[Values]:
+    """The derivative of a sum of B-splines is one of a degree less, with the differences."""
+    degree = min(5, len(nodes) - 1)
+    knots = np.concatenate([[nodes[0]] * (degree + 1), nodes[3:-3], [nodes[-1]] * (degree + 1)])
+    weights = np.linalg.solve(_b_splines(knots, degree, nodes), y.reshape(len(y), -1))
+    terms = []
+    for power in range(degree + 1):
+        at_nodes = _b_splines(knots, degree - power, nodes[:-1]) @ weights
+        terms.append(at_nodes.reshape(-1, *y.shape[1:]) / math.factorial(power))
+        if left := degree - power:
+            knots = knots[1:-1]
+            weights = left * np.diff(weights, axis=0) / (knots[left:] - knots[:-left])[:, None]
+    return terms + [0 * terms[0]] * (5 - degree)
+
+
+def _b_splines(knots: Values, degree: int, x: Values) -> Values:
+    """A row for each x and a column for each B-spline, by Cox and de Boor's recurrence."""
+    cells = np.minimum(np.searchsorted(knots, x, side="right"), len(knots) - degree - 1) - 1
+    splines: Values = np.eye(len(knots) - 1)[cells]
+    for step in range(1, degree + 1):
+        spans = knots[step:] - knots[:-step]
+        rising = (x[:, None] - knots[:-step]) / np.where(spans > 0, spans, np.inf)
+        splines = (rising * splines)[:, :-1] + ((1 - rising) * splines)[:, 1:]
+    return splines
 
 
 def _derived(terms: Sequence[Values], order: int) -> Values:

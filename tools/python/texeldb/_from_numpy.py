@@ -2,14 +2,16 @@
 
 import datetime
 import decimal
+import ipaddress
 import itertools
 import numbers
+import uuid
 from typing import Any
 
 import numpy as np
 
 from . import _core
-from ._column import as_bytes, mask_bytes
+from ._column import array_of, as_bytes, from_core, mask_bytes
 from ._optional import is_a
 from ._types import (
     TIME_UNITS,
@@ -127,6 +129,9 @@ def from_objects(items: Any, nulls: Mask | None = None, hint: str = UNTYPED) -> 
         return of_nulls(hint, len(items))
     if kinds == {"string"}:
         return _core.Array.of_objects(items, mask_bytes(nulls))
+    if spelt := _spelt_type(kinds, hint):
+        text = _core.Array.of_objects(tuple(map(str, items)), mask_bytes(nulls))
+        return text if spelt == "string" else array_of(from_core(text.converted(spelt)))
     values = _typed(present, kinds, types)
     if nulls is not None:
         spread = np.zeros((len(items), *values.shape[1:]), values.dtype)
@@ -135,7 +140,20 @@ def from_objects(items: Any, nulls: Mask | None = None, hint: str = UNTYPED) -> 
     return from_numpy(values, nulls)
 
 
+def _spelt_type(kinds: set[str], hint: str) -> str | None:
+    """The type of values that the engine reads from their text."""
+    if kinds <= {"network", "string"}:
+        return "string"
+    if kinds <= {"uuid", "string"}:
+        return "uuid"
+    is_ip = kinds <= {"ip", "string", "integer"} and ("ip" in kinds or hint == "ip")
+    return "ip" if is_ip else None
+
+
 _KINDS: list[tuple[Any, str]] = [
+    ((ipaddress.IPv4Address, ipaddress.IPv6Address), "ip"),
+    ((ipaddress.IPv4Network, ipaddress.IPv6Network), "network"),
+    (uuid.UUID, "uuid"),
     (str, "string"),
     ((bool, np.bool_), "bool"),
     (np.timedelta64, "other"),  # NumPy counts it among the integers.
@@ -171,7 +189,7 @@ def _typed(items: Any, kinds: set[str], types: set[type]) -> Values:
     names = " and ".join(sorted(each.__name__ for each in types))
     raise TypeError(
         f"it holds {names}, but a column holds one of: booleans, numbers, dates and timestamps, "
-        "strings, or vectors of numbers"
+        "strings, addresses, UUIDs, or vectors of numbers"
     )
 
 

@@ -17,7 +17,7 @@ from ._placement import adopted
 from ._types import Values
 
 # These answer in the type of the values, and the others in 64 bits.
-_TYPE_KEEPING = ("nearest", "pchip", "slinear_legacy", "cubic_legacy")
+_TYPE_KEEPING = ("nearest", "pchip", "slinear_legacy", "cubic_legacy", "quintic_legacy")
 
 
 def interpn(
@@ -71,7 +71,7 @@ def _in_float64(given: Any) -> Any:
 
 
 def _check_spline(method: str, grid: Sequence[Values], values: Values) -> None:
-    least = 2 if METHODS.get(method) == "linear" else 4
+    least = {"linear": 2, "quintic": 6}.get(METHODS.get(method, method), 4)
     for axis, nodes in enumerate(grid):
         if len(nodes) < least:
             raise ValueError(

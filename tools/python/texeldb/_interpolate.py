@@ -34,16 +34,20 @@ METHODS = {
     "nearest": "nearest",
     "cubic": "cubic",
     "cubic_legacy": "cubic",
+    "quintic": "quintic",
+    "quintic_legacy": "quintic",
     "pchip": "pchip",
+    "akima": "akima",
+    "makima": "makima",
 }
 
 
 class RegularGridInterpolator:
     """`scipy.interpolate.RegularGridInterpolator` on a card, for up to six dimensions.
 
-    The methods are "linear", "slinear", "nearest", "cubic", and in one dimension "pchip"; also
-    "slinear_legacy" and "cubic_legacy". `solver` and `solver_args` are ignored: the spline is
-    always solved directly. The values are copied.
+    The methods are "linear", "slinear", "nearest", "cubic", "quintic" and "pchip", with their
+    "_legacy" names; and "akima" and "makima", which SciPy has only for curves. `solver` and
+    `solver_args` are ignored: the spline is always solved directly. The values are copied.
 
     Beyond SciPy's arguments, `device` and `storage` are those of `texeldb.open`, and `precision`
     is that of the values, which are otherwise never rounded.
@@ -147,6 +151,8 @@ class RegularGridInterpolator:
         self, coordinates: list[Values], method: str, orders: list[int]
     ) -> Values:
         ours = _our_name(method, self._holds_flags)
+        if ours in ("akima", "makima") or (ours == "pchip" and len(self._grid) > 1):
+            raise ValueError(f"the method {method!r} gives first derivatives only")
         derivative = Derivative(ours, self._grid, orders)
         key: tuple[str | int, ...] = (ours, *orders)
         if key not in self._tables:

@@ -33,6 +33,7 @@ from ._wording import reworded
 Progress: TypeAlias = Callable[[int, int], object]
 Resident: TypeAlias = DeviceColumn | OpenCLArray
 Reduction: TypeAlias = Literal["sum", "mean", "min", "max"]
+Direction: TypeAlias = Literal["backward", "forward", "nearest"]
 Answers = TypeVar("Answers", Result, DeviceResult)
 
 
@@ -72,6 +73,8 @@ class OpenTable(Generic[Owner]):
         by_row: bool = False,
         gradient: bool = False,
         inverse: tuple[str, str] | None = None,
+        direction: Direction = "backward",
+        exact: bool = True,
         by_position: bool = False,
         out: None = None,
         progress: Progress | None = None,
@@ -87,6 +90,8 @@ class OpenTable(Generic[Owner]):
         by_row: bool = False,
         gradient: bool = False,
         inverse: tuple[str, str] | None = None,
+        direction: Direction = "backward",
+        exact: bool = True,
         by_position: bool = False,
         out: Result | DeviceResult | None = None,
         progress: Progress | None = None,
@@ -105,13 +110,18 @@ class OpenTable(Generic[Owner]):
             gradient: adds "dCHANNEL/dAXIS" for each channel and axis of a grid.
             inverse: (axis, channel): the query gives the channel in the place of the axis, and
                 the answer is the axis.
+            direction: which row of an as-of table answers: the last at or before the value, the
+                first at or after it, or the nearer of those.
+            exact: whether a row of an as-of table at the very value answers.
             by_position: a frame's columns meet the parameters in order, whatever their names.
             out: the result of an earlier call like this one, whose memory is written again. The
                 answers go where it is, on the host or on the device.
             progress: called now and then with the queries done and their total. It may raise.
             wait_for: PyOpenCL events that must complete before the queries are read.
         """
-        has_flags = strict or row_numbers or by_row or gradient
+        has_flags = (
+            strict or row_numbers or by_row or gradient or direction != "backward" or not exact
+        )
         has_hooks = progress is not None or wait_for is not None
         if not has_flags and not has_hooks and columns is None and inverse is None:
             session = self._database._session
@@ -126,15 +136,24 @@ class OpenTable(Generic[Owner]):
             wanted = _queries.Wanted(self.table._core, bool(by_row), inverse, bool(by_position))
             given = _queries.arguments_of([adopted(each, lane) for each in queries], wanted)
             if all_resident(given.values):
-                flat, shape = _queries.flattened_on_device(given.values, wanted.parameters)
-                arrays, resident = [], [wrap(session.core, each) for each in flat]
+                arrays = []
+                resident, shape = _queries.flattened_on_device(
+                    session.core, given.values, wanted.parameters
+                )
             else:
                 converted = _queries.convert(given.values, wanted.parameters)
                 arrays, resident, shape = converted.arrays, [], converted.shape
         request = (_listed(columns), bool(row_numbers), bool(by_row), bool(gradient), inverse)
+        way = (text(direction, "direction"), bool(exact))
         waits += events_of(resident, out)
         call = _core.LookupCall(
-            session.core, self.name, *request, bool(strict), addresses_of(waits), options_for(lane)
+            session.core,
+            self.name,
+            *request,
+            *way,
+            bool(strict),
+            addresses_of(waits),
+            options_for(lane),
         )
         result = self._answer(session, lane, call, request, arrays, resident, waits, out, progress)
         if lane is not None:

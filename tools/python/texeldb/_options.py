@@ -10,6 +10,10 @@ from ._optional import is_a
 from ._types import name_of
 
 Names: TypeAlias = str | Sequence[str]
+Method: TypeAlias = Literal[
+    "nearest", "previous", "next", "linear", "tetrahedral",
+    "cubic", "quintic", "pchip", "akima", "makima",
+]  # fmt: skip
 Flags: TypeAlias = list[tuple[str, list[str]]]
 
 
@@ -24,6 +28,7 @@ class TableOptions(TypedDict, total=False):
 
     key: Names
     range: Sequence[str]
+    cidr: str
     half_open: bool
     asof: str
     tolerance: float | str | datetime.timedelta | np.timedelta64
@@ -35,10 +40,10 @@ class TableOptions(TypedDict, total=False):
     sparse: bool
     matrix: bool
     edge: str | Mapping[str, str]
-    method: Literal["nearest", "linear", "cubic", "pchip", "tetrahedral"]
+    method: Method | Mapping[str, Method]
     log: Names
     inverse: Mapping[str, str] | Sequence[tuple[str, str]]
-    precision: Literal["f32", "f64"]
+    precision: Literal["f64", "f32", "f16", "i16", "u8"]
 
     format: str
     dataset: str
@@ -88,6 +93,9 @@ def flags_of(options: Mapping[str, Any]) -> Flags:
 def _items(option: str, value: Any) -> list[str]:
     if isinstance(value, datetime.timedelta | np.timedelta64):
         return [_duration(value)]
+    if isinstance(value, Mapping) and option == "method":
+        quoted = (f"{axis}={method}".replace('"', '""') for axis, method in value.items())
+        return [",".join(f'"{item}"' for item in quoted)]
     if isinstance(value, Mapping):
         return [_assignment(option, name, each) for name, each in value.items()]
     if isinstance(value, str) or not hasattr(value, "__iter__"):

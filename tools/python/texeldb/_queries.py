@@ -21,7 +21,8 @@ from ._from_arrow import is_list, whole
 from ._from_numpy import nested
 from ._labelled import is_labelled, paired, unit_of
 from ._optional import is_a, require
-from ._resident import is_resident, is_shaped
+from ._resident import DeviceColumn, is_resident, is_shaped, wrap
+from ._types import is_128_bit
 
 
 @dataclass
@@ -161,11 +162,19 @@ def convert(given: Sequence[Any], parameters: Mapping[str, str]) -> Queries:
 
 
 def flattened_on_device(
-    given: Sequence[Any], parameters: Mapping[str, str]
-) -> tuple[list[Any], tuple[int, ...]]:
+    database: _core.Database, given: Sequence[Any], parameters: Mapping[str, str]
+) -> tuple[list[DeviceColumn], tuple[int, ...]]:
     """The arrays with a row for each query, and their shape. CUDA's may have any."""
-    shapes = {name: x.shape for name, x in zip(parameters, given, strict=True) if is_shaped(x)}
-    flat = [each.reshape(-1) if isinstance(each, CudaArray) else each for each in given]
+    flat, shapes = [], {}
+    for (name, kind), each in zip(parameters.items(), given, strict=True):
+        is_column = isinstance(each, DeviceColumn)
+        are_bytes = is_128_bit(each.type) if is_column else _holds_bytes_of(kind, each)
+        if is_shaped(each):
+            shapes[name] = each.shape[:-1] if are_bytes else each.shape
+        rows = each
+        if isinstance(each, CudaArray):
+            rows = each.reshape(each.size // 16, 16) if are_bytes else each.reshape(-1)
+        flat.append(wrap(database, rows, None, kind if are_bytes and not is_column else None))
     return flat, _common(shapes) if shapes else (len(flat[0]),)
 
 
@@ -176,11 +185,18 @@ def _common(shapes: Mapping[str, tuple[int, ...]]) -> tuple[int, ...]:
     return next(iter(shapes.values()), (1,))
 
 
+def _holds_bytes_of(kind: str, array: Any) -> bool:
+    """Whether its last dimension is the 16 bytes of an address or a UUID."""
+    return is_128_bit(kind) and array.dtype == np.uint8 and array.ndim > 1 and array.shape[-1] == 16
+
+
 def _flattened(values: Any, hint: str) -> tuple[_core.Array, tuple[int, ...]]:
     if isinstance(values, list | tuple) and values and not is_scalar(values[0]):
         values = nested(values)
     elif getattr(values, "ndim", 1) > 1 and not is_pandas(values):
         values = np.asanyarray(values)
+    if isinstance(values, np.ndarray) and _holds_bytes_of(hint, values):
+        return to_array(values.reshape(-1, 16), hint), values.shape[:-1]
     if isinstance(values, np.ndarray) and values.ndim > 1:
         plain = values if isinstance(values, np.ma.MaskedArray) else np.asarray(values)
         return to_array(plain.reshape(-1), hint), values.shape

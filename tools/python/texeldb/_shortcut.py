@@ -14,6 +14,7 @@ from ._lanes import Lane, lane_kind_of
 from ._resident import DeviceColumn, DeviceResult
 from ._result import result_of
 from ._session import Session
+from ._types import is_128_bit
 
 _NO_OPTIONS = (None, False, False, False, None)
 
@@ -23,7 +24,9 @@ class Shortcut:
 
     def __init__(self, session: Session, name: str) -> None:
         self._name = name
-        self._count = len(session.pack[name]._core.parameters)
+        kinds = [kind for _, kind in session.pack[name]._core.parameters]
+        # Addresses and UUIDs come in too many forms, so no number of arguments is plain.
+        self._count = -1 if any(map(is_128_bit, kinds)) else len(kinds)
         self._stamp = (session.token, name, _NO_OPTIONS)
         self._database = session.core
         self._is_opencl = session.core.card is None
@@ -48,7 +51,9 @@ class Shortcut:
         return self._plain.answer_one(query) if len(query) == self._count else NotImplemented
 
     def _call(self, database: _core.Database, cuda: _core.CudaOptions) -> _core.LookupCall:
-        return _core.LookupCall(database, self._name, *_NO_OPTIONS, False, [], cuda)
+        return _core.LookupCall(
+            database, self._name, *_NO_OPTIONS, "backward", True, False, [], cuda
+        )
 
     def _lookup_uploaded(self, queries: tuple[Any, ...], out: object) -> Any:
         """Without PyOpenCL, nothing but the engine has work on them to wait for."""

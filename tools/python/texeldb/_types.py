@@ -10,16 +10,29 @@ Values: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 
 TIME_UNITS = {"date": "D", "timestamp": "us", "timestamp_ns": "ns"}
-_STORAGE = {"date": "int32", "timestamp": "int64", "timestamp_ns": "int64", "string": "uint32"}
+_STORAGE = {
+    "date": "int32",
+    "timestamp": "int64",
+    "timestamp_ns": "int64",
+    "string": "uint32",
+    "ip": "uint8",
+    "uuid": "uint8",
+}
 
 
 def element_of(type_name: str) -> str:
     return type_name.partition("[")[0]
 
 
+def is_128_bit(type_name: str) -> bool:
+    return type_name in ("ip", "uuid")
+
+
 @cache
 def row_shape(type_name: str) -> tuple[int, ...]:
-    """Empty for a scalar, and the length of a vector."""
+    """Empty for a scalar, the length of a vector, or the bytes of an address or a UUID."""
+    if is_128_bit(type_name):
+        return (16,)
     length = type_name.partition("[")[2].rstrip("]")
     return (int(length),) if length else ()
 

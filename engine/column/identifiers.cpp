@@ -1,0 +1,58 @@
+#include "column/identifiers.hpp"
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+
+namespace texeldb::detail {
+namespace {
+
+std::optional<Halves> read_cell(const ColumnView& given, std::size_t row, Type target) {
+    if (given.type() == Type::string) {
+        return read_128_bits(target, given.text(row));
+    }
+    if (given.type().is_vector()) {
+        return halves_at(given, row);
+    }
+    return given.number(row) < 0 ? std::nullopt
+                                 : std::optional(address_numbered({0, integer_at(given, row)}));
+}
+
+} // namespace
+
+std::uint64_t half_at(const ColumnView& column, std::size_t row, std::size_t half) {
+    return (is_128_bit(column.type().element) ? halves_at(column, row)
+                                              : address_numbered({0, integer_at(column, row)}))
+        .half(half);
+}
+
+bool can_become(Type target, ColumnType given) {
+    return given == Type::string || given == ColumnType(Type::uint8, 16) ||
+           (target == Type::ip && is_integer(given.element) && !given.is_vector());
+}
+
+Column as_128_bits(const std::string& name, const ColumnView& given, Type target,
+                   const Dictionary* strings) {
+    if (given.type() == Type::string && !given.holds_text() && given.dictionary() == nullptr &&
+        strings != nullptr) {
+        return as_128_bits(name, {Type::string, given.data(), given.size(), given.nulls(), strings},
+                           target);
+    }
+    std::vector<std::array<std::uint8_t, 16>> values(given.size());
+    std::vector<std::uint8_t> nulls(given.size());
+    parallel_blocks(given.size(), 1 << 13, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t row = begin; row < end; ++row) {
+            if (given.is_null(row) || (given.type() == Type::string && given.text(row).empty())) {
+                nulls[row] = 1;
+            } else if (const std::optional<Halves> value = read_cell(given, row, target)) {
+                values[row] = value->bytes();
+            } else {
+                fail(ErrorKind::data, "column '{}', row {}: '{:.60}' is not {}", name, row,
+                     given.format(row), name_of_128_bits(target));
+            }
+        }
+    });
+    nulls.resize(std::ranges::count(nulls, 1) == 0 ? 0 : nulls.size());
+    return Column(name, target, SharedBytes::of(std::move(values))).with_nulls(std::move(nulls));
+}
+
+} // namespace texeldb::detail

@@ -1,0 +1,86 @@
+#include "table/narrowing.hpp"
+
+#include "base/fail.hpp"
+#include "table/grid/methods.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace texeldb::detail {
+namespace {
+
+bool is_plain_value(const TableData& table, std::size_t number) {
+    const TableDefinition& rules = table.definition;
+    const std::string& name = table.columns[number].name();
+    return !table.is_key(number) && name != rules.low && name != rules.high && name != rules.asof;
+}
+
+std::string describe_rounding(const Column& given, const Column& kept, Precision width) {
+    double worst = 0;
+    double relative = 0;
+    const ColumnView before = given;
+    const ColumnView after = kept;
+    for (std::size_t i = 0; i < before.size() * before.type().length; ++i) {
+        // A NaN never compares greater.
+        const double error = std::abs(after.number(0, i) - before.number(0, i));
+        worst = std::max(worst, error);
+        relative = error > 0 && before.number(0, i) != 0
+                       ? std::max(relative, error / std::abs(before.number(0, i)))
+                       : relative;
+    }
+    const std::string share =
+        width == Precision::f16 ? fmt::format(" ({:.3g} relative)", relative) : "";
+    return fmt::format("'{}' is kept as {}: worst error {:.3g}{}", given.name(), to_string(width),
+                       worst, share);
+}
+
+} // namespace
+
+void narrow_values(TableData& table, Precision width, const std::vector<std::string>& exempt) {
+    const bool is_grid = table.kind() == TableKind::grid;
+    for (std::size_t number = 0; number < table.columns.size(); ++number) {
+        Column& column = table.columns[number];
+        const bool is_chosen = is_grid || (is_float(column.type().element) &&
+                                           std::ranges::count(exempt, column.name()) == 0);
+        if (!is_chosen || !is_plain_value(table, number)) {
+            continue;
+        }
+        if (column.type().is_vector() && width != Precision::f16) {
+            fail(ErrorKind::usage, "column '{}' holds vectors, which can be f16 but have no scale",
+                 column.name());
+        }
+        const Coding coding = narrowed(column, width);
+        const bool is_coded = is_grid || width != Precision::f16;
+        const Column kept = is_coded ? coding.decoded(Type::float32) : coding.codes;
+        table.notes.push_back(describe_rounding(column, kept, width));
+        column = kept;
+        if (is_coded) {
+            table.codings[column.name()] = coding;
+        }
+    }
+    if (is_grid &&
+        (!reads_corners(blending_of(table.definition)) || !table.definition.key.empty())) {
+        table.notes.emplace_back("the pack is smaller, but a device holds a smooth grid or a "
+                                 "family of curves in float32");
+    }
+}
+
+void check_codings(const TableData& table) {
+    for (const auto& [name, coding] : table.codings) {
+        const std::size_t number = table.column_index(name);
+        const bool is_grid = table.kind() == TableKind::grid;
+        const bool suits_type =
+            is_grid
+                ? coding.width != Precision::f16 || table.real_type() == Type::float32
+                : coding.width != Precision::f16 && table.columns[number].type() == Type::float32;
+        const bool is_like_the_rest =
+            !is_grid || (table.codings.size() == table.value_columns().size() &&
+                         coding.width == table.codings.begin()->second.width);
+        if (!suits_type || !is_like_the_rest || !is_plain_value(table, number)) {
+            fail(ErrorKind::data, "column '{}' cannot be kept as {}", name,
+                 to_string(coding.width));
+        }
+    }
+}
+
+} // namespace texeldb::detail

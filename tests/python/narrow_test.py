@@ -1,0 +1,126 @@
+"""Values that are kept as halves, or as integers with a scale."""
+
+import re
+
+import numpy as np
+import pytest
+import xarray as xr
+
+import texeldb
+
+WIDTHS = {"f16": 2, "i16": 2, "u8": 1}
+
+
+def cube(channels, side=9, seed=0):
+    rng = np.random.default_rng(seed)
+    values = {f"c{i}": rng.uniform(-3, 5, (side,) * 3) * 10**i for i in range(channels)}
+    values["c0"][1, 2, 3] = np.nan
+    return values, {axis: np.arange(side) for axis in "xyz"}
+
+
+def stated_errors(table):
+    return [
+        float(found) for note in table.notes for found in re.findall(r"worst error (\S+)", note)
+    ]
+
+
+@pytest.mark.parametrize("precision", WIDTHS)
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_narrow_grid_answers_as_its_rounded_values_do(precision, channels):
+    values, axes = cube(channels)
+    table = texeldb.table(values, axes=axes, precision=precision)
+    texeldb.pack(table).save("t.texel")
+    nodes = [each.ravel() for each in np.meshgrid(*axes.values(), indexing="ij")]
+    on_host = texeldb.open("t.texel", device="host").table()
+    kept = on_host.lookup(*nodes)
+    for (name, given), stated in zip(values.items(), stated_errors(table), strict=True):
+        assert kept[name].mask.sum() == np.isnan(given).sum()
+        assert np.abs(kept[name] - given.ravel()).max() == pytest.approx(stated, rel=0.01)
+        steps = 1000 if precision == "f16" else 2 ** (8 * WIDTHS[precision])
+        assert stated < 0.52 * (np.nanmax(given) - np.nanmin(given)) / steps
+    points = np.random.default_rng(1).uniform(0, 8, (3, 500)).astype(np.float32)
+    on_device = texeldb.open("t.texel", device="opencl", storage="buffer").table()
+    assert on_device.lookup(*points).to_rows() == on_host.lookup(*points).to_rows()
+
+
+@pytest.mark.parametrize("precision", WIDTHS)
+def test_a_narrow_grid_takes_less_room(precision, tmp_path):
+    values, axes = cube(4, side=32)
+    sizes = {}
+    for each in ("f32", precision):
+        pack = texeldb.pack(texeldb.table(values, axes=axes, precision=each))
+        pack.save(f"{each}.texel")
+        sizes[each] = (tmp_path / f"{each}.texel").stat().st_size
+    assert sizes[precision] / sizes["f32"] == pytest.approx(WIDTHS[precision] / 4, abs=0.04)
+
+
+@pytest.mark.parametrize("device", ["host", "opencl"])
+@pytest.mark.parametrize("precision", WIDTHS)
+def test_rows_are_narrowed_but_not_what_finds_them(device, precision):
+    given = np.ma.masked_equal([0.1, 7, 2.5, np.nan, -40], 7)
+    times = [0.1, 0.2, 0.3, 0.4, 0.5]
+    columns = {"t": times, "v": given, "n": [1, 2, 3, 4, 70000], "fine": times}
+    table = texeldb.table(
+        columns, name="s", asof="t", precision=precision, type={"fine": "float64"}
+    )
+    db = texeldb.open(table, device=device)
+    found = db.table().lookup(times)
+    assert [found[name].tolist() for name in ("t", "n", "fine")] == [times, columns["n"], times]
+    assert found["v"].mask.tolist() == given.mask.tolist()
+    (stated,) = stated_errors(table)
+    np.testing.assert_allclose(found["v"].filled(0), given.filled(0), atol=1.01 * stated)
+    total = db.query("SELECT sum(v) AS s FROM input ASOF JOIN s ON s.t <= x", {"x": [0.1, 0.35]})
+    assert total["s"][0] == pytest.approx(2.6, abs=2.02 * stated)
+
+
+def test_small_whole_numbers_lose_nothing():
+    table = texeldb.table({"v": np.arange(-7.0, 249)}, precision="u8")
+    assert stated_errors(table) == [0]
+
+
+@pytest.mark.parametrize("real", [np.float32, np.float64])
+def test_scaled_integers_stay_as_they_were_stored(real):
+    stored = np.random.default_rng(2).integers(-32767, 32768, (40, 50)).astype(np.int16)
+    stored[3, 4] = -32768
+    attributes = {
+        "scale_factor": real(0.01),
+        "add_offset": real(273.15),
+        "_FillValue": np.int16(-32768),
+    }
+    field = xr.DataArray(
+        stored, {"y": np.arange(40), "x": np.arange(50)}, name="t", attrs=attributes
+    )
+    table = texeldb.table(field)
+    assert any("i16 with a scale" in note for note in table.notes)
+    y, x = (each.ravel() for each in np.indices(stored.shape))
+    expected = (stored.ravel() * float(real(0.01)) + float(real(273.15))).astype(real)
+    expected[3 * 50 + 4] = np.nan
+    found = texeldb.open(table, device="opencl").table().lookup(y, x)["t"]
+    np.testing.assert_array_equal(found.filled(np.nan), expected)
+
+
+@pytest.mark.parametrize("precision", WIDTHS)
+def test_an_update_rounds_nothing_unasked(precision):
+    def curve(values, **options):
+        return texeldb.table({"v": np.float32(values)}, axes={"x": [0, 1, 2]}, **options)
+
+    db = texeldb.open(curve([0, 1, 2], precision=precision), device="opencl")
+    db.update(curve([2, 0, 1]))
+    assert db.table().get(0) == {"v": 2}
+    with pytest.raises(texeldb.DataError, match=f"kept as {precision}, which would round"):
+        db.update(curve([0.1, 1, 2]))
+    db.update(curve([0.1, 1000, 2], precision=precision))
+    assert db.table().get(1)["v"] == pytest.approx(1000, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("values", "precision", "message"),
+    [
+        ([1e6], "f16", "does not fit in float16"),
+        ([0, np.inf], "i16", "no scale of i16 can span"),
+        ([[1.0, 2.0]], "u8", "can be f16 but have no scale"),
+    ],
+)
+def test_what_a_width_cannot_hold_is_refused(values, precision, message):
+    with pytest.raises(texeldb.Error, match=message):
+        texeldb.table({"v": np.array(values)}, precision=precision)
