@@ -95,10 +95,7 @@ void interpret_times(Column& column, const Attributes& attributes, const ColumnR
 void keep_unblended(Contents& contents, const Names& flags, bool beside_others, bool chosen) {
     std::string& method = contents.options.method;
     const std::vector<MethodOption> given = parse_method_option(method);
-    const auto blends = [](const MethodOption& each) {
-        return each.method != Method::nearest && each.method != Method::previous &&
-               each.method != Method::next;
-    };
+    const auto blends = [](const MethodOption& each) { return !takes_one_node(each.method); };
     const bool covers_all = std::ranges::count(given, "", &MethodOption::axis) != 0 ||
                             given.size() == contents.axes.size() + contents.options.axes.size();
     if (flags.empty() || (covers_all && std::ranges::none_of(given, blends))) {

@@ -60,6 +60,13 @@ struct ParsedLabel {
         return found;
     }
 
+    /// As "client_ip" and "RemoteAddr" do.
+    [[nodiscard]] bool names_an_address() const {
+        return std::ranges::any_of(words_in(stem), [](const std::string& word) {
+            return is_one_of(word, {"ip", "ipv", "ipaddress", "addr", "address"});
+        });
+    }
+
     /// Whether it is in degrees west or south.
     [[nodiscard]] bool counts_backwards() const {
         const char direction = Unit(unit).direction();
@@ -96,7 +103,9 @@ class Pairing {
 public:
     Pairing(const ParsedLabel& column, const WantedValue& wanted)
         : column_(column), parameter_(wanted.parameter.name, wanted.unit),
-          takes_times_(wanted.time || is_time(wanted.parameter.type)) {
+          takes_times_(wanted.time || is_time(wanted.parameter.type)),
+          takes_address_(wanted.parameter.type == Type::ip &&
+                         wanted.parameter.role == Role::value) {
         // The ends of "t_min" and "p_in" are units only beside another of their kind.
         const ParsedLabel column_end = column_.with_ending_as_unit();
         const ParsedLabel parameter_end = parameter_.with_ending_as_unit();
@@ -119,8 +128,10 @@ public:
             return alike ? Likeness::but_case : Likeness::but_both;
         }
         const Bearing bearing = column_.bearing();
-        return bearing != Bearing::none && bearing == parameter_.bearing() ? Likeness::synonym
-                                                                           : Likeness::none;
+        const bool is_synonym = takes_address_
+                                    ? column_.names_an_address()
+                                    : bearing != Bearing::none && bearing == parameter_.bearing();
+        return is_synonym ? Likeness::synonym : Likeness::none;
     }
 
     [[nodiscard]] bool crosses_bearings() const {
@@ -173,6 +184,7 @@ private:
     ParsedLabel column_;
     ParsedLabel parameter_;
     bool takes_times_;
+    bool takes_address_;
 };
 
 class Matcher {

@@ -154,6 +154,9 @@ void ParameterParser::require_null(std::string_view cell, std::uint64_t line,
                              "give its numbers",
                              wanted_.parameter.name, wanted_.unit);
     }
+    if (is_integer(wanted_.parameter.type) && detail::is_ipv6_text(cell)) {
+        advice = "the table holds integers; pack it with --type COL=ip to take IPv6 addresses too";
+    }
     if (advice.empty() && is_value(cell) && (conventions_.decimal || conventions_.order)) {
         advice = "see --decimal and --date-order if it is spelled unlike the others";
     }

@@ -16,9 +16,10 @@ bool is_code_with_digits(std::string_view cell) {
            std::ranges::adjacent_find(cell, starts_word) == cell.end();
 }
 
-/// A UUID, an IPv6 address or a network.
+/// A UUID, a network or an IPv6 address, also with a zone or in a URL's brackets.
 bool is_identifier(std::string_view cell) {
-    const std::string_view address = cell.substr(0, cell.find('/'));
+    const std::string_view address =
+        cell.substr(0, cell.find_first_of("/%]")).substr(cell.starts_with('[') ? 1 : 0);
     return (cell.size() >= 36 && detail::read_128_bits(Type::uuid, cell)) ||
            (address.find_first_of(":.") != std::string_view::npos &&
             detail::read_128_bits(Type::ip, address));

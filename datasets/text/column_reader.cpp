@@ -43,14 +43,10 @@ std::vector<Type> types_to_try(const ColumnPlan& plan) {
     }
 }
 
-/// Digits alone may be any code, and eight pairs of them between colons are a hardware address.
+/// Digits alone may be any code.
 bool is_evidently(Type type, std::string_view cell) {
-    cell = trimmed(cell);
-    if (type == Type::uuid) {
-        return contains(cell, '-');
-    }
-    const bool is_eui_64 = cell.size() == 23 && std::ranges::count(cell, ':') == 7;
-    return contains(cell, '.') || (contains(cell, ':') && !is_eui_64);
+    return type == Type::uuid ? contains(cell, '-')
+                              : contains(cell, '.') || detail::is_ipv6_text(trimmed(cell));
 }
 
 template <class T>

@@ -222,9 +222,9 @@ void GridWriter::write_locate(bool hinted) {
         out_.line("#endif");
     }
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-        if (is_stepped(rules_, axis)) {
-            out_.line("cell.spans[{0}] = texeldb_stepped_{1}(cell.spans[{0}], {2});", axis, real_,
-                      way_of_step(rules_.method_of(axis)));
+        if (moves_onto_nodes(rules_, axis)) {
+            out_.line("cell.spans[{0}] = texeldb_onto_node_{1}(cell.spans[{0}], {2});", axis, real_,
+                      way_onto_node(rules_.method_of(axis)));
         }
     }
     out_.line("return cell;");

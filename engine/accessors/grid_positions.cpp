@@ -44,7 +44,7 @@ void GridWriter::write_position(bool hinted) {
         out_.line("const u32 bin = texeldb_find_cell_{}(db, {}, x0).low;", real_,
                   hinted ? fmt::format("texeldb_hinted_{}({}, hint.spans[0].low)", real_, bins)
                          : bins);
-        out_.line("const texeldb_span_{} span = {{false, false, bin, bin, 0, 0, 0}};", real_);
+        out_.line("const texeldb_span_{} span = {{false, false, bin, bin, 0, 0, 0, 0}};", real_);
         out_.line("place.axes = u64(0);");
     } else {
         out_.line("const {0}_cell cell = {0}_locate{1}(db, {2}{3});", prefix_, suffix,

@@ -126,7 +126,7 @@ void write_slot_search(SourceWriter& out, const QuantityReader& head, const Tabl
                  slots);
         out.close();
     }
-    std::vector<std::string> checks{"found"};
+    std::vector<std::string> checks;
     if (layout.table.kind() != TableKind::grid) {
         checks.push_back(fmt::format("({} != 0)", head("rows")));
     }
@@ -137,7 +137,9 @@ void write_slot_search(SourceWriter& out, const QuantityReader& head, const Tabl
         checks.push_back(
             fmt::format("({} == {})", keys[part], reader.number(layout.slots.keys[part])));
     }
-    out.line("found = {};", join(checks, " AND "));
+    for (const std::string& check : checks) { // Clang warns of two calls in one AND.
+        out.line("found = found AND {};", check);
+    }
 }
 
 void write_search_fields(SourceWriter& out, const QuantityReader& head, const std::string& variable,

@@ -214,8 +214,8 @@ private:
         out_.line("const u32 end = u32({});", slot.number(layout_.slots.end));
         out_.line("const u32 cell = u32(min((sought - origin) / {}, u64(end - begin - 1)));",
                   u64_literal(rows_.cell_step));
-        out_.line(
-            "const u32 rank = (sought >= origin) AND (end != begin) ? begin + cell + 1 : begin;");
+        out_.line("const bool is_reached = (sought >= origin) AND (end != begin);");
+        out_.line("const u32 rank = is_reached ? begin + cell + 1 : begin;");
     }
 
     /// Declares `search` and `sought`, and `distance`, which is that as the search's keys have it.
@@ -238,8 +238,25 @@ private:
         prepare_search();
         out_.line("const u32 begin = search.begin;");
         out_.line("const u32 end = search.end;");
-        out_.line("const u32 passed = texeldb_rank_{}(db, search, distance);", key_type());
+        out_.line("u32x2 guided = texeldb_guide_{}(db, search, distance);", key_type());
+        if (table_.addresses) {
+            write_sure_check();
+        }
+        out_.line("const u32 passed = texeldb_scan_{}(db, search, distance, guided);", key_type());
         out_.line("const u32 rank = sought >= {} ? passed : begin;", head_("search.base"));
+    }
+
+    /// Networks are narrow for the gaps between them, so an address nearly always ties in the guide
+    /// with its network's start. That record, which is needed anyway, spares the read of the keys.
+    void write_sure_check() {
+        out_.open("if (guided.y == 0 && guided.x < end)");
+        out_.line("const u32 tied = guided.x;");
+        RecordReader tied(out_, head_, "tied");
+        out_.line("const u64 last = u64({});", tied.number(rows_.last));
+        out_.line("const u64 sure = u64(1) << u32({}) >> 1;", tied.number(rows_.sure_bits));
+        out_.line("guided.y = u32((sought <= last) AND (last - sought < sure));");
+        out_.line("guided.x += guided.y;");
+        out_.close();
     }
 
     void write_end_check(RecordReader& reader) {

@@ -21,7 +21,7 @@ bool is_all_digits(std::string_view text) {
     return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
 }
 
-std::optional<Halves> read_decimal_128(std::string_view digits) {
+std::optional<Uint128> read_decimal_128(std::string_view digits) {
     std::array<std::uint64_t, 4> words{}; // The least significant first.
     for (const char digit : digits) {
         std::uint64_t carry = digit - '0';
@@ -34,23 +34,23 @@ std::optional<Halves> read_decimal_128(std::string_view digits) {
             return std::nullopt;
         }
     }
-    return Halves{words[3] << 32 | words[2], words[1] << 32 | words[0]};
+    return Uint128{words[3] << 32 | words[2], words[1] << 32 | words[0]};
 }
 
-std::optional<Halves> read_ip(std::string_view text) {
+std::optional<Uint128> read_ip(std::string_view text) {
     if (is_all_digits(text)) {
-        const std::optional<Halves> number = read_decimal_128(text);
+        const std::optional<Uint128> number = read_decimal_128(text);
         return number ? std::optional(address_numbered(*number)) : std::nullopt;
     }
     const bool is_dotted = text.find(':') == std::string_view::npos;
     const auto bytes = os::parse_ipv6((is_dotted ? "::ffff:" : "") + std::string(text));
-    const std::optional read = bytes ? std::optional(Halves::at(bytes->data(), 0)) : std::nullopt;
+    const std::optional read = bytes ? std::optional(Uint128::at(bytes->data(), 0)) : std::nullopt;
     return read && is_dotted && !is_ipv4(*read) ? std::nullopt : read;
 }
 
 constexpr std::array<std::size_t, 4> uuid_hyphens{8, 13, 18, 23};
 
-std::optional<Halves> read_uuid(std::string_view text) {
+std::optional<Uint128> read_uuid(std::string_view text) {
     if (text.starts_with('{') && text.ends_with('}')) {
         text = text.substr(1, text.size() - 2);
     }
@@ -63,12 +63,12 @@ std::optional<Halves> read_uuid(std::string_view text) {
         const char* const end = digits.data() + first + 16;
         return std::from_chars(end - 16, end, half, 16).ptr == end;
     };
-    Halves value;
+    Uint128 value;
     return digits.size() == 32 && read(0, value.high) && read(16, value.low) ? std::optional(value)
                                                                              : std::nullopt;
 }
 
-void append_ipv6(std::string& out, Halves address) {
+void append_ipv6(std::string& out, Uint128 address) {
     std::array<std::uint16_t, 8> groups{};
     std::size_t zeros_end = 0; // Of the first of the longest runs of zeros.
     std::size_t zeros = 0;
@@ -93,7 +93,7 @@ std::optional<unsigned> free_bits(std::string_view prefix, bool is_dotted) {
         std::from_chars(prefix.data(), prefix.data() + prefix.size(), bits);
         return bits <= width ? std::optional(width - bits) : std::nullopt;
     }
-    const std::optional<Halves> mask = is_dotted ? read_ip(prefix) : std::nullopt;
+    const std::optional<Uint128> mask = is_dotted ? read_ip(prefix) : std::nullopt;
     if (!mask || !is_ipv4(*mask)) {
         return std::nullopt;
     }
@@ -103,7 +103,7 @@ std::optional<unsigned> free_bits(std::string_view prefix, bool is_dotted) {
 
 } // namespace
 
-std::array<std::uint8_t, 16> Halves::bytes() const {
+std::array<std::uint8_t, 16> Uint128::bytes() const {
     std::array<std::uint8_t, 16> all{};
     for (std::size_t i = 0; i < all.size(); ++i) {
         all.at(i) = static_cast<std::uint8_t>(half(i / 8) >> (56 - i % 8 * 8));
@@ -111,15 +111,22 @@ std::array<std::uint8_t, 16> Halves::bytes() const {
     return all;
 }
 
-std::optional<Halves> read_128_bits(Type type, std::string_view text) {
+std::optional<Uint128> read_128_bits(Type type, std::string_view text) {
     return (type == Type::ip ? read_ip : read_uuid)(without_blanks(text));
+}
+
+bool is_ipv6_text(std::string_view text) {
+    const auto colons = std::ranges::count(text, ':');
+    const bool is_eui_64 =
+        colons == 7 && text.size() == 23 && text.find("::") == std::string_view::npos;
+    return colons > 0 && !is_eui_64 && read_128_bits(Type::ip, text);
 }
 
 std::string_view name_of_128_bits(Type type) {
     return type == Type::ip ? "an IP address" : "a UUID";
 }
 
-void append_128_bits(std::string& out, Type type, Halves value) {
+void append_128_bits(std::string& out, Type type, Uint128 value) {
     if (type == Type::uuid) {
         const std::size_t start = out.size();
         out += fmt::format("{:016x}{:016x}", value.high, value.low);
@@ -135,7 +142,7 @@ void append_128_bits(std::string& out, Type type, Halves value) {
 Network read_network(std::string_view text) {
     text = without_blanks(text);
     const std::string_view address = text.substr(0, text.find('/'));
-    const std::optional<Halves> given = is_all_digits(address) ? std::nullopt : read_ip(address);
+    const std::optional<Uint128> given = is_all_digits(address) ? std::nullopt : read_ip(address);
     const std::optional<unsigned> free =
         address.size() == text.size() ? 0U
                                       : free_bits(text.substr(address.size() + 1),
@@ -145,8 +152,8 @@ Network read_network(std::string_view text) {
              text);
     }
     const auto ones = [](unsigned bits) { return bits >= 64 ? ~0ULL : (1ULL << bits) - 1; };
-    const Halves host{ones(std::max(*free, 64U) - 64), ones(*free)};
-    const Halves first{given->high & ~host.high, given->low & ~host.low};
+    const Uint128 host{ones(std::max(*free, 64U) - 64), ones(*free)};
+    const Uint128 first{given->high & ~host.high, given->low & ~host.low};
     if (first != *given) {
         std::string start;
         append_128_bits(start, Type::ip, first);

@@ -75,7 +75,7 @@ void ColumnView::format_to(std::string& out, std::size_t row) const {
         break;
     case Type::ip:
     case Type::uuid:
-        detail::append_128_bits(out, type_.element, detail::Halves::at(values_, row));
+        detail::append_128_bits(out, type_.element, detail::Uint128::at(values_, row));
         break;
     case Type::date:
         append_date(out, detail::load<std::int32_t>(values_, row));

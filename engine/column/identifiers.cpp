@@ -3,31 +3,47 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 
+#include <cmath>
+
 namespace texeldb::detail {
 namespace {
 
-std::optional<Halves> read_cell(const ColumnView& given, std::size_t row, Type target) {
+std::optional<Uint128> read_cell(const ColumnView& given, std::size_t row, Type target) {
     if (given.type() == Type::string) {
         return read_128_bits(target, given.text(row));
     }
     if (given.type().is_vector()) {
-        return halves_at(given, row);
+        return uint128_at(given, row);
     }
-    return given.number(row) < 0 ? std::nullopt
-                                 : std::optional(address_numbered({0, integer_at(given, row)}));
+    const double number = given.number(row);
+    if (number < 0) {
+        return std::nullopt;
+    }
+    if (given.type() != Type::float64) {
+        return address_numbered({0, integer_at(given, row)});
+    }
+    const bool is_exact = number < 0x1p53 && number == std::floor(number);
+    return is_exact ? std::optional(address_numbered({0, static_cast<std::uint64_t>(number)}))
+                    : std::nullopt;
+}
+
+bool is_blank(const ColumnView& given, std::size_t row) {
+    return given.is_null(row) || (given.type() == Type::string && given.text(row).empty()) ||
+           (given.type() == Type::float64 && std::isnan(given.number(row)));
 }
 
 } // namespace
 
 std::uint64_t half_at(const ColumnView& column, std::size_t row, std::size_t half) {
-    return (is_128_bit(column.type().element) ? halves_at(column, row)
+    return (is_128_bit(column.type().element) ? uint128_at(column, row)
                                               : address_numbered({0, integer_at(column, row)}))
         .half(half);
 }
 
 bool can_become(Type target, ColumnType given) {
     return given == Type::string || given == ColumnType(Type::uint8, 16) ||
-           (target == Type::ip && is_integer(given.element) && !given.is_vector());
+           (target == Type::ip && !given.is_vector() &&
+            (is_integer(given.element) || given == Type::float64));
 }
 
 Column as_128_bits(const std::string& name, const ColumnView& given, Type target,
@@ -41,13 +57,14 @@ Column as_128_bits(const std::string& name, const ColumnView& given, Type target
     std::vector<std::uint8_t> nulls(given.size());
     parallel_blocks(given.size(), 1 << 13, [&](std::size_t begin, std::size_t end) {
         for (std::size_t row = begin; row < end; ++row) {
-            if (given.is_null(row) || (given.type() == Type::string && given.text(row).empty())) {
+            if (is_blank(given, row)) {
                 nulls[row] = 1;
-            } else if (const std::optional<Halves> value = read_cell(given, row, target)) {
+            } else if (const std::optional<Uint128> value = read_cell(given, row, target)) {
                 values[row] = value->bytes();
             } else {
-                fail(ErrorKind::data, "column '{}', row {}: '{:.60}' is not {}", name, row,
-                     given.format(row), name_of_128_bits(target));
+                fail(ErrorKind::data, "{}row {}: '{:.60}' is not {}",
+                     name.empty() ? "" : "column '" + name + "', ", row, given.format(row),
+                     name_of_128_bits(target));
             }
         }
     });

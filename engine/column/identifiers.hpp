@@ -6,8 +6,8 @@
 /// Columns of 128 bits: addresses and UUIDs.
 namespace texeldb::detail {
 
-inline Halves halves_at(const ColumnView& column, std::size_t row) {
-    return Halves::at(column.data(), row);
+inline Uint128 uint128_at(const ColumnView& column, std::size_t row) {
+    return Uint128::at(column.data(), row);
 }
 
 /// One half of each row, as a uint64. An integer stands for `address_numbered`.
@@ -15,8 +15,8 @@ std::uint64_t half_at(const ColumnView& column, std::size_t row, std::size_t hal
 
 /// Whether `as_128_bits` takes that type.
 bool can_become(Type target, ColumnType given);
-/// From strings, of which an empty one is null, from `uint8[16]`, or from integers. An error names
-/// the row. Bare codes are those of `strings`.
+/// From strings, of which an empty one is null, from `uint8[16]`, or from whole numbers. An error
+/// names the row. Bare codes are those of `strings`.
 Column as_128_bits(const std::string& name, const ColumnView& given, Type target,
                    const Dictionary* strings = nullptr);
 

@@ -50,7 +50,7 @@ Blend<Real> blend_spline(const HostTexels& texels, const SpanOf<Real>* spans, st
     std::array<typename Method::grid_taps, Axes> taps{};
     for (unsigned axis = 0; axis < Axes; ++axis) {
         taps[axis] =
-            Method::grid_taps_at(texels.db(), spans[axis], layout.axes[axis].spline_weights_word);
+            Method::grid_taps_at(texels.db(), spans[axis], layout.axes[axis].cell_tables_word);
     }
     auto sum = Method::grid_no_sum();
     for (unsigned plane = 0; plane < 1U << 2 * (Axes - 2); ++plane) {
@@ -85,7 +85,7 @@ Blender<Real> blender_by_axes(const HostTexels& texels) {
                                            taps_of(method),
                                            is_local_cubic(method),
                                            method == Method::makima,
-                                           nodes.axes[axis].spline_weights_word,
+                                           nodes.axes[axis].cell_tables_word,
                                            nodes.axes[axis].brick_words};
     });
     const std::uint32_t fitted = has_coefficients(grid) ? nodes.spline_word : nodes.first_word;

@@ -18,8 +18,8 @@ public:
         axes_.reserve(nodes_.axes.size());
         for (std::size_t axis = 0; axis < nodes_.axes.size(); ++axis) {
             axes_.emplace_back(texels, axis);
-            if (is_stepped(table_.definition, axis)) {
-                steps_.emplace_back(axis, way_of_step(table_.definition.method_of(axis)));
+            if (moves_onto_nodes(table_.definition, axis)) {
+                moves_.emplace_back(axis, way_onto_node(table_.definition.method_of(axis)));
             }
         }
         std::size_t word = 0;
@@ -104,8 +104,8 @@ private:
                 cell.spans[axis] = axes_[axis].locate(axis == 0 ? cell.curve : axes_[axis].line(),
                                                       x, points.forms[axis]);
             }
-            for (const auto& [axis, way] : steps_) {
-                cell.spans[axis] = dialect::Lines<Real>::stepped(cell.spans[axis], way);
+            for (const auto& [axis, way] : moves_) {
+                cell.spans[axis] = dialect::Lines<Real>::onto_node(cell.spans[axis], way);
             }
             action(i, cell);
         }
@@ -137,7 +137,7 @@ private:
             const std::size_t words =
                 is_spline_ ? along.coefficients.brick_words : along.brick_words;
             const NodeIndex<Real> step = cells.steps[axis] = words * 4 / sizeof(Real);
-            cells.weights[axis] = reals_at(along.spline_weights_word);
+            cells.weights[axis] = reals_at(along.cell_tables_word);
             axes_[axis].place(loops, coordinates[axis].slice(first, first + nulls.size()),
                               cells.lows[axis], cells.fractions[axis]);
             for (std::size_t i = 0; i < padded; ++i) {
@@ -216,7 +216,7 @@ private:
     Blender<Real> blender_;
     std::vector<HostAxis<Real>> axes_;
     std::vector<Channel> channels_;                  ///< For each column.
-    std::vector<std::pair<std::size_t, int>> steps_; ///< The axes that step, and which way.
+    std::vector<std::pair<std::size_t, int>> moves_; ///< The axes that take one node, and which.
     bool is_spline_ = is_spline(table_.definition);
 };
 

@@ -281,7 +281,7 @@ private:
                                        all.emplace_back(Stored{stencil.taps, {}}).places.begin(),
                                        [](double place) { return static_cast<Real>(place); });
             }
-            nodes_.axes[axis].spline_weights_word = row_.add_copy(all);
+            nodes_.axes[axis].cell_tables_word = row_.add_copy(all);
         }
         if (has_coefficients(table_.definition)) {
             write_fitted_values(table_, nodes_, row_);
@@ -290,7 +290,7 @@ private:
 
     void write_spline() {
         for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-            nodes_.axes[axis].spline_weights_word = write_spline_weights(axis);
+            nodes_.axes[axis].cell_tables_word = write_spline_weights(axis);
         }
         const bool wants_bricks = options_.grid_layout == GridLayout::automatic
                                       ? options_.for_gpu

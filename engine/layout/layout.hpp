@@ -77,6 +77,8 @@ struct RowsLayout {
     Guide guide;
     BitField last;
     BitField tail;
+    /// Among addresses: if this is n, the segment holds at least the 2^(n-1) codes up to `last`.
+    BitField sure_bits;
     /// If not 0, places are `EvenCells` this far apart, and there are no `firsts` and no guide.
     /// The slots describe their runs, with constants in a table without a key.
     std::uint64_t cell_step = 0;
@@ -133,7 +135,7 @@ struct AxisLayout {
     bool overlaps = false;
     std::uint32_t brick_words = 0;
     std::uint32_t step_words = 0;
-    std::uint32_t spline_weights_word = 0; ///< Or, where a grid is blended by axes, the stencils.
+    std::uint32_t cell_tables_word = 0; ///< Of a spline's weights, or of the stencils.
     CoefficientSteps coefficients{};
 
     friend bool operator==(const AxisLayout&, const AxisLayout&) = default;

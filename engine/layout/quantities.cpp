@@ -184,7 +184,7 @@ void Quantities::add_axis(const TableLayout& layout, std::size_t axis) {
     add(named("exact_knots"), listed ? listed->first_word : 0);
     add_real(named("exact_origin"), made.origin, Type::float64);
     add_real(named("exact_period"), along.input ? 0 : made.period, Type::float64);
-    add(named("spline_weights"), along.spline_weights_word);
+    add(named("spline_weights"), along.cell_tables_word);
     add(named("spline_step"), along.coefficients.brick_words);
 }
 
@@ -228,7 +228,7 @@ std::uint64_t axes_identity(const TableData& table) {
                                      to_string(axis.precision), made.origin, made.period,
                                      made.runs[0].lower_side_holds),
                          hash);
-        if (is_stepped(table.definition, number)) {
+        if (moves_onto_nodes(table.definition, number)) {
             hash = hash_text(to_string(table.definition.method_of(number)), hash);
         }
         if (axis.input) {

@@ -117,6 +117,23 @@ void add_segment_ends(RecordPacker& packer, const TableData& table, const PlaceS
     packer.add_pairs(layout.last, layout.tail, {64, 2}, pairs);
 }
 
+void add_sure_bits(RecordPacker& packer, const TableData& table, RowsLayout& layout) {
+    const auto bits = [firsts = first_values(table),
+                       ends = segment_ends(table)](std::size_t place) {
+        if (place >= firsts.count) {
+            return 0;
+        }
+        Segments::End end;
+        ends(place, {&end, 1});
+        const std::uint64_t first = firsts[place];
+        const bool stands_alone = place + 1 == firsts.count || firsts[place + 1] > end.last;
+        return stands_alone && first <= end.last
+                   ? std::min(static_cast<int>(std::bit_width(end.last - first + 1)), 63)
+                   : 0;
+    };
+    packer.add_numbers(layout.sure_bits, 6, bits);
+}
+
 /// What a record for each cell takes of the cache, beyond one for each segment and a search.
 std::size_t cost_of(const EvenCells& cells, const TableData& table) {
     constexpr std::size_t search_bytes = 6;
@@ -330,6 +347,9 @@ void lay_out_rows(TableLayout& layout, TexelRow& row, SpareCache& spare) {
         add_column(packers, layout, column);
     }
     add_segment_ends(packers.hot, table, segments, rows);
+    if (table.addresses && rows.cell_step == 0) {
+        add_sure_bits(packers.hot, table, rows);
+    }
     const bool checks_keys = table.kind() == TableKind::key && !keys_fill_their_span(layout);
     if (checks_keys) {
         add_key_halves(packers.hot, layout);

@@ -47,7 +47,7 @@ std::vector<Column> read_identifiers(const Executor& executor, const TableData& 
     for (std::size_t i = 0; i < std::min(parameters.size(), arrays.size()); ++i) {
         const Type type = parameters[i].type;
         ColumnView& view = arrays[i].view;
-        const bool is_spelt = view.type() == Type::string || view.type().is_vector();
+        const bool is_spelt = !is_integer(view.type().element) || view.type().is_vector();
         if (is_128_bit(type) && arrays[i].resident == nullptr && is_spelt &&
             can_become(type, view.type())) {
             view = read.emplace_back(

@@ -75,12 +75,11 @@ bool assign_codes(Coding& coding, const Column& numbers, bool has_nan) {
     return true;
 }
 
-/// With so few digits that its product with any code is a float32, so that it matters nowhere
-/// whether a multiplication and an addition are fused.
-double short_scale(double least_scale, int code_bits) {
-    const double scale = std::max<double>(least_scale, std::numeric_limits<float>::min());
-    const double unit = std::ldexp(1.0, std::ilogb(scale) - (23 - code_bits));
-    return std::ceil(scale / unit) * unit;
+/// A power of two whose multiples are all float32, as far as the numbers and their span reach.
+double finest_step(const Survey& survey) {
+    const double reach = std::max({-survey.least, survey.greatest, survey.greatest - survey.least,
+                                   0x1p23 * std::numeric_limits<float>::min()});
+    return std::ldexp(1.0, std::ilogb(1.01 * reach) - 23); // Half a step more may round up.
 }
 
 bool have_same_numbers(const ColumnView& a, const ColumnView& b) {
@@ -124,12 +123,15 @@ Coding narrowed(const Column& numbers, Precision width) {
         fail(ErrorKind::data, "column '{}' reaches from {} to {}, which no scale of {} can span",
              numbers.name(), survey.least, survey.greatest, to_string(width));
     }
-    const auto rounded = static_cast<float>(survey.least);
-    coding.offset = rounded > survey.least ? std::nextafter(rounded, -HUGE_VALF) : rounded;
+    // So every code stands for the same number, whether it is worked out fused, apart or in
+    // float64.
+    const double unit = finest_step(survey);
+    coding.offset = std::floor(survey.least / unit) * unit;
     const double span = survey.greatest - coding.offset;
     const double steps = std::ldexp(1.0, bits_of(width)) - (survey.has_nan ? 2 : 1);
-    coding.scale =
-        survey.are_whole && span <= steps ? 1 : short_scale(span / steps, bits_of(width));
+    coding.scale = survey.are_whole && span <= steps
+                       ? std::max(1.0, unit)
+                       : std::max(1.0, std::ceil(span / steps / unit)) * unit;
     assign_codes(coding, numbers, survey.has_nan);
     return coding;
 }

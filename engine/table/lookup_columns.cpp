@@ -60,18 +60,26 @@ std::string first_misfit(const Column& bounds, Type type, const RowNamer& name_r
     return "";
 }
 
-/// Files that number IPv6's addresses start at 0, which by itself would be 0.0.0.0.
-void unify_addresses(Column& low, Column& high) {
+/// Two numbers mean another address as a bound than by themselves. Files that number IPv6's
+/// addresses start at 0, and those with half-open ranges of IPv4's end at 2^32.
+void unify_addresses(Column& low, Column& high, bool half_open) {
     high = convert(high, Type::ip).column;
     low = convert(low, Type::ip).column;
     std::vector<Ip> firsts(low.values<Ip>().begin(), low.values<Ip>().end());
+    std::vector<Ip> lasts(high.values<Ip>().begin(), high.values<Ip>().end());
+    constexpr std::uint64_t ipv4_count = std::uint64_t{1} << 32;
     for (std::size_t row = 0; row < firsts.size(); ++row) {
-        if (Halves::at(firsts.data(), row) == Halves{0, first_ipv4} && !high.is_null(row) &&
-            !is_ipv4(halves_at(high, row))) {
+        const Uint128 first = Uint128::at(firsts.data(), row);
+        const Uint128 last = Uint128::at(lasts.data(), row);
+        if (half_open && is_ipv4(first) && last == Uint128{0, ipv4_count}) {
+            lasts[row].bytes = Uint128{0, first_ipv4 + ipv4_count}.bytes();
+        } else if (first == Uint128{0, first_ipv4} && !high.is_null(row) && !is_ipv4(last) &&
+                   last != Uint128{0, first_ipv4 + ipv4_count}) {
             firsts[row] = {};
         }
     }
     low = with_values(low, Type::ip, SharedBytes::of(std::move(firsts)));
+    high = with_values(high, Type::ip, SharedBytes::of(std::move(lasts)));
 }
 
 } // namespace
@@ -91,7 +99,7 @@ void unify_bounds(TableData& table, const RowNamer& name_row) {
     const Type a = low.type().element;
     const Type b = high.type().element;
     if (a == Type::ip || b == Type::ip) {
-        unify_addresses(low, high);
+        unify_addresses(low, high, table.definition.half_open);
         return;
     }
     if (a == b) {

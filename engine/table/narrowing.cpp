@@ -34,6 +34,24 @@ std::string describe_rounding(const Column& given, const Column& kept, Precision
                        worst, share);
 }
 
+/// A channel that is blended in logarithms needs its small values as much as its large ones.
+void require_fit_for_logs(const Column& channel, Precision width) {
+    if (width != Precision::f16) {
+        fail(ErrorKind::usage,
+             "channel '{}' is interpolated in its logarithm, but {} has even steps, which would "
+             "lose its small values; use f16 or f32",
+             channel.name(), to_string(width));
+    }
+    for (const double value : channel.values<double>()) {
+        if (value > 0 && value < 0x1p-14) {
+            fail(ErrorKind::data,
+                 "channel '{}' is interpolated in its logarithm, but f16 would lose digits of its "
+                 "value {}; use f32, or a smaller unit",
+                 channel.name(), value);
+        }
+    }
+}
+
 } // namespace
 
 void narrow_values(TableData& table, Precision width, const std::vector<std::string>& exempt) {
@@ -48,6 +66,9 @@ void narrow_values(TableData& table, Precision width, const std::vector<std::str
         if (column.type().is_vector() && width != Precision::f16) {
             fail(ErrorKind::usage, "column '{}' holds vectors, which can be f16 but have no scale",
                  column.name());
+        }
+        if (is_grid && table.is_log_channel(number)) {
+            require_fit_for_logs(column, width);
         }
         const Coding coding = narrowed(column, width);
         const bool is_coded = is_grid || width != Precision::f16;

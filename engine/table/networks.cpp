@@ -31,7 +31,7 @@ void refuse_repeats(const TableData& table, const Column& column, std::span<cons
                     const RowNamer& name_row) {
     const auto keys =
         table.definition.key.empty() ? std::nullopt : std::optional(index_keys_of(table));
-    std::vector<std::tuple<Halves, Halves, std::uint32_t, std::uint32_t>> sorted;
+    std::vector<std::tuple<Uint128, Uint128, std::uint32_t, std::uint32_t>> sorted;
     sorted.reserve(networks.size());
     for (std::uint32_t row = 0; row < networks.size(); ++row) {
         sorted.emplace_back(networks[row].first, networks[row].last,
@@ -66,7 +66,7 @@ void add_network_bounds(TableData& table, const std::string& column, const RowNa
     if (rules.duplicates == Duplicates::refuse) {
         refuse_repeats(table, texts, networks, name_row);
     }
-    const auto bounds = [&](const std::string& name, Halves Network::* end) {
+    const auto bounds = [&](const std::string& name, Uint128 Network::* end) {
         std::vector<Ip> addresses(networks.size());
         std::ranges::transform(networks, addresses.begin(),
                                [&](const Network& network) { return Ip{(network.*end).bytes()}; });

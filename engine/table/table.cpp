@@ -136,7 +136,7 @@ std::vector<Column> split_keys(const TableData& table) {
         for (const std::size_t half : {0U, 1U}) {
             std::vector<std::uint64_t> values(key.size());
             for (std::size_t row = 0; row < values.size(); ++row) {
-                values[row] = Halves::at(key.bytes().data(), row).half(half);
+                values[row] = Uint128::at(key.bytes().data(), row).half(half);
             }
             parts.emplace_back(name, std::move(values));
         }
@@ -164,8 +164,9 @@ std::vector<Parameter> TableData::parameters() const {
         all.push_back({key, column(key).type().element, Role::key});
     }
     if (kind() == TableKind::range || kind() == TableKind::asof) {
-        all.push_back({kind() == TableKind::range ? "value" : definition.asof,
-                       searched_column().type().element, Role::value});
+        const Type type = searched_column().type().element;
+        const char* const in_range = type == Type::ip ? "address" : "value";
+        all.push_back({kind() == TableKind::range ? in_range : definition.asof, type, Role::value});
     }
     for (const Axis& axis : definition.axes) {
         all.push_back({axis.name, real_type(), Role::coordinate});

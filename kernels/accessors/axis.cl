@@ -34,6 +34,7 @@ STRUCT(texeldb_span_$REAL) {
     $REAL t; // The fraction of the way from knot `low` to knot `high`.
     $REAL width;
     $REAL rate; // How fast t changes with the coordinate.
+    i32 beyond; // -1 before the cell, 1 after it, and otherwise 0.
 };
 
 // A cell: the numbers of its two knots, and the knots.
@@ -231,6 +232,7 @@ INLINE texeldb_span_$REAL texeldb_span_in_$REAL(texeldb_line_$REAL line,
     span.t = x == to ? 1 : line.extrapolates && x > to ? t : fmin(t, almost_one);
     span.rate = line.clamps && x != asked ? 0 : line.logarithmic ? inverse / x : inverse;
     span.nearer_high = line.logarithmic ? span.t > 0.5f : x - from > to - x;
+    span.beyond = i32(x > to) - i32(x < from);
     // A step at an end, or an axis of one point, is a cell without width.
     if ((line.searched || texeldb_cell_length_$REAL(line) == 0) && from == to) {
         span.nearer_high = line.lower_side_holds ? asked > to : asked >= to;
@@ -272,6 +274,7 @@ INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line_$REAL l
     texeldb_span_$REAL span;
     span.inside = true;
     span.nearer_high = t > 0.5f;
+    span.beyond = 0;
     span.low = low;
     span.high = low + texeldb_cell_length_$REAL(line);
     span.t = t;
@@ -283,8 +286,8 @@ INLINE texeldb_span_$REAL texeldb_span_at_$REAL(TEXELDB db, texeldb_line_$REAL l
 
 // Moves a point onto a node: the nearest (0), the last at or before it (-1) or the first at or after
 // it (1). Beyond an end there may be no such node.
-INLINE texeldb_span_$REAL texeldb_stepped_$REAL(texeldb_span_$REAL span, i32 way) {
-    span.inside = span.inside && !(way < 0 && span.t < 0) && !(way > 0 && span.t > 1);
+INLINE texeldb_span_$REAL texeldb_onto_node_$REAL(texeldb_span_$REAL span, i32 way) {
+    span.inside = span.inside && way * span.beyond <= 0;
     span.nearer_high = way == 0 ? span.nearer_high : way < 0 ? span.t >= 1 : span.t > 0;
     span.t = span.nearer_high ? 1 : 0;
     span.rate = 0;
@@ -293,7 +296,7 @@ INLINE texeldb_span_$REAL texeldb_stepped_$REAL(texeldb_span_$REAL span, i32 way
 
 // Good enough to say which nodes to prefetch. Only its ends are set.
 INLINE texeldb_span_$REAL texeldb_rough_span_$REAL(TEXELDB db, texeldb_line_$REAL line, $REAL x) {
-    texeldb_span_$REAL span = {false, false, 0, 0, 0, 0, 0};
+    texeldb_span_$REAL span = {false, false, 0, 0, 0, 0, 0, 0};
     if (line.searched) {
         // A scan would wait for the very knots that are to be prefetched.
         span.low = max(texeldb_guide_$KEY(db, line.knots, texeldb_sought_$REAL(line, x)).x, 1u) - 1;

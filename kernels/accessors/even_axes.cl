@@ -42,7 +42,7 @@ INLINE texeldb_four_spans texeldb_locate_four(const texeldb_line_float lines[4],
     texeldb_four_spans spans;
     UNROLL
     for (u32 i = 0; i < 4; ++i) {
-        const texeldb_span_float span = {inside[i] != 0, nearer_high[i] != 0, low[i], low[i] + 1, t[i], width[i], rate[i]};
+        const texeldb_span_float span = {inside[i] != 0, nearer_high[i] != 0, low[i], low[i] + 1, t[i], width[i], rate[i], 0};
         spans.of[i] = span;
     }
     return spans;

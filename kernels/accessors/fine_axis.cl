@@ -69,6 +69,7 @@ INLINE texeldb_span_float texeldb_locate_fine(TEXELDB db, texeldb_line_float lin
     texeldb_span_float span;
     span.inside = inside;
     span.nearer_high = exact.nearer_high;
+    span.beyond = exact.beyond;
     span.low = exact.low;
     span.high = exact.high;
     const float greatest = exact.t < 1 ? 1 - texeldb_two_to(-24) : TEXELDB_GREATEST_FLOAT;

@@ -81,11 +81,9 @@ INLINE u32x2 texeldb_guide_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key
     return u32x2(entry.x + passed.x, passed.y);
 }
 
-// The place after the last key that is at most `key`, or the run's beginning. It scans 32 bytes at
-// a time, which is what a cache miss brings in.
-INLINE u32 texeldb_rank_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
+// Goes on from where the guide led, 32 bytes at a time, which is what a cache miss brings in.
+INLINE u32 texeldb_scan_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key, u32x2 guided) {
     const u32 step = 8 / search.stride;
-    const u32x2 guided = texeldb_guide_$KEY(db, search, key);
     u32 rank = guided.x;
     bool settled = guided.y != 0;
     for (u32 first = rank - rank % step; !settled; first += step) {
@@ -104,4 +102,9 @@ INLINE u32 texeldb_rank_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
         settled = rank < first + step;
     }
     return rank;
+}
+
+// The place after the last key that is at most `key`, or the run's beginning.
+INLINE u32 texeldb_rank_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
+    return texeldb_scan_$KEY(db, search, key, texeldb_guide_$KEY(db, search, key));
 }

@@ -24,6 +24,20 @@ TEST_F(Kinds, TheLongestNetworkWins) {
                 mentions("line 3", "10.0.0.256"));
 }
 
+TEST_F(Kinds, AMisspeltFirstAddressIsNoHeader) {
+    pack("--cidr net", "net,n\n::/0,1\n");
+    for (const std::string first : {"[2001:db8::1]", "fe80::1%eth0"}) {
+        EXPECT_THAT(failure_of(1, "texeldb lookup t.texel -", first + "\n10.1.2.3\n"),
+                    mentions("line 1", first));
+    }
+}
+
+TEST_F(Kinds, ATableOfIntegersSaysHowToTakeIpv6) {
+    pack("--range a,b", "a,b\n1.0.0.0,1.0.0.255\n");
+    EXPECT_THAT(failure_of(1, "texeldb lookup t.texel -", "1.0.0.1\n2001:db8::7\n"),
+                mentions("line 2", "--type COL=ip"));
+}
+
 TEST_F(Kinds, ABadNetworkIsRefusedByItsLine) {
     for (const std::string network : {"10.1.2.3/8", "10.0.0.0/33", "::/129", "x/8", "10.0.0.0/8"}) {
         EXPECT_THAT(failure_of(1, "texeldb pack t.texel - --table t --cidr net",
@@ -94,6 +108,8 @@ TEST_F(Kinds, ANarrowPrecisionSaysItsWorstError) {
         run("texeldb pack t.texel - --table t --key k --precision f16", "k,v\n1,2049.0\n2,0.5\n");
     EXPECT_THAT(packed.out + packed.err, mentions("worst error 1"));
     EXPECT_EQ(answers("", "k\n1\n2\n"), "k,v\n1,2048\n2,0.5\n");
+    pack("--axes k --precision f16", "k,v\n1,0.1\n2,0.5\n");
+    EXPECT_THAT(run("texeldb export t.texel").err, mentions("--precision f16"));
 }
 
 } // namespace

@@ -86,6 +86,8 @@ struct Line {
         PlainSpan span = cell_of(asked);
         const double from = knots[span.low];
         const double to = knots[span.high];
+        span.is_before = x < knots.front();
+        span.is_after = x > knots.back();
         if (from == to) {
             span.nearer_high = lower_side_holds ? asked > to : asked >= to;
             span.t = span.nearer_high ? 1 : 0;

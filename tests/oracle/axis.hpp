@@ -13,6 +13,8 @@ struct PlainSpan {
     double width = 0; ///< Of the cell, in the logarithm on a log axis.
     double rate = 0;  ///< How fast `t` changes with the coordinate.
     bool nearer_high = false;
+    bool is_before = false; ///< The first knot.
+    bool is_after = false;  ///< The last.
 };
 
 PlainSpan locate_on_axis(const TableData& grid, std::size_t axis, const KnotRun& run, double x,

@@ -122,8 +122,8 @@ std::uint32_t Block::find_row(const Match& match, const Finder& finder, std::siz
     }
     const TableData& table = finder.table();
     if (table.addresses) {
-        const Halves address{integer_at(values_[match.arguments.rbegin()[1]], i),
-                             integer_at(values_[last], i)};
+        const Uint128 address{integer_at(values_[match.arguments.rbegin()[1]], i),
+                              integer_at(values_[last], i)};
         return finder.intervals->find(group, {table.addresses->code_of(address)});
     }
     const int lean = match.lean ? static_cast<int>(values_[*match.lean].number(i)) : 0;

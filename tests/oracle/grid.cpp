@@ -34,10 +34,10 @@ std::size_t first_reaching(std::size_t count, const Reached& reached) {
 
 void step(PlainSpan& span, Method method) {
     if (method == Method::previous) {
-        span.inside = span.inside && span.t >= 0;
+        span.inside = span.inside && !span.is_before;
         span.nearer_high = span.t >= 1;
     } else if (method == Method::next) {
-        span.inside = span.inside && span.t <= 1;
+        span.inside = span.inside && !span.is_after;
         span.nearer_high = span.t > 0;
     }
     if (takes_one_node(method)) {

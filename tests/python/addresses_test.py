@@ -6,6 +6,7 @@ import uuid
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import texeldb
@@ -178,3 +179,34 @@ def test_sql_joins_compares_and_orders_addresses(opened):
         db.query(f"SELECT n {join}", {"src": ["x"]})
     with pytest.raises(texeldb.Error, match="ip cannot be computed with or grouped by"):
         db.query("SELECT src + 1 FROM input", log)
+
+
+def test_strings_are_ordered_as_addresses_beside_an_ipv6_one(opened):
+    db = opened(texeldb.table({"n": [1]}))
+    log = {"a": ["2001:db8::9", "2001:db8::10", "10.0.0.1"]}
+    chosen = db.query("SELECT a FROM input WHERE a BETWEEN '2001:db8::1' AND '2001:db8::f'", log)
+    assert chosen["a"].tolist() == ["2001:db8::9"]
+
+
+def test_a_frame_gives_the_address_by_its_name_and_may_have_gaps(opened):
+    table = opened(texeldb.table({"net": ["10.0.0.0/8", "0.0.0.0/8"], "n": [1, 2]}, cidr="net"))
+    log = pd.DataFrame({"value": [5, 5], "client_ip": [10 << 24, None]})
+    assert table.table().lookup(log)["n"].tolist() == [1, None]
+    with pytest.raises(texeldb.DataError, match=r"'1\.5' is not an IP address"):
+        table.table().lookup([1.5])
+
+
+def test_half_open_ranges_of_numbers_may_end_after_the_last_ipv4(opened):
+    for first in (0, 9 << 24):
+        ranges = {"a": [first], "b": [2**32]}
+        table = texeldb.table(ranges, range=("a", "b"), half_open=True, type={"a": "ip", "b": "ip"})
+        found = opened(table).table().lookup(["255.255.255.255", "::1", "::1:0:0:0"])
+        assert found["a"].tolist() == [str(ipaddress.IPv4Address(first)), None, None]
+
+
+def test_arrow_keeps_uuids_as_sixteen_bytes(opened):
+    ids = [uuid.UUID(int=n << 100) for n in range(3)]
+    stored = pa.array([each.bytes for each in ids], pa.binary(16))
+    table = opened(texeldb.table(pa.table({"id": stored, "n": [0, 1, 2]}), key="id")).table()
+    assert table.lookup(ids[::-1])["n"].tolist() == [2, 1, 0]
+    assert table.lookup(stored[1:])["n"].tolist() == [1, 2]

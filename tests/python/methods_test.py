@@ -129,8 +129,9 @@ def test_akima_takes_the_mean_where_straight_lines_meet(opened, tmp_path):
     expected = interpolate.Akima1DInterpolator(x, y)(at)
     curve = opened(texeldb.table("c.csv", axes="x", method="akima"))
     np.testing.assert_allclose(curve.lookup(at)["y"], expected, atol=1e-12)
-    sheet = opened(table_of(["linear", "akima"], [[0, 1], x], np.float32([y, y])))
-    np.testing.assert_allclose(sheet.lookup(0.5, at)["v"], expected, atol=1e-6)
+    for precision in ("f32", "f64"):
+        sheet = table_of(["linear", "akima"], [[0, 1], x], np.array([y, y]), precision=precision)
+        np.testing.assert_allclose(opened(sheet).lookup(0.5, at)["v"], expected, atol=1e-6)
 
 
 def test_a_wrapped_quintic_is_periodic(opened):
@@ -165,3 +166,22 @@ def test_methods_that_cannot_combine_are_refused(options, message):
     axes = {f"x{axis}": [0, 1] for axis in range(3)}
     with pytest.raises(texeldb.Error, match=message):
         texeldb.table({"v": np.zeros((2, 2, 2))}, axes=axes, **options)
+
+
+@pytest.mark.parametrize(
+    ("method", "expected"), [("previous", [None, 7, 7]), ("next", [7, 7, None])]
+)
+@pytest.mark.parametrize("real", [np.float32, np.float64])
+def test_one_node_is_before_or_after_a_point(opened, method, expected, real):
+    curve = texeldb.table(
+        {"v": np.float32([7])}, axes={"x": [0]}, method=method, edge="extrapolate"
+    )
+    assert opened(curve).lookup(real([-1, 0, 1]))["v"].tolist() == expected
+
+
+def test_akima_on_a_sheet_bends_as_on_a_curve(opened):
+    line = np.float32(1000 + np.array([0, 0.1, 0.2, 0.3, 1.3, 2.3, 3.3, 4.3]))
+    axes = {"x": np.arange(8), "y": [0, 1]}
+    sheet = texeldb.table({"v": np.column_stack([line, line])}, axes=axes, method="akima")
+    expected = scipys("akima", np.arange(8.0), line.astype(float))(2.5)
+    assert opened(sheet).get(2.5, 0.5)["v"] == pytest.approx(expected, abs=1e-6)

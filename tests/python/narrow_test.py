@@ -124,3 +124,19 @@ def test_an_update_rounds_nothing_unasked(precision):
 def test_what_a_width_cannot_hold_is_refused(values, precision, message):
     with pytest.raises(texeldb.Error, match=message):
         texeldb.table({"v": np.array(values)}, precision=precision)
+
+
+def test_a_grid_that_was_scaled_in_float64_takes_a_table_with_a_scale_of_its_own():
+    stored = xr.DataArray(np.int16([1, 2, 3]), {"x": [0, 1, 2]}, name="v")
+    db = texeldb.open(
+        texeldb.table(stored.assign_attrs(scale_factor=0.01), name="t"), device="host"
+    )
+    values = [273.123, 250.7, 301.9]
+    db.update(texeldb.table({"v": values}, name="t", axes={"x": [0, 1, 2]}, precision="i16"))
+    np.testing.assert_allclose(db["t"].lookup([0, 1, 2])["v"], values, atol=5e-4)
+
+
+@pytest.mark.parametrize(("precision", "least"), [("i16", 1), ("u8", 1), ("f16", 1e-6)])
+def test_logarithms_keep_their_small_values(precision, least):
+    with pytest.raises(texeldb.Error, match="'v' is interpolated in its logarithm"):
+        texeldb.table({"v": [least, 1000.0]}, axes={"x": [0, 1]}, log="v", precision=precision)

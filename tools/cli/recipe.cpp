@@ -89,7 +89,8 @@ void add_search(Recipe& recipe, const Table& table) {
     }
 }
 
-void add_grid(Recipe& recipe, const TableDefinition& definition) {
+void add_grid(Recipe& recipe, const Table& table) {
+    const TableDefinition& definition = table.definition();
     std::vector<std::string> edges;
     std::vector<std::string> logs = definition.log_channels;
     std::vector<std::string> methods{to_string(definition.method)};
@@ -108,7 +109,9 @@ void add_grid(Recipe& recipe, const TableDefinition& definition) {
     recipe.list("edge", edges);
     recipe.columns("log", logs);
     recipe.list("method", methods);
-    recipe.flag("precision", to_string(definition.precision));
+    // A new scale would round the values a second time.
+    const bool has_halves = table.kept_as(table.columns().back().name()) == Precision::f16;
+    recipe.flag("precision", to_string(has_halves ? Precision::f16 : definition.precision));
     for (const Inverse& inverse : definition.inverses) {
         recipe.list("inverse",
                     {spelling_of({recipe.column(inverse.axis), recipe.column(inverse.channel)})});
@@ -134,7 +137,7 @@ std::string pack_recipe(const Table& table, const Export& exported) {
     recipe.flag("table", table.name());
     add_search(recipe, table);
     if (table.kind() == TableKind::grid) {
-        add_grid(recipe, table.definition());
+        add_grid(recipe, table);
     }
     add_types(recipe, table);
     if (!exported.separator.empty()) {

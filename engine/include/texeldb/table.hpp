@@ -17,7 +17,8 @@ struct TableData;
 enum class TableKind : std::uint8_t { rows, key, range, asof, grid };
 /// Which of several rows with one key (and, as-of, one time) answers.
 enum class Duplicates : std::uint8_t { refuse, first, last };
-/// Which of several ranges that hold a value answers. Among equally narrow ones, the first.
+/// Which of several ranges that hold a value answers. Among equally narrow ones, the first, unless
+/// `Duplicates` says the last.
 enum class Overlap : std::uint8_t { refuse, first, last, narrowest };
 enum class Method : std::uint8_t {
     nearest,
@@ -31,6 +32,9 @@ enum class Method : std::uint8_t {
     makima,
     quintic,
 };
+constexpr bool takes_one_node(Method method) {
+    return method == Method::nearest || method == Method::previous || method == Method::next;
+}
 /// What a coordinate beyond an axis gives.
 enum class Edge : std::uint8_t { null, clamp, extrapolate, wrap };
 /// Grids compute in the first two. The others are narrower ways to keep float32 values: as halves,
@@ -131,7 +135,7 @@ TEXELDB_API std::string describe_method(const TableDefinition& grid);
 struct Parameter {
     enum class Role : std::uint8_t { row, key, value, coordinate };
 
-    /// "row", a key column, "value" for a range, the as-of column, or an axis.
+    /// "row", a key column, "value" or "address" for a range, the as-of column, or an axis.
     std::string name{};
     /// The table's own type for it. A query may use any type that compares with this one.
     Type type = Type::int64;

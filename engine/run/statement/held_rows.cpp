@@ -36,7 +36,7 @@ void sort_rows(std::span<std::uint32_t> rows, const ColumnView& column, const Or
     if (column.type() == Type::string) {
         sort_by([&](std::uint32_t row) { return column.text(row); });
     } else if (is_128_bit(column.type().element)) {
-        sort_by([&](std::uint32_t row) { return halves_at(column, row); });
+        sort_by([&](std::uint32_t row) { return uint128_at(column, row); });
     } else {
         sort_by([&](std::uint32_t row) { return sort_key(column, row); });
     }
@@ -49,7 +49,7 @@ bool are_equal(const ColumnView& column, std::size_t a, std::size_t b) {
         return column.is_null(a) == column.is_null(b);
     }
     if (is_128_bit(column.type().element)) {
-        return halves_at(column, a) == halves_at(column, b);
+        return uint128_at(column, a) == uint128_at(column, b);
     }
     return column.type() == Type::string ? column.text(a) == column.text(b)
                                          : sort_key(column, a) == sort_key(column, b);

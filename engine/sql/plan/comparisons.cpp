@@ -1,5 +1,6 @@
 #include "sql/plan/comparisons.hpp"
 
+#include "base/addresses.hpp"
 #include "column/exact.hpp"
 #include "sql/plan/identifiers.hpp"
 #include "sql/plan/literals.hpp"
@@ -101,6 +102,12 @@ std::optional<Type> shared_128_bits(const Typing& typing, const Term& a, const T
     return first ? first : type_of_128_bits(typing, b);
 }
 
+/// The order of their texts is not that of addresses.
+bool orders_strings_by_ipv6(const Typing& typing, const Term& strings, const Term& literal) {
+    return literal.kind == Term::Kind::text && is_ipv6_text(literal.text) && strings.has_node() &&
+           typing.graph.type(strings.node) == Type::string;
+}
+
 NodeId test(Graph& graph, Operator op, const Sides& sides) {
     return compare_floored(graph, op, sides.fixed, sides.placed, sides.reversed);
 }
@@ -120,7 +127,11 @@ NodeId compare(Typing& typing, std::string_view symbol, const Term& a, const Ter
     if (const std::optional<Type> type = shared_128_bits(typing, a, b)) {
         return compare_128_bits(typing, op, a, b, *type);
     }
-    return test(typing.graph, op, sides_of(typing, a, b, op != Operator::equal));
+    const bool ordered = op != Operator::equal;
+    if (ordered && (orders_strings_by_ipv6(typing, a, b) || orders_strings_by_ipv6(typing, b, a))) {
+        return compare_128_bits(typing, op, a, b, Type::ip);
+    }
+    return test(typing.graph, op, sides_of(typing, a, b, ordered));
 }
 
 /// A long list of constants is searched, and anything else compared in turn.

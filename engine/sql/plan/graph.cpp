@@ -103,7 +103,8 @@ std::optional<Check> Graph::check_for(const Node& node) {
     }
     if (operation.op == Operator::address) {
         return Check{here, "a string here is neither an IPv4 address nor a telephone number",
-                     "leave such rows out with WHERE or CASE"};
+                     "leave such rows out with WHERE or CASE; or if they are IPv6 addresses, give "
+                     "the column the type ip"};
     }
     if (operation.op == Operator::cast && operation.detail == exactly) {
         return Check{here,

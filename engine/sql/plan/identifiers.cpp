@@ -8,7 +8,7 @@ namespace texeldb::detail::sql {
 namespace {
 
 std::vector<NodeId> halves_of_text(Graph& graph, const Term& term, Type type) {
-    const std::optional<Halves> read = read_128_bits(type, term.text);
+    const std::optional<Uint128> read = read_128_bits(type, term.text);
     if (!read) {
         graph.text().reject(term.span, fmt::format("this is not {}", name_of_128_bits(type)),
                             spelling_of(type));

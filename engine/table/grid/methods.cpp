@@ -42,7 +42,7 @@ Blending blending_of(const TableDefinition& grid) {
 
 bool is_multilinear(const TableDefinition& grid) { return every_method_is(grid, Method::linear); }
 
-bool is_stepped(const TableDefinition& grid, std::size_t axis) {
+bool moves_onto_nodes(const TableDefinition& grid, std::size_t axis) {
     return takes_one_node(grid.method_of(axis)) && !every_method_is(grid, Method::nearest);
 }
 

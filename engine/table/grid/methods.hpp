@@ -5,12 +5,8 @@
 /// How the methods of a grid's axes combine.
 namespace texeldb::detail {
 
-constexpr bool takes_one_node(Method method) {
-    return method == Method::nearest || method == Method::previous || method == Method::next;
-}
-
-/// As `texeldb_stepped` takes it.
-constexpr int way_of_step(Method method) {
+/// As `texeldb_onto_node` takes it.
+constexpr int way_onto_node(Method method) {
     return method == Method::previous ? -1 : method == Method::next ? 1 : 0;
 }
 
@@ -55,7 +51,7 @@ inline bool is_spline(const TableDefinition& grid) { return blending_of(grid) ==
 /// Whether every axis is linear.
 bool is_multilinear(const TableDefinition& grid);
 /// Whether a point moves onto a node of that axis before it is blended.
-bool is_stepped(const TableDefinition& grid, std::size_t axis);
+bool moves_onto_nodes(const TableDefinition& grid, std::size_t axis);
 /// Whether the grid's values are linear within a cell along that axis, wherever on the others.
 bool is_linear_along(const TableDefinition& grid, std::size_t axis);
 /// Whether it keeps coefficients, each of which depends on whole lines of nodes.

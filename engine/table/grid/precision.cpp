@@ -50,8 +50,12 @@ Precision lossless_precision(const TableData& grid, bool from_text) {
     bool fits = std::ranges::all_of(grid.definition.axes,
                                     [&](const Axis& axis) { return float32_serves(grid, axis); });
     // Akima's slopes tell straight from bent, and rounding would bend what was written straight.
+    // On several axes they are also taken of values that other axes have blended.
     for (std::size_t axis = 0; axis < grid.definition.axes.size(); ++axis) {
-        from_text = from_text && grid.definition.method_of(axis) != Method::akima;
+        if (grid.definition.method_of(axis) == Method::akima) {
+            from_text = false;
+            fits = fits && grid.definition.axes.size() == 1;
+        }
     }
     for (const std::size_t channel : grid.value_columns()) {
         fits = float32_holds(grid, grid.columns[channel], from_text) && fits;

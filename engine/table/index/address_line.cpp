@@ -13,7 +13,7 @@ Column codes_on(const AddressLine& line, const Column& bounds) {
     std::vector<std::uint64_t> codes(view.size());
     parallel_blocks(codes.size(), 1 << 14, [&](std::size_t begin, std::size_t end) {
         for (std::size_t row = begin; row < end; ++row) {
-            codes[row] = view.is_null(row) ? 0 : line.code_of(halves_at(view, row));
+            codes[row] = view.is_null(row) ? 0 : line.code_of(uint128_at(view, row));
         }
     });
     return with_values(bounds, Type::uint64, SharedBytes::of(std::move(codes)));
@@ -24,9 +24,9 @@ Column codes_on(const AddressLine& line, const Column& bounds) {
 AddressLine::AddressLine(const Column& first, const Column& last, bool half_open) {
     const auto add_cuts = [&](const ColumnView& bounds, bool is_inside) {
         for (std::size_t row = 0; row < bounds.size(); ++row) {
-            const Halves bound = halves_at(bounds, row);
-            const Halves place = is_inside ? bound.next() : bound;
-            if (!bounds.is_null(row) && block_of(place) == block_of(place - Halves{0, 1})) {
+            const Uint128 bound = uint128_at(bounds, row);
+            const Uint128 place = is_inside ? bound.next() : bound;
+            if (!bounds.is_null(row) && block_of(place) == block_of(place - Uint128{0, 1})) {
                 cuts.push_back(place);
             }
         }
@@ -40,16 +40,16 @@ AddressLine::AddressLine(const Column& first, const Column& last, bool half_open
 }
 
 /// The reserved addresses at either end share blocks, which makes room for IPv4 and for the cuts.
-std::uint64_t AddressLine::block_of(Halves address) {
+std::uint64_t AddressLine::block_of(Uint128 address) {
     constexpr std::uint64_t after_ipv4 = (std::uint64_t{1} << 32) + 1;
-    if (address < Halves{0, first_ipv4}) {
+    if (address < Uint128{0, first_ipv4}) {
         return 0;
     }
     return is_ipv4(address) ? address.low - first_ipv4 + 1
                             : std::clamp(address.high, after_ipv4, ~std::uint64_t{0xFFFF'FFFF});
 }
 
-std::uint64_t AddressLine::code_of(Halves address) const {
+std::uint64_t AddressLine::code_of(Uint128 address) const {
     return block_of(address) +
            static_cast<std::uint64_t>(std::ranges::upper_bound(cuts, address) - cuts.begin());
 }

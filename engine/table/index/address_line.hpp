@@ -14,14 +14,14 @@ namespace texeldb::detail {
 /// ranges are whole blocks; the places where others begin or end are *cuts*. A code is the block
 /// plus the number of cuts at or before the address. kernels/accessors/address.cl must agree.
 struct AddressLine {
-    std::vector<Halves> cuts; ///< Ascending.
-    Column low;               ///< The codes of the bounds.
+    std::vector<Uint128> cuts; ///< Ascending.
+    Column low;                ///< The codes of the bounds.
     Column high;
 
     AddressLine(const Column& first, const Column& last, bool half_open);
 
-    static std::uint64_t block_of(Halves address);
-    [[nodiscard]] std::uint64_t code_of(Halves address) const;
+    static std::uint64_t block_of(Uint128 address);
+    [[nodiscard]] std::uint64_t code_of(Uint128 address) const;
 };
 
 } // namespace texeldb::detail

@@ -68,11 +68,11 @@ Intervals::Rank Intervals::rank(const Interval& range) const {
         return {0, {}, rules_.overlap == Overlap::last ? ~row : row};
     }
     const int open_ends = (low_.is_null(row) ? 1 : 0) + (high_.is_null(row) ? 1 : 0);
-    Halves width{0, range.end.value - range.begin.value};
+    Uint128 width{0, range.end.value - range.begin.value};
     if (addresses_) {
-        const Halves last =
-            high_.is_null(row) ? Halves{} - Halves{0, 1} : halves_at(addresses_->second, row);
-        width = last - halves_at(addresses_->first, row);
+        const Uint128 last =
+            high_.is_null(row) ? Uint128{} - Uint128{0, 1} : uint128_at(addresses_->second, row);
+        width = last - uint128_at(addresses_->first, row);
     } else if (open_ends == 0 && width.low != 0 && is_float(low_.type().element)) {
         width.low = ordered(high_.number(row) - low_.number(row));
     }

@@ -54,7 +54,7 @@ public:
     [[nodiscard]] BatchReader<Interval> reader(const PlaceRows& rows) const;
 
     /// Of two ranges, the one with the lower rank wins.
-    using Rank = std::tuple<int, Halves, std::uint32_t>;
+    using Rank = std::tuple<int, Uint128, std::uint32_t>;
     [[nodiscard]] Rank rank(const Interval& range) const;
     [[nodiscard]] bool beats(std::size_t row, std::size_t other) const;
 

@@ -55,6 +55,9 @@ def from_arrow(given: Any, hint: str) -> _core.Array:
         return _strings(array, np.int32 if types.is_string(kind) else np.int64)
     if types.is_fixed_size_list(kind) or is_list(kind):
         return _vectors(arrow, array)
+    if kind == arrow.binary(16):  # As Parquet keeps UUIDs.
+        rows = _buffer(array, "V16").view(np.uint8).reshape(-1, 16)
+        return of_values("ip" if hint == "ip" else "uuid", rows, _nulls(array))
     for is_near, nearest in (
         (types.is_date64, arrow.date32()),
         (types.is_string_view, arrow.large_string()),
