@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace texeldb::detail {
@@ -38,6 +39,14 @@ std::uint64_t half_at(const ColumnView& column, std::size_t row, std::size_t hal
     return (is_128_bit(column.type().element) ? uint128_at(column, row)
                                               : address_numbered({0, integer_at(column, row)}))
         .half(half);
+}
+
+Column from_halves(const Column& high, const Column& low, Type type) {
+    std::vector<std::array<std::uint8_t, 16>> values(high.size());
+    std::ranges::transform(high.values<std::uint64_t>(), low.values<std::uint64_t>(),
+                           values.begin(),
+                           [](std::uint64_t a, std::uint64_t b) { return Uint128{a, b}.bytes(); });
+    return with_values(high, type, SharedBytes::of(std::move(values)));
 }
 
 bool can_become(Type target, ColumnType given) {

@@ -12,6 +12,7 @@ inline Uint128 uint128_at(const ColumnView& column, std::size_t row) {
 
 /// One half of each row, as a uint64. An integer stands for `address_numbered`.
 std::uint64_t half_at(const ColumnView& column, std::size_t row, std::size_t half);
+Column from_halves(const Column& high, const Column& low, Type type);
 
 /// Whether `as_128_bits` takes that type.
 bool can_become(Type target, ColumnType given);

@@ -5,6 +5,7 @@
 
 #include <texeldb/statement.hpp>
 
+#include <map>
 #include <set>
 
 namespace texeldb::detail::sql {
@@ -73,6 +74,8 @@ struct Arrangement {
 struct Summary {
     std::vector<Span> aggregates{}; ///< Where each of the sink's is written.
     StatementPlan planned{};        ///< Its arrays are the keys, then the aggregates.
+    /// An address or a UUID is grouped by as two keys, its halves. It replaces the first of them.
+    std::map<std::size_t, Type> joined_keys{};
 };
 
 /// A statement, with every name and type settled.

@@ -177,8 +177,31 @@ def test_sql_joins_compares_and_orders_addresses(opened):
     assert db.query(f"SELECT n {join}", {"src": [9 << 24, -1]})["n"].tolist() == [2, None]
     with pytest.raises(texeldb.Error, match="row 0: 'x' is not an IP address"):
         db.query(f"SELECT n {join}", {"src": ["x"]})
-    with pytest.raises(texeldb.Error, match="ip cannot be computed with or grouped by"):
+    with pytest.raises(texeldb.Error, match="ip cannot be computed with"):
         db.query("SELECT src + 1 FROM input", log)
+
+
+@pytest.mark.parametrize("kind", [address, lambda n: uuid.UUID(int=n)])
+def test_sql_groups_by_them(opened, kind):
+    rng = random.Random(9)
+    halves = [0, 1, 2**63, 2**64 - 1, *(rng.getrandbits(64) for _ in range(3))]
+    numbers = [rng.choice(halves) << 64 | rng.choice(halves) for _ in range(500)]
+    ids = [kind(n) for n in sorted(set(numbers))]
+    db = opened(texeldb.table({"id": ids[1:], "n": range(1, len(ids))}, name="t", key="id"))
+    log = {"k": [kind(n) for n in numbers]}
+    counts = [numbers.count(n) for n in sorted(set(numbers))]
+    own = db.query("SELECT k, count(*) AS c FROM input GROUP BY k ORDER BY k", log)
+    assert (own["k"].tolist(), own["c"].tolist()) == (list(map(str, ids)), counts)
+    joined = db.query(
+        "SELECT n, id, count(*) AS c FROM input LEFT JOIN t ON k = id GROUP BY ALL "
+        "HAVING id IS NULL OR id <> ? ORDER BY id",
+        log,
+        [str(ids[1])],
+    )
+    assert joined["id"].tolist() == [*map(str, ids[2:]), None]
+    assert joined["n"].tolist() == [*range(2, len(ids)), None]
+    assert joined["c"].tolist() == [*counts[2:], counts[0]]
+    assert len(db.query("SELECT k FROM input WHERE k IS NULL GROUP BY k", log)["k"]) == 0
 
 
 def test_strings_are_ordered_as_addresses_beside_an_ipv6_one(opened):

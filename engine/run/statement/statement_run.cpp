@@ -350,7 +350,10 @@ std::vector<Column> StatementRun::totals_in_key_order() const {
 
 std::vector<Column> StatementRun::summarise() {
     const sql::Summary& summary = *query_.summary;
-    const std::vector<Column> totals = totals_in_key_order();
+    std::vector<Column> totals = totals_in_key_order();
+    for (const auto& [key, type] : summary.joined_keys) {
+        totals[key] = from_halves(totals[key], totals[key + 1], type);
+    }
     const std::size_t groups = totals.empty() ? 1 : totals[0].size();
     std::vector<Array> arrays;
     for (const std::size_t field : summary.planned.fields) {
@@ -372,6 +375,7 @@ bool StatementRun::is_in_key_order() const {
 
 bool StatementRun::can_summarise_on_device() const {
     return is_in_key_order() && bound_.strings.only_the_packs() && sql::keeps_key_order(query_) &&
+           query_.summary->joined_keys.empty() &&
            executor_->obstacle(query_.summary->planned.plan).empty();
 }
 

@@ -3,6 +3,7 @@
 #include "base/lists.hpp"
 #include "sql/limits.hpp"
 #include "sql/plan/arrangement.hpp"
+#include "sql/plan/identifiers.hpp"
 
 #include <algorithm>
 #include <tuple>
@@ -72,6 +73,13 @@ private:
     }
 
     void add_key(const Term& term) {
+        if (const std::optional<Type> type = type_of_128_bits(rows_.typing, term)) {
+            summary_.joined_keys[sink_.keys.size()] = *type;
+            for (const NodeId half : halves_of(rows_.typing, term, *type)) {
+                add_key_node(half, term);
+            }
+            return;
+        }
         if (is_float(rows_.typing.own_type(term).value_or(Type::int64))) {
             query_.text.reject(term.span, "floats cannot be grouped by",
                                "make bins of them, as in CAST(floor(x / 10) AS INTEGER)");
@@ -79,12 +87,17 @@ private:
         if (term.field && is_float(rows_.graph.type(term.node))) {
             throw Retype(*term.field, Type::string);
         }
+        add_key_node(rows_.typing.value(term), term);
+    }
+
+    void add_key_node(NodeId node, const Term& term) {
         if (sink_.keys.size() == limits::group_keys) {
             query_.text.refuse(
                 term.span, fmt::format("there are at most {} grouping keys", limits::group_keys),
                 "leave out the keys that the others decide, and select their min");
         }
-        sink_.keys.push_back(key_for(rows_.graph, rows_.typing.value(term)));
+        key_numbers_.try_emplace(rows_.typing.value(term), sink_.keys.size());
+        sink_.keys.push_back(key_for(rows_.graph, node));
     }
 
     [[nodiscard]] bool names_item(const Expression& expression) const {
@@ -110,10 +123,8 @@ private:
             return std::nullopt;
         }
         const NodeId node = rows_.typing.value(rows_.bind(expression, false));
-        const auto key = std::ranges::find(sink_.keys, node, &GroupSink::Key::node);
-        if (key != sink_.keys.end()) {
-            return array(static_cast<std::size_t>(key - sink_.keys.begin()), rows_.graph.type(node),
-                         expression.span);
+        if (const auto key = key_numbers_.find(node); key != key_numbers_.end()) {
+            return array(key->second, rows_.graph.type(node), expression.span);
         }
         if (const auto item = may_name_items_ ? rows_.item_named(expression) : std::nullopt) {
             return binder_.bind(*rows_.items()[*item].expression);
@@ -175,6 +186,7 @@ private:
     Query& query_;
     RowPlanner& rows_;
     GroupSink sink_;
+    std::map<NodeId, std::size_t> key_numbers_; ///< Of the first key that each value became.
     Graph graph_;
     Typing typing_;
     Binder binder_;

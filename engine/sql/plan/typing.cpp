@@ -34,11 +34,10 @@ std::optional<Type> Typing::own_type(const Term& term) const {
                             "take one of its elements, as in v[1]");
     }
     if (is_128_bit(type.element)) {
-        graph.text().refuse(term.span,
-                            fmt::format("a value of type {} cannot be computed with or grouped by",
-                                        to_string(type)),
-                            "it can be selected, compared, joined on, counted and ordered by; give "
-                            "it the type string for the rest");
+        graph.text().refuse(
+            term.span, fmt::format("a value of type {} cannot be computed with", to_string(type)),
+            "it can be selected, compared, joined on, counted, grouped and ordered by; give "
+            "it the type string for the rest");
     }
     return type.element;
 }
