@@ -25,6 +25,9 @@ std::vector<Pack> small_packs() {
     for (const Table& table : std::span(others.tables()).subspan(1)) {
         packs.emplace_back(std::vector{table});
     }
+    for (const Table& table : tables_of_version_2()) {
+        packs.emplace_back(std::vector{table});
+    }
     return packs;
 }
 

@@ -31,7 +31,9 @@ class Dll(unittest.TestCase):
         imported = re.findall(r"DLL Name: (\S+)", self.tables)
         self.assertIn("KERNEL32.dll", imported)
         for name in imported:
-            self.assertRegex(name, r"^(KERNEL32|msvcrt|api-ms-|libstdc\+\+|libgcc_s|libwinpthread)")
+            self.assertRegex(
+                name, r"^(KERNEL32|WS2_32|msvcrt|api-ms-|libstdc\+\+|libgcc_s|libwinpthread)"
+            )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <future>
-#include <latch>
 #include <thread>
 
 namespace texeldb::test {
@@ -28,14 +27,15 @@ TEST(Files, HaveNamesInAnyScript) {
 TEST(Files, AreReplacedAlthoughAnotherProgramHasThemOpenForAMoment) {
     const Scratch scratch;
     put(scratch / "file", "old");
-    std::latch is_open(1);
+    std::promise<void> is_open;
+    const std::future<void> opened = is_open.get_future();
     auto reader = std::async(std::launch::async, [&] {
         std::ifstream held(scratch / "file");
-        is_open.count_down();
+        is_open.set_value();
         std::this_thread::sleep_for(std::chrono::milliseconds(100));
         return std::string(std::istreambuf_iterator<char>(held), {});
     });
-    is_open.wait();
+    opened.wait();
     put(scratch / "file", "new");
     EXPECT_EQ(reader.get(), "old");
     EXPECT_EQ(os::read_text_file(scratch / "file"), "new");

@@ -4,6 +4,8 @@
 #include "device/napping.hpp"
 
 #include <atomic>
+#include <condition_variable>
+#include <mutex>
 
 namespace texeldb {
 namespace detail::cuda {
@@ -13,26 +15,35 @@ class HostEvent : public DeviceEvent {
 public:
     enum class State : std::uint8_t { pending, done, failed };
 
-    [[nodiscard]] bool is_pending() const override { return state == State::pending; }
+    [[nodiscard]] bool is_pending() const override { return state_ == State::pending; }
     void submit() const override {
-        if (state == State::failed) {
+        if (state_ == State::failed) {
             fail(ErrorKind::device, "the work did not start, since what it waited for failed");
         }
     }
     void wait() const override {
-        state.wait(State::pending);
+        std::unique_lock lock(mutex_);
+        ended_.wait(lock, [&] { return !is_pending(); });
         submit();
     }
+    void end(State state) {
+        const std::scoped_lock lock(mutex_);
+        state_ = state;
+        ended_.notify_all();
+    }
 
-    std::atomic<State> state = State::pending;
+private:
+    std::atomic<State> state_ = State::pending;
+    // An atomic's own wait can miss its waking on Windows, in GCC 12.
+    mutable std::mutex mutex_;
+    mutable std::condition_variable ended_;
 };
 
 class HostGate : public Gate {
 public:
     [[nodiscard]] Event event() const override { return {event_, nullptr}; }
     void end(bool failed) noexcept override {
-        event_->state = failed ? HostEvent::State::failed : HostEvent::State::done;
-        event_->state.notify_all();
+        event_->end(failed ? HostEvent::State::failed : HostEvent::State::done);
     }
 
 private:
