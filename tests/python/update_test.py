@@ -123,6 +123,8 @@ def test_a_kernel_reads_the_new_table_or_is_refused(portable):
     else:
         with pytest.raises(texeldb.UsageError, match="stale"):
             program.fare(db.queue, (1,), None, db, out)
+        # Waiting also keeps PoCL from starting its linker while pytest changes the environment.
+        assert out.get().tolist() == [20]
 
 
 def test_pickles_hold_the_table_as_it_then_was():
