@@ -68,6 +68,16 @@ Trial keys() {
     return trial;
 }
 
+Table rates() {
+    return TableBuilder("rates")
+        .add({"k", Strings{"a", "b", "b", "b"}})
+        .add({"t", Doubles{0, -1, 0.1, 7}})
+        .key({"k"})
+        .asof("t")
+        .tolerance(2)
+        .build();
+}
+
 Trial ranges() {
     Longs starts; // Ever further apart, so that the guide has several levels.
     Longs ends;
@@ -85,14 +95,7 @@ Trial ranges() {
                 {"hi", Doubles{5, 2, 1.75}})
              .overlap(Overlap::narrowest)
              .build(),
-         TableBuilder("daily").add({"t", Longs{0, 10, 20, 40, 50}}).asof("t").build(),
-         TableBuilder("rates")
-             .add({"k", Strings{"a", "b", "b", "b"}})
-             .add({"t", Doubles{0, -1, 0.1, 7}})
-             .key({"k"})
-             .asof("t")
-             .tolerance(2)
-             .build()}));
+         TableBuilder("daily").add({"t", Longs{0, 10, 20, 40, 50}}).asof("t").build(), rates()}));
     Longs some{ends.back()};
     for (std::size_t i = 0; i < 31; ++i) {
         some.push_back(starts[i < 10 ? i : 13 * i]);
@@ -109,15 +112,9 @@ Trial ranges() {
 }
 
 Trial directions() {
-    Trial trial(Pack({TableBuilder("daily").add({"t", Longs{0, 10, 20, 60, 70}}).asof("t").build(),
-                      TableBuilder("single").add({"t", Floats{-1, 0.1F, 7}}).asof("t").build(),
-                      TableBuilder("rates")
-                          .add({"k", Strings{"a", "b", "b", "b"}})
-                          .add({"t", Doubles{0, -1, 0.1, 7}})
-                          .key({"k"})
-                          .asof("t")
-                          .tolerance(2)
-                          .build()}));
+    Trial trial(
+        Pack({TableBuilder("daily").add({"t", Longs{0, 10, 20, 60, 70}}).asof("t").build(),
+              TableBuilder("single").add({"t", Floats{-1, 0.1F, 7}}).asof("t").build(), rates()}));
     trial.seek("daily", {{"t", around({0, 5, 10, 40, 70, 1LL << 40})}}, false);
     trial.seek("single", {{"t", Floats{-2, -1, 0, 3.5, 3.6F, 9, NAN}}}, true);
     trial.seek("rates",
