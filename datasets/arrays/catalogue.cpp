@@ -90,7 +90,11 @@ Axis read_axis(const Variable& data, std::size_t index, const Variable* nodes, N
         fail(ErrorKind::data, "axis '{}' is {}, but dimension {} of '{}' has {}", nodes->path,
              describe_shape(nodes->shape), index, data.path, counted(count, "node"));
     }
-    return cf::decode_axis({load(*nodes, notes)[0], nodes->attributes}, notes);
+    Axis axis = cf::decode_axis({load(*nodes, notes)[0], nodes->attributes}, notes);
+    if (index < data.dimensions.size()) {
+        axis.edge = data.dimensions[index].edge.value_or(axis.edge);
+    }
+    return axis;
 }
 
 void read_grid(const Selection& selection, Contents& contents, cf::AttributesByColumn& attributes) {

@@ -9,7 +9,8 @@ namespace texeldb::datasets {
 
 struct Dimension {
     std::string name{};
-    std::string coordinate{}; ///< The path of the array of its nodes, if the file names one.
+    std::string coordinate{};   ///< The path of the array of its nodes, if the file names one.
+    std::optional<Edge> edge{}; ///< If the format says what lies beyond the nodes.
 
     friend bool operator==(const Dimension&, const Dimension&) = default;
 };
@@ -79,7 +80,13 @@ inline constexpr std::array known_attributes{"units",
                                              "MATLAB_class",
                                              "MATLAB_empty",
                                              "MATLAB_sparse",
-                                             "MATLAB_object_decode"};
+                                             "MATLAB_object_decode",
+                                             "index_types",
+                                             "npoints",
+                                             "rhoOffset",
+                                             "TOffset",
+                                             "sieOffset",
+                                             "log_type"};
 
 /// Keeps a text, or a list of texts or of numbers.
 void add_attribute(Attributes& attributes, const std::string& name, const Column& value);

@@ -2,6 +2,7 @@
 #include "arrays/hdf5_file.hpp"
 #include "arrays/hdf5_types.hpp"
 #include "arrays/matlab.hpp"
+#include "arrays/spiner.hpp"
 #include "common/names.hpp"
 #include "tables/readers.hpp"
 #include "text/decoder.hpp"
@@ -113,6 +114,7 @@ public:
             variables.back().refuse(Variable::Access::unknown, why);
         }
         interpret_matlab(found);
+        interpret_spiner(variables);
         add_soft_links(variables);
         return found;
     }
@@ -195,6 +197,19 @@ private:
                               [&](auto& part) { return part.path.starts_with(group + "/"); });
                 found.variables.push_back(*whole);
             }
+        }
+    }
+
+    void interpret_spiner(std::vector<Variable>& variables) {
+        const auto is_box = [&](const std::string& group) {
+            return H5Aexists(file_.open(group), "index_types") > 0;
+        };
+        if (std::ranges::any_of(file_.groups(), is_box)) {
+            spiner::Groups groups{{"", read_attributes(file_.id(), encoding_)}};
+            for (const std::string& group : file_.groups()) {
+                groups[names_.to_utf8(group)] = read_attributes(file_.open(group), encoding_);
+            }
+            spiner::interpret(variables, groups);
         }
     }
 

@@ -125,8 +125,8 @@ Format detect_format(Input& input) {
     if (is_hdf5(start)) {
         return Format::hdf5;
     }
-    if (is_one_of(suffix,
-                  {".xlsx", ".npy", ".npz", ".safetensors", ".h5", ".hdf5", ".nc", ".nc4"})) {
+    if (is_one_of(suffix, {".xlsx", ".npy", ".npz", ".safetensors", ".h5", ".hdf5", ".sp5", ".nc",
+                           ".nc4"})) {
         fail(ErrorKind::data,
              "it does not start as a {} file does; it is damaged, or if it is "
              "text, give --format text",
