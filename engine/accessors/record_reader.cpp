@@ -148,7 +148,7 @@ void write_search_fields(SourceWriter& out, const QuantityReader& head, const st
     out.line("{}.stride = {};", variable, keys.stride);
     out.line("{}.begin = 0;", variable);
     out.line("{}.end = {};", variable, head(name + ".count"));
-    out.line("{}.nodes_texel = {};", variable, head(name + ".nodes"));
+    out.line("{}.roots_texel = {};", variable, head(name + ".roots"));
     out.line("{}.entries_texel = {};", variable, head(name + ".entries"));
     out.line("{}.first_root = 0;", variable);
     for (const char* field : {".last_root", ".root_shift", ".root_origin"}) {

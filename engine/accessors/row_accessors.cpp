@@ -126,10 +126,9 @@ private:
         out_.include("accessors/search.cl", real_substitutions(Type::float64));
         out_.include("accessors/address.cl");
         out_.open("INLINE u64 {}_code(TEXELDB db, texeldb_u128 address)", prefix_);
-        out_.line("texeldb_search_u64 blocks;");
-        write_search_fields(out_, head_, "blocks", "cuts", rows_.cuts.blocks);
-        out_.line("return texeldb_address_code(db, blocks, {}, {}, address);", head_("cuts.begins"),
-                  head_("cuts"));
+        out_.line("texeldb_search_u64 cuts;");
+        write_search_fields(out_, head_, "cuts", "cuts", rows_.cuts.addresses);
+        out_.line("return texeldb_address_code(db, cuts, address);");
         out_.close();
     }
 
@@ -238,7 +237,7 @@ private:
         prepare_search();
         out_.line("const u32 begin = search.begin;");
         out_.line("const u32 end = search.end;");
-        out_.line("u32x2 guided = texeldb_guide_{}(db, search, distance);", key_type());
+        out_.line("u32x2 guided = texeldb_guide_{}(db, search, distance, true);", key_type());
         if (table_.addresses) {
             write_sure_check();
         }

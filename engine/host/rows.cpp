@@ -84,12 +84,11 @@ void HostRows::take_sought(const ColumnView& values, Queries& queries) const {
 }
 
 void HostRows::take_addresses(Arguments halves, std::size_t first, Queries& queries) const {
-    const CutsLayout& cuts = rows_.cuts;
-    const auto blocks =
-        search_of<dialect::texeldb_search_u64>(cuts.blocks, cuts.guide, cuts.block_count);
+    const auto cuts = search_of<dialect::texeldb_search_u64>(rows_.cuts.addresses, rows_.cuts.guide,
+                                                             table_.addresses->cuts.size());
     for (std::size_t i = 0; i < queries.places.size(); ++i) {
         queries.sought[i] =
-            dialect::texeldb_address_code(texels_.db(), blocks, cuts.begins_word, cuts.cuts_word,
+            dialect::texeldb_address_code(texels_.db(), cuts,
                                           {load<std::uint64_t>(halves[0].data(), first + i),
                                            load<std::uint64_t>(halves[1].data(), first + i)});
     }

@@ -52,7 +52,7 @@ Search search_of(const KeyArray& keys, const Guide& guide, std::size_t count) {
             keys.stride,
             0,
             static_cast<std::uint32_t>(count),
-            guide.nodes_texel,
+            guide.roots_texel,
             guide.entries_texel,
             0,
             guide.last_root,

@@ -51,13 +51,10 @@ struct ColumnLayout {
     friend bool operator==(const ColumnLayout&, const ColumnLayout&) = default;
 };
 
-/// The cuts of an `AddressLine`, and a search of the blocks that have any.
+/// The cuts of an `AddressLine`, and a guide to their blocks.
 struct CutsLayout {
-    KeyArray blocks{.wide = true};
+    KeyArray addresses{.stride = texel_words, .wide = true}; ///< The high half, then the low one.
     Guide guide{};
-    std::uint32_t block_count = 0;
-    std::uint32_t begins_word = 0; ///< Each block's first cut, and one more.
-    std::uint32_t cuts_word = 0;   ///< A texel each: the high half, and then the low one.
 
     friend bool operator==(const CutsLayout&, const CutsLayout&) = default;
 };

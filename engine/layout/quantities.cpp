@@ -99,7 +99,7 @@ void Quantities::add_search(const std::string& name, const KeyArray& keys, const
     start_texel();
     add(name + ".keys", keys.first_word);
     add(name + ".count", count);
-    add(name + ".nodes", guide.nodes_texel);
+    add(name + ".roots", guide.roots_texel);
     add(name + ".entries", guide.entries_texel);
     add(name + ".last_root", guide.last_root);
     add(name + ".root_shift", guide.root_shift);
@@ -123,10 +123,8 @@ void Quantities::add_rows(const TableLayout& layout) {
     if (layout.table.kind() == TableKind::asof) {
         add("tolerance", tolerance_bits(layout.data()), Type::uint64);
     }
-    if (layout.data().addresses) {
-        add_search("cuts", rows.cuts.blocks, rows.cuts.guide, rows.cuts.block_count);
-        add("cuts.begins", rows.cuts.begins_word);
-        add("cuts", rows.cuts.cuts_word);
+    if (const auto& line = layout.data().addresses) {
+        add_search("cuts", rows.cuts.addresses, rows.cuts.guide, line->cuts.size());
     }
 }
 

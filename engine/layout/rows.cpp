@@ -163,26 +163,15 @@ bool may_be_wide(const TableData& table) {
 }
 
 CutsLayout lay_out_cuts(const AddressLine& line, TexelRow& row) {
-    std::vector<std::uint32_t> begins;
-    const auto blocks = std::make_shared<std::vector<std::uint64_t>>();
-    for (std::uint32_t cut = 0; cut < line.cuts.size(); ++cut) {
-        if (const std::uint64_t block = AddressLine::block_of(line.cuts[cut]);
-            cut == 0 || block != blocks->back()) {
-            blocks->push_back(block);
-            begins.push_back(cut);
-        }
-    }
-    begins.push_back(static_cast<std::uint32_t>(line.cuts.size()));
-    CutsLayout cuts{.block_count = static_cast<std::uint32_t>(blocks->size())};
+    CutsLayout cuts;
     if (!line.cuts.empty()) {
-        const SortedKeys keys{blocks->size(), one_by_one<std::uint64_t>([blocks](std::size_t i) {
-                                  return (*blocks)[i];
-                              })};
-        const KnotRun all{0, cuts.block_count};
-        write_keys(cuts.blocks, keys, row);
-        cuts.guide = write_guide(cuts.blocks, keys, {&all, 1}, Wanted::rank, row);
-        cuts.begins_word = row.add_copy(begins);
-        cuts.cuts_word = row.add_copy(line.cuts);
+        const auto block_of = [&](std::size_t cut) {
+            return AddressLine::block_of(line.cuts[cut]);
+        };
+        const SortedKeys blocks{line.cuts.size(), one_by_one<std::uint64_t>(block_of)};
+        const KnotRun all{0, static_cast<std::uint32_t>(blocks.count)};
+        cuts.addresses.first_word = row.add_copy(line.cuts);
+        cuts.guide = write_guide(cuts.addresses, blocks, {&all, 1}, Wanted::rank, row);
     }
     return cuts;
 }

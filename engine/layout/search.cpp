@@ -16,18 +16,18 @@ constexpr std::size_t crowded = 16;
 constexpr std::size_t most_marks = 12;
 /// On average, and few, since some runs have many times their share.
 constexpr std::size_t keys_per_block = std::size_t{1} << 15;
-constexpr std::uint32_t child_flag = 0x80000000;
+constexpr std::uint32_t node_flag = 0x80000000;
 
-/// One texel.
+/// One texel. The flag tells it from an entry that begins with a rank.
 struct Node {
-    std::uint64_t origin = 0;
-    std::uint32_t first_entry = 0;
+    std::uint32_t flag_and_first_entry = 0;
     std::uint32_t last_cell_and_shift = 0;
+    std::uint64_t origin = 0;
 };
 
-/// A cell that gets a node of its own, and the first word of its entry.
+/// Keys that get a node of their own, and the texel where it goes.
 struct Crowd {
-    std::uint32_t* entry = nullptr;
+    std::uint32_t* texel = nullptr;
     KnotRun run;
 };
 
@@ -67,13 +67,18 @@ public:
         : keys_(keys), base_(base), keys_per_cell_(keys_per_cell), row_(row) {}
 
     Guide write(std::span<const KnotRun> runs) && {
-        guide_.entries_texel = static_cast<std::uint32_t>(row_.texels());
-        std::vector<KnotRun> level =
+        const std::vector<KnotRun> roots =
             runs.size() == 1 ? cut_into_roots(runs[0]) : std::vector(runs.begin(), runs.end());
+        const TexelRow::Block block = row_.add(roots.size() * texel_words);
+        guide_.roots_texel = static_cast<std::uint32_t>(block.first_texel());
+        guide_.entries_texel = static_cast<std::uint32_t>(row_.texels());
+        std::vector<Crowd> level;
+        for (const KnotRun& root : roots) {
+            level.push_back({&block.words[level.size() * texel_words], root});
+        }
         while (!level.empty()) {
             level = add_level(level);
         }
-        guide_.nodes_texel = row_.add_copy(nodes_) / texel_words;
         return guide_;
     }
 
@@ -103,7 +108,7 @@ private:
         return {keys_, run, std::clamp<std::size_t>(run.size() / keys_per_cell_, 2, most_cells)};
     }
 
-    /// Writes a node's entries, and gives the crowded cells, whose entries must yet be redirected.
+    /// Writes a node's entries, and gives the crowded cells that another node can divide.
     [[nodiscard]] std::vector<Crowd> fill(std::span<std::uint32_t> entries, KnotRun run) const {
         const Cells cells = cells_for(run);
         const auto entry_of = [&](std::size_t cell) { return entries.subspan(cell * texel_words); };
@@ -123,40 +128,37 @@ private:
             std::uint32_t& first = entry_of(cell)[0];
             part = {part.end, part.end + first};
             first = part.begin;
-            if (part.size() > crowded) {
+            if (part.size() > crowded && keys_[part.begin] != keys_[part.end - 1]) {
                 crowds.push_back({&first, part});
             }
         }
         return crowds;
     }
 
-    /// Adds a node for each run, on all cores, and gives the runs of the next level's nodes.
-    std::vector<KnotRun> add_level(std::span<const KnotRun> runs) {
-        const std::size_t first_node = nodes_.size();
+    /// Writes each crowd's node, and its entries on all cores. Gives the crowds of the next level.
+    std::vector<Crowd> add_level(std::span<const Crowd> level) {
         const std::size_t first_entry = row_.texels() - guide_.entries_texel;
-        std::size_t entries = 0;
+        std::vector<std::size_t> entries_before{0};
         std::size_t keys = 1;
-        for (const KnotRun& run : runs) {
+        for (const auto& [texel, run] : level) {
             const Cells cells = cells_for(run);
-            nodes_.push_back({origin_of(cells), static_cast<std::uint32_t>(first_entry + entries),
-                              cells.last << 6 | cells.shift});
-            entries += cells.last + 1;
+            const auto first = static_cast<std::uint32_t>(first_entry + entries_before.back());
+            store(texel, 0,
+                  Node{node_flag | first, cells.last << 6 | cells.shift, origin_of(cells)});
+            entries_before.push_back(entries_before.back() + cells.last + 1);
             keys += run.size();
         }
-        const std::span words = row_.add(entries * texel_words).words;
-        std::vector<std::vector<Crowd>> crowds(runs.size());
-        const std::size_t runs_per_block = divide_up(runs.size(), divide_up(keys, keys_per_block));
-        parallel_blocks(runs.size(), runs_per_block, [&](std::size_t begin, std::size_t end) {
+        const std::span words = row_.add(entries_before.back() * texel_words).words;
+        std::vector<std::vector<Crowd>> crowds(level.size());
+        const std::size_t nodes_per_block =
+            divide_up(level.size(), divide_up(keys, keys_per_block));
+        parallel_blocks(level.size(), nodes_per_block, [&](std::size_t begin, std::size_t end) {
             for (std::size_t i = begin; i < end; ++i) {
-                const std::size_t entry = nodes_[first_node + i].first_entry - first_entry;
-                crowds[i] = fill(words.subspan(entry * texel_words), runs[i]);
+                crowds[i] = fill(words.subspan(entries_before[i] * texel_words), level[i].run);
             }
         });
-        std::vector<KnotRun> next;
-        for (const Crowd& crowd : std::views::join(crowds)) {
-            *crowd.entry = child_flag | static_cast<std::uint32_t>(nodes_.size() + next.size());
-            next.push_back(crowd.run);
-        }
+        std::vector<Crowd> next;
+        std::ranges::copy(std::views::join(crowds), std::back_inserter(next));
         return next;
     }
 
@@ -165,7 +167,6 @@ private:
     std::size_t keys_per_cell_; ///< At least; up to twice as many, since widths are powers of two.
     TexelRow& row_;
     Guide guide_;
-    std::vector<Node> nodes_;
 };
 
 } // namespace

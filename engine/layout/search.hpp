@@ -23,9 +23,10 @@ struct KeyArray {
 ///
 /// A cell's entry is a texel: the rank of its first key, then a byte for each of its first twelve
 /// keys that says where in the cell it lies. Unless a value ties with one, those give its rank
-/// without the keys: one request instead of two.
+/// without the keys: one request instead of two. A crowded cell's entry is its node, so each level
+/// below costs one request more.
 struct Guide {
-    std::uint32_t nodes_texel = 0;
+    std::uint32_t roots_texel = 0;
     std::uint32_t entries_texel = 0;
     /// With one run of keys, the roots are equal cells too: few, to stay in the first-level cache.
     /// With several, each run has one root.
@@ -47,7 +48,7 @@ void write_keys(KeyArray& array, const SortedKeys& keys, TexelRow& row, WordBesi
 /// leave more of the cache.
 enum class Wanted : std::uint8_t { rank, rank_and_keys };
 
-/// The keys ascend within each run, none more than twice.
+/// The keys never fall within a run.
 Guide write_guide(const KeyArray& array, const SortedKeys& keys, std::span<const KnotRun> runs,
                   Wanted wanted, TexelRow& row);
 

@@ -299,7 +299,7 @@ INLINE texeldb_span_$REAL texeldb_rough_span_$REAL(TEXELDB db, texeldb_line_$REA
     texeldb_span_$REAL span = {false, false, 0, 0, 0, 0, 0, 0};
     if (line.searched) {
         // A scan would wait for the very knots that are to be prefetched.
-        span.low = max(texeldb_guide_$KEY(db, line.knots, texeldb_sought_$REAL(line, x)).x, 1u) - 1;
+        span.low = max(texeldb_guide_$KEY(db, line.knots, texeldb_sought_$REAL(line, x), true).x, 1u) - 1;
     } else {
         const $REAL above_first = x > line.first ? x : line.first;
         span.low =

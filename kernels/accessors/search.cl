@@ -6,7 +6,7 @@ STRUCT(texeldb_search_$KEY) {
     u32 stride;
     u32 begin; // The run of keys to search.
     u32 end;
-    u32 nodes_texel;
+    u32 roots_texel;
     u32 entries_texel;
     u32 first_root;
     u32 last_root; // Counted from the first.
@@ -47,36 +47,38 @@ INLINE u32x2 texeldb_pass_marks_$KEY(u32x4 entry, u32 bound, u32 mark) {
 #endif
 }
 
-INLINE u32 texeldb_root_$KEY(texeldb_search_$KEY search, $KEY key) {
-    return search.first_root + texeldb_cell_$KEY(key, search.root_origin, u32(search.root_shift), search.last_root);
+INLINE u32x4 texeldb_root_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
+    const u32 root = texeldb_cell_$KEY(key, search.root_origin, u32(search.root_shift), search.last_root);
+    return texeldb_texel(db, search.roots_texel + search.first_root + root);
 }
 
 INLINE u32 texeldb_cell_in_node_$KEY(u32x4 node, $KEY key) {
-    return texeldb_cell_$KEY(key, texeldb_join_$KEY(node.x, node.y), node.w & 63u, node.w >> 6);
+    return texeldb_cell_$KEY(key, texeldb_join_$KEY(node.z, node.w), node.y & 63u, node.y >> 6);
 }
 
 // The word where the first entry on a key's way starts.
 INLINE u32 texeldb_first_entry_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
-    const u32x4 node = texeldb_texel(db, search.nodes_texel + texeldb_root_$KEY(search, key));
-    return 4 * (search.entries_texel + node.z + texeldb_cell_in_node_$KEY(node, key));
+    const u32x4 node = texeldb_root_$KEY(db, search, key);
+    return 4 * (search.entries_texel + (node.x & 0x7FFFFFFFu) + texeldb_cell_in_node_$KEY(node, key));
 }
 
-// A place before which no key is greater than `key`, and whether all from there on are.
-INLINE u32x2 texeldb_guide_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
-    u32x4 entry = texeldb_four_of(texeldb_root_$KEY(search, key));
-    u32x4 node = texeldb_four_of(0u);
+// A place before which no key is greater than `key`, and whether all from there on are. Unless
+// `passes_equals`, no key before it is equal either.
+INLINE u32x2 texeldb_guide_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key, bool passes_equals) {
+    u32x4 entry = texeldb_root_$KEY(db, search, key);
+    u32x4 node = entry;
     u32 cell = 0;
     // With the test at the end, Mesa 22 loses the node of a lane that leaves the loop early.
-    for (entry.x |= 0x80000000u; entry.x >> 31 != 0;) {
-        node = texeldb_texel(db, search.nodes_texel + (entry.x & 0x7FFFFFFFu));
+    while (entry.x >> 31 != 0) {
+        node = entry;
         cell = texeldb_cell_in_node_$KEY(node, key);
-        entry = texeldb_texel(db, search.entries_texel + node.z + cell);
+        entry = texeldb_texel(db, search.entries_texel + (node.x & 0x7FFFFFFFu) + cell);
     }
-    const u32 shift = node.w & 63u;
-    const $KEY start = texeldb_join_$KEY(node.x, node.y) + ($KEY(cell) << shift);
+    const u32 shift = node.y & 63u;
+    const $KEY start = texeldb_join_$KEY(node.z, node.w) + ($KEY(cell) << shift);
     const u32 mark = texeldb_cell_$KEY(key, start, max(shift, 8u) - 8, 255);
     // In a narrow cell the marks are the keys themselves, so a tie is a key passed. 255 also pads.
-    const bool ties_pass = (shift <= 8) AND (key >= start) AND (mark < 255);
+    const bool ties_pass = passes_equals AND (shift <= 8) AND (key >= start) AND (mark < 255);
     const u32x2 passed = texeldb_pass_marks_$KEY(entry, mark + u32(ties_pass), mark);
     return u32x2(entry.x + passed.x, passed.y);
 }
@@ -106,5 +108,5 @@ INLINE u32 texeldb_scan_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key, u
 
 // The place after the last key that is at most `key`, or the run's beginning.
 INLINE u32 texeldb_rank_$KEY(TEXELDB db, texeldb_search_$KEY search, $KEY key) {
-    return texeldb_scan_$KEY(db, search, key, texeldb_guide_$KEY(db, search, key));
+    return texeldb_scan_$KEY(db, search, key, texeldb_guide_$KEY(db, search, key, true));
 }

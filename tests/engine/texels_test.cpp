@@ -123,7 +123,7 @@ TEST(Portable, TexelsKeepTheirFormat) {
              .key({"id"})
              .axes({"time"})
              .build()});
-    EXPECT_EQ(detail::hash_bytes(texels_of(pack, {.portable = true})), 5139666631176781422U);
+    EXPECT_EQ(detail::hash_bytes(texels_of(pack, {.portable = true})), 18350232317833702129U);
 }
 
 } // namespace

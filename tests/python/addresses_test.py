@@ -67,6 +67,22 @@ def test_the_longest_prefix_wins(opened, seed):
     assert result["net_last"].tolist() == last
 
 
+def test_single_hosts_may_crowd_neighbouring_subnets(opened):
+    rng = random.Random(5)
+    first = 0x20010DB8 << 96
+    hosts = {
+        first + (subnet << 64) + rng.getrandbits(rng.choice([10, 64]))
+        for subnet, count in [(0, 1), (1, 7), (2, 700), (3, 2), (5, 40), (1 << 20, 9)]
+        for _ in range(count)
+    }
+    bounds = [(first, first + 2**96 - 1), *((host, host) for host in sorted(hosts))]
+    networks = ["2001:db8::/32", *(f"{address(host)}/128" for host in sorted(hosts))]
+    table = opened(texeldb.table({"net": networks}, cidr="net")).table()
+    sought = around(bounds) + [first + (subnet << 64) for subnet in range(7)]
+    rows = table.lookup([address(x) for x in sought], row_numbers=True).row_numbers
+    assert rows.tolist() == [narrowest(bounds, x) for x in sought]
+
+
 def test_ranges_that_cross_go_by_their_true_width(opened):
     rng = random.Random(4)
     points = around(random_networks(rng, 40))
