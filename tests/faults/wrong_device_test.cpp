@@ -68,11 +68,11 @@ TEST_F(WrongDevice, IsPassedOverIfNoStorageWorksOrRefusedIfItWasNamed) {
 
 TEST_F(WrongDevice, IsAskedAgainAboutATableThatNeedsOtherArithmetic) {
     const auto curve = [](bool log) {
-        const Table table = TableBuilder("t")
-                                .axis({.name = "x", .nodes = {1, 2, 5}, .log = log})
-                                .add({"v", Floats{1, 2, 4}})
-                                .build();
-        return Database(Pack({table}), {.device = "opencl"});
+        // A node fills a texel, whose spoiled bit then changes `v` by more than rounding.
+        TableBuilder table("t");
+        table.axis({.name = "x", .nodes = {1, 2, 5}});
+        table.add({"u", Doubles{1, 2, 4}}).add({"v", Doubles{1, 2, 4}});
+        return Database(Pack({(log ? table.log("v") : table).build()}), {.device = "opencl"});
     };
     curve(false);
     layer::wear({.spoils_buffers = true, .spoils_images = true});
