@@ -201,13 +201,13 @@ private:
     }
 
     void interpret_spiner(std::vector<Variable>& variables) {
-        const auto is_box = [&](const std::string& group) {
+        const auto may_be_box = [&](const std::string& group) {
             return H5Aexists(file_.open(group), "index_types") > 0;
         };
-        if (std::ranges::any_of(file_.groups(), is_box)) {
+        if (may_be_box("/") || std::ranges::any_of(file_.groups(), may_be_box)) {
             spiner::Groups groups{{"", read_attributes(file_.id(), encoding_)}};
             for (const std::string& group : file_.groups()) {
-                groups[names_.to_utf8(group)] = read_attributes(file_.open(group), encoding_);
+                groups[names_.to_utf8(group) + "/"] = read_attributes(file_.open(group), encoding_);
             }
             spiner::interpret(variables, groups);
         }

@@ -187,6 +187,12 @@ private:
         return found;
     }
 
+    /// A group that is named means its own arrays, rather than those of the groups within it.
+    [[nodiscard]] Variables own_if_any(const Variables& arrays) const {
+        const Variables own = those(arrays, [&](auto* each) { return each->group() == group_; });
+        return group_.empty() || own.empty() ? arrays : own;
+    }
+
     /// The only table of records, or else all the arrays of the highest rank, if they are alike.
     [[nodiscard]] Variables evident(const Variables& addressing) const {
         Variables candidates = those(scope_, [&](const Variable* each) {
@@ -198,14 +204,17 @@ private:
         candidates = without_unreadable(candidates.empty() ? scope_ : candidates);
         const Variables tables = those(candidates, [](auto* each) { return each->has_fields; });
         const std::size_t highest = rank(std::ranges::max(candidates, {}, rank));
-        const Variables best = !tables.empty()
-                                   ? tables
-                                   : those(candidates, [&](auto* v) { return rank(v) == highest; });
+        Variables best = !tables.empty()
+                             ? tables
+                             : those(candidates, [&](auto* v) { return rank(v) == highest; });
         const auto joins_first = [&](const Variable* each) {
             const bool same_rows =
                 by_length_ && highest == 2 && tables.empty() && each->shape[0] == best[0]->shape[0];
             return each == best[0] || are_alike(each, best[0]) || same_rows;
         };
+        if (!std::ranges::all_of(best, joins_first)) {
+            best = own_if_any(best);
+        }
         if (!std::ranges::all_of(best, joins_first)) {
             fail(ErrorKind::data, "it holds several tables: {}; pick with --dataset or --values",
                  describe(candidates));
@@ -315,7 +324,8 @@ private:
                                                       each->dimensions == first->dimensions
                                                 : each->shape[0] == first->shape[0];
             if (!fits) {
-                fail(ErrorKind::data, "{} differ in their dimensions, so they cannot share a table",
+                fail(ErrorKind::data,
+                     "{} differ in their dimensions or nodes, so they cannot share a table",
                      describe({first, each}));
             }
             if (!selection.is_grid && rank(each) > (each->has_fields ? 1 : 2)) {

@@ -17,13 +17,10 @@ std::vector<double> numbers_of(const Column& column) {
     return numbers;
 }
 
-std::vector<double> numbers_of(const Attributes& attributes, std::string_view name) {
+std::vector<double> list_in(const Attributes& attributes, std::string_view name) {
     const auto found = attributes.numbers.find(name);
     return found == attributes.numbers.end() ? std::vector<double>{} : numbers_of(found->second);
 }
-
-/// How far two values may differ that were computed alike, at coordinates a rounding apart.
-double rounding_of(Type type) { return type == Type::float32 ? 1e-5 : 1e-10; }
 
 /// A grid of several patches stores the node where two meet once for each.
 struct Grid {
@@ -34,8 +31,8 @@ struct Grid {
 
     void append(const std::vector<double>& patch) {
         if (!nodes.empty()) {
-            if (std::abs(patch[0] - nodes.back()) >
-                rounding_of(Type::float32) * std::abs(patch[0])) {
+            const double step = nodes.size() > 1 ? nodes.back() - nodes.rbegin()[1] : 0;
+            if (std::abs(patch[0] - nodes.back()) > 1e-4 * std::abs(step)) {
                 fail(ErrorKind::data,
                      "a patch of its grid ends at {:.9g}, but the next begins at {:.9g}",
                      nodes.back(), patch[0]);
@@ -49,8 +46,9 @@ struct Grid {
 
 /// Even nodes are stored as their first, last and step, with their number in an attribute.
 std::vector<double> nodes_of(const Variable& patch, std::size_t most) {
-    const std::vector<double> given = numbers_of(patch.attributes, "npoints");
-    const bool is_list = given.empty() && patch.shape.size() == 1;
+    const std::vector<double> given = list_in(patch.attributes, "npoints");
+    const bool is_list =
+        given.empty() && !patch.attributes.has("range columns") && patch.shape.size() == 1;
     const bool is_even = !given.empty() && patch.shape == Shape{3};
     const double count = is_even ? given[0] : is_list ? static_cast<double>(patch.shape[0]) : 0;
     if (!patch.holds_numbers || !(count >= 1 && count <= static_cast<double>(most))) {
@@ -62,9 +60,21 @@ std::vector<double> nodes_of(const Variable& patch, std::size_t most) {
     return is_even ? even_nodes(stored[0], stored[1], static_cast<std::size_t>(count)) : stored;
 }
 
+/// Whether two values could be one function's, at coordinates a rounding apart. Near zero they are
+/// uncertain by a share of their neighbours.
+bool are_one_value(double a, double b, std::array<double, 2> neighbours, Type type) {
+    if (!std::isfinite(a) || !std::isfinite(b)) {
+        return a == b || (std::isnan(a) && std::isnan(b));
+    }
+    double size = std::abs(a);
+    for (const double neighbour : neighbours) {
+        size = std::isfinite(neighbour) ? std::max(size, std::abs(neighbour) / 1000) : size;
+    }
+    return std::abs(a - b) <= size * (type == Type::float32 ? 1e-5 : 1e-10);
+}
+
 /// Leaves out the repeats of one dimension, along which neighbours lie `stride` apart.
 Column without_repeats(const Column& column, const Grid& grid, std::size_t stride) {
-    const double rounding = rounding_of(column.type().element);
     const std::vector<double> values = numbers_of(column);
     std::vector<double> kept;
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -73,19 +83,22 @@ Column without_repeats(const Column& column, const Grid& grid, std::size_t strid
             kept.push_back(values[i]);
             continue;
         }
-        const double first = values[i - stride];
-        // A value near zero is as uncertain as its neighbour is large.
-        const double next = place + 1 < grid.stored() ? values[i + stride] : 0;
-        if (std::isnan(first) != std::isnan(values[i]) ||
-            std::abs(first - values[i]) > rounding * std::fmax(std::abs(first), std::abs(next))) {
+        const std::array neighbours{place > 1 ? values[i - 2 * stride] : 0,
+                                    place + 1 < grid.stored() ? values[i + stride] : 0};
+        if (!are_one_value(values[i - stride], values[i], neighbours, column.type().element)) {
             const auto passed = std::distance(grid.repeats.begin(), grid.repeats.find(place));
             fail(ErrorKind::data,
                  "it has both {:.9g} and {:.9g} where two patches meet at {:.9g}, and a node can "
                  "have only one value; --values picks other arrays",
-                 first, values[i], grid.nodes[place - 1 - static_cast<std::size_t>(passed)]);
+                 values[i - stride], values[i],
+                 grid.nodes[place - 1 - static_cast<std::size_t>(passed)]);
         }
     }
     return convert(Column(column.name(), kept), column.type().element).column;
+}
+
+bool is_box(const Attributes& group) {
+    return group.numbers.contains("index_types") && group.has("rank") && group.has("dims");
 }
 
 class Boxes {
@@ -96,23 +109,21 @@ public:
         }
     }
 
-    /// The box's path, if this is a box's `data`.
-    [[nodiscard]] std::optional<std::string> box_of(const Variable& part) const {
-        const auto group = groups_.find(part.path.substr(0, part.path.rfind('/')));
-        const bool is_box = part.name() == "data" && group != groups_.end() &&
-                            group->second.has("index_types") &&
-                            groups_.contains(group->first + "/grids");
-        return is_box ? std::optional(group->first) : std::nullopt;
-    }
-
     /// What stands in the way of reading a box is left in it, for whoever wants that one.
-    Variable join_parts(const std::string& path, const Variable& data) {
+    Variable join_parts(const Variable& data) {
+        const std::string group = data.group();
         Variable box = data;
-        box.path = path;
+        box.path = group.empty() ? data.path : group.substr(0, group.size() - 1);
+        box.load = [load = data.load, note = offsets_around(group)](Notes& notes) {
+            if (!note.empty() && !contains(notes, note)) {
+                notes.push_back(note);
+            }
+            return load(notes);
+        };
         try {
             data.require_readable();
             checked_count(data.shape, sizeof(double));
-            add_grids(box);
+            add_grids(box, group);
         } catch (const Error& error) {
             box.refuse(Variable::Access::unsupported, error.what());
         }
@@ -123,8 +134,8 @@ public:
 
 private:
     /// Spiner counts dimensions from 1, and from the last.
-    void add_grids(Variable& box) {
-        const std::vector<double> kinds = numbers_of(groups_.at(box.path), "index_types");
+    void add_grids(Variable& box, const std::string& group) {
+        const std::vector<double> kinds = list_in(groups_.at(group), "index_types");
         const std::size_t rank = box.shape.size();
         if (kinds.size() != rank || !box.holds_numbers) {
             fail(ErrorKind::data, "its data is not an array of numbers with {} dimensions",
@@ -134,7 +145,7 @@ private:
         for (std::size_t i = 0; i < rank; ++i) {
             box.dimensions[i] = {.name = fmt::format("x{}", rank - i)};
             if (kinds[rank - 1 - i] == interpolated) {
-                const std::string path = fmt::format("{}/grids/grid_[{}]", box.path, rank - i);
+                const std::string path = fmt::format("{}grids/grid_[{}]", group, rank - i);
                 add_grid(box, i, read_grid(path, box.shape[i]));
             }
         }
@@ -147,20 +158,20 @@ private:
         const auto later = std::span(box.shape).subspan(dimension + 1);
         const auto stride =
             std::accumulate(later.begin(), later.end(), std::size_t{1}, std::multiplies());
-        box.load = [grid, stride, load = box.load, note = offsets_around(box.path)](Notes& notes) {
-            if (!note.empty() && !contains(notes, note)) {
-                notes.push_back(note);
-            }
-            const Column values = load(notes)[0];
-            return std::vector{grid.repeats.empty() ? values
-                                                    : without_repeats(values, grid, stride)};
-        };
+        if (!grid.repeats.empty()) {
+            box.load = [grid, stride, load = box.load](Notes& notes) {
+                return std::vector{without_repeats(load(notes)[0], grid, stride)};
+            };
+        }
     }
 
     [[nodiscard]] Grid read_grid(const std::string& path, std::size_t extent) const {
         Grid grid;
         for (const Variable* patch : patches_of(path)) {
             grid.append(nodes_of(*patch, extent - grid.stored()));
+        }
+        if (grid.nodes.empty()) {
+            fail(ErrorKind::data, "its grid '{}' is missing, or is a link", path);
         }
         if (grid.stored() != extent) {
             fail(ErrorKind::data, "'{}' has {} nodes, but the data has {}", path, grid.stored(),
@@ -199,19 +210,22 @@ private:
     }
 
     /// In an equation of state, an axis is a logarithm of a quantity plus an offset.
-    [[nodiscard]] std::string offsets_around(std::string path) const {
+    [[nodiscard]] std::string offsets_around(const std::string& group) const {
         Names found;
-        while (!path.empty()) {
-            const std::size_t slash = path.rfind('/');
-            path.resize(slash == std::string::npos ? 0 : slash);
-            for (const char* name : {"rhoOffset", "TOffset", "sieOffset", "log_type"}) {
-                for (const double value : numbers_of(groups_.at(path), name)) {
+        std::size_t length = 0;
+        do {
+            const Attributes& attributes = groups_.at(group.substr(0, length));
+            for (const char* name : {"log_type", "rhoOffset", "TOffset", "sieOffset"}) {
+                for (const double value : list_in(attributes, name)) {
                     found.push_back(fmt::format("{} is {}", name, value));
                 }
             }
-        }
-        return found.empty() ? ""
-                             : "the axes are logarithms, as they were stored; " + join(found, ", ");
+            length = group.find('/', length) + 1;
+        } while (length != 0);
+        return found.empty()
+                   ? ""
+                   : "the axes are singularity-eos's logarithms, which may be approximate; " +
+                         join(found, ", ");
     }
 
     const Groups& groups_;
@@ -223,20 +237,18 @@ private:
 } // namespace
 
 void interpret(std::vector<Variable>& variables, const Groups& groups) {
+    const auto has_box_at = [&](const std::string& group) {
+        return groups.contains(group) && is_box(groups.at(group));
+    };
     Boxes boxes(variables, groups);
-    std::set<std::string> grid_groups;
     std::vector<Variable> joined;
     for (const Variable& part : variables) {
-        const auto path = boxes.box_of(part);
-        joined.push_back(path ? boxes.join_parts(*path, part) : part);
-        if (path) {
-            grid_groups.insert(*path);
+        if (part.name() == "data" && has_box_at(part.group())) {
+            joined.push_back(boxes.join_parts(part));
+        } else if (!has_box_at(part.path.substr(0, part.path.rfind("grids/grid_[")))) {
+            joined.push_back(part);
         }
     }
-    std::erase_if(joined, [&](const Variable& part) {
-        return grid_groups.contains(part.path.substr(0, part.path.rfind("/grids/"))) &&
-               !grid_groups.contains(part.path);
-    });
     std::ranges::copy(boxes.axes(), std::back_inserter(joined));
     variables = std::move(joined);
 }

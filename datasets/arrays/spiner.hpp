@@ -6,7 +6,7 @@
 /// `data`, and under `grids` the nodes of each dimension that is interpolated.
 namespace texeldb::datasets::spiner {
 
-/// Every group of a file, by its path.
+/// Every group of a file, by its path with a slash after it. The root is "".
 using Groups = std::map<std::string, Attributes>;
 
 /// Replaces the parts of each box by one array with the box's path, and arrays of its nodes.

@@ -1,6 +1,7 @@
 #include "datasets/hdf5_fixture.hpp"
 
 #include <array>
+#include <cmath>
 
 namespace texeldb::test {
 namespace {
@@ -25,6 +26,7 @@ protected:
         const std::array range{first, last, (last - first) / (count - 1)};
         add(path.c_str(), H5T_NATIVE_DOUBLE, {3}, range.data());
         set_integers(path, "npoints", {count});
+        set_text(path.c_str(), "range columns", "[0]:min [1]:max [2]:dx");
     }
 
     /// From 0 to 1, and from `middle` to 5.
@@ -74,12 +76,26 @@ TEST_F(Spiner, PatchesShareTheNodeWhereTheyMeet) {
     EXPECT_EQ(read_back(), "x2=0|1|5 x1=0|1|5 v=float64:1|2|3|4|0|6|7|8|9");
 }
 
+TEST_F(Spiner, PatchesMustMeetWithinAShareOfTheirStep) {
+    for (const auto& [name, first, next] :
+         {std::tuple("near", -1.0, 1e-17), {"far", 1e6, 1e6 + 6}}) {
+        const std::string grid = std::string(name) + "/grids/grid_[1]";
+        add_box(name, {4}, {1, 2, 2, 4}, {0});
+        add_group(grid.c_str());
+        add_even(grid + "/patch_[1]", first, first + 1, 2);
+        add_even(grid + "/patch_[2]", next, next + 1, 2);
+    }
+    EXPECT_EQ(read_back("--dataset near"), "x1=-1|1e-17|1 near=float64:1|2|4");
+    EXPECT_THAT(read_back("--dataset far"), fails_with("ends at 1000001", "begins at 1000006"));
+}
+
 TEST_F(Spiner, BoxesWithTheSameGridsAreChannels) {
-    for (const char* group : {"7", "7/cold", "8"}) {
+    for (const char* group : {"7", "7/cold", "7/cold/ions", "8"}) {
         add_group(group);
     }
     add_curve("7/cold/bulk modulus", 4, {1, 2, 3});
     add_curve("7/cold/pressure", 4, {4, 5, 6});
+    add_curve("7/cold/ions/pressure", 4, {0, 0, 0});
     add_curve("8/pressure", 2, {7, 8, 9});
     H5LTset_attribute_double(file, "7", "rhoOffset", Values{0.25}.data(), 1);
     link("air", "7");
@@ -88,7 +104,8 @@ TEST_F(Spiner, BoxesWithTheSameGridsAreChannels) {
               "x1=0|2|4 bulk modulus=float64:1|2|3 pressure=float64:4|5|6");
     EXPECT_EQ(read_back("--dataset 7/cold/pressure"), "x1=0|2|4 pressure=float64:4|5|6");
     EXPECT_EQ(read_back("--dataset 8"), "x1=0|1|2 pressure=float64:7|8|9");
-    EXPECT_THAT(loaded("--dataset air").notes, Contains(mentions("rhoOffset is 0.25")).Times(1));
+    EXPECT_THAT(loaded("--dataset air/cold").notes,
+                Contains(mentions("rhoOffset is 0.25")).Times(1));
 }
 
 TEST_F(Spiner, ABoxThatDoesNotAddUpIsRefused) {
@@ -96,6 +113,11 @@ TEST_F(Spiner, ABoxThatDoesNotAddUpIsRefused) {
     add_two_patches("jump/grids/grid_[1]");
     add_box("gap", {4}, {1, 2, 2, 4}, {0});
     add_two_patches("gap/grids/grid_[1]", 2);
+    add_box("wall", {4}, {1, 2, 3, HUGE_VAL}, {0});
+    add_two_patches("wall/grids/grid_[1]");
+    add_box("uncounted", {3}, {1, 2, 3}, {0});
+    add_even("uncounted/grids/grid_[1]", -20, -10, 3);
+    H5Adelete_by_name(file, "uncounted/grids/grid_[1]", "npoints", H5P_DEFAULT);
     add_box("huge", {2}, {1, 2}, {0});
     add_even("huge/grids/grid_[1]", 0, 1, 2'000'000'000);
     add_box("bare", {2}, {1, 2}, {0});
@@ -104,7 +126,9 @@ TEST_F(Spiner, ABoxThatDoesNotAddUpIsRefused) {
     EXPECT_THAT(read_back("--dataset jump"), fails_with("'jump'", "both 2 and 3", "meet at 1"));
     EXPECT_THAT(read_back("--dataset gap"), fails_with("'gap'", "ends at 1", "begins at 2"));
     EXPECT_THAT(read_back("--dataset huge"), fails_with("grid_[1]", "up to 2 nodes"));
-    EXPECT_THAT(read_back("--dataset bare"), fails_with("grid_[1]", "has 0 nodes"));
+    EXPECT_THAT(read_back("--dataset bare"), fails_with("grid_[1]", "is missing"));
+    EXPECT_THAT(read_back("--dataset wall"), fails_with("both 2 and 3"));
+    EXPECT_THAT(read_back("--dataset uncounted"), fails_with("grid_[1]", "is not a grid"));
     EXPECT_THAT(read_back("--dataset flat"), fails_with("'flat'", "2 dimensions"));
     EXPECT_EQ(read_back("--dataset sound"), "x1=0|1 sound=float64:1|2");
 }
