@@ -15,9 +15,11 @@ namespace fs = std::filesystem;
 namespace limits = detail::limits;
 using detail::at_place;
 using detail::fail;
+using detail::is_blank;
 using detail::is_one_of;
 using detail::join;
 using detail::lower_case;
+using detail::trimmed;
 
 using Names = std::vector<std::string>;
 using Notes = std::vector<std::string>;
@@ -26,17 +28,6 @@ using ReadBytes = std::function<std::size_t(char* out, std::size_t size)>;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
-
-constexpr std::string_view trimmed(std::string_view text) {
-    while (!text.empty() && is_blank(text.front())) {
-        text.remove_prefix(1);
-    }
-    while (!text.empty() && is_blank(text.back())) {
-        text.remove_suffix(1);
-    }
-    return text;
-}
 
 /// Removes `prefix` from the front of `text`, if it is there.
 constexpr bool take(std::string_view& text, std::string_view prefix) {

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/os.hpp"
+#include "base/text.hpp"
 
 #include <fmt/format.h>
 
@@ -11,11 +12,6 @@
 
 namespace texeldb::detail {
 namespace {
-
-std::string_view without_blanks(std::string_view text) {
-    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t")));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
 
 bool is_all_digits(std::string_view text) {
     return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
@@ -112,7 +108,7 @@ std::array<std::uint8_t, 16> Uint128::bytes() const {
 }
 
 std::optional<Uint128> read_128_bits(Type type, std::string_view text) {
-    return (type == Type::ip ? read_ip : read_uuid)(without_blanks(text));
+    return (type == Type::ip ? read_ip : read_uuid)(trimmed(text));
 }
 
 bool is_ipv6_text(std::string_view text) {
@@ -140,7 +136,7 @@ void append_128_bits(std::string& out, Type type, Uint128 value) {
 }
 
 Network read_network(std::string_view text) {
-    text = without_blanks(text);
+    text = trimmed(text);
     const std::string_view address = text.substr(0, text.find('/'));
     const std::optional<Uint128> given = is_all_digits(address) ? std::nullopt : read_ip(address);
     const std::optional<unsigned> free =
