@@ -51,7 +51,8 @@ std::vector<double> nodes_of(const Variable& patch, std::size_t most) {
         given.empty() && !patch.attributes.has("range columns") && patch.shape.size() == 1;
     const bool is_even = !given.empty() && patch.shape == Shape{3};
     const double count = is_even ? given[0] : is_list ? static_cast<double>(patch.shape[0]) : 0;
-    if (!patch.holds_numbers || !(count >= 1 && count <= static_cast<double>(most))) {
+    const bool fits = count >= 1 && count <= static_cast<double>(most);
+    if (!patch.holds_numbers || !fits) {
         fail(ErrorKind::data, "'{}' is not a grid of up to {} nodes", patch.path, most);
     }
     patch.require_readable();
