@@ -24,15 +24,8 @@ public:
     ColumnBatch next(const Positions& columns) override {
         const std::vector<Column> stored = rows_.next(batch_rows_);
         ColumnBatch batch{.rows = stored[0].size()};
-        const auto convert_all = [&] {
-            for (const std::size_t column : columns) {
-                batch.columns.push_back(typed(stored, column));
-            }
-        };
-        if (done_ == 0) {
-            convert_all();
-        } else {
-            at_place(fmt::format("counting anew from row {}", done_), convert_all);
+        for (const std::size_t column : columns) {
+            batch.columns.push_back(counting_from(done_, [&] { return typed(stored, column); }));
         }
         done_ += batch.rows;
         return batch;

@@ -1,3 +1,4 @@
+#include "base/whole_floats.hpp"
 #include "common/contents.hpp"
 #include "common/names.hpp"
 #include "queries/npy_rows.hpp"
@@ -54,6 +55,9 @@ private:
         Column column = options_.bags ? flattened(given) : given;
         const Type type = column.type().element;
         const Type table = wanted.parameter.type;
+        if (type == Type::string && is_128_bit(table)) {
+            return counting_from(done_, [&] { return convert(column, table).column; });
+        }
         const bool fits =
             is_time(type) ? is_time(table) || wanted.time
                           : !is_time(table) && (type == Type::string) == (table == Type::string);
@@ -62,16 +66,16 @@ private:
                  to_string(column.type()), wanted.parameter.name, to_string(table));
         }
         const Role role = wanted.parameter.role;
-        return is_float(type) && (role == Role::row || role == Role::key)
-                   ? whole_numbers(column, given.type().length, role)
+        return is_float(type) && (role == Role::row || role == Role::key || is_128_bit(table))
+                   ? whole_numbers(column, given.type().length)
                    : column;
     }
 
     /// A 2-D array has one type, so keys beside coordinates come as floats.
-    [[nodiscard]] Column whole_numbers(const Column& column, std::size_t per_row, Role role) const {
+    [[nodiscard]] Column whole_numbers(const Column& column, std::size_t per_row) const {
         const ColumnView view = column;
         const auto matches_nothing = [&](std::size_t i) {
-            return view.is_null(i) || !(std::abs(view.number(i)) < 0x1p63);
+            return view.is_null(i) || !std::isfinite(view.number(i));
         };
         std::vector<std::int64_t> values(view.size());
         for (std::size_t i = 0; i < values.size(); ++i) {
@@ -80,12 +84,11 @@ private:
                 fail(ErrorKind::data, "row {}, column '{}': {} is not an integer",
                      done_ + i / per_row, column.name(), view.format(i));
             }
-            if (role == Role::key && !view.is_null(i) && std::isfinite(view.number(i)) &&
-                std::abs(view.number(i)) > 0x1p53) {
+            if (detail::is_blurred(view, i)) {
                 fail(ErrorKind::data,
-                     "row {}, column '{}': {} is a float beyond 2^53, which stands for several "
-                     "integers; save keys as integers, in a record array",
-                     done_ + i / per_row, column.name(), view.format(i));
+                     "row {}, column '{}' holds {}, and {}; save integers, in a record array",
+                     done_ + i / per_row, column.name(), view.format(i),
+                     detail::why_blurred(view.type().element));
             }
             values[i] = static_cast<std::int64_t>(value);
         }

@@ -32,4 +32,11 @@ private:
     std::size_t done_ = 0;
 };
 
+/// Runs `action` on a block that starts at `first_row`, and says so in errors that count its rows.
+template <class Action>
+auto counting_from(std::size_t first_row, const Action& action) {
+    return first_row == 0 ? action()
+                          : at_place(fmt::format("counting anew from row {}", first_row), action);
+}
+
 } // namespace texeldb::datasets

@@ -1,7 +1,5 @@
 #include "column/exact.hpp"
 
-#include <fmt/core.h>
-
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -117,20 +115,6 @@ Floor floor_in(Type target, const ColumnView& column, std::size_t index) {
             return floor_number(target, std::uint64_t{value});
         }
     });
-}
-
-bool is_blurred(const ColumnView& column, std::size_t index) {
-    const Type type = column.type().element;
-    if (!is_float(type) || column.is_null(index)) {
-        return false;
-    }
-    const double size = std::abs(column.number(index));
-    return size >= whole_limit(type) && std::isfinite(size);
-}
-
-std::string why_blurred(Type real) {
-    return fmt::format("from 2^{} on, a {} stands for several integers", digits_of(real),
-                       to_string(real));
 }
 
 } // namespace texeldb::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/whole_floats.hpp"
 #include "column/values.hpp"
 
 /// Placing a value of one type exactly among the values of another.
@@ -19,20 +20,6 @@ constexpr bool comparable(Type a, Type b) {
 
 /// Of two types of time, the one with the shorter step.
 constexpr Type finer(Type a, Type b) { return tick_nanoseconds(a) < tick_nanoseconds(b) ? a : b; }
-
-/// The binary digits of a float type.
-constexpr int digits_of(Type real) {
-    return real == Type::float64 ? 53 : real == Type::float32 ? 24 : 11;
-}
-
-/// Below this, each integer has a float of that type to itself.
-constexpr double whole_limit(Type real) {
-    return static_cast<double>(std::uint64_t{1} << digits_of(real));
-}
-
-/// Whether the value is a float that several integers round to, so that it cannot name one.
-bool is_blurred(const ColumnView& column, std::size_t index);
-std::string why_blurred(Type real);
 
 /// The greatest value of a type that is not above some other value.
 struct Floor {

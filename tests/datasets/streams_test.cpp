@@ -39,6 +39,7 @@ protected:
     const Table codes = table("code,v\n00501,1\n", "--key code");
     const Table rates = table("land,day,v\nFR,2024-01-31,1\n", "--key land --asof day");
     const Table ranges = table("lo,hi\n1,5\n", "--range lo,hi");
+    const Table networks = table("net,v\n::/0,1\n", "--cidr net");
     const Table grid = table("x,y,v\n0,0,1\n", "--axes x,y");
 };
 
@@ -230,6 +231,22 @@ TEST_F(QueryFiles, Npy) {
     EXPECT_THAT(ask(rows, npy("'<f4'", "(6,)", values)), fails_with("row 5", "6.5"));
     EXPECT_THAT(ask(codes, npy("'<f4'", "(6,)", values)), fails_with("float32", "needs string"));
     EXPECT_THAT(ask(grid, npy("'<f4'", "(4, 2)", values)), fails_with("cut short"));
+}
+
+TEST_F(QueryFiles, AFloatThatStandsForSeveralIntegersIsNoKey) {
+    for (const Table& asked : {rows, table("id,v\n1,1\n", "--key id"), networks}) {
+        EXPECT_EQ(ask(asked, npy("'<f4'", "(1,)", bytes_of({0x1p24F - 1}))), "int64:16777215");
+        EXPECT_THAT(ask(asked, npy("'<f4'", "(2,)", bytes_of({1.0F, 0x1p24F})), {.block_rows = 1}),
+                    fails_with("row 1", "2^24"));
+        EXPECT_THAT(ask(asked, npy("'<f8'", "(1,)", bytes_of({0x1p53}))),
+                    fails_with("row 0", "2^53"));
+    }
+}
+
+TEST_F(QueryFiles, AnArraySpellsAddresses) {
+    EXPECT_EQ(ask(networks, npy("'|S7'", "(2,)", "1.2.3.42001::A")), "ip:1.2.3.4|2001::a");
+    EXPECT_THAT(ask(networks, npy("'|S3'", "(3,)", "::1::2bad"), {.block_rows = 2}),
+                fails_with("anew from row 2", "row 0: 'bad' is not an IP address"));
 }
 
 class Results : public Files {
