@@ -56,11 +56,11 @@ bool can_become(Type target, ColumnType given) {
 }
 
 Column as_128_bits(const std::string& name, const ColumnView& given, Type target,
-                   const Dictionary* strings) {
+                   const Dictionary* strings, std::uint64_t first_row) {
     if (given.type() == Type::string && !given.holds_text() && given.dictionary() == nullptr &&
         strings != nullptr) {
         return as_128_bits(name, {Type::string, given.data(), given.size(), given.nulls(), strings},
-                           target);
+                           target, nullptr, first_row);
     }
     std::vector<std::array<std::uint8_t, 16>> values(given.size());
     std::vector<std::uint8_t> nulls(given.size());
@@ -72,8 +72,8 @@ Column as_128_bits(const std::string& name, const ColumnView& given, Type target
                 values[row] = value->bytes();
             } else {
                 fail(ErrorKind::data, "{}row {}: '{:.60}' is not {}",
-                     name.empty() ? "" : "column '" + name + "', ", row, given.format(row),
-                     name_of_128_bits(target));
+                     name.empty() ? "" : "column '" + name + "', ", first_row + row,
+                     given.format(row), name_of_128_bits(target));
             }
         }
     });

@@ -17,8 +17,8 @@ Column from_halves(const Column& high, const Column& low, Type type);
 /// Whether `as_128_bits` takes that type.
 bool can_become(Type target, ColumnType given);
 /// From strings, of which an empty one is null, from `uint8[16]`, or from whole numbers. An error
-/// names the row. Bare codes are those of `strings`.
+/// names the row, counting from `first_row`. Bare codes are those of `strings`.
 Column as_128_bits(const std::string& name, const ColumnView& given, Type target,
-                   const Dictionary* strings = nullptr);
+                   const Dictionary* strings = nullptr, std::uint64_t first_row = 0);
 
 } // namespace texeldb::detail

@@ -193,6 +193,8 @@ def test_sql_joins_compares_and_orders_addresses(opened):
     assert db.query(f"SELECT n {join}", {"src": [9 << 24, -1]})["n"].tolist() == [2, None]
     with pytest.raises(texeldb.Error, match="row 0: 'x' is not an IP address"):
         db.query(f"SELECT n {join}", {"src": ["x"]})
+    with pytest.raises(texeldb.Error, match=r"row 3: 'x\\x00y' is not an IP address"):
+        list(db.stream(f"SELECT n {join}", [{"src": ["::1", "::2"]}, {"src": ["::3", "x\0y"]}]))
     with pytest.raises(texeldb.Error, match="ip cannot be computed with"):
         db.query("SELECT src + 1 FROM input", log)
 

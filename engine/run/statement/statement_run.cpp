@@ -155,7 +155,7 @@ StatementRun::Step StatementRun::step_for(const sql::StatementPlan& planned,
                      name, to_string(type));
             }
             array.view = step.encoded.emplace_back(
-                as_128_bits(name, array.view, type, executor_->dictionary().get()));
+                as_128_bits(name, array.view, type, executor_->dictionary().get(), position_));
         } else if (count != 0 && array.resident == nullptr && array.view.type() == Type::string) {
             const bool every_string = planned.needs_every_string(input);
             if (every_string || needs_encoding(array.view, *executor_->dictionary())) {
