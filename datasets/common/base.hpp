@@ -16,6 +16,7 @@ namespace limits = detail::limits;
 using detail::at_place;
 using detail::fail;
 using detail::is_blank;
+using detail::is_digit;
 using detail::is_one_of;
 using detail::join;
 using detail::lower_case;
@@ -26,7 +27,6 @@ using Notes = std::vector<std::string>;
 /// Fills the buffer, or as much of it as there are bytes left for, and returns the count.
 using ReadBytes = std::function<std::size_t(char* out, std::size_t size)>;
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 /// Removes `prefix` from the front of `text`, if it is there.

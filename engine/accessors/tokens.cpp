@@ -1,11 +1,11 @@
 #include "accessors/tokens.hpp"
 
+#include "base/text.hpp"
+
 #include <algorithm>
 
 namespace texeldb::detail {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool is_in_word(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_digit(c) || c == '_';

@@ -14,7 +14,7 @@ namespace texeldb::detail {
 namespace {
 
 bool is_all_digits(std::string_view text) {
-    return !text.empty() && std::ranges::all_of(text, [](char c) { return c >= '0' && c <= '9'; });
+    return !text.empty() && std::ranges::all_of(text, is_digit);
 }
 
 std::optional<Uint128> read_decimal_128(std::string_view digits) {

@@ -18,6 +18,7 @@ inline bool is_one_of(std::string_view word, std::initializer_list<std::string_v
     return std::ranges::find(words, word) != words.end();
 }
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 constexpr std::string_view trimmed(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "base/whole_floats.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -23,7 +24,7 @@ std::optional<Uint128> read_cell(const ColumnView& given, std::size_t row, Type 
     if (given.type() != Type::float64) {
         return address_numbered({0, integer_at(given, row)});
     }
-    const bool is_exact = number < 0x1p53 && number == std::floor(number);
+    const bool is_exact = number < whole_limit(Type::float64) && number == std::floor(number);
     return is_exact ? std::optional(address_numbered({0, static_cast<std::uint64_t>(number)}))
                     : std::nullopt;
 }

@@ -51,7 +51,6 @@ constexpr auto missing = std::to_array<Missing>({
     {"notnull", "NOTNULL", "write IS NOT NULL"},
 });
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool starts_word(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' ||
            static_cast<unsigned char>(c) > 0x7F;
