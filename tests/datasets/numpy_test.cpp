@@ -169,6 +169,9 @@ TEST_F(Npy, QueriesKeepTheirNanosecondsAndTheirKeys) {
     const Table keys = TableBuilder("k").add({"id", std::vector{1}}).key({"id"}).build();
     EXPECT_EQ(first_block(keys, npy("'<f8'", "(1,)", bytes_of({0x1p53 - 1}))),
               "int64:9007199254740991");
+    EXPECT_THAT(
+        error_of([&] { return first_block(keys, npy("'<f8'", "(1,)", bytes_of({0x1p60}))); }),
+        mentions("row 0", "2^53"));
 }
 
 } // namespace
