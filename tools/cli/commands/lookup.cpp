@@ -256,11 +256,10 @@ Command lookup_command() {
         .name = "lookup",
         .summary = "Answer a file of queries",
         .operands = {"PACK", "QUERIES"},
-        .about = "QUERIES is delimited text ('-' for standard input) or .npy, of any length. Its "
-                 "columns are matched to the table's key and axes by name, or by position if they "
-                 "have no names. "
-                 "Each query gets a row: its own columns, then the table's others, which are "
-                 "empty where there is no answer.",
+        .about = "QUERIES is delimited text ('-' for standard input) or .npy, of any length, or "
+                 ".xlsx. Its columns are matched to the table's key and axes by name, or by "
+                 "position if they have no names. Each query gets a row: its own columns, then "
+                 "the table's others, which are empty where there is no answer.",
         .groups =
             {{"Lookup",
               {table_flag(),

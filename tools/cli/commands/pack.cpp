@@ -124,9 +124,9 @@ Command pack_command() {
         .summary = "Make a pack from a data file",
         .operands = {"OUT", "[INPUT]"},
         .about = "INPUT is delimited text ('-' for standard input), .xlsx, .npy, .npz, "
-                 ".safetensors, HDF5, netCDF or .cube. Without --key, --range, --asof or --axes, a "
-                 "gridded file becomes a grid and any other is looked up by row number. OUT is "
-                 "replaced only if all goes well.",
+                 ".safetensors, HDF5, .sp5, netCDF or .cube. Without --key, --range, --asof or "
+                 "--axes, a gridded file becomes a grid and any other is looked up by row "
+                 "number. OUT is replaced only if all goes well.",
         .groups = {{"Pack",
                     {{"append", "", "add to the tables that OUT already holds"},
                      {"manifest", "FILE", "pack the tables that a TOML file declares, not INPUT"}}},

@@ -149,9 +149,9 @@ Command query_command() {
         .name = "query",
         .summary = "Run a SQL statement: joins, filters and aggregates in one kernel",
         .operands = {"PACK", "SQL", "[INPUT]"},
-        .about = "INPUT is the statement's table 'input': delimited text ('-' for standard input) "
-                 "or .npy, of any length. A statement FROM a table or range(n) needs none. "
-                 "Standard error gets each join's count of misses.",
+        .about = "INPUT is the statement's table 'input': delimited text ('-' for standard "
+                 "input) or .npy, of any length, or .xlsx. A statement FROM a table or range(n) "
+                 "needs none. Standard error gets each join's count of misses.",
         .groups = {{"Statement",
                     {{"param", "VALUE", "the value of the next ?; an empty one is null", true},
                      {"input-name", "NAME", "what the statement calls INPUT, if not 'input'"},
