@@ -59,13 +59,15 @@ private:
     [[nodiscard]] std::vector<Column> decoded(std::vector<Column> columns, const Step& step) const;
     [[nodiscard]] QueryResult result_of(std::vector<Column> columns) const;
     void accumulate(const std::vector<Array>& input);
+    [[nodiscard]] bool has_rows_left() const;
+    QueryResult run_without_input();
+
+    // statement_summary.cpp: from the totals to the result's rows.
     [[nodiscard]] std::vector<Column> totals_in_key_order() const;
     [[nodiscard]] std::vector<Column> summarise();
-    [[nodiscard]] bool has_rows_left() const;
     [[nodiscard]] bool is_in_key_order() const;
     [[nodiscard]] bool can_summarise_on_device() const;
     std::size_t summarise_on_device(DeviceResult& result, const std::vector<Array>& input);
-    QueryResult run_without_input();
 
     std::shared_ptr<const Executor> executor_;
     std::shared_ptr<const PreparedStatement> prepared_;
