@@ -47,11 +47,14 @@ void GridWriter::include_shared_code() {
          {"accessors/search.cl", "accessors/real.cl", "accessors/axis.cl", "accessors/blend.cl"}) {
         include_for_grid(file);
     }
-    include_for_grid("accessors/method_" + to_string(blending_) + ".cl",
-                     {{"$MONOTONE", rules_.method_of(0) == Method::pchip ? "true" : "false"}});
-    if (nodes_.is_coded()) {
+    if (nodes_.stored.is_coded()) {
         include_for_grid(holds_halves() ? "accessors/halves.cl" : "accessors/scaled.cl");
     }
+    if (blending_ == Blending::spline || blending_ == Blending::by_axes) {
+        write_value();
+    }
+    include_for_grid("accessors/method_" + to_string(blending_) + ".cl",
+                     {{"$MONOTONE", rules_.method_of(0) == Method::pchip ? "true" : "false"}});
 }
 
 void GridWriter::write_inverse(std::size_t number) {
@@ -103,7 +106,7 @@ void GridWriter::write_node_prefetch() {
         out_.line("texeldb_prefetch(db, cell.curve.knots_word + cell.spans[0].low * {}u);",
                   first.knots.stride);
     }
-    const std::string word = in_row(word_of_corner());
+    const std::string word = in_row(word_of_corner("i"));
     out_.open_unrolled("i", fetches_.count);
     out_.line("texeldb_prefetch(db, {});", word);
     out_.close();

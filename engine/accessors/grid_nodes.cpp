@@ -11,8 +11,9 @@ namespace texeldb::detail {
 NodeFetches node_fetches(const TableLayout& layout) {
     const NodesLayout& nodes = layout.nodes;
     const std::size_t axes = nodes.axes.size();
+    const NodeShape& node = nodes.blended;
     const std::size_t bytes =
-        nodes.bytes_of(nodes.node_words << nodes.folded_axes) <= 4 ? 4 : texel_bytes;
+        node.bytes_of(node.node_words << nodes.folded_axes) <= 4 ? 4 : texel_bytes;
     switch (blending_of(layout.data().definition)) {
     case Blending::nearest:
         return {1, bytes};
@@ -40,22 +41,49 @@ std::string GridWriter::offset_of(std::size_t axis, std::string_view end) const 
                        head_("brick_words", axis), head_("step_words", axis));
 }
 
-/// Where fetch `i` of `cell` starts.
-std::string GridWriter::word_of_corner() const {
-    std::string word = nodes_.is_coded() ? "0u" : head_("nodes");
+std::string GridWriter::first_node() const {
+    return nodes_.stored.is_coded() ? "0u" : head_("nodes");
+}
+
+/// Where the fetch of `cell` with that number starts.
+std::string GridWriter::word_of_corner(std::string_view number) const {
+    std::string word = first_node();
     for (std::size_t axis = 0; axis < axes_; ++axis) {
-        word +=
-            fmt::format(" +\n            ({}_is_high(cell.spans, i << {}, {}) ? {} : {})", prefix_,
-                        nodes_.folded_axes, axis, offset_of(axis, "high"), offset_of(axis, "low"));
+        word += fmt::format(" +\n            ({}_is_high(cell.spans, {} << {}, {}) ? {} : {})",
+                            prefix_, number, nodes_.folded_axes, axis, offset_of(axis, "high"),
+                            offset_of(axis, "low"));
     }
     return word;
 }
 
 /// The word of the row where such a place lies.
 std::string GridWriter::in_row(const std::string& word) const {
-    return nodes_.is_coded()
-               ? fmt::format("{} + ({}) / {}", head_("nodes"), word, nodes_.codes_in_word)
+    return nodes_.stored.is_coded()
+               ? fmt::format("{} + ({}) / {}", head_("nodes"), word, nodes_.stored.codes_in_word)
                : word;
+}
+
+/// The word of the row, shifted so that the code at such a place comes first.
+std::string GridWriter::code_at(const std::string& word) const {
+    return fmt::format("texeldb_word(db, {}) >> {} % {} * {}", in_row(word), word,
+                       nodes_.stored.codes_in_word, 32 / nodes_.stored.codes_in_word);
+}
+
+/// The real that the first bits of `code` stand for.
+std::string GridWriter::decoded(const std::string& code, const std::string& column) const {
+    const std::uint32_t mask = (1U << 32 / nodes_.stored.codes_in_word) - 1;
+    return holds_halves() ? fmt::format("texeldb_half_in({})", code)
+                          : scaled_value(head_, table_.real_type(), column,
+                                         fmt::format("{} & {:#x}u", code, mask));
+}
+
+/// For the methods that read the nodes' values one at a time.
+void GridWriter::write_value() {
+    out_.open("INLINE {} {}_value(TEXELDB db, u32 word, u32 column)", real_, prefix_);
+    out_.line("return {};", nodes_.stored.is_coded()
+                                ? decoded(code_at("word"), "column")
+                                : fmt::format("texeldb_fetch_{}(db, word)", real_));
+    out_.close();
 }
 
 /// Where fetch `i` starts, in the plane whose taps along the other axes are all 0.
@@ -88,33 +116,32 @@ void GridWriter::write_fetch_across_texels() {
 }
 
 void GridWriter::write_fetch() {
-    if (nodes_.straddles_texels()) { // Only in a family, whose curves are never fetched together.
+    if (blended_.straddles_texels()) { // Only in a family, whose curves are never fetched together.
         return write_fetch_across_texels();
     }
+    const std::size_t words = blended_.node_words << nodes_.folded_axes;
     out_.open("INLINE {} {}_fetch_node(TEXELDB db, u32 word)", unit_, prefix_);
+    const std::string word = blended_.is_coded() ? in_row("word") : "word";
     if (nodes_.beside_knots) {
         out_.line("return texeldb_pair(db, word - 1).y;");
     } else if (fetches_.bytes < texel_bytes) {
-        const std::string shift =
-            fmt::format(" >> word % {} * {}", nodes_.codes_in_word, 32 / nodes_.codes_in_word);
-        out_.line("return texeldb_word(db, {}){};", in_row("word"), nodes_.is_coded() ? shift : "");
+        out_.line("return {};", blended_.is_coded() ? code_at("word") : "texeldb_word(db, word)");
     } else if (shape_.by_words) {
-        const std::size_t words = nodes_.node_words << nodes_.folded_axes;
         out_.line("return u32x4(texeldb_word(db, word), texeldb_word(db, word + 1), "
                   "texeldb_word(db, word + {}), texeldb_word(db, word + {}));",
                   2 % words, 3 % words);
-    } else if (nodes_.bytes_of(nodes_.node_words << nodes_.folded_axes) == 8) {
-        out_.line("return texeldb_two_of(texeldb_pair(db, {}));", in_row("word"));
+    } else if (blended_.bytes_of(words) == 8) {
+        out_.line("return texeldb_two_of(texeldb_pair(db, {}));", word);
     } else {
-        out_.line("return texeldb_texel(db, ({}) / 4);", in_row("word"));
+        out_.line("return texeldb_texel(db, ({}) / 4);", word);
     }
     out_.close();
     if (shape_.cooperating != 0) {
-        const std::size_t used = (nodes_.node_words << nodes_.folded_axes) - nodes_.node_words +
-                                 table_.value_columns().size() * nodes_.channel_words;
+        const std::size_t used =
+            words - blended_.node_words + table_.value_columns().size() * blended_.channel_words;
         include_for_grid("batch/together.cl",
                          {{"$COUNT", std::to_string(fetches_.together())},
-                          {"$USED", std::to_string(std::min(divide_up(used, nodes_.codes_in_word),
+                          {"$USED", std::to_string(std::min(divide_up(used, blended_.codes_in_word),
                                                             texel_words))},
                           {"$UNIT", unit_},
                           {"$AS_TEXEL", fetches_.bytes < texel_bytes ? "texeldb_four_of" : ""},
@@ -125,10 +152,10 @@ void GridWriter::write_fetch() {
 
 /// Fills `fetched` with the texel that starts `word` words into each node.
 void GridWriter::write_corner_fetches(std::size_t word) {
-    const std::string node = word_of_corner();
+    const std::string node = word_of_corner("i");
     out_.open_unrolled("i", fetches_.count);
     out_.line("words[i] = {} + {};", node, word);
-    if (nodes_.straddles_texels()) {
+    if (blended_.straddles_texels()) {
         out_.line("fetched[i] = {}_fetch_part(db, words[i] - {}, {}u);", prefix_, word,
                   word / texel_words);
     } else if (shape_.cooperating == 0) {
@@ -167,11 +194,10 @@ void GridWriter::write_plane_fetches(std::size_t word) {
     out_.close();
 }
 
-/// Within a node.
-std::size_t GridWriter::first_word_of(std::size_t column) const {
+std::size_t GridWriter::first_word_in(const NodeShape& node, std::size_t column) const {
     const std::vector<std::size_t> channels = table_.value_columns();
     return static_cast<std::size_t>(std::ranges::find(channels, column) - channels.begin()) *
-           nodes_.channel_words;
+           node.channel_words;
 }
 
 std::string GridWriter::real_in(std::string_view fetched, std::size_t word,
@@ -180,13 +206,11 @@ std::string GridWriter::real_in(std::string_view fetched, std::size_t word,
         return fetches_.bytes < texel_bytes ? std::string(fetched)
                                             : fmt::format("{}.{}", fetched, "xyzw"[i]);
     };
-    if (nodes_.is_coded()) {
-        const std::size_t bits = 32 / nodes_.codes_in_word;
-        const std::string code = fmt::format("{} >> {}", part(word / nodes_.codes_in_word),
-                                             word % nodes_.codes_in_word * bits);
-        return holds_halves() ? fmt::format("texeldb_half_in({})", code)
-                              : scaled_value(head_, table_, column,
-                                             fmt::format("{} & {:#x}u", code, (1U << bits) - 1));
+    if (blended_.is_coded()) {
+        const std::size_t in_word = blended_.codes_in_word;
+        return decoded(
+            fmt::format("{} >> {}", part(word / in_word), word % in_word * (32 / in_word)),
+            fmt::format("{}u", column));
     }
     return real_ == "float"
                ? fmt::format("as_float({})", part(word))
@@ -198,9 +222,9 @@ void GridWriter::declare_nodes(std::size_t column) {
     const std::size_t real_words = size_of(table_.real_type()) / 4;
     std::vector<std::size_t> words;
     for (std::size_t copy = 0; copy < std::size_t{1} << nodes_.folded_axes; ++copy) {
-        for (std::size_t part = 0; part < nodes_.channel_words; part += real_words) {
-            words.push_back(first_word_of(column) % nodes_.in_texel() + copy * nodes_.node_words +
-                            part);
+        for (std::size_t part = 0; part < blended_.channel_words; part += real_words) {
+            words.push_back(first_word_in(blended_, column) % blended_.in_texel() +
+                            copy * blended_.node_words + part);
         }
     }
     out_.line("{} nodes[{}];", real_, fetches_.count * words.size());
@@ -237,13 +261,12 @@ void GridWriter::write_spline_blends(std::span<const std::size_t> columns, std::
         out_.close();
     }
     out_.close();
-    out_.open("if ({}_is_on_node(cell.spans))", prefix_);
-    out_.line("const u32 i = 0;");
-    out_.line("fetched[0] = {}_fetch_node(db, {} + {});", prefix_, word_of_corner(), word);
-    out_.close();
     for (const std::size_t column : columns) {
-        out_.line("taken.c{0} = {1}_combine(cell.spans, sum{0}, {2}, {3});", column, prefix_,
-                  real_in("fetched[0]", first_word_of(column) % nodes_.in_texel(), column),
+        out_.line("{} node{} = 0;", real_, column);
+        out_.block(fmt::format("if ({}_is_on_node(cell.spans))", prefix_),
+                   fmt::format("node{0} = {1}_value(db, {2} + {3}, {0}u);", column, prefix_,
+                               word_of_corner("0u"), first_word_in(nodes_.stored, column)));
+        out_.line("taken.c{0} = {1}_combine(cell.spans, sum{0}, node{0}, {2});", column, prefix_,
                   table_.is_log_channel(column));
     }
     out_.close();
@@ -253,18 +276,21 @@ void GridWriter::write_blends_by_axes() {
     std::vector<std::string> courses;
     for (const std::size_t axis : folding_order(rules_)) {
         const Method method = rules_.method_of(axis);
-        courses.push_back(fmt::format("{{cell.spans[{0}], {0}u, {1}u, {2}, {3}, {4}, {5}}}", axis,
-                                      taps_of(method), is_local_cubic(method),
+        courses.push_back(fmt::format("{{cell.spans[{0}], {0}u, {1}u, {2}, {3}, {4}, {5}, {6}}}",
+                                      axis, taps_of(method), is_local_cubic(method),
                                       method == Method::makima, head_("spline_weights", axis),
-                                      head_("brick_words", axis)));
+                                      head_("brick_words", axis), head_("spline_step", axis)));
     }
     out_.line("const {}_course courses[{}] = {{{}}};", prefix_, axes_,
               join(courses, ",\n        "));
     for (const std::size_t column : shape_.channels) {
-        out_.line("taken.c{0} = {1}_combine(db, cell.spans, courses, {2} + {4}u, {3} + {4}u, {5});",
-                  column, prefix_, head_("nodes"),
-                  head_(has_coefficients(rules_) ? "spline" : "nodes"), first_word_of(column),
+        out_.open("");
+        out_.line("const {}_channel channel = {{{}u, {} + {}u, {} + {}u, {}, {}}};", prefix_,
+                  column, first_node(), first_word_in(nodes_.stored, column), head_("spline"),
+                  first_word_in(blended_, column), has_coefficients(rules_),
                   table_.is_log_channel(column));
+        out_.line("taken.c{} = {}_combine(db, cell.spans, courses, channel);", column, prefix_);
+        out_.close();
     }
 }
 
@@ -280,11 +306,11 @@ void GridWriter::write_sample_body() {
     }
     std::map<std::size_t, std::vector<std::size_t>> columns_by_texel;
     for (const std::size_t column : shape_.channels) {
-        columns_by_texel[first_word_of(column) / nodes_.in_texel()].push_back(column);
+        columns_by_texel[first_word_in(blended_, column) / blended_.in_texel()].push_back(column);
     }
     for (const auto& [texel, columns] : columns_by_texel) {
-        is_spline(rules_) ? write_spline_blends(columns, texel * texel_words)
-                          : write_blends(columns, texel * nodes_.in_texel());
+        const std::size_t word = texel * blended_.in_texel();
+        is_spline(rules_) ? write_spline_blends(columns, word) : write_blends(columns, word);
     }
 }
 

@@ -12,7 +12,7 @@ public:
     GridWriter(SourceWriter& out, const TableLayout& layout, const std::string& prefix,
                const GridShape& shape)
         : out_(out), layout_(layout), table_(layout.data()), rules_(table_.definition),
-          nodes_(layout.nodes), prefix_(prefix), shape_(shape),
+          nodes_(layout.nodes), blended_(nodes_.blended), prefix_(prefix), shape_(shape),
           real_(real_name(table_.real_type())), axes_(rules_.axes.size()),
           fetches_(node_fetches(layout)), unit_(unsigned_type(fetches_.bytes)), head_(out, layout) {
     }
@@ -66,14 +66,18 @@ private:
 
     // grid_nodes.cpp: from a cell to its nodes and their blend.
     [[nodiscard]] std::string offset_of(std::size_t axis, std::string_view end) const;
-    [[nodiscard]] std::string word_of_corner() const;
+    [[nodiscard]] std::string first_node() const;
+    [[nodiscard]] std::string word_of_corner(std::string_view number) const;
     [[nodiscard]] std::string in_row(const std::string& word) const;
+    [[nodiscard]] std::string code_at(const std::string& word) const;
+    [[nodiscard]] std::string decoded(const std::string& code, const std::string& column) const;
+    void write_value();
     [[nodiscard]] std::string word_of_coefficient() const;
     void write_fetch_across_texels();
     void write_fetch();
     void write_corner_fetches(std::size_t word);
     void write_plane_fetches(std::size_t word);
-    [[nodiscard]] std::size_t first_word_of(std::size_t column) const;
+    [[nodiscard]] std::size_t first_word_in(const NodeShape& node, std::size_t column) const;
     [[nodiscard]] std::string real_in(std::string_view fetched, std::size_t word,
                                       std::size_t column) const;
     void declare_nodes(std::size_t column);
@@ -88,6 +92,7 @@ private:
     const TableData& table_;
     const TableDefinition& rules_;
     const NodesLayout& nodes_;
+    const NodeShape& blended_;
     const std::string& prefix_;
     const GridShape& shape_;
     std::string real_;

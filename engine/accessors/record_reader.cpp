@@ -78,9 +78,10 @@ std::string RecordReader::bits(const BitField& field) {
                                       : "texeldb_two_of(texeldb_pick_pair(" + whole + ", 2u))";
 }
 
-std::string RecordReader::first_texel(const BitField& field) const {
-    return fmt::format("{} / 4 + {}u + {} * {}u", head_(std::string(field.records.name)),
-                       field.first_bit / 128, place_, field.records.stride_bits / 128);
+std::string RecordReader::start(const BitField& field, std::uint32_t unit_bits) const {
+    return fmt::format("{} / {} + {}u + {} * {}u", head_(std::string(field.records.name)),
+                       unit_bits / 32, field.first_bit / unit_bits, place_,
+                       field.records.stride_bits / unit_bits);
 }
 
 void write_row_count(SourceWriter& out, const QuantityReader& head, const std::string& prefix) {

@@ -16,8 +16,8 @@ public:
     std::string number(const BitField& field);
     /// A u32x4 with a field of up to 128 bits at its start.
     std::string bits(const BitField& field);
-    /// The number of the texel where a wider field starts.
-    [[nodiscard]] std::string first_texel(const BitField& field) const;
+    /// Where in the row a field starts, counted in units of that many bits: words or texels.
+    [[nodiscard]] std::string start(const BitField& field, std::uint32_t unit_bits) const;
 
 private:
     std::string texel(const Records& records, std::size_t number);

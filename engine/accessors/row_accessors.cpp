@@ -22,15 +22,30 @@ std::string array_type(ColumnType type) {
                        type.length);
 }
 
-void include_vector(SourceWriter& out, ColumnType type) {
+/// Each column has four reals, which take as many words as one has bytes.
+std::string scale_word(const QuantityReader& head, Type real, const std::string& column) {
+    return fmt::format("{} + {} * {}u", head("scales"), column, size_of(real));
+}
+
+std::string reader_name(const std::string& prefix, std::size_t column) {
+    return fmt::format("{}_elements{}", prefix, column);
+}
+
+/// Writes the struct of a vector's elements, and a function that fills it from the raw field.
+void write_vector_reader(SourceWriter& out, ColumnType type, const std::string& prefix,
+                         std::size_t column) {
     const std::size_t bits = 8 * size_of(type.element);
     // A shader's narrowest integer has 32 bits, so the sign must be spread over those.
     const std::string element = is_signed(type.element) && bits < 32
                                     ? fmt::format("i32(u32(bits) << {0}) >> {0}", 32 - bits)
                                     : "bits";
+    out.once(fmt::format("STRUCT({}) {{\n    {} s[{}];\n}};\n", array_type(type),
+                         scalar_type(type.element), type.length));
     out.include("accessors/vector.cl",
                 {{"$NAME", array_type(type)},
-                 {"$ELEMENT", scalar_type(type.element)},
+                 {"$READ", reader_name(prefix, column)},
+                 {"$SOURCE", raw_field_type(type)},
+                 {"$PART", vector_part(type, prefix, column, "source", "part")},
                  {"$LENGTH", std::to_string(type.length)},
                  {"$TEXELS", std::to_string(divide_up(type.bytes(), texel_bytes))},
                  {"$BITS", std::to_string(bits)},
@@ -78,13 +93,38 @@ private:
     [[nodiscard]] bool is_searched() const { return !table_.segments.begins.empty(); }
     [[nodiscard]] std::string key_type() const { return rows_.firsts.wide ? "u64" : "u32"; }
 
+    /// For a function of kernels/accessors/scaled_vector.cl.
+    [[nodiscard]] std::string scaled_arguments(std::size_t column, const std::string& codes) const {
+        return fmt::format("db, {}, {}, {}u",
+                           scale_word(head_, Type::float32, fmt::format("{}u", column)), codes,
+                           8 * size_of(table_.coding_of(column)->code_type()));
+    }
+
+    void write_vector_code(std::size_t column) {
+        const ColumnType type = table_.columns[column].type();
+        const bool is_coded = rows_.columns[column].is_coded;
+        if (is_coded) {
+            out_.include("accessors/scaled_vector.cl");
+        }
+        if (is_wide(type.bytes())) {
+            out_.open("INLINE u32x4 {}_part{}(TEXELDB db, u32 first, u32 part)", prefix_, column);
+            out_.line("return {};", is_coded ? "texeldb_scaled_part(" +
+                                                   scaled_arguments(column, "first, part") + ")"
+                                             : "texeldb_texel(db, first + part)");
+            out_.close();
+        }
+        if (!shape_.raw_vectors) {
+            write_vector_reader(out_, type, prefix_, column);
+        }
+    }
+
     void write_struct() {
         std::vector<std::string> members{"bool found",
                                          shape_.prefetches ? "u32 row, place" : "u32 row"};
         for (const auto& [column, name] : shape_.fields) {
             const ColumnType type = table_.columns[column].type();
-            if (type.is_vector() && !shape_.raw_vectors) {
-                include_vector(out_, type);
+            if (type.is_vector()) {
+                write_vector_code(column);
             }
             members.push_back((shape_.raw_vectors ? raw_field_type : field_type)(type) + " " +
                               name);
@@ -286,10 +326,11 @@ private:
             const ColumnType type = table_.columns[column].type();
             out_.line("answer.{}_null = !found OR ({} != 0);", name, reader.number(fields.null));
             if (is_compound(type)) {
-                write_compound(reader, fields.value, type, name);
+                write_compound(raw_field(reader, column), column, name);
             } else if (fields.is_coded) {
                 out_.line("answer.{0} = answer.{0}_null ? 0.0f : {1};", name,
-                          scaled_value(head_, table_, column, reader.number(fields.value)));
+                          scaled_value(head_, type.element, fmt::format("{}u", column),
+                                       reader.number(fields.value)));
             } else {
                 const std::string bits =
                     fmt::format("answer.{}_null ? 0 : {}", name, reader.number(fields.value));
@@ -299,10 +340,20 @@ private:
         out_.line("return answer;");
     }
 
-    void write_compound(RecordReader& reader, const BitField& field, ColumnType type,
-                        const std::string& name) {
+    /// Of a vector, or of a value of 128 bits.
+    [[nodiscard]] std::string raw_field(RecordReader& reader, std::size_t column) const {
+        const ColumnLayout& fields = rows_.columns[column];
+        if (is_wide(table_.columns[column].type().bytes())) {
+            return reader.start(fields.value, fields.is_coded ? 32 : 128);
+        }
+        const std::string bits = reader.bits(fields.value);
+        return fields.is_coded ? "texeldb_scaled_four(" + scaled_arguments(column, bits) + ")"
+                               : bits;
+    }
+
+    void write_compound(const std::string& source, std::size_t column, const std::string& name) {
+        const ColumnType type = table_.columns[column].type();
         const bool wide = is_wide(type.bytes());
-        const std::string source = wide ? reader.first_texel(field) : reader.bits(field);
         if (shape_.raw_vectors) {
             out_.line("answer.{} = {}{};", name,
                       wide ? "" : "answer." + name + "_null ? texeldb_four_of(0u) : ", source);
@@ -315,8 +366,8 @@ private:
             return;
         }
         out_.open("");
-        out_.line("const {0} parts = {0}_read(db, {1}, answer.{2}_null);", array_type(type),
-                  wide ? "texeldb_four_of(0u), " + source : source + ", 0u", name);
+        out_.line("const {} parts = {}(db, {}, answer.{}_null);", array_type(type),
+                  reader_name(prefix_, column), source, name);
         if (!is_native_vector(type)) {
             out_.line("answer.{} = parts;", name);
         } else if (type.length > 4) {
@@ -397,11 +448,16 @@ std::string raw_field_type(ColumnType type) {
     return is_compound(type) ? vector : scalar_type(type.element);
 }
 
-std::string scaled_value(const QuantityReader& head, const TableData& table, std::size_t column,
+std::string scaled_value(const QuantityReader& head, Type real, const std::string& column,
                          const std::string& code) {
-    const Type real = table.columns[column].type().element;
-    return fmt::format("texeldb_scaled_{}(db, {} + {}u, u32({}))", real_name(real), head("scales"),
-                       column * size_of(real), code);
+    return fmt::format("texeldb_scaled_{}(db, {}, u32({}))", real_name(real),
+                       scale_word(head, real, column), code);
+}
+
+std::string vector_part(ColumnType type, const std::string& prefix, std::size_t column,
+                        const std::string& raw, const std::string& part) {
+    return is_wide(type.bytes()) ? fmt::format("{}_part{}(db, {}, {})", prefix, column, raw, part)
+                                 : raw;
 }
 
 std::vector<std::string> find_parameters(const TableData& table) {

@@ -8,8 +8,8 @@ namespace texeldb::detail {
 struct RowShape {
     std::string type;
     std::vector<std::pair<std::size_t, std::string>> fields{}; ///< Column numbers and names.
-    /// For the engine's kernels: a vector is a u32x4 of bits or, if wider, its first texel's
-    /// number.
+    /// For the engine's kernels: a vector is a u32x4 of bits or, if wider, a u32 that says where it
+    /// starts.
     bool raw_vectors = false;
     bool prefetches = false; ///< The struct then has the `place` of its record too.
     bool seeks = false;      ///< Whether an as-of table is to be searched in every direction.
@@ -21,9 +21,13 @@ constexpr bool is_wide(std::size_t bytes) { return bytes > texel_bytes; }
 std::string field_type(ColumnType type);
 std::string raw_field_type(ColumnType type);
 
-/// An expression of a column's real type, from one of its scaled codes.
-std::string scaled_value(const QuantityReader& head, const TableData& table, std::size_t column,
+/// The real that a scaled code stands for. All are expressions, the column's number too.
+std::string scaled_value(const QuantityReader& head, Type real, const std::string& column,
                          const std::string& code);
+
+/// A u32x4 with that texel's worth of a vector, from its raw field.
+std::string vector_part(ColumnType type, const std::string& prefix, std::size_t column,
+                        const std::string& raw, const std::string& part);
 
 /// The parameters for a key and a value, after `db`.
 std::vector<std::string> find_parameters(const TableData& table);

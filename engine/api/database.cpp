@@ -15,9 +15,10 @@ std::vector<TablePlacement> placements_of(const Pack& pack,
     std::vector<TablePlacement> all;
     for (const TableNames& names : name_tables(pack.tables())) {
         const TableLayout& layout = layouts[all.size()];
-        const std::size_t row_bytes = layout.table.kind() == TableKind::grid
-                                          ? 4 * layout.nodes.node_words
-                                          : divide_up(layout.rows.hot.stride_bits, 8);
+        const std::size_t row_bytes =
+            layout.table.kind() == TableKind::grid
+                ? layout.nodes.stored.bytes_of(layout.nodes.stored.node_words)
+                : divide_up(layout.rows.hot.stride_bits, 8);
         all.push_back({layout.table.name(), names.table, names.columns, layout.bytes, row_bytes,
                        layout.describe()});
     }

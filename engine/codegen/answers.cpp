@@ -10,11 +10,6 @@
 #include <algorithm>
 
 namespace texeldb::detail {
-namespace {
-
-std::string prefix_of(NodeId id) { return fmt::format("texeldb_n{}", id); }
-
-} // namespace
 
 std::vector<std::string> AnswerWriter::input_parameters(std::string_view qualifier) const {
     std::vector<std::string> parameters;

@@ -235,7 +235,8 @@ private:
                       weight ? fmt::format(" | answer.v{}_null", *weight) : "");
             out_.line("sums->count{0} += !skip{0};", output);
             if (passes_[pass].parts > 1) {
-                out_.line("const u32x4 texel = texeldb_texel(db, answer.v{} + part);", node);
+                out_.line("const u32x4 texel = {};",
+                          part_of(plan_.nodes[node], fmt::format("answer.v{}", node), "part"));
             }
         }
         for_each_sum(pass, [&](const Reducer& sum, const std::string& name, std::size_t output,

@@ -70,8 +70,8 @@ std::size_t sample_bytes(const TableLayout& layout, std::span<const std::size_t>
     }
     std::set<std::size_t> texels;
     for (const std::size_t column : channels) {
-        texels.insert((column - layout.data().definition.key.size()) * nodes.channel_words /
-                      nodes.in_texel());
+        texels.insert((column - layout.data().definition.key.size()) * nodes.blended.channel_words /
+                      nodes.blended.in_texel());
     }
     const NodeFetches fetches = node_fetches(layout);
     return bytes.total + fetches.planes * fetches.count * fetches.bytes * texels.size();

@@ -63,8 +63,9 @@ struct Demand {
     bool add_grid(const TableLayout& layout, std::size_t samples) {
         const NodeFetches nodes = node_fetches(layout);
         const std::size_t axes = layout.nodes.axes.size();
-        const std::size_t per_sample = nodes.planes * nodes.count *
-                                       divide_up(layout.nodes.node_words, layout.nodes.in_texel());
+        const NodeShape& node = layout.nodes.blended;
+        const std::size_t per_sample =
+            nodes.planes * nodes.count * divide_up(node.node_words, node.in_texel());
         fetches += 2 * axes + samples * per_sample;
 
         if (samples == 1) {
@@ -97,9 +98,9 @@ bool is_plain_grid(const TableLayout& layout) {
     const auto is_plain = [](const Axis& axis) {
         return !axis.input && !axis.log && axis.edge != Edge::wrap;
     };
-    return !layout.is_portable() && is_multilinear(table.definition) && !layout.nodes.is_coded() &&
-           table.real_type() == Type::float32 && layout.nodes.axes.size() <= 4 &&
-           layout.nodes.node_words <= texel_words &&
+    return !layout.is_portable() && is_multilinear(table.definition) &&
+           !layout.nodes.stored.is_coded() && table.real_type() == Type::float32 &&
+           layout.nodes.axes.size() <= 4 && layout.nodes.stored.node_words <= texel_words &&
            std::ranges::none_of(table.value_columns(),
                                 [&](std::size_t column) { return table.is_log_channel(column); }) &&
            std::ranges::all_of(table.definition.axes, is_plain) &&

@@ -160,13 +160,12 @@ std::string fails(const Operation& operation, const Operand& a, const Operand& b
     return integer_function(operation.op, "_overflows", a, b);
 }
 
-std::string element(ColumnType vector, const std::string& value, std::size_t place) {
-    const std::size_t size = size_of(vector.element);
+std::string element(const Node& vector, const std::string& value, std::size_t place) {
+    const std::size_t size = size_of(vector.type.element);
     const std::size_t per_texel = texel_bytes / size;
-    const std::string texel = is_wide(vector.bytes()) ? fmt::format("texeldb_texel(db, {} + {})",
-                                                                    value, place / per_texel)
-                                                      : value;
-    return fmt::format("texeldb_unpack({}, {}, {})", texel, place % per_texel, 8 * size);
+    return fmt::format("texeldb_unpack({}, {}, {})",
+                       part_of(vector, value, std::to_string(place / per_texel)), place % per_texel,
+                       8 * size);
 }
 
 std::string half(const Operand& a, std::size_t number) {
@@ -180,6 +179,13 @@ std::string half(const Operand& a, std::size_t number) {
 std::string or_zero(const std::string& fault) { return fault.empty() ? "0" : fault; }
 
 } // namespace
+
+std::string prefix_of(NodeId id) { return fmt::format("texeldb_n{}", id); }
+
+std::string part_of(const Node& vector, const std::string& raw, const std::string& part) {
+    const Cell& cell = std::get<Cell>(vector.operation); // Nothing else makes a vector.
+    return vector_part(vector.type, prefix_of(cell.match), cell.column, raw, part);
+}
 
 std::string order_key_of(Type type, const std::string& value) {
     const std::string key = size_of(type) == 8 ? "u64" : "u32";
@@ -275,7 +281,7 @@ std::string OperationWriter::bits_of(NodeId id, const Operation& operation,
     case Operator::fit:
         return fits_as_listed(nodes[1], operation.detail);
     case Operator::element:
-        return element(plan_.nodes[nodes[0]].type, a.value, operation.detail);
+        return element(plan_.nodes[nodes[0]], a.value, operation.detail);
     case Operator::half:
         return half(a, operation.detail);
     case Operator::known_string:

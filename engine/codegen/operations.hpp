@@ -47,6 +47,12 @@ private:
     const std::vector<NodeValue>& values_;
 };
 
+/// Of the accessors that a node calls.
+std::string prefix_of(NodeId id);
+
+/// A u32x4 with that texel's worth of a vector node, whose value is `raw`.
+std::string part_of(const Node& vector, const std::string& raw, const std::string& part);
+
 /// As `order_key`: a u32 or a u64.
 std::string order_key_of(Type type, const std::string& value);
 

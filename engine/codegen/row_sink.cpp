@@ -41,10 +41,12 @@ void write_narrow(SourceWriter& out, std::size_t number, const Output& output) {
 }
 
 /// The lanes of a query take its texels in turn, so that they read and write whole cache lines.
-void write_wide(SourceWriter& out, std::size_t number, const Output& output, std::size_t lanes) {
+void write_wide(SourceWriter& out, const Plan& plan, std::size_t number, std::size_t lanes) {
+    const Output& output = plan.outputs[number];
     const std::size_t texels = divide_up(output.type.bytes(), texel_bytes);
     out.open("for (u32 part = lane; part < {}; part += {})", texels, lanes);
-    out.line("const u32x4 stored = texeldb_texel(db, answer.v{} + part);", output.node);
+    out.line("const u32x4 stored = {};",
+             part_of(plan.nodes[output.node], fmt::format("answer.v{}", output.node), "part"));
     out.line("const u32x4 bits = answer.v{}_null ? texeldb_four_of(0) : stored;", output.node);
     if (output.type.bytes() % texel_bytes == 0) {
         write_put(out, fmt::format("out{}", number), fmt::format("index * {} + part", texels),
@@ -59,7 +61,7 @@ void write_wide(SourceWriter& out, std::size_t number, const Output& output, std
 void write_stores(SourceWriter& out, const Plan& plan, std::size_t lanes) {
     for (std::size_t i = 0; i < plan.outputs.size(); ++i) {
         if (is_wide(plan.outputs[i].type.bytes())) {
-            write_wide(out, i, plan.outputs[i], lanes);
+            write_wide(out, plan, i, lanes);
         }
     }
     out.open("if (lane == 0)");

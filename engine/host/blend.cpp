@@ -86,15 +86,19 @@ Blender<Real> blender_by_axes(const HostTexels& texels) {
                                            is_local_cubic(method),
                                            method == Method::makima,
                                            nodes.axes[axis].cell_tables_word,
-                                           nodes.axes[axis].brick_words};
+                                           nodes.axes[axis].brick_words,
+                                           nodes.axes[axis].coefficients.brick_words};
     });
-    const std::uint32_t fitted = has_coefficients(grid) ? nodes.spline_word : nodes.first_word;
-    return [=, first = nodes.first_word](const HostTexels& own, const SpanOf<Real>* spans,
-                                         std::size_t word, bool in_logs) {
+    const typename Folds::grid_channel first{0, nodes.first_word, nodes.spline_word,
+                                             has_coefficients(grid), false};
+    return [=](const HostTexels& own, const SpanOf<Real>* spans, std::size_t word, bool in_logs) {
         auto courses = planned;
         std::ranges::for_each(courses, [&](auto& course) { course.span = spans[course.axis]; });
-        return blend_from<Real>(Folds::grid_combine(own.db(), spans, courses.data(), first + word,
-                                                    fitted + word, in_logs));
+        auto channel = first;
+        channel.nodes_word += word;
+        channel.coefficients_word += word;
+        channel.in_logs = in_logs;
+        return blend_from<Real>(Folds::grid_combine(own.db(), spans, courses.data(), channel));
     };
 }
 

@@ -24,7 +24,7 @@ public:
         }
         std::size_t word = 0;
         for (const std::size_t column : table_.value_columns()) {
-            channels_[column] = {std::exchange(word, word + nodes_.channel_words),
+            channels_[column] = {std::exchange(word, word + nodes_.stored.channel_words),
                                  table_.is_log_channel(column)};
         }
     }
@@ -193,7 +193,7 @@ private:
         Tile<Real> blends;    // NOLINT: the same.
         place_tile(loops, coordinates, first, {nulls, count}, cells);
         const auto& own = std::get<GridLoops<Real>>(loops);
-        if (!is_spline_ && nodes_.node_words % texel_words == 0 &&
+        if (!is_spline_ && nodes_.stored.node_words % texel_words == 0 &&
             axes_.size() <= most_texel_axes && 2 * wanted.size() > channels_.size()) {
             blend_by_texels(own, cells, first, count, wanted);
             return;

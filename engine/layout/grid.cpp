@@ -21,18 +21,9 @@ public:
           channels_(table_.value_columns()) {}
 
     void write() && {
-        if (options_.keeps_codes && can_lie_as_codes(table_)) {
-            nodes_.codes_in_word = 4 / size_of(table_.codings.begin()->second.code_type());
-        }
-        nodes_.channel_words =
-            nodes_.is_coded() ? 1 : real_words * (blending_ == Blending::hermite ? 2 : 1);
-        const std::size_t words = channels_.size() * nodes_.channel_words;
-        // A search of a family ends by comparing knots, in cache lines that it needs anyway.
-        const bool has_knots =
-            table_.keys && words > 1 && words < line_words / 2 && blending_ != Blending::by_axes;
-        nodes_.node_words = static_cast<std::uint32_t>(
-            has_knots ? round_up(words + real_words, 2)
-                      : std::min(std::bit_ceil(words), round_up(words, nodes_.in_texel())));
+        const bool is_coded = options_.keeps_codes && can_lie_as_codes(table_);
+        nodes_.stored = is_coded ? shape_of_codes() : shape_of_reals();
+        nodes_.blended = has_coefficients(table_.definition) ? shape_of_reals() : nodes_.stored;
         nodes_.axes.resize(shape_.size());
         for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
             write_axis(axis);
@@ -45,9 +36,11 @@ public:
             nodes_.axes[0].brick_words = 2;
             nodes_.first_word = nodes_.axes[0].line.knots.first_word + 1;
         } else {
-            if (has_knots) {
-                const auto word = static_cast<std::uint32_t>(row_.texels() * texel_words + words);
-                nodes_.axes[0].line.knots_in_nodes = {word, nodes_.node_words, real_words == 2};
+            if (!is_coded && has_room_for_knots()) {
+                const auto word =
+                    static_cast<std::uint32_t>(row_.texels() * texel_words + words_of_reals());
+                nodes_.axes[0].line.knots_in_nodes = {word, nodes_.stored.node_words,
+                                                      real_words == 2};
             }
             write_nodes(table_, nodes_, choose_order(), row_);
         }
@@ -63,6 +56,40 @@ public:
 
 private:
     static constexpr std::uint32_t real_words = sizeof(Real) / 4;
+
+    /// A node that is less than a texel must not reach across two.
+    static std::uint32_t padded(std::size_t words, std::size_t in_texel) {
+        return static_cast<std::uint32_t>(
+            std::min(std::bit_ceil(words), round_up(words, in_texel)));
+    }
+
+    [[nodiscard]] std::uint32_t words_of_channel() const {
+        return real_words * (blending_ == Blending::hermite ? 2 : 1);
+    }
+    [[nodiscard]] std::size_t words_of_reals() const {
+        return channels_.size() * words_of_channel();
+    }
+
+    /// A search of a family ends by comparing knots, in cache lines that it needs anyway.
+    [[nodiscard]] bool has_room_for_knots() const {
+        return table_.keys && words_of_reals() > 1 && words_of_reals() < line_words / 2 &&
+               blending_ != Blending::by_axes;
+    }
+
+    [[nodiscard]] NodeShape shape_of_reals() const {
+        return {.node_words = has_room_for_knots() ? static_cast<std::uint32_t>(
+                                                         round_up(words_of_reals() + real_words, 2))
+                                                   : padded(words_of_reals(), texel_words),
+                .channel_words = words_of_channel()};
+    }
+
+    [[nodiscard]] NodeShape shape_of_codes() const {
+        const Type code = table_.codings.begin()->second.code_type();
+        const auto in_word = static_cast<std::uint32_t>(4 / size_of(code));
+        return {.codes_in_word = in_word,
+                .node_words = padded(channels_.size(), texel_words * in_word),
+                .channel_words = 1};
+    }
 
     static std::optional<std::array<double, 2>> exact_steps(const Knots& knots) {
         const double step = (knots.back() - knots.front()) / std::max(1.0, knots.size() - 1.0);
@@ -132,8 +159,8 @@ private:
         }
         const AxisKnots& made = table_.lattice.axes[axis];
         layout.line = describe_line(table_.knots(axis));
-        nodes_.beside_knots = shape_.size() == 1 && nodes_.node_words == 1 && !nodes_.is_coded() &&
-                              blending_ != Blending::by_axes &&
+        nodes_.beside_knots = shape_.size() == 1 && nodes_.stored.node_words == 1 &&
+                              !nodes_.stored.is_coded() && blending_ != Blending::by_axes &&
                               (options_.portable || layout.line.spacing == Spacing::uneven);
         WordBesideKey value_of_knot;
         if (nodes_.beside_knots) {
@@ -163,7 +190,7 @@ private:
     /// `least_last` nodes along the last axis.
     void shape_brick(std::size_t node_words, std::size_t axes, std::uint32_t least_last) {
         std::size_t words = node_words;
-        for (std::size_t turn = 0; turn < axes * line_words && 2 * words <= nodes_.in_line();
+        for (std::size_t turn = 0; turn < axes * line_words && 2 * words <= nodes_.stored.in_line();
              ++turn) {
             const std::size_t axis = axes - 1 - turn % axes;
             const std::uint32_t last_cells = nodes_.axes[axes - 1].brick_cells;
@@ -179,12 +206,13 @@ private:
     /// is 0, bricks overlap along the last axis, and are at least that long if they can be.
     std::size_t arrange(GridLayout kind, std::uint32_t overlap_from = 0) {
         const bool can_fold =
-            blending_ == Blending::linear && nodes_.node_words < nodes_.in_texel();
+            blending_ == Blending::linear && nodes_.stored.node_words < nodes_.stored.in_texel();
         nodes_.kind = kind == GridLayout::corners && !can_fold ? GridLayout::bricks : kind;
-        nodes_.folded_axes = nodes_.kind != GridLayout::corners                        ? 0
-                             : 4 * std::size_t{nodes_.node_words} <= nodes_.in_texel() ? 2
-                                                                                       : 1;
-        std::size_t words = std::size_t{nodes_.node_words} << nodes_.folded_axes;
+        nodes_.folded_axes = nodes_.kind != GridLayout::corners ? 0
+                             : 4 * std::size_t{nodes_.stored.node_words} <= nodes_.stored.in_texel()
+                                 ? 2
+                                 : 1;
+        std::size_t words = std::size_t{nodes_.stored.node_words} << nodes_.folded_axes;
         for (AxisLayout& axis : nodes_.axes) {
             axis.brick_cells = 1;
         }
@@ -211,7 +239,7 @@ private:
         const std::size_t apart = arrange(GridLayout::bricks);
         for (const std::uint32_t length : {2U, 4U}) {
             const std::size_t overlapping = arrange(GridLayout::bricks, length);
-            if (spare_.spend(nodes_.bytes_of(std::max(overlapping, apart) - apart))) {
+            if (spare_.spend(nodes_.stored.bytes_of(std::max(overlapping, apart) - apart))) {
                 return overlapping;
             }
         }
@@ -257,12 +285,13 @@ private:
                                                               : arrange(options_.grid_layout);
         }
         if (const std::size_t words = arrange(GridLayout::corners);
-            nodes_.kind == GridLayout::corners && spare_.spend(nodes_.bytes_of(words - plain))) {
+            nodes_.kind == GridLayout::corners &&
+            spare_.spend(nodes_.stored.bytes_of(words - plain))) {
             return words;
         }
         const std::size_t padding = arrange(GridLayout::bricks) - plain;
-        const bool worth_it =
-            options_.for_gpu && (spare_.spend(nodes_.bytes_of(padding)) || padding <= plain / 8);
+        const bool worth_it = options_.for_gpu && (spare_.spend(nodes_.stored.bytes_of(padding)) ||
+                                                   padding <= plain / 8);
         return worth_it ? arrange_bricks() : arrange(GridLayout::row_major);
     }
 
@@ -305,7 +334,7 @@ private:
     /// each of them in turn, unless that would pad the axis by over a quarter.
     void shape_coefficient_brick() {
         const std::vector<std::size_t> shape = spline_shape(table_.lattice);
-        std::size_t words = nodes_.node_words;
+        std::size_t words = nodes_.blended.node_words;
         for (std::size_t turn = 0; turn < line_words && 2 * words <= line_words; ++turn) {
             const std::size_t axis = shape.size() - 1 - turn % 2;
             std::uint32_t& cells = nodes_.axes[axis].coefficients.brick_cells;

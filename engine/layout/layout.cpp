@@ -26,7 +26,8 @@ std::string TableLayout::describe() const {
         parts.push_back(
             (nodes.kind == GridLayout::bricks && nodes.axes.back().overlaps ? "overlapping " : "") +
             to_string(nodes.kind) +
-            (nodes.is_coded() ? " of " + to_string(data().codings.begin()->second.width) : ""));
+            (nodes.stored.is_coded() ? " of " + to_string(data().codings.begin()->second.width)
+                                     : ""));
     } else {
         if (rows.cell_step != 0) {
             parts.emplace_back("even cells");
@@ -40,7 +41,7 @@ std::string TableLayout::describe() const {
 }
 
 bool can_lie_as_codes(const TableData& grid) {
-    return !grid.codings.empty() && !grid.keys && reads_corners(blending_of(grid.definition));
+    return !grid.codings.empty() && blending_of(grid.definition) != Blending::hermite;
 }
 
 std::size_t plain_bytes(const std::vector<Table>& tables) {

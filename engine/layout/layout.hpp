@@ -147,10 +147,8 @@ struct SharedBins {
     friend bool operator==(const SharedBins&, const SharedBins&) = default;
 };
 
-struct NodesLayout {
-    GridLayout kind = GridLayout::row_major;
-    std::vector<AxisLayout> axes;
-    std::uint32_t first_word = 0;
+/// How the channels lie within one node, or within one coefficient.
+struct NodeShape {
     /// If the nodes lie as codes, that many to a word. What is measured in words within the nodes,
     /// here and in `AxisLayout`, is then measured in codes, and counts from the first.
     std::uint32_t codes_in_word = 1;
@@ -158,12 +156,6 @@ struct NodesLayout {
     /// whole texels, or any even number of words if it has its knot too.
     std::uint32_t node_words = 0;
     std::uint32_t channel_words = 0;
-    /// A curve with one word to a node keeps it after its knot, so the search brings it along.
-    bool beside_knots = false;
-    /// Along this many last axes, a node's texel also holds the next nodes.
-    std::uint32_t folded_axes = 0;
-    std::uint32_t spline_word = 0; ///< Coefficients, each as wide as a node.
-    std::optional<SharedBins> bins{};
 
     [[nodiscard]] bool is_coded() const { return codes_in_word > 1; }
     [[nodiscard]] std::size_t in_texel() const { return texel_words * codes_in_word; }
@@ -176,6 +168,24 @@ struct NodesLayout {
     [[nodiscard]] bool straddles_texels() const {
         return node_words > in_texel() && node_words % in_texel() != 0;
     }
+
+    friend bool operator==(const NodeShape&, const NodeShape&) = default;
+};
+
+struct NodesLayout {
+    GridLayout kind = GridLayout::row_major;
+    std::vector<AxisLayout> axes;
+    std::uint32_t first_word = 0;
+    NodeShape stored{}; ///< Of a node.
+    /// A curve with one word to a node keeps it after its knot, so the search brings it along.
+    bool beside_knots = false;
+    /// Along this many last axes, a node's texel also holds the next nodes.
+    std::uint32_t folded_axes = 0;
+    /// Of what a lookup blends: the nodes, or else the coefficients. Those are never codes, which
+    /// would change the answers.
+    NodeShape blended{};
+    std::uint32_t spline_word = 0; ///< Where the coefficients start.
+    std::optional<SharedBins> bins{};
 
     friend bool operator==(const NodesLayout&, const NodesLayout&) = default;
 };
@@ -206,7 +216,7 @@ struct TableLayout {
     [[nodiscard]] std::string describe() const;
 };
 
-/// Slopes, coefficients and the knots of a family lie among the nodes, and are floats.
+/// A smooth curve keeps each value beside a real slope, where a code would save no room.
 bool can_lie_as_codes(const TableData& grid);
 
 /// Roughly what lookups touch before any layout has spent anything.

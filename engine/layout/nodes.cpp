@@ -32,13 +32,13 @@ public:
     /// `offset` is at the start of a brick.
     void operator()(std::size_t offset, std::span<std::uint32_t> words) const {
         const auto write_codes = [&]<class Code>(Code) {
-            write<Code>(offset * nodes_.codes_in_word,
+            write<Code>(offset * nodes_.stored.codes_in_word,
                         std::span(reinterpret_cast<Code*>(words.data()),
-                                  words.size() * nodes_.codes_in_word));
+                                  words.size() * nodes_.stored.codes_in_word));
         };
-        if (!nodes_.is_coded()) {
+        if (!nodes_.stored.is_coded()) {
             visit_real(table_, [&]<class Real>(Real) { write<Real>(offset, words); });
-        } else if (nodes_.codes_in_word == 2) {
+        } else if (nodes_.stored.codes_in_word == 2) {
             write_codes(std::uint16_t{});
         } else {
             write_codes(std::uint8_t{});
@@ -94,20 +94,21 @@ private:
     void write_line(const Line& line, std::size_t first_brick, std::span<Word> words) const {
         const std::size_t first_knot = first_brick * nodes_.axes.back().brick_cells;
         for (std::size_t channel = 0; channel < channels_.size(); ++channel) {
-            const std::size_t word = line.word_in_brick + channel * nodes_.channel_words;
-            const Column& column = nodes_.is_coded() ? table_.coding_of(channels_[channel])->codes
-                                                     : table_.columns[channels_[channel]];
+            const std::size_t word = line.word_in_brick + channel * nodes_.stored.channel_words;
+            const Column& column = nodes_.stored.is_coded()
+                                       ? table_.coding_of(channels_[channel])->codes
+                                       : table_.columns[channels_[channel]];
             const auto* const values = reinterpret_cast<const Value*>(column.bytes().data());
             for (std::size_t copy = 0; copy < std::size_t{1} << nodes_.folded_axes; ++copy) {
                 write_values(values + line.rows.at(copy / 2), first_knot + copy % 2,
-                             words.subspan(word + copy * nodes_.node_words));
+                             words.subspan(word + copy * nodes_.stored.node_words));
             }
         }
         if constexpr (std::is_floating_point_v<Value>) {
             for (std::size_t channel = 0; has_slopes_ && channel < channels_.size(); ++channel) {
                 write_slopes<Value>(channels_[channel], first_knot,
-                                    words.size() / nodes_.node_words,
-                                    words.subspan(channel * nodes_.channel_words));
+                                    words.size() / nodes_.stored.node_words,
+                                    words.subspan(channel * nodes_.stored.channel_words));
             }
             if (nodes_.axes[0].line.knots_in_nodes) {
                 write_knots<Value>(first_brick, words);
@@ -119,8 +120,8 @@ private:
     void write_knots(std::size_t knot, std::span<std::uint32_t> words) const {
         using Key = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
         const Knots knots = table_.knots(0);
-        for (std::size_t word = channels_.size() * nodes_.channel_words; word < words.size();
-             word += nodes_.node_words) {
+        for (std::size_t word = channels_.size() * nodes_.stored.channel_words; word < words.size();
+             word += nodes_.stored.node_words) {
             store(&words[word], 0, static_cast<Key>(ordered(static_cast<Real>(knots[knot++]))));
         }
     }
@@ -149,7 +150,7 @@ private:
         make_curve_slopes(table_, column, first_knot, first_knot + knots,
                           [&](std::size_t knot, std::span<const double> slopes) {
                               for (const double slope : slopes) {
-                                  store(&words[(knot++ - first_knot) * nodes_.node_words], 1,
+                                  store(&words[(knot++ - first_knot) * nodes_.stored.node_words], 1,
                                         static_cast<Real>(slope));
                               }
                           });
@@ -176,7 +177,7 @@ public:
 
     [[nodiscard]] std::size_t slab_words() const {
         constexpr std::size_t least_words = 1 << 18;
-        const std::size_t grid_words = table_.rows() * nodes_.node_words;
+        const std::size_t grid_words = table_.rows() * nodes_.blended.node_words;
         return round_up(std::max(grid_words * 7 / 20, least_words), layer_words_);
     }
 
@@ -194,7 +195,7 @@ public:
         for (std::size_t channel = 0; count > 0 && channel < channels_.size(); ++channel) {
             fit_spline_planes(table_, channels_[channel], first, slab);
             visit_real(table_, [&]<class Real>(Real) {
-                narrow<Real>(slab, words.subspan(channel * nodes_.channel_words));
+                narrow<Real>(slab, words.subspan(channel * nodes_.blended.channel_words));
             });
         }
     }
@@ -236,12 +237,12 @@ private:
 } // namespace
 
 void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, TexelRow& row) {
-    if (nodes.is_coded() && words > std::numeric_limits<std::uint32_t>::max()) {
+    if (nodes.stored.is_coded() && words > std::numeric_limits<std::uint32_t>::max()) {
         fail(ErrorKind::data, "grid '{}' has over 2^32 values", table.name);
     }
-    words = divide_up(words, nodes.codes_in_word);
+    words = divide_up(words, nodes.stored.codes_in_word);
     // A node that is not whole texels is read two texels at a time, and so beyond its end.
-    words += nodes.straddles_texels() ? 2 * texel_words : 0;
+    words += nodes.stored.straddles_texels() ? 2 * texel_words : 0;
     const BrickWriter writer(table, nodes);
     if (words <= quick_words && reads_corners(blending_of(table.definition))) {
         const auto fill = [writer](std::size_t offset, std::span<std::uint32_t> all) {
@@ -252,30 +253,36 @@ void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, 
         return;
     }
     const std::size_t unit =
-        std::lcm(nodes.axes.back().brick_words, nodes.in_texel()) / nodes.in_texel();
+        std::lcm(nodes.axes.back().brick_words, nodes.stored.in_texel()) / nodes.stored.in_texel();
     nodes.first_word = row.add_deferred(words, unit, writer);
 }
 
 void write_fitted_values(const TableData& table, NodesLayout& nodes, TexelRow& row) {
-    const TexelRow::Block block = row.add(table.lattice.axes[0].count * nodes.axes[0].brick_words);
+    const NodeShape& shape = nodes.blended;
+    for (AxisLayout& axis : nodes.axes) {
+        axis.coefficients.brick_words =
+            axis.brick_words / nodes.stored.node_words * shape.node_words;
+    }
+    const TexelRow::Block block =
+        row.add(table.lattice.axes[0].count * nodes.axes[0].coefficients.brick_words);
     nodes.spline_word = block.first_word;
     std::size_t word = 0;
     for (const std::size_t column : table.value_columns()) {
         const std::vector<double> values = fitted_values(table, column);
         visit_real(table, [&]<class Real>(Real) {
             for (std::size_t node = 0; node < values.size(); ++node) {
-                store(&block.words[word + node * nodes.node_words], 0,
+                store(&block.words[word + node * shape.node_words], 0,
                       static_cast<Real>(values[node]));
             }
         });
-        word += nodes.channel_words;
+        word += shape.channel_words;
     }
 }
 
 void write_coefficients(const TableData& table, NodesLayout& nodes, TexelRow& row) {
     const std::vector<std::size_t> shape = spline_shape(table.lattice);
     const std::size_t plane_axis = SplinePlanes(table.lattice).axis;
-    std::size_t words = nodes.node_words;
+    std::size_t words = nodes.blended.node_words;
     for (AxisLayout& axis : nodes.axes | std::views::reverse) {
         axis.coefficients.step_words = static_cast<std::uint32_t>(words);
         words *= axis.coefficients.brick_cells;

@@ -11,7 +11,7 @@ void write_nodes(const TableData& table, NodesLayout& nodes, std::size_t words, 
 /// Adds a spline's coefficients.
 void write_coefficients(const TableData& table, NodesLayout& nodes, TexelRow& row);
 
-/// Adds the coefficients of a grid that is blended by axes, which lie as its nodes do.
+/// Adds the coefficients of a grid that is blended by axes, in the order of its nodes.
 void write_fitted_values(const TableData& table, NodesLayout& nodes, TexelRow& row);
 
 } // namespace texeldb::detail

@@ -14,7 +14,7 @@ namespace {
 
 /// Programs are shipped with portable headers compiled in. Raise this with any change after which
 /// one of those would misread a new row, so that its `texeldb_matches` says no.
-constexpr std::uint64_t texels_format = 4;
+constexpr std::uint64_t texels_format = 5;
 
 template <class Real>
 std::uint32_t write_scales(const TableData& table, TexelRow& row) {

@@ -111,7 +111,8 @@ Coding parse_coding(const Json& json, ColumnType type) {
     Coding coding{parse_precision(json.at("width").get<std::string>()), json.at("scale"),
                   json.at("offset"), whole_number_at<std::int32_t>(json, "least"),
                   whole_number_at<std::uint32_t>(json, "missing")};
-    if (!is_narrow(coding.width) || (type != Type::float32 && type != Type::float64) ||
+    if (!is_narrow(coding.width) ||
+        (type.element != Type::float32 && type.element != Type::float64) ||
         coding.least < -(1 << 20) || coding.least > 1 << 20 ||
         coding.missing > Coding::none_missing) {
         fail(ErrorKind::data, "a column of {} cannot have the coding {}", to_string(type),
@@ -283,7 +284,7 @@ private:
             return;
         }
         Coding coding = parse_coding(json["coding"], type);
-        coding.codes = read_column(table.name, json, coding.code_type());
+        coding.codes = read_column(table.name, json, {coding.code_type(), type.length});
         check_nulls(coding.codes);
         table.columns.push_back(coding.decoded(type.element));
         table.codings[coding.codes.name()] = coding;

@@ -23,6 +23,23 @@ Real value_of(const Coding& coding, std::uint32_t code) {
     return sizeof(Real) == 4 ? std::fma(whole, scale, offset) : whole * scale + offset;
 }
 
+/// A column's numbers in one run, with those of each vector together.
+struct Elements {
+    ColumnView column;
+
+    [[nodiscard]] std::size_t size() const { return column.size() * column.type().length; }
+    [[nodiscard]] bool is_null(std::size_t i) const {
+        return column.is_null(i / column.type().length);
+    }
+    double operator[](std::size_t i) const { return column.number(0, i); }
+};
+
+/// Other elements, in the shape of `model` and with its nulls.
+template <class T>
+Column with_elements(const Column& model, Type type, std::vector<T> elements) {
+    return with_values(model, {type, model.type().length}, SharedBytes::of(std::move(elements)));
+}
+
 /// Of the numbers in a column, NaN and nulls apart.
 struct Survey {
     double least = HUGE_VAL;
@@ -30,11 +47,11 @@ struct Survey {
     bool has_nan = false;
     bool are_whole = true;
 
-    explicit Survey(const ColumnView& numbers) {
-        for (std::size_t row = 0; row < numbers.size(); ++row) {
-            const double number = numbers.number(row);
+    explicit Survey(const Elements& numbers) {
+        for (std::size_t i = 0; i < numbers.size(); ++i) {
+            const double number = numbers[i];
             has_nan = has_nan || std::isnan(number);
-            if (!numbers.is_null(row) && !std::isnan(number)) {
+            if (!numbers.is_null(i) && !std::isnan(number)) {
                 least = std::min(least, number);
                 greatest = std::max(greatest, number);
                 are_whole = are_whole && number == std::floor(number);
@@ -48,16 +65,16 @@ struct Survey {
 
 /// Gives each number its nearest code, and NaN one that no number has. False if there is none.
 bool assign_codes(Coding& coding, const Column& numbers, bool has_nan) {
-    const ColumnView view = numbers;
+    const Elements view{numbers};
     std::vector<bool> is_used(std::size_t{1} << bits_of(coding.width));
     std::vector<std::uint32_t> codes(view.size());
-    for (std::size_t row = 0; row < codes.size(); ++row) {
-        if (!view.is_null(row) && !std::isnan(view.number(row))) {
+    for (std::size_t i = 0; i < codes.size(); ++i) {
+        if (!view.is_null(i) && !std::isnan(view[i])) {
             const double code =
-                std::nearbyint((view.number(row) - coding.offset) / coding.scale) - coding.least;
-            codes[row] = static_cast<std::uint32_t>(
+                std::nearbyint((view[i] - coding.offset) / coding.scale) - coding.least;
+            codes[i] = static_cast<std::uint32_t>(
                 std::clamp(code, 0.0, static_cast<double>(is_used.size() - 1)));
-            is_used[codes[row]] = true;
+            is_used[codes[i]] = true;
         }
     }
     const auto unused = static_cast<std::uint32_t>(
@@ -66,12 +83,11 @@ bool assign_codes(Coding& coding, const Column& numbers, bool has_nan) {
         return false;
     }
     coding.missing = has_nan ? unused : Coding::none_missing;
-    for (std::size_t row = 0; has_nan && row < codes.size(); ++row) {
-        codes[row] = std::isnan(view.number(row)) ? unused : codes[row];
+    for (std::size_t i = 0; has_nan && i < codes.size(); ++i) {
+        codes[i] = std::isnan(view[i]) ? unused : codes[i];
     }
-    coding.codes = convert(with_values(numbers, Type::uint32, SharedBytes::of(std::move(codes))),
-                           coding.code_type())
-                       .column;
+    coding.codes =
+        convert(with_elements(numbers, Type::uint32, std::move(codes)), coding.code_type()).column;
     return true;
 }
 
@@ -82,10 +98,9 @@ double finest_step(const Survey& survey) {
     return std::ldexp(1.0, std::ilogb(1.01 * reach) - 23); // Half a step more may round up.
 }
 
-bool have_same_numbers(const ColumnView& a, const ColumnView& b) {
-    for (std::size_t row = 0; row < a.size(); ++row) {
-        if (a.number(row) != b.number(row) &&
-            !(std::isnan(a.number(row)) && std::isnan(b.number(row)))) {
+bool have_same_numbers(const Elements& a, const Elements& b) {
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        if (a[i] != b[i] && !(std::isnan(a[i]) && std::isnan(b[i]))) {
             return false;
         }
     }
@@ -99,15 +114,13 @@ Column Coding::decoded(Type real) const {
         return convert(codes, real).column;
     }
     const auto decode = [&]<class Real>(Real) {
-        const ColumnView view = codes;
+        const Elements view{codes};
         std::vector<Real> values(view.size());
-        for (std::size_t row = 0; row < values.size(); ++row) {
-            values[row] =
-                view.is_null(row)
-                    ? 0
-                    : value_of<Real>(*this, static_cast<std::uint32_t>(integer_at(view, row)));
+        for (std::size_t i = 0; i < values.size(); ++i) {
+            values[i] =
+                view.is_null(i) ? 0 : value_of<Real>(*this, static_cast<std::uint32_t>(view[i]));
         }
-        return with_values(codes, real, SharedBytes::of(std::move(values)));
+        return with_elements(codes, real, std::move(values));
     };
     return real == Type::float32 ? decode(float{}) : decode(double{});
 }
@@ -118,7 +131,7 @@ Coding narrowed(const Column& numbers, Precision width) {
         coding.codes = convert(numbers, Type::float16).column;
         return coding;
     }
-    const Survey survey(numbers);
+    const Survey survey({numbers});
     if (std::max(-survey.least, survey.greatest) > std::numeric_limits<float>::max() / 4) {
         fail(ErrorKind::data, "column '{}' reaches from {} to {}, which no scale of {} can span",
              numbers.name(), survey.least, survey.greatest, to_string(width));
@@ -137,7 +150,7 @@ Coding narrowed(const Column& numbers, Precision width) {
 }
 
 std::optional<Coding> coded_like(const Column& floats, const Coding& model) {
-    const Survey survey(floats);
+    const Survey survey({floats});
     Coding coding{model.width, model.scale, model.offset};
     if (model.width == Precision::f16) {
         std::vector<Half> halves(floats.size());
@@ -156,8 +169,9 @@ std::optional<Coding> coded_like(const Column& floats, const Coding& model) {
             return std::nullopt;
         }
     }
-    return have_same_numbers(coding.decoded(floats.type().element), floats) ? std::optional(coding)
-                                                                            : std::nullopt;
+    return have_same_numbers({coding.decoded(floats.type().element)}, {floats})
+               ? std::optional(coding)
+               : std::nullopt;
 }
 
 } // namespace texeldb::detail

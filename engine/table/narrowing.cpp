@@ -63,10 +63,6 @@ void narrow_values(TableData& table, Precision width, const std::vector<std::str
         if (!is_chosen || !is_plain_value(table, number)) {
             continue;
         }
-        if (column.type().is_vector() && width != Precision::f16) {
-            fail(ErrorKind::usage, "column '{}' holds vectors, which can be f16 but have no scale",
-                 column.name());
-        }
         if (is_grid && table.is_log_channel(number)) {
             require_fit_for_logs(column, width);
         }
@@ -79,10 +75,11 @@ void narrow_values(TableData& table, Precision width, const std::vector<std::str
             table.codings[column.name()] = coding;
         }
     }
-    if (is_grid &&
-        (!reads_corners(blending_of(table.definition)) || !table.definition.key.empty())) {
-        table.notes.emplace_back("the pack is smaller, but a device holds a smooth grid or a "
-                                 "family of curves in float32");
+    if (is_grid && blending_of(table.definition) == Blending::hermite) {
+        table.notes.emplace_back("the pack is smaller, but a device keeps a smooth curve's values "
+                                 "beside its slopes, in float32");
+    } else if (is_grid && has_coefficients(table.definition)) {
+        table.notes.emplace_back("lookups read the spline's coefficients, which are float32");
     }
 }
 
@@ -91,9 +88,9 @@ void check_codings(const TableData& table) {
         const std::size_t number = table.column_index(name);
         const bool is_grid = table.kind() == TableKind::grid;
         const bool suits_type =
-            is_grid
-                ? coding.width != Precision::f16 || table.real_type() == Type::float32
-                : coding.width != Precision::f16 && table.columns[number].type() == Type::float32;
+            is_grid ? coding.width != Precision::f16 || table.real_type() == Type::float32
+                    : coding.width != Precision::f16 &&
+                          table.columns[number].type().element == Type::float32;
         const bool is_like_the_rest =
             !is_grid || (table.codings.size() == table.value_columns().size() &&
                          coding.width == table.codings.begin()->second.width);

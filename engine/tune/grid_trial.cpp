@@ -48,7 +48,7 @@ DeviceBatch make_load(const Device& device, Stream& stream, const Plan& plan,
 
 std::string trial_key(const TableLayout& layout) {
     return fmt::format("{} axes, {} words, {}, {}, {}", layout.nodes.axes.size(),
-                       layout.nodes.node_words, describe_method(layout.data().definition),
+                       layout.nodes.stored.node_words, describe_method(layout.data().definition),
                        layout.describe(), std::bit_width(layout.bytes));
 }
 
@@ -70,7 +70,7 @@ std::optional<std::size_t> grid_to_try(const std::vector<TableLayout>& layouts) 
     const auto found = std::ranges::find_if(layouts, [&](const TableLayout& layout) {
         const Blending blending = blending_of(layout.data().definition);
         return layout.bytes >= least_bytes && 2 * layout.bytes > all_bytes &&
-               layout.nodes.axes.size() > 1 && layout.nodes.node_words > 1 &&
+               layout.nodes.axes.size() > 1 && layout.nodes.stored.node_words > 1 &&
                (blending == Blending::linear || blending == Blending::tetrahedral);
     });
     return found != layouts.end() ? std::optional<std::size_t>(found - layouts.begin())

@@ -9,7 +9,18 @@ STRUCT($GRID_course) {
     bool is_local; // or else pchip with four, and Akima's with six,
     bool modified; // which may be makima.
     u32 stencils_word;
-    u32 stride;
+    u32 node_stride;
+    u32 coefficient_stride;
+};
+
+// A fitted channel is folded from its coefficients, and any other from its nodes. Whoever includes this
+// file defines $GRID_value to read a node, so `nodes_word` and `node_stride` may count codes instead.
+STRUCT($GRID_channel) {
+    u32 column;
+    u32 nodes_word;
+    u32 coefficients_word;
+    bool is_fitted;
+    bool in_logs;
 };
 
 // The last six values to arrive along an axis.
@@ -220,8 +231,8 @@ INLINE $GRID_blend $GRID_fold(TEXELDB db, $GRID_course course, $GRID_window wind
 }
 
 // Counts through the taps as an odometer does: an axis that has all of its own hands one value on.
-INLINE $GRID_blend $GRID_fold_all(TEXELDB db, const $GRID_course courses[$AXES], u32 first_word, $GRID_bounds bounds,
-                                  bool in_logs) {
+INLINE $GRID_blend $GRID_fold_all(TEXELDB db, const $GRID_course courses[$AXES], $GRID_channel channel,
+                                  $GRID_bounds bounds) {
     $GRID_window windows[$AXES];
     u32 turns[$AXES];
     u32 count = 1;
@@ -236,15 +247,17 @@ INLINE $GRID_blend $GRID_fold_all(TEXELDB db, const $GRID_course courses[$AXES],
         count *= courses[level].taps;
     }
     for (; count > 0; --count) {
-        u32 word = first_word;
+        u32 word = channel.is_fitted ? channel.coefficients_word : channel.nodes_word;
         bool exists = true;
         UNROLL
         for (u32 level = 0; level < $AXES; ++level) {
             const u32 knot = $GRID_knot(db, courses[level], turns[level]);
             exists = exists AND (knot != 0xFFFFFFFFu);
-            word += knot == 0xFFFFFFFFu ? 0u : knot * courses[level].stride;
+            const u32 stride = channel.is_fitted ? courses[level].coefficient_stride : courses[level].node_stride;
+            word += knot == 0xFFFFFFFFu ? 0u : knot * stride;
         }
-        const $REAL term = $GRID_term(texeldb_fetch_$REAL(db, word), bounds, in_logs);
+        const $REAL term = channel.is_fitted ? texeldb_fetch_$REAL(db, word)
+                                             : $GRID_term($GRID_value(db, word, channel.column), bounds, channel.in_logs);
         blend = $GRID_flat(exists ? term : TEXELDB_NAN_$REAL);
         bool carries = true;
         UNROLL
@@ -262,22 +275,21 @@ INLINE $GRID_blend $GRID_fold_all(TEXELDB db, const $GRID_course courses[$AXES],
     return blend;
 }
 
-// `courses` are in the order of folding. If the grid has coefficients, they start at `fitted_word`,
-// which is otherwise `nodes_word`.
+// `courses` are in the order of folding.
 INLINE $GRID_blend $GRID_combine(TEXELDB db, const texeldb_span_$REAL spans[$AXES], const $GRID_course courses[$AXES],
-                                 u32 nodes_word, u32 fitted_word, bool in_logs) {
-    const bool is_fitted = fitted_word != nodes_word;
+                                 $GRID_channel channel) {
+    u32 word = channel.nodes_word;
     bool on_node = true;
     UNROLL
     for (u32 level = 0; level < $AXES; ++level) {
         const texeldb_span_$REAL span = courses[level].span;
         on_node = on_node AND ((span.t == 0) OR (span.t == 1));
-        nodes_word += (span.t == 1 ? span.high : span.low) * courses[level].stride;
+        word += (span.t == 1 ? span.high : span.low) * courses[level].node_stride;
     }
-    const $REAL node = texeldb_fetch_$REAL(db, nodes_word);
+    const $REAL node = $GRID_value(db, word, channel.column);
     $GRID_bounds bounds = $GRID_no_bounds();
-    bounds.anchor = on_node || !is_fitted ? node : bounds.anchor;
-    $GRID_blend blend = $GRID_fold_all(db, courses, fitted_word, bounds, in_logs && !is_fitted);
-    blend.value = on_node ? (in_logs ? 0 : node) : blend.value;
-    return $GRID_finish(blend, spans, bounds, in_logs, false);
+    bounds.anchor = on_node || !channel.is_fitted ? node : bounds.anchor;
+    $GRID_blend blend = $GRID_fold_all(db, courses, channel, bounds);
+    blend.value = on_node ? (channel.in_logs ? 0 : node) : blend.value;
+    return $GRID_finish(blend, spans, bounds, channel.in_logs, false);
 }

@@ -1,18 +1,12 @@
-// A vector column's value, element by element.
-
-STRUCT($NAME) {
-    $ELEMENT s[$LENGTH];
-};
-
-// `head` has one that fits a texel. A wider one starts at texel `first`.
-INLINE $NAME $NAME_read(TEXELDB db, u32x4 head, u32 first, bool is_null) {
+// A vector column's value, element by element. `source` is all of it, or else where it starts.
+INLINE $NAME $READ(TEXELDB db, $SOURCE source, bool is_null) {
     const u32 per_texel = 128 / $BITS;
     $NAME elements;
 #if $LENGTH <= 128
     UNROLL
 #endif
     for (u32 part = 0; part < $TEXELS; ++part) {
-        const u32x4 texel = is_null ? texeldb_four_of(0u) : $TEXELS == 1 ? head : texeldb_texel(db, first + part);
+        const u32x4 texel = is_null ? texeldb_four_of(0u) : $PART;
         UNROLL
         for (u32 i = 0; i < per_texel; ++i) {
             const u64 bits = texeldb_unpack(texel, i, $BITS);

@@ -371,6 +371,12 @@ std::vector<Case> cases() {
          Method::linear,
          Precision::i16},
         {"bytes", {uneven, even}, {noise(1, 0.1)}, Method::linear, Precision::u8},
+        {"scaled_spline",
+         {even, uneven},
+         std::vector<Function>(9, noise(1)),
+         Method::cubic,
+         Precision::u8},
+        {"halved_pchip", {uneven, even}, {noise(1, 0.1), noise(2)}, Method::pchip, Precision::f16},
         {"many_bytes",
          {even, two, uneven},
          std::vector<Function>(17, noise(1)),
@@ -432,6 +438,37 @@ TEST(GridLayouts, BricksOverlapAsFarAsTheCacheAllows) {
         EXPECT_NEAR(db.placements()[0].bytes / plain_bytes, growth, 0.01);
         expect_same(db.table("t").lookup(points), plain);
     }
+}
+
+TEST(NarrowValues, LieAsCodesOnADevice) {
+    const auto saved_by_bytes = [](TableBuilder table) {
+        const auto bytes = [&](Precision precision) {
+            const Database db(Pack({table.precision(precision).build()}),
+                              storages[0].options({.grid_layout = GridLayout::row_major}));
+            return static_cast<double>(db.placements()[0].bytes);
+        };
+        return bytes(Precision::f32) - bytes(Precision::u8);
+    };
+    constexpr std::size_t side = 64;
+    const Floats values(side * side, 0.5F);
+    const double three_bytes_each = 3.0 * static_cast<double>(values.size());
+    for (const Method method : {Method::linear, Method::akima, Method::cubic, Method::quintic}) {
+        const TableBuilder sheet =
+            tabulate(std::vector(2, evenly(0, 1, side)), {noise(1)}).method(method);
+        EXPECT_NEAR(saved_by_bytes(sheet), three_bytes_each, 256) << to_string(method);
+    }
+    const ColumnView vectors({Type::float32, side}, values.data(), side);
+    EXPECT_NEAR(saved_by_bytes(TableBuilder("t").add({"v", vectors})), three_bytes_each, 256);
+
+    // Floats would also have a copy of the knot beside them.
+    const TableBuilder family = TableBuilder("t")
+                                    .add({"k", Longs(values.size(), 7)})
+                                    .add({"x", evenly(0, 1, values.size())})
+                                    .add({"u", values})
+                                    .add({"v", values})
+                                    .key({"k"})
+                                    .axes({"x"});
+    EXPECT_GT(saved_by_bytes(family), 2 * three_bytes_each);
 }
 
 } // namespace

@@ -123,7 +123,7 @@ TEST(Portable, TexelsKeepTheirFormat) {
              .key({"id"})
              .axes({"time"})
              .build()});
-    EXPECT_EQ(detail::hash_bytes(texels_of(pack, {.portable = true})), 18350232317833702129U);
+    EXPECT_EQ(detail::hash_bytes(texels_of(pack, {.portable = true})), 14642380977160263435U);
 }
 
 } // namespace

@@ -129,6 +129,7 @@ Trial identifiers() {
     };
     const Column ids = as(Type::uuid, {"123e4567-e89b-12d3-a456-426614174000", std::string(32, 'f'),
                                        std::string(32, '0')});
+    const Doubles traits{0.5, -3, 2, 7.25, 1, 0, 4, -1.5, 6, 3};
     Trial trial(Pack({TableBuilder("routes")
                           .add({"net", Strings{"10.0.0.0/8", "10.1.2.3", "2001:db8::/32",
                                                "2001:db8::100/120", "::1"}})
@@ -137,6 +138,8 @@ Trial identifiers() {
                       TableBuilder("users")
                           .add({"k", ColumnView(ids).slice(0, 2)})
                           .add({"score", Doubles{0.1, -7}})
+                          .add({"pair", ColumnView({Type::float64, 2}, traits.data(), 2)})
+                          .add({"traits", ColumnView({Type::float64, 5}, traits.data(), 2)})
                           .key({"k"})
                           .precision(Precision::i16)
                           .build()}));
@@ -263,6 +266,9 @@ Trial narrow_grids() {
     grids.add("halves", {even, tenths, uneven}, 1, true).precision(Precision::f16);
     grids.add("scaled", {even, uneven}, 3, true).precision(Precision::i16);
     grids.add("bytes", {uneven}).precision(Precision::u8);
+    grids.add("spline", {even, uneven}).method(Method::cubic).precision(Precision::f16);
+    grids.add("pchip", {even, uneven}).method(Method::pchip).precision(Precision::u8);
+    grids.add(family("family", 2)).precision(Precision::i16);
     return grids.trial();
 }
 

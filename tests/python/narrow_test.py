@@ -18,6 +18,13 @@ def cube(channels, side=9, seed=0):
     return values, {axis: np.arange(side) for axis in "xyz"}
 
 
+def assert_devices_answer_as_the_host(table, queries):
+    expected = texeldb.open(table, device="host").table().lookup(*queries).to_rows()
+    for portable in (False, True):
+        db = texeldb.open(table, device="opencl", portable=portable)
+        assert db.table().lookup(*queries).to_rows() == expected
+
+
 def stated_errors(table):
     return [
         float(found) for note in table.notes for found in re.findall(r"worst error (\S+)", note)
@@ -41,6 +48,20 @@ def test_a_narrow_grid_answers_as_its_rounded_values_do(precision, channels):
     points = np.random.default_rng(1).uniform(0, 8, (3, 500)).astype(np.float32)
     on_device = texeldb.open("t.texel", device="opencl", storage="buffer").table()
     assert on_device.lookup(*points).to_rows() == on_host.lookup(*points).to_rows()
+
+
+@pytest.mark.parametrize("precision", WIDTHS)
+@pytest.mark.parametrize("channels", [1, 3])
+def test_a_narrow_family_answers_on_a_device_as_on_the_host(precision, channels):
+    rng = np.random.default_rng(4)
+    columns = {
+        "k": np.repeat([5, 90, 7], 11),
+        "x": np.cumsum(rng.uniform(0.1, 1, (3, 11)), 1).ravel(),
+    }
+    columns |= {f"c{i}": rng.normal(size=33) for i in range(channels)}
+    table = texeldb.table(columns, key="k", axes="x", precision=precision)
+    queries = rng.choice([5, 7, 8, 90], 300), rng.uniform(0, 5, 300)
+    assert_devices_answer_as_the_host(table, queries)
 
 
 @pytest.mark.parametrize("precision", WIDTHS)
@@ -73,15 +94,42 @@ def test_rows_are_narrowed_but_not_what_finds_them(device, precision):
     assert total["s"][0] == pytest.approx(2.6, abs=2.02 * stated)
 
 
+@pytest.mark.parametrize("precision", ["i16", "u8"])
+def test_scaled_vectors_answer_as_their_rounded_values_do(precision):
+    rng = np.random.default_rng(3)
+    given = {f"v{length}": rng.normal(size=(50, length)) * length for length in (2, 3, 5, 8, 19)}
+    given["v5"][4, 1] = np.nan
+    given["v8"] = np.ma.masked_array(given["v8"], np.arange(400).reshape(50, 8) // 8 == 7)
+    table = texeldb.table({"flag": np.arange(50) % 2 == 0, **given}, name="t", precision=precision)
+    texeldb.pack(table).save("t.texel")
+    on_host, on_device = (texeldb.open("t.texel", device=each) for each in ("host", "opencl"))
+    rows = np.arange(51)
+    kept, found = on_host["t"].lookup(rows), on_device["t"].lookup(rows)
+    bags = rng.integers(0, 51, (20, 6))
+    sums, found_sums = (db["t"].reduce(bags, columns=list(given)) for db in (on_host, on_device))
+    for (name, values), stated in zip(given.items(), stated_errors(table), strict=True):
+        errors = np.ma.filled(np.abs(kept[name][:50] - values), 0)
+        assert np.nanmax(errors) == pytest.approx(stated, rel=0.01)
+        np.testing.assert_array_equal(found[name].mask, kept[name].mask)
+        np.testing.assert_array_equal(found[name].data, kept[name].data)
+        np.testing.assert_array_equal(found_sums[name], sums[name])
+    elements = on_device.query(
+        "SELECT v3[3] AS a, v19[18] AS b FROM input JOIN t ON t.rowid = i", {"i": [9]}
+    )
+    assert elements.to_rows() == [(kept["v3"][9, 2], kept["v19"][9, 17])]
+
+
 def test_small_whole_numbers_lose_nothing():
     table = texeldb.table({"v": np.arange(-7.0, 249)}, precision="u8")
     assert stated_errors(table) == [0]
 
 
+@pytest.mark.parametrize("method", ["linear", "pchip", "cubic", "quintic"])
 @pytest.mark.parametrize("real", [np.float32, np.float64])
-def test_scaled_integers_stay_as_they_were_stored(real):
+def test_scaled_integers_stay_as_they_were_stored(real, method):
     stored = np.random.default_rng(2).integers(-32767, 32768, (40, 50)).astype(np.int16)
-    stored[3, 4] = -32768
+    has_hole = method in ("linear", "pchip")  # A spline has none.
+    stored[3, 4] = -32768 if has_hole else 0
     attributes = {
         "scale_factor": real(0.01),
         "add_offset": real(273.15),
@@ -90,13 +138,14 @@ def test_scaled_integers_stay_as_they_were_stored(real):
     field = xr.DataArray(
         stored, {"y": np.arange(40), "x": np.arange(50)}, name="t", attrs=attributes
     )
-    table = texeldb.table(field)
+    table = texeldb.table(field, method=method)
     assert any("i16 with a scale" in note for note in table.notes)
     y, x = (each.ravel() for each in np.indices(stored.shape))
     expected = (stored.ravel() * float(real(0.01)) + float(real(273.15))).astype(real)
-    expected[3 * 50 + 4] = np.nan
+    expected[stored.ravel() == -32768] = np.nan
     found = texeldb.open(table, device="opencl").table().lookup(y, x)["t"]
     np.testing.assert_array_equal(found.filled(np.nan), expected)
+    assert_devices_answer_as_the_host(table, (y + 0.3, x + 0.6))
 
 
 @pytest.mark.parametrize("precision", WIDTHS)
@@ -118,7 +167,7 @@ def test_an_update_rounds_nothing_unasked(precision):
     [
         ([1e6], "f16", "does not fit in float16"),
         ([0, np.inf], "i16", "no scale of i16 can span"),
-        ([[1.0, 2.0]], "u8", "can be f16 but have no scale"),
+        ([[1.0, np.inf]], "u8", "no scale of u8 can span"),
     ],
 )
 def test_what_a_width_cannot_hold_is_refused(values, precision, message):
