@@ -19,10 +19,16 @@ def cube(channels, side=9, seed=0):
 
 
 def assert_devices_answer_as_the_host(table, queries):
-    expected = texeldb.open(table, device="host").table().lookup(*queries).to_rows()
+    """But for the last bits, since OpenCL lets a float32 division be slightly off."""
+
+    def answers(**options):
+        return np.array(texeldb.open(table, **options).table().lookup(*queries).to_rows(), float)
+
+    expected = answers(device="host")
+    allowed = 3e-6 * np.nanmax(np.abs(expected))
     for portable in (False, True):
-        db = texeldb.open(table, device="opencl", portable=portable)
-        assert db.table().lookup(*queries).to_rows() == expected
+        found = answers(device="opencl", portable=portable)
+        np.testing.assert_allclose(found, expected, rtol=0, atol=allowed)
 
 
 def stated_errors(table):
