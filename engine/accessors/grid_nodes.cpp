@@ -1,6 +1,6 @@
+#include "accessors/fields.hpp"
 #include "accessors/grid_writer.hpp"
 #include "accessors/record_reader.hpp"
-#include "accessors/row_accessors.hpp"
 #include "base/text.hpp"
 
 #include <algorithm>

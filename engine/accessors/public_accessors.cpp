@@ -1,5 +1,6 @@
 #include "accessors/public_accessors.hpp"
 
+#include "accessors/fields.hpp"
 #include "accessors/grid_accessors.hpp"
 #include "accessors/macro_shield.hpp"
 #include "accessors/record_reader.hpp"

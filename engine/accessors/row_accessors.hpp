@@ -15,20 +15,6 @@ struct RowShape {
     bool seeks = false;      ///< Whether an as-of table is to be searched in every direction.
 };
 
-constexpr bool is_wide(std::size_t bytes) { return bytes > texel_bytes; }
-
-/// The type of a field that users see, and of one in a shape with `raw_vectors`.
-std::string field_type(ColumnType type);
-std::string raw_field_type(ColumnType type);
-
-/// The real that a scaled code stands for. All are expressions, the column's number too.
-std::string scaled_value(const QuantityReader& head, Type real, const std::string& column,
-                         const std::string& code);
-
-/// A u32x4 with that texel's worth of a vector, from its raw field.
-std::string vector_part(ColumnType type, const std::string& prefix, std::size_t column,
-                        const std::string& raw, const std::string& part);
-
 /// The parameters for a key and a value, after `db`.
 std::vector<std::string> find_parameters(const TableData& table);
 

@@ -1,5 +1,6 @@
 #include "codegen/answers.hpp"
 
+#include "accessors/fields.hpp"
 #include "accessors/grid_accessors.hpp"
 #include "accessors/record_reader.hpp"
 #include "accessors/row_accessors.hpp"

@@ -1,6 +1,6 @@
 // A kernel that reduces the answers of each bag.
 
-#include "accessors/row_accessors.hpp"
+#include "accessors/fields.hpp"
 #include "base/text.hpp"
 #include "codegen/answers.hpp"
 

@@ -1,5 +1,5 @@
+#include "accessors/fields.hpp"
 #include "accessors/grid_accessors.hpp"
-#include "accessors/row_accessors.hpp"
 #include "codegen/answers.hpp"
 #include "codegen/report_layout.hpp"
 #include "plan/nulls.hpp"

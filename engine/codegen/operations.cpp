@@ -1,6 +1,6 @@
 #include "codegen/operations.hpp"
 
-#include "accessors/row_accessors.hpp"
+#include "accessors/fields.hpp"
 #include "codegen/bindings_layout.hpp"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // A kernel that writes one row of answers for each query.
 
-#include "accessors/row_accessors.hpp"
+#include "accessors/fields.hpp"
 #include "codegen/answers.hpp"
 #include "codegen/report_writer.hpp"
 
