@@ -252,6 +252,7 @@ void GridWriter::write_spline_blends(std::span<const std::size_t> columns, std::
     out_.open("");
     for (const std::size_t column : columns) {
         out_.line("{0}_sum sum{1} = {0}_no_sum();", prefix_, column);
+        out_.line("{} node{} = 0;", real_, column);
     }
     write_plane_fetches(word);
     for (const std::size_t column : columns) {
@@ -261,11 +262,14 @@ void GridWriter::write_spline_blends(std::span<const std::size_t> columns, std::
         out_.close();
     }
     out_.close();
+    out_.open("if ({}_is_on_node(cell.spans))", prefix_);
+    out_.line("const u32 corner = {};", word_of_corner("0u"));
     for (const std::size_t column : columns) {
-        out_.line("{} node{} = 0;", real_, column);
-        out_.block(fmt::format("if ({}_is_on_node(cell.spans))", prefix_),
-                   fmt::format("node{0} = {1}_value(db, {2} + {3}, {0}u);", column, prefix_,
-                               word_of_corner("0u"), first_word_in(nodes_.stored, column)));
+        out_.line("node{0} = {1}_value(db, corner + {2}, {0}u);", column, prefix_,
+                  first_word_in(nodes_.stored, column));
+    }
+    out_.close();
+    for (const std::size_t column : columns) {
         out_.line("taken.c{0} = {1}_combine(cell.spans, sum{0}, node{0}, {2});", column, prefix_,
                   table_.is_log_channel(column));
     }
