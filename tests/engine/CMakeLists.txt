@@ -7,7 +7,7 @@ foreach(topic rows search grid large kernel build buffers async statement aggreg
   texeldb_add_test(${topic}_test SOURCES ${topic}_test.cpp LIBRARIES oracle texeldb_opencl)
 endforeach()
 
-target_sources(grid_test PRIVATE coordinates_test.cpp)
+target_sources(grid_test PRIVATE coordinates_test.cpp grid_layouts_test.cpp)
 set_tests_properties(large_test conversion_test PROPERTIES LABELS slow)
 
 # Two thirds of these tests' kernels are for images.
