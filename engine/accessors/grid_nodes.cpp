@@ -248,11 +248,19 @@ void GridWriter::write_blends(std::span<const std::size_t> columns, std::size_t 
     }
 }
 
+/// What a spline must give for a point on a node. Elsewhere it means nothing.
+std::string GridWriter::value_on_node(std::size_t column) const {
+    const std::size_t word = first_word_in(nodes_.stored, column);
+    return nodes_.stored.is_coded()
+               ? fmt::format("{0}_is_on_node(cell.spans) ? {0}_value(db, {1} + {2}, {3}u) : 0",
+                             prefix_, word_of_corner("0u"), word, column)
+               : real_in("fetched[0]", word % blended_.in_texel(), column);
+}
+
 void GridWriter::write_spline_blends(std::span<const std::size_t> columns, std::size_t word) {
     out_.open("");
     for (const std::size_t column : columns) {
         out_.line("{0}_sum sum{1} = {0}_no_sum();", prefix_, column);
-        out_.line("{} node{} = 0;", real_, column);
     }
     write_plane_fetches(word);
     for (const std::size_t column : columns) {
@@ -262,16 +270,14 @@ void GridWriter::write_spline_blends(std::span<const std::size_t> columns, std::
         out_.close();
     }
     out_.close();
-    out_.open("if ({}_is_on_node(cell.spans))", prefix_);
-    out_.line("const u32 corner = {};", word_of_corner("0u"));
-    for (const std::size_t column : columns) {
-        out_.line("node{0} = {1}_value(db, corner + {2}, {0}u);", column, prefix_,
-                  first_word_in(nodes_.stored, column));
+    if (!nodes_.stored.is_coded()) { // With single reals, NVIDIA's OpenCL is 14% slower on 4 axes.
+        out_.open("if ({}_is_on_node(cell.spans))", prefix_);
+        out_.line("fetched[0] = {}_fetch_node(db, {} + {});", prefix_, word_of_corner("0u"), word);
+        out_.close();
     }
-    out_.close();
     for (const std::size_t column : columns) {
-        out_.line("taken.c{0} = {1}_combine(cell.spans, sum{0}, node{0}, {2});", column, prefix_,
-                  table_.is_log_channel(column));
+        out_.line("taken.c{0} = {1}_combine(cell.spans, sum{0}, {2}, {3});", column, prefix_,
+                  value_on_node(column), table_.is_log_channel(column));
     }
     out_.close();
 }

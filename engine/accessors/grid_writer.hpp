@@ -81,6 +81,7 @@ private:
     [[nodiscard]] std::string real_in(std::string_view fetched, std::size_t word,
                                       std::size_t column) const;
     void declare_nodes(std::size_t column);
+    [[nodiscard]] std::string value_on_node(std::size_t column) const;
     void write_blends(std::span<const std::size_t> columns, std::size_t word);
     void write_spline_blends(std::span<const std::size_t> columns, std::size_t word);
     void write_blends_by_axes();
