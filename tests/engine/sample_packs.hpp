@@ -54,6 +54,10 @@ inline std::vector<Table> tables_of_version_2() {
                 .key({"id"})
                 .precision(Precision::u8)
                 .build(),
+            TableBuilder("embeddings")
+                .add({"v", Floats{0.5, -1, 2.25, 30, 7, 0.1F}, 3})
+                .precision(Precision::i16)
+                .build(),
             TableBuilder("family")
                 .add({"k", Longs{3, 3, 3, 9, 9}})
                 .add({"x", Doubles{0, 1, 4, 1, 3}})
