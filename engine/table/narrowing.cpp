@@ -56,6 +56,7 @@ void require_fit_for_logs(const Column& channel, Precision width) {
 
 void narrow_values(TableData& table, Precision width, const std::vector<std::string>& exempt) {
     const bool is_grid = table.kind() == TableKind::grid;
+    bool any = false;
     for (std::size_t number = 0; number < table.columns.size(); ++number) {
         Column& column = table.columns[number];
         const bool is_chosen = is_grid || (is_float(column.type().element) &&
@@ -71,11 +72,15 @@ void narrow_values(TableData& table, Precision width, const std::vector<std::str
         const Column kept = is_coded ? coding.decoded(Type::float32) : coding.codes;
         table.notes.push_back(describe_rounding(column, kept, width));
         column = kept;
+        any = true;
         if (is_coded) {
             table.codings[column.name()] = coding;
         }
     }
-    if (is_grid && blending_of(table.definition) == Blending::hermite) {
+    if (!any) {
+        table.notes.push_back(fmt::format(
+            "no column is kept as {}, which is only for values that are floats", to_string(width)));
+    } else if (is_grid && blending_of(table.definition) == Blending::hermite) {
         table.notes.emplace_back("the pack is smaller, but a device keeps a smooth curve's values "
                                  "beside its slopes, in float32");
     } else if (is_grid && has_coefficients(table.definition)) {

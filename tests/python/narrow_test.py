@@ -181,6 +181,11 @@ def test_what_a_width_cannot_hold_is_refused(values, precision, message):
         texeldb.table({"v": np.array(values)}, precision=precision)
 
 
+def test_a_table_with_nothing_to_narrow_says_so():
+    table = texeldb.table({"k": [0.5, 1.5], "n": [3, 4]}, asof="k", precision="u8")
+    assert any("no column is kept as u8" in note for note in table.notes)
+
+
 def test_a_grid_that_was_scaled_in_float64_takes_a_table_with_a_scale_of_its_own():
     stored = xr.DataArray(np.int16([1, 2, 3]), {"x": [0, 1, 2]}, name="v")
     db = texeldb.open(

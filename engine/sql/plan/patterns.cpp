@@ -87,8 +87,9 @@ NodeId like(const Call& call) {
         subject.has_node() ? call.graph.nodes()[subject.node].as<Cell>() : nullptr;
     if (cell == nullptr || call.graph.type(subject.node) != Type::string) {
         call.graph.text().refuse(
-            subject.span, "LIKE is supported only on a packed table's column of strings",
-            "test such a column before any grouping; compare others with =, < or IN");
+            subject.span,
+            "LIKE is supported only on a packed table's column of strings, before any grouping",
+            "test such a column in WHERE or inside an aggregate; compare others with =, < or IN");
     }
     const Pattern pattern = pattern_of(call);
     const std::size_t table = call.graph.nodes()[cell->match].as<Match>()->table;
