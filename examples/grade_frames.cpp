@@ -1,7 +1,7 @@
 // grade_frames LOOK.cube IN OUT
 //
-// Grades 4K frames through a colour table, as FFmpeg's lut3d filter does, with no kernel of its
-// own. Frames are raw planes of float32, FFmpeg's gbrpf32le:
+// Grades 4K frames through a 3-D colour table, as FFmpeg's lut3d filter does, with no kernel of
+// its own. Frames are raw planes of float32, FFmpeg's gbrpf32le:
 //
 //     ffmpeg -i clip.mov -s 3840x2160 -pix_fmt gbrpf32le -f rawvideo frames.raw
 

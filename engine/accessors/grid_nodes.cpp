@@ -248,7 +248,7 @@ void GridWriter::write_blends(std::span<const std::size_t> columns, std::size_t 
     }
 }
 
-/// What a spline must give for a point on a node. Elsewhere it means nothing.
+/// What a spline must give for a point on a node. A node of reals must be in `fetched[0]`.
 std::string GridWriter::value_on_node(std::size_t column) const {
     const std::size_t word = first_word_in(nodes_.stored, column);
     return nodes_.stored.is_coded()
@@ -270,7 +270,8 @@ void GridWriter::write_spline_blends(std::span<const std::size_t> columns, std::
         out_.close();
     }
     out_.close();
-    if (!nodes_.stored.is_coded()) { // With single reals, NVIDIA's OpenCL is 14% slower on 4 axes.
+    // Reading reals one at a time, as codes are, makes NVIDIA's OpenCL 14% slower on four axes.
+    if (!nodes_.stored.is_coded()) {
         out_.open("if ({}_is_on_node(cell.spans))", prefix_);
         out_.line("fetched[0] = {}_fetch_node(db, {} + {});", prefix_, word_of_corner("0u"), word);
         out_.close();

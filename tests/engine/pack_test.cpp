@@ -28,7 +28,7 @@ TEST(Pack, KeepsEveryTableThroughAFile) {
     EXPECT_EQ(opened.to_bytes(), pack.to_bytes());
 }
 
-// The files in tests/packs were written by earlier versions, and stay as they are for good.
+// A file in tests/packs stays as it is for good once its version of the format is released.
 TEST(Pack, OpensAVersion1FileWhole) {
     const Pack old = Pack::open(fs::path(TEXELDB_TEST_PACKS) / "version-1.texel");
     EXPECT_EQ(old.file()->format_version, 1);
