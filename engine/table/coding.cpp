@@ -23,17 +23,6 @@ Real value_of(const Coding& coding, std::uint32_t code) {
     return sizeof(Real) == 4 ? std::fma(whole, scale, offset) : whole * scale + offset;
 }
 
-/// A column's numbers in one run, with those of each vector together.
-struct Elements {
-    ColumnView column;
-
-    [[nodiscard]] std::size_t size() const { return column.size() * column.type().length; }
-    [[nodiscard]] bool is_null(std::size_t i) const {
-        return column.is_null(i / column.type().length);
-    }
-    double operator[](std::size_t i) const { return column.number(0, i); }
-};
-
 /// Other elements, in the shape of `model` and with its nulls.
 template <class T>
 Column with_elements(const Column& model, Type type, std::vector<T> elements) {

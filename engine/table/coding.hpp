@@ -4,6 +4,17 @@
 
 namespace texeldb::detail {
 
+/// A column's numbers in one run, with those of each vector together.
+struct Elements {
+    ColumnView column;
+
+    [[nodiscard]] std::size_t size() const { return column.size() * column.type().length; }
+    [[nodiscard]] bool is_null(std::size_t i) const {
+        return column.is_null(i / column.type().length);
+    }
+    double operator[](std::size_t i) const { return column.number(0, i); }
+};
+
 /// How a column of floats is kept in fewer bits: as halves, or as integers with a scale. The column
 /// holds exactly what its codes stand for, so whoever reads either gets the same answers.
 struct Coding {

@@ -18,15 +18,14 @@ bool is_plain_value(const TableData& table, std::size_t number) {
 std::string describe_rounding(const Column& given, const Column& kept, Precision width) {
     double worst = 0;
     double relative = 0;
-    const ColumnView before = given;
-    const ColumnView after = kept;
-    for (std::size_t i = 0; i < before.size() * before.type().length; ++i) {
+    const Elements before{given};
+    const Elements after{kept};
+    for (std::size_t i = 0; i < before.size(); ++i) {
         // A NaN never compares greater.
-        const double error = std::abs(after.number(0, i) - before.number(0, i));
+        const double error = std::abs(after[i] - before[i]);
         worst = std::max(worst, error);
-        relative = error > 0 && before.number(0, i) != 0
-                       ? std::max(relative, error / std::abs(before.number(0, i)))
-                       : relative;
+        relative = error > 0 && before[i] != 0 ? std::max(relative, error / std::abs(before[i]))
+                                               : relative;
     }
     const std::string share =
         width == Precision::f16 ? fmt::format(" ({:.3g} relative)", relative) : "";
@@ -56,7 +55,7 @@ void require_fit_for_logs(const Column& channel, Precision width) {
 
 void narrow_values(TableData& table, Precision width, const std::vector<std::string>& exempt) {
     const bool is_grid = table.kind() == TableKind::grid;
-    bool any = false;
+    bool narrowed_any = false;
     for (std::size_t number = 0; number < table.columns.size(); ++number) {
         Column& column = table.columns[number];
         const bool is_chosen = is_grid || (is_float(column.type().element) &&
@@ -72,12 +71,12 @@ void narrow_values(TableData& table, Precision width, const std::vector<std::str
         const Column kept = is_coded ? coding.decoded(Type::float32) : coding.codes;
         table.notes.push_back(describe_rounding(column, kept, width));
         column = kept;
-        any = true;
+        narrowed_any = true;
         if (is_coded) {
             table.codings[column.name()] = coding;
         }
     }
-    if (!any) {
+    if (!narrowed_any) {
         table.notes.push_back(fmt::format(
             "no column is kept as {}, which is only for values that are floats", to_string(width)));
     } else if (is_grid && blending_of(table.definition) == Blending::hermite) {
